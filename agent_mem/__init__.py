@@ -1,0 +1,18 @@
+"""Long-term memory for AI coding agents."""
+
+__version__ = "1.0.0"
+__all__ = ["AmemError", "Memory"]
+
+# Every command starts here, so nothing loads until it is asked for: not even `typing`.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agent_mem.api import Memory
+    from agent_mem.errors import AmemError
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from agent_mem import api
+
+    return getattr(api, name)

@@ -1,0 +1,1 @@
+"""Entries, their Markdown and their merge. Pure: no files, clock or environment."""

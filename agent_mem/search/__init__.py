@@ -1,0 +1,1 @@
+"""The derived index of the store, and ranking over it."""
