@@ -1,0 +1,130 @@
+"""Tells what kind of entry a plain note is from the way it is worded.
+
+This runs on every save, so it compares words and compiles no regex.
+"""
+
+_KINDS = ("decision", "preference", "learning", "task", "question", "note", "progress", "info")
+_CHARACTERS_READ = 2000
+
+
+def _cues(**phrases_of_kind: str) -> dict[str, str]:
+    return {phrase: kind for kind, phrases in phrases_of_kind.items() for phrase in phrases.split("|")}
+
+
+# Before a colon, in brackets, or as a key of a JSON object.
+_LABELS = {kind: kind for kind in _KINDS} | _cues(
+    decision="decisions|adr",
+    preference="preferences",
+    learning="learnings|lesson|insight|gotcha|finding",
+    task="tasks|todo|to do|to-do|fixme|next|next step|next steps|action item|follow up|follow-up",
+    question="questions|q|open question",
+    note="notes|nb|reminder|remember|important|warning",
+    progress="done|status|update",
+)
+
+# At the start of the text. The longest phrase wins, so "info" here takes a shorter cue back.
+_OPENINGS = _cues(
+    decision="decided|chose|picked|opted|agreed|settled on|going with|went with|switched to|adopted"
+    "|will use|let's use|let's go with",
+    preference="prefer|prefers|preferred|always use|never use|i like|we like",
+    learning="learned|learnt|til|today i learned|turns out|turned out|discovered|realized|realised"
+    "|found that|found out|figured out|noticed|lesson learned",
+    task="todo|fixme|need to|remember to|don't forget to|do not forget to|remind me to",
+    question="not sure whether|not sure if|wondering|wonder if|wonder whether",
+    note="note that|note to self|please note|fyi|remember that|keep in mind|heads up|be aware",
+    progress="finished|completed|implemented|working on|work in progress|in progress|wip|started|fixed|added"
+    "|shipped|deployed|merged|released|refactored|migrated|removed|updated|upgraded|resolved|done with",
+    info="fixed point|fixed size|fixed width|need to know",
+)
+_LONGEST_OPENING = 4
+_LEAD_INS = frozenset(
+    {"i", "we", "i've", "we've", "i'm", "we're", "have", "am", "are", "it", "the", "team", "user"}
+    | {"just", "also", "still", "now", "finally", "currently", "today", "so", "ok"}
+)
+
+# Anywhere in the first sentence. No task is among them: open tasks are shown at every session's start,
+# and "clients need to send a token" is a fact.
+_INNER_CUES = _cues(
+    decision="decided to|decided on|decided against|we decided|we chose|i chose|we agreed"
+    "|opted for|settled on",
+    preference="prefers|i prefer|we prefer|user likes|user dislikes|user hates|user wants",
+    learning="turns out|turned out|learned that|learnt that|discovered that|realized that|realised that",
+    progress="is finished|is now done|is now complete|is in progress",
+)
+_NEGATIONS = frozenset({"not", "never", "haven't", "hasn't", "nobody", "if", "whether"})
+# "TODO comments are linted" is about the word.
+_TODO_AS_A_NOUN = frozenset({"comment", "comments", "list", "lists", "items", "app", "markers", "is", "are"})
+
+
+def kind_from_wording(text: str) -> str:
+    """One of decision, preference, learning, task, question, note, progress and info."""
+    text = text.strip()
+    if text.startswith("{"):
+        import json
+
+        try:
+            return _kind_of_fields(json.loads(text))
+        except (ValueError, RecursionError):
+            pass  # Prose can start with a brace too.
+    return _kind_of_prose(text)
+
+
+def _kind_of_fields(fields: dict[str, object]) -> str:
+    named = {key.lower(): value for key, value in fields.items()}
+    for key in ("type", "kind"):
+        declared = named.get(key)
+        if isinstance(declared, str) and declared.strip().lower() in _KINDS:
+            return declared.strip().lower()
+    for key, value in named.items():
+        if value and (key in _KINDS or key == "todo"):
+            return _LABELS[key]
+    kinds = (_kind_of_prose(value.strip()) for value in fields.values() if isinstance(value, str))
+    return next((kind for kind in kinds if kind != "info"), "info")
+
+
+def _kind_of_prose(text: str) -> str:
+    head = text[:_CHARACTERS_READ].lower().replace("’", "'").lstrip("-*#> ")
+    if head.startswith(("[ ] ", "[x] ")):
+        return "task" if head[1] == " " else "progress"
+    label, colon, _ = head.replace("]", ":", 1).partition(":")
+    label = label.partition("(")[0].strip("[* ")
+    if colon and label in _LABELS:
+        return _LABELS[label]
+
+    sentence = head.partition("\n")[0].partition(". ")[0]
+    words = [word for raw in sentence.split() if (word := raw.strip(".,:;!?*()—–-"))]
+    asks = text.endswith(("?", "？"))
+    opening = _opening_kind(words)
+    # "Need to restart after a change?" asks; "Decided on X. Any objections?" decides.
+    if asks and (opening is None or (sentence == head and words[0] not in ("todo", "fixme"))):
+        return "question"
+    return opening or _inner_kind(words) or "info"
+
+
+def _opening_kind(words: list[str]) -> str | None:
+    for start, word in enumerate(words):
+        for length in range(_LONGEST_OPENING, 0, -1):
+            if kind := _OPENINGS.get(" ".join(words[start : start + length])):
+                return kind if _reads_as_cue(kind, words, start) else None
+        if word not in _LEAD_INS:
+            break
+    return None
+
+
+def _reads_as_cue(kind: str, words: list[str], start: int) -> bool:
+    before = words[:start]
+    if before[-1:] == ["the"]:  # "The deployed version", "The need to retry"
+        return False
+    if kind == "task" and words[start] in ("todo", "fixme"):
+        return not before and _TODO_AS_A_NOUN.isdisjoint(words[1:2])
+    return kind != "task" or "user" not in before
+
+
+def _inner_kind(words: list[str]) -> str | None:
+    for start, word in enumerate(words):
+        if word in _NEGATIONS:
+            break
+        for length in (1, 2, 3):
+            if kind := _INNER_CUES.get(" ".join(words[start : start + length])):
+                return kind
+    return None
