@@ -1,7 +1,8 @@
 """Long-term memory for AI coding agents."""
 
-__version__ = "1.0.0"
-__all__ = ["AmemError", "Memory"]
+from agent_mem.version import __version__
+
+__all__ = ["AmemError", "Memory", "__version__"]
 
 # Every command starts here, so nothing loads until it is asked for: not even `typing`.
 TYPE_CHECKING = False

@@ -269,9 +269,7 @@ def _looks_generated(value: str) -> bool:
 
 def _names_a_secret(value: str) -> bool:
     """True for `db_password`, `API_KEY` or `fs.secret.key`: where a secret is kept, not the secret."""
-    return (
-        _kind_of_name(value) is not None and re.fullmatch(r"[A-Za-z_.]+|[a-z]\w*\.[\w.-]+", value) is not None
-    )
+    return _kind_of_name(value) is not None and re.fullmatch(r"[A-Za-z_.]+|[a-z]\w*\.[\w.-]+", value) is not None
 
 
 def _is_quoted_secret(name: str, value: str) -> bool:
@@ -294,9 +292,7 @@ def _is_bare_secret(target: re.Match[str], value: str) -> bool:
         return False
     if operator != "=" and re.fullmatch(r"[a-z]+=\w+", value):  # A log line: "TOKEN: code=82"
         return False
-    if _names_a_secret(value) and not (
-        operator == "=" and value.lower() == "secret" and after not in (",", ")")
-    ):
+    if _names_a_secret(value) and not (operator == "=" and value.lower() == "secret" and after not in (",", ")")):
         return False
     if re.fullmatch(r"[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w{0,30})+!?|[A-Z]+(?:_[A-Z0-9]+)+", value):
         return False

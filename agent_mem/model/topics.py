@@ -129,10 +129,7 @@ def _scan(text: str) -> tuple[list[str], list[str], list[str]]:
         lower = word.lower()
         if len(word) < 2 or lower in _NOT_NAMES:
             continue
-        if (
-            lower in _PAIR_STARTS
-            and (pair := f"{raw.lstrip(_OPENERS)} {_bare(words[at + 1])}".lower()) in _KNOWN
-        ):
+        if lower in _PAIR_STARTS and (pair := f"{raw.lstrip(_OPENERS)} {_bare(words[at + 1])}".lower()) in _KNOWN:
             technologies.append(pair)
             consumed = at + 1
         elif lower in _KNOWN:

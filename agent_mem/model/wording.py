@@ -45,8 +45,7 @@ _LEAD_INS = frozenset(
 # Anywhere in the first sentence. No task is among them: open tasks are shown at every session's start,
 # and "clients need to send a token" is a fact.
 _INNER_CUES = _cues(
-    decision="decided to|decided on|decided against|we decided|we chose|i chose|we agreed"
-    "|opted for|settled on",
+    decision="decided to|decided on|decided against|we decided|we chose|i chose|we agreed|opted for|settled on",
     preference="prefers|i prefer|we prefer|user likes|user dislikes|user hates|user wants",
     learning="turns out|turned out|learned that|learnt that|discovered that|realized that|realised that",
     progress="is finished|is now done|is now complete|is in progress",

@@ -19,8 +19,7 @@ MANIFESTS = [
         ),
         [
             "A shop",
-            "- Node.js: TypeScript, Next.js, React, Vue, Svelte, Express, Fastify, "
-            "Tailwind CSS, Prisma, Drizzle",
+            "- Node.js: TypeScript, Next.js, React, Vue, Svelte, Express, Fastify, Tailwind CSS, Prisma, Drizzle",
             "- `npm run test`",
         ],
     ),
@@ -31,8 +30,7 @@ MANIFESTS = [
     ),
     (
         "pyproject.toml",
-        '[tool.poetry]\ndescription = "A shop"\ndependencies.Django = "5"\n'
-        'group.dev.dependencies.pytest = "8"',
+        '[tool.poetry]\ndescription = "A shop"\ndependencies.Django = "5"\ngroup.dev.dependencies.pytest = "8"',
         ["A shop", "- Python: Django, pytest", "- `poetry run pytest`"],
     ),
     (

@@ -1,0 +1,87 @@
+"""Cutting a file into entries and the prose between them. The pieces join to the same text."""
+
+from collections.abc import Callable, Container
+
+from agent_mem.model.conflicts import FENCES, find_conflicts
+from agent_mem.model.ids import derived_id, is_id
+from agent_mem.model.syntax import ENTRY_START, LESSON_LABELS, cut_comment, heading_time, stale_day
+
+# Ends an entry where the prose below would otherwise read as more of it.
+SEPARATOR = "<!-- -->"
+
+_LABELS = tuple(LESSON_LABELS.values())
+
+
+class Block:
+    """An entry, or prose if it has no id."""
+
+    __slots__ = ("id", "raw", "twins")
+
+    def __init__(self, raw: str, entry_id: str = "", twins: str = "") -> None:
+        self.raw = raw
+        self.id = entry_id
+        # Set while the id is only derived. Blocks that share it are told apart by their order alone.
+        self.twins = twins
+
+
+def split_blocks(text: str, taken: Callable[[str], bool] | None = None) -> list[Block]:
+    """When `text` is only the end of a file, `taken` tells which derived ids stand before it."""
+    blocks = []
+    if text.startswith("\ufeff") and ENTRY_START.match(text[1:40]):
+        blocks.append(Block("\ufeff"))
+        text = text[1:]
+    markers = {offset for conflict in find_conflicts(text) for offset in conflict}
+    starts = [start for start in ENTRY_START.finditer(text) if heading_time(start[1]) is not None]
+    limits = [*(start.start() for start in starts), len(text)]
+    if limits[0]:
+        blocks.append(Block(text[: limits[0]]))
+    twins_seen: dict[str, int] = {}
+    for start, limit in zip(starts, limits[1:], strict=True):
+        end = text.find("\n", start.end(), limit) + 1 or limit
+        first_line = text[start.end() : end]
+        entry_id, twins = _written_id(first_line), ""
+        if end < limit:
+            end = _entry_end(text, end, limit, bool(entry_id), start[0][0] == "#", markers)
+        if not entry_id:
+            twins = f"{heading_time(start[1])} {first_line.strip()}"
+            number = twins_seen.get(twins, 0)
+            while taken and taken(derived_id(twins, number)):
+                number += 1
+            entry_id, twins_seen[twins] = derived_id(twins, number), number + 1
+        blocks.append(Block(text[start.start() : end], entry_id, twins))
+        if end < limit:
+            blocks.append(Block(text[end:limit]))
+    return blocks
+
+
+def _written_id(line: str) -> str:
+    words = cut_comment(line)[1].split(None, 1)
+    return words[0][3:] if words and is_id(words[0][3:]) else ""
+
+
+def is_heading(line: str) -> bool:
+    return line.startswith("#") and line.lstrip("#")[:1] in (" ", "\t")
+
+
+def _entry_end(text: str, offset: int, limit: int, has_id: bool, is_lesson: bool, markers: Container[int]) -> int:
+    """Where the entry whose second line starts at `offset` ends. Blank lines after it are prose."""
+    end = offset
+    after_blank = in_fence = resolved = False
+    for line in text[offset:limit].split("\n"):
+        line_start, offset = offset, offset + len(line) + 1
+        if not line.strip(" \t\r"):
+            after_blank = True
+            continue
+        if line_start in markers or line.startswith(SEPARATOR):
+            break
+        if has_id:
+            # An unindented line in the middle of a lesson must not cut off its resolution.
+            unfinished = is_lesson and not (resolved or after_blank or is_heading(line))
+            if not (line[0] in " \t" or stale_day(line) or unfinished or (is_lesson and line.startswith(_LABELS))):
+                break
+            resolved = resolved or line.startswith(LESSON_LABELS["resolution"])
+        elif line.startswith("## [") or (after_blank and not in_fence and is_heading(line)):
+            break
+        in_fence ^= line.startswith(FENCES)
+        end, after_blank = min(offset, limit), False
+    return end

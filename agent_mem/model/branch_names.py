@@ -1,0 +1,28 @@
+from agent_mem.errors import AmemError
+from agent_mem.model.paths import is_reserved
+from agent_mem.model.places import is_deleted_branch
+
+_PUNCTUATION = "._-/+@"
+
+
+def check_branch_name(name: str) -> str:
+    """A name must be safe as a folder on any system, and as a word in a shell."""
+    parts = name.split("/")
+    if (
+        len(name.encode()) + 2 * len(parts) > 200
+        or not all(char.isalnum() or char in _PUNCTUATION for char in name)
+        or any(not part or part[0] in ".-" or part.endswith(".") or ".." in part for part in parts)
+        or is_reserved(name)
+        or is_deleted_branch(name)
+    ):
+        raise AmemError(
+            f"Invalid branch name {name[:80]!r}.",
+            "Use letters, digits and . _ - /, starting with a letter or digit, as in feature/login.",
+        )
+    return name
+
+
+def name_for_code_branch(code_branch: str) -> str:
+    """git allows more in a name than we do."""
+    safe = "".join(char if char.isalnum() or char in _PUNCTUATION else "-" for char in code_branch[:60])
+    return "/".join(part.strip(".-") or "_" for part in safe.split("/"))

@@ -1,0 +1,61 @@
+"""Which entries differ between two versions of some files."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.model.blocks import Block
+from agent_mem.model.document import Document
+from agent_mem.model.encoding import decode
+from agent_mem.model.entry import Entry
+from agent_mem.model.join import unite
+from agent_mem.model.places import place_of
+
+# A layer and an id.
+Key = tuple[str, str]
+
+
+class Version:
+    """The entries in some files. Each is decoded only when asked for, since most never change."""
+
+    def __init__(self, files: Mapping[str, bytes | None]) -> None:
+        self.documents: dict[str, Document] = {}
+        self.unreadable: set[str] = set()
+        self._copies: dict[Key, list[tuple[str, Block]]] = {}
+        for path, data in files.items():
+            place = place_of(path)
+            if data is None or not place.holds_entries:
+                continue
+            try:
+                self.documents[path] = document = Document(path, decode(data, path))
+            except AmemError:
+                self.unreadable.add(path)
+                continue
+            for block in document.blocks:
+                if block.id:
+                    self._copies.setdefault((place.layer, block.id), []).append((path, block))
+
+    def paths(self, key: Key) -> list[str]:
+        return [path for path, _ in self._copies.get(key, ())]
+
+    def entry(self, key: Key) -> Entry | None:
+        copies = self._copies.get(key)
+        return unite(self.documents[path].read(block) for path, block in copies) if copies else None
+
+    def differing(self, other: "Version") -> list[Key]:
+        """In the order of the files, `other`'s first."""
+        return [key for key in other._copies | self._copies if self._written(key) != other._written(key)]
+
+    def _written(self, key: Key) -> list[tuple[str, str]]:
+        return [(path, block.raw) for path, block in self._copies.get(key, ())]
+
+
+class Difference(NamedTuple):
+    layer: str
+    before: Entry | None
+    after: Entry | None
+
+
+def compare(before: Version, after: Version) -> list[Difference]:
+    pairs = (Difference(key[0], before.entry(key), after.entry(key)) for key in before.differing(after))
+    return [pair for pair in pairs if pair.before != pair.after]

@@ -1,0 +1,87 @@
+"""Reading and editing the YAML of `config.yaml`, with its comments kept."""
+
+import io
+from collections.abc import Mapping
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.error import YAMLError
+
+from agent_mem.errors import AmemError
+from agent_mem.model import limits
+from agent_mem.model.encoding import newline_of, plain
+from agent_mem.model.places import CONFIG
+
+_DEEPEST = 16
+
+
+def _yaml() -> YAML:
+    yaml = YAML()
+    yaml.preserve_quotes = True
+    yaml.width = limits.CONFIG_BYTES
+    return yaml
+
+
+def _refusal(line: int, cause: str) -> AmemError:
+    return AmemError(f".context/{CONFIG}, line {line}: {cause}.", "Mend that line in an editor.")
+
+
+def _load(text: str) -> CommentedMap:
+    limits.check_size(CONFIG, len(text), limits.CONFIG_BYTES, "Shorten it.")
+    text = plain(text)
+    try:
+        depth = 0
+        for event in _yaml().parse(text):
+            depth += isinstance(event, events.CollectionStartEvent) - isinstance(event, events.CollectionEndEvent)
+            if isinstance(event, events.AliasEvent) or depth > _DEEPEST:
+                raise _refusal(event.start_mark.line + 1, "YAML aliases and deep nesting are not allowed")
+        loaded = _yaml().load(text)
+    except (YAMLError, ValueError, TypeError, KeyError) as error:
+        mark = getattr(error, "problem_mark", None)
+        line = min(
+            mark.line if mark else text.count("\n", 0, getattr(error, "position", 0)),
+            text.rstrip().count("\n"),
+        )
+        cause = f"broken YAML ({getattr(error, 'problem', None) or str(error).splitlines()[0]})"
+        opened = getattr(error, "context_mark", None)
+        if opened and opened.line < line:
+            cause += f" in what starts on line {opened.line + 1}"
+        raise _refusal(line + 1, cause) from None
+    if loaded is None:
+        return CommentedMap()
+    if not isinstance(loaded, CommentedMap):
+        raise _refusal(1, "expected lines of `key: value`")
+    return loaded
+
+
+def read_values(text: str) -> dict[str, Any]:
+    """By dotted key."""
+    return _flattened(_load(text), "")
+
+
+def _flattened(mapping: Mapping[Any, Any], prefix: str) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for key, value in mapping.items():
+        if isinstance(value, Mapping):
+            values |= _flattened(value, f"{prefix}{key}.")
+        else:
+            values[f"{prefix}{key}"] = value
+    return values
+
+
+def with_values(text: str, values: Mapping[str, Any]) -> str:
+    loaded = _load(text)
+    only_comments = "" if loaded or "{" in text else plain(text).rstrip("\n")
+    for key, value in values.items():
+        *sections, name = [key] if key in loaded else key.split(".")
+        mapping = loaded
+        for section in sections:
+            if not isinstance(mapping.get(section), CommentedMap):
+                mapping[section] = CommentedMap()
+            mapping = mapping[section]
+        mapping[name] = value
+    output = io.StringIO()
+    _yaml().dump(loaded, output)
+    written = (only_comments and only_comments + "\n") + output.getvalue()
+    return "\ufeff" * text.startswith("\ufeff") + written.replace("\n", newline_of(text))

@@ -1,0 +1,63 @@
+"""The `key: value` lines that may open a file. The npm tool never escaped them, so they are not YAML."""
+
+from typing import NamedTuple
+
+from agent_mem.model.encoding import plain
+from agent_mem.model.places import SESSIONS
+
+_HEADERS = {
+    "decisions": ("Decisions", "What was decided, and why"),
+    "patterns": ("Patterns", "Ways of working that have proved themselves here"),
+    "mistakes": ("Mistakes", "What went wrong and should not be repeated"),
+    "notes": ("Notes", "Facts, preferences, tasks and questions"),
+    "lessons": ("Lessons Learned", "Problems, each with what solved it"),
+}
+
+
+class FrontMatter(NamedTuple):
+    values: dict[str, str]
+    # Where the rest of the text starts.
+    end: int
+
+    @property
+    def limit(self) -> int:
+        """The most characters that the file may hold; 0 for any number."""
+        value = self.values.get("limit", "").partition("#")[0].strip()
+        return int(value) if value.isdecimal() and len(value) < 12 else 0
+
+    @property
+    def read_only(self) -> bool:
+        return self.values.get("read_only", "").partition("#")[0].strip().lower() in ("true", "yes")
+
+
+def front_matter(text: str) -> FrontMatter:
+    lines = text[:16_000].split("\n")
+    if plain(lines[0]).rstrip() != "---":
+        return FrontMatter({}, 0)
+    values: dict[str, str] = {}
+    end = len(lines[0]) + 1
+    for line in lines[1:]:
+        end += len(line) + 1
+        if line.rstrip() == "---":
+            return FrontMatter(values, min(end, len(text)))
+        key, colon, value = (part.strip() for part in line.partition(":"))
+        if line.startswith(("- [", "### [")):
+            break
+        if colon:
+            quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "\"'"
+            values[key] = value[1:-1] if quoted else value
+    return FrontMatter({}, 0)
+
+
+def without_front_matter(text: str) -> str:
+    return plain(text[front_matter(text).end :])
+
+
+def header_for(home: str) -> str:
+    """What a new file of entries starts with."""
+    stem = home.rpartition("/")[2].rpartition(".")[0]
+    if home.startswith(SESSIONS):
+        title, description = f"Sessions of {stem}", "What each session did, and where it stopped"
+    else:
+        title, description = _HEADERS.get(stem, (stem, f"Memory about {stem}".replace('"', "'")))
+    return f'---\ndescription: "{description}"\n---\n\n# {title}\n'

@@ -1,0 +1,31 @@
+"""Turning edits made outside amem into changes that merge: absence never deletes, only a tombstone does."""
+
+from collections.abc import Callable
+
+from agent_mem.model.comparison import Version, compare
+from agent_mem.model.draft import Draft, Files
+from agent_mem.model.join import stamp_hand_edits
+from agent_mem.model.places import MAIN
+
+
+def record_hand_edits(draft: Draft, before: Files, now: int, paths_of: Callable[[str, str], list[str]]) -> int:
+    """Stamp what changed in these files since `before`, and archive as forgotten what they dropped.
+
+    `paths_of(layer, id)` gives the files of the store that have a copy. Gives the number forgotten.
+    """
+    new = Version({path: draft.read(path) for path in before})
+    old = Version({path: data for path, data in before.items() if path not in new.unreadable})
+    forgotten = 0
+    for layer, was, edited in compare(old, new):
+        if not was:
+            continue
+        if edited:
+            if (stamped := stamp_hand_edits(was, edited, now)) != edited:
+                draft.put(stamped, layer, new.paths((layer, was.id)))
+        elif any(path not in before for path in paths_of(layer, was.id)):
+            continue
+        # Dropping a branch's copy of main's entry takes back the branch's change, not the entry.
+        elif layer == MAIN or not paths_of(MAIN, was.id):
+            draft.put(was.changed(now, forgotten=was.forgotten or now), layer)
+            forgotten += 1
+    return forgotten

@@ -1,0 +1,17 @@
+"""Sizes past which input is refused, quickly and with no change."""
+
+from agent_mem.errors import AmemError
+
+KIB = 1024
+MIB = 1024 * KIB
+
+ENTRY_BYTES = 64 * KIB
+CONFIG_BYTES = 64 * KIB
+FILE_BYTES = 64 * MIB
+IMPORT_BYTES = 256 * MIB
+
+
+def check_size(what: str, size: int, limit: int, hint: str = "Split it into smaller parts.") -> None:
+    if size > limit:
+        amount = f"{limit // MIB} MiB" if limit >= MIB else f"{limit // KIB} KiB"
+        raise AmemError(f"{what} is over the limit of {amount}.", hint)

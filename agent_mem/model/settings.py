@@ -1,0 +1,72 @@
+"""The keys of `config.yaml`: their defaults, their meaning and the values that they take."""
+
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+
+FORMAT = 1
+
+Value = bool | int | str
+
+
+class Setting(NamedTuple):
+    default: Value
+    meaning: str
+    choices: tuple[str, ...] = ()
+
+
+SETTINGS = {
+    "auto_commit": Setting(False, "commit after each remember, lesson and write"),
+    "reflection.trigger": Setting(
+        "manual", "auto-commit: snapshot and commit say when a reflection is due", ("manual", "auto-commit")
+    ),
+    "reflection.frequency": Setting(5, "commits between reflections"),
+    "reflection.defrag_threshold": Setting(50, "entries in a file before defrag calls it oversized"),
+    "reflection.defrag_size_kb": Setting(10, "the same, in KB"),
+    "reflection.stale_days": Setting(30, "days without a change before defrag marks an entry stale"),
+    "compact.retain_days": Setting(7, "days before compact archives an entry"),
+    "branches.follow_git": Setting(False, "the memory branch follows the project's git branch"),
+}
+
+# Written by the npm tool. They can still be set, and are kept.
+OLD_SETTINGS = {
+    "auto_commit_interval": Setting(10, "not used"),
+    "reflection.model": Setting("", "not used"),
+    "system_files_max": Setting(10, "not used"),
+    "memory_files_max": Setting(25, "not used"),
+    "branch": Setting("main", "the active branch until the first `amem switch`"),
+}
+
+_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def typed_value(key: str, given: object) -> Value:
+    """`given`, as typed on a command line or read from the file, in the type of its key."""
+    setting = SETTINGS.get(key) or OLD_SETTINGS.get(key)
+    if not setting:
+        raise AmemError(f"There is no setting {key!r}.", f"The settings are: {', '.join(SETTINGS)}.")
+    text = str(given).strip()
+    if isinstance(setting.default, bool):
+        if text.lower() in _TRUTHS:
+            return _TRUTHS[text.lower()]
+        expected = "true or false"
+    elif isinstance(setting.default, int):
+        if text.isascii() and text.isdecimal() and len(text) <= 6:
+            return int(text)
+        expected = "a whole number from 0 to 999999"
+    elif text.isprintable() and (text in setting.choices or not setting.choices):
+        return text
+    else:
+        expected = " or ".join(setting.choices) or "one line of text"
+    raise AmemError(f"{key} must be {expected}, not {text[:80]!r}.", f"Run `amem config set {key} VALUE`.")
+
+
+def config_template() -> str:
+    lines = ["# agent-mem configuration", f"format: {FORMAT}"]
+    for key, setting in SETTINGS.items():
+        section, _, name = key.rpartition(".")
+        if section and f"{section}:" not in lines:
+            lines.append(f"{section}:")
+        value = str(setting.default).lower() or '""'
+        lines.append(f"{'  ' if section else ''}{name}: {value}  # {setting.meaning}")
+    return "\n".join(lines) + "\n"
