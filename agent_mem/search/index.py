@@ -1,0 +1,151 @@
+"""The index in `.local/`: derived from the files, kept in step with them, and safe to delete."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from agent_mem.model.paths import is_hidden
+from agent_mem.model.places import CONFIG, PURGED
+from agent_mem.search.rows import ROW_COLUMNS, SCHEMA, VERSION, IndexedFile, Row, unpack
+from agent_mem.store import disk
+from agent_mem.store.store import Store
+
+if TYPE_CHECKING:
+    from agent_mem.search.indexer import Indexer
+
+_FILE = "index.sqlite"
+_TEXT_FILES = (".md", ".markdown", ".txt", ".yaml", ".yml")
+
+
+def delete_index(store: Store) -> None:
+    for name in (_FILE, f"{_FILE}-journal"):
+        with suppress(FileNotFoundError):
+            os.remove(store.local(name))
+
+
+class Index:
+    def __init__(self, store: Store, wait: float, *, in_memory: bool = False) -> None:
+        """Nothing is written until `refresh`, for which the caller holds the lock."""
+        self._store = store
+        self._wait = wait
+        self.in_memory = in_memory
+        self.files: dict[str, IndexedFile] = {}
+        self._open()
+
+    def _open(self) -> None:
+        path = self._store.local(_FILE)
+        self._on_disk = os.path.exists(path) and not self.in_memory
+        self._connect(path if self._on_disk else ":memory:")
+        self._is_usable: bool = self.database.execute("PRAGMA user_version").fetchone()[0] == VERSION
+        self.files = self._load_files() if self._is_usable else {}
+
+    def _connect(self, path: str) -> None:
+        self.database = sqlite3.connect(path, timeout=self._wait, isolation_level=None)
+        # Derived data needs no fsync. The journal still guards it against a killed process.
+        self.database.execute("PRAGMA synchronous=OFF")
+
+    def _load_files(self) -> dict[str, IndexedFile]:
+        return {row[0]: IndexedFile._make(row) for row in self.database.execute("SELECT * FROM files")}
+
+    def close(self) -> None:
+        self.database.close()
+
+    def _indexable(self) -> dict[str, os.stat_result]:
+        return {
+            path: stat
+            for path, stat in self._store.scan().items()
+            if path.lower().endswith(_TEXT_FILES) and path != CONFIG and not is_hidden(path)
+        }
+
+    def _outdated(self, found: dict[str, os.stat_result]) -> list[str]:
+        known = {path: file.signature for path, file in self.files.items()}
+        changed = [path for path, stat in found.items() if known.get(path) != disk.signature(stat)]
+        return [*changed, *(known.keys() - found.keys())]
+
+    def is_usable(self) -> bool:
+        return self._is_usable
+
+    def is_current(self) -> bool:
+        return self._is_usable and not self._outdated(self._indexable())
+
+    def move_to_memory(self) -> None:
+        """For a store that cannot be written: go on with a private copy."""
+        if not self.in_memory:
+            with closing(self.database) as saved:
+                self._connect(":memory:")
+                if self._is_usable:
+                    saved.backup(self.database)
+            self.in_memory = True
+
+    def refresh(self) -> None:
+        if not self.in_memory:
+            # Another process may have built it anew while we waited for the lock.
+            self.close()
+            self._open()
+        found = self._indexable()
+        outdated = self._outdated(found)
+        if not self._is_usable or (PURGED in outdated and self._purged_ids_changed()):
+            self._start_empty()
+            outdated = list(found)
+        if outdated:
+            with self._writing() as indexer:
+                for path in outdated:
+                    if path in found:
+                        indexer.update(self.files.get(path) or IndexedFile(path), found[path])
+                    else:
+                        indexer.drop(path)
+
+    def _purged_ids_changed(self) -> bool:
+        from zlib import crc32
+
+        return crc32(self._store.read(PURGED) or b"") != self.files.get(PURGED, IndexedFile(PURGED)).checksum
+
+    def _start_empty(self) -> None:
+        self.close()
+        if not self.in_memory:
+            delete_index(self._store)
+        self._connect(":memory:" if self.in_memory else self._store.local(_FILE))
+        self.database.executescript(f"BEGIN; {SCHEMA} PRAGMA user_version = {VERSION}; COMMIT;")
+        self._is_usable, self.files = True, {}
+
+    def tail_of(self, path: str) -> bytes:
+        """The file from its last entry on."""
+        with open(self._store.absolute(path), "rb") as file:
+            file.seek(self.files[path].tail)
+            return file.read()
+
+    def note_append(self, path: str, tail: bytes) -> None:
+        """Take in an append of our own, without reading what stands before `tail`."""
+        stat, known = os.stat(self._store.absolute(path)), self.files[path]
+        if stat.st_size != known.tail + len(tail):
+            self.refresh()
+            return
+        with self._writing() as indexer:
+            indexer.extend(known._replace(signature=disk.signature(stat)), tail, stat)
+
+    @contextmanager
+    def _writing(self) -> Iterator["Indexer"]:
+        from agent_mem.search.indexer import Indexer
+
+        self.database.execute("PRAGMA cache_size=-32000")
+        self.database.execute("BEGIN IMMEDIATE")
+        with self.database:
+            indexer = Indexer(self.database, self._store)
+            yield indexer
+            indexer.finish()
+        self.files = self._load_files()
+
+    def rows(self, clause: str, values: Sequence[object] = ()) -> Iterator[Row]:
+        """`clause` is the rest of a query, after `FROM rows`."""
+        for num, layer, path, line, packed in self.database.execute(f"SELECT {ROW_COLUMNS} FROM rows {clause}", values):
+            yield Row(num, layer, path, line, unpack(packed))
+
+    def number(self, query: str, values: Sequence[object] = ()) -> int:
+        return int(self.database.execute(query, values).fetchone()[0] or 0)
+
+    def paths_of(self, layer: str, entry_id: str) -> list[str]:
+        """The files of a layer that hold a copy."""
+        query = "SELECT DISTINCT path FROM rows INDEXED BY rows_by_id WHERE id = ? AND layer = ?"
+        return [path for (path,) in self.database.execute(query, [entry_id, layer])]

@@ -1,0 +1,99 @@
+"""The tables of the index, and an entry as one of their rows."""
+
+import json
+from typing import NamedTuple
+from zlib import crc32
+
+from agent_mem.model.entry import Entry, Note, Ref
+
+# Raise it whenever the tables, or what goes in them, change: an older index is then built again.
+VERSION = 1
+PROSE = "prose"
+
+SCHEMA = """
+CREATE TABLE files (
+    path TEXT PRIMARY KEY, signature TEXT, size INT, checksum INT, characters INT, newline TEXT,
+    tail INT, tail_line INT, description TEXT, size_limit INT, read_only INT, conflicts INT, problem TEXT
+);
+CREATE TABLE rows (
+    num INTEGER PRIMARY KEY, layer TEXT, id TEXT,
+    shown INT,    -- it stands for its id in its layer; further copies do not
+    differs INT,  -- it is on main, or says something that main does not
+    state TEXT, kind TEXT, importance INT, created INT, session TEXT, author TEXT, home TEXT, is_open INT,
+    valid_from INT, valid_until INT, retired INT, has_refs INT, wording INT,
+    path TEXT, line INT, checksum INT, marks TEXT,
+    own TEXT,     -- the entry as it is written here
+    joined TEXT   -- with all its copies in this layer and on main, where that is different
+);
+CREATE INDEX rows_by_id ON rows (id);
+CREATE INDEX rows_by_path ON rows (path, line);
+CREATE INDEX rows_by_wording ON rows (wording);
+CREATE INDEX rows_by_time ON rows (created);
+CREATE INDEX rows_by_home ON rows (home, state, created);
+CREATE INDEX rows_by_session ON rows (session, created) WHERE session != '';
+CREATE INDEX rows_on_branches ON rows (layer, id) WHERE layer != 'main';
+CREATE INDEX rows_retired ON rows (retired) WHERE retired > 0;
+CREATE INDEX rows_important ON rows (importance, created) WHERE importance < 2;
+CREATE INDEX rows_open ON rows (created) WHERE is_open;
+CREATE VIRTUAL TABLE words USING fts5 (title, body, tags, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE TABLE marks (mark TEXT, num INT, PRIMARY KEY (mark, num)) WITHOUT ROWID;
+CREATE TABLE tallies (mark TEXT, layer TEXT, total INT, PRIMARY KEY (layer, mark)) WITHOUT ROWID;
+CREATE INDEX tallies_by_total ON tallies (layer, total);
+"""
+
+# What a mark starts with. Marks find rows, and tallies count the live entries that have each one.
+TAG, TOPIC, CODE_PATH, HOME = "#", "@", "/", ">"
+
+ROW_COLUMNS = "num, layer, path, line, coalesce(joined, own)"
+
+
+class Row(NamedTuple):
+    num: int
+    layer: str
+    path: str
+    line: int
+    entry: Entry
+
+
+class IndexedFile(NamedTuple):
+    path: str
+    signature: str = ""
+    size: int = 0
+    checksum: int = 0
+    characters: int = 0
+    newline: str = "\n"
+    # The byte and line at which its last entry starts: an append changes nothing before them.
+    tail: int = 0
+    tail_line: int = 1
+    description: str = ""
+    size_limit: int = 0
+    read_only: bool = False
+    conflicts: int = 0
+    problem: str = ""
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+_NESTED = {
+    "tags": str,
+    "withdrawn": int,
+    "extra": str,
+    "stamps": tuple,
+    "refs": Ref._make,
+    "notes": Note._make,
+}
+_NESTED_AT = [(Entry._fields.index(name), make) for name, make in _NESTED.items()]
+
+
+def pack(entry: Entry) -> str:
+    return _encode(entry)
+
+
+def unpack(packed: str) -> Entry:
+    values = json.loads(packed)
+    for at, make in _NESTED_AT:
+        values[at] = tuple(map(make, values[at])) if values[at] else ()  # type: ignore[call-overload]
+    return Entry._make(values)
+
+
+def wording_key(entry: Entry) -> int:
+    return crc32(" ".join(entry.body.split()).encode())

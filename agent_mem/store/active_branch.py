@@ -1,0 +1,19 @@
+"""Which memory branch each worktree has chosen. It is local state, so a pull never changes it."""
+
+from agent_mem.store.store import Store
+
+_FILE = "active-branch.json"
+
+
+def _worktree(store: Store) -> str:
+    """git's name for a linked worktree, which stays the same when the project moves."""
+    checkout = store.checkout
+    return checkout.git_dir.removeprefix(checkout.common_dir) if checkout else ""
+
+
+def chosen_branch(store: Store) -> str:
+    return str(store.load_local(_FILE).get(_worktree(store), ""))
+
+
+def choose_branch(store: Store, name: str) -> None:
+    store.save_local(_FILE, store.load_local(_FILE) | {_worktree(store): name})

@@ -1,0 +1,77 @@
+"""The project's git checkout, read from its files: loading dulwich would double a command's time."""
+
+import os
+from typing import NamedTuple
+
+from agent_mem.store.disk import read_bytes
+
+
+def _line(*parts: str) -> str:
+    return os.fsdecode(read_bytes(os.path.join(*parts)) or b"").strip()
+
+
+def upwards(folder: str) -> list[str]:
+    """`folder` and each folder above it."""
+    folders = [folder]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return folders
+
+
+def head_ref(git_dir: str) -> str:
+    """Empty when HEAD is detached."""
+    head = _line(git_dir, "HEAD")
+    return head.removeprefix("ref: ") if head.startswith("ref: ") else ""
+
+
+def resolve_ref(git_dir: str, ref: str) -> str:
+    if commit := _line(git_dir, ref):
+        return commit
+    packed = (line.partition(" ") for line in _line(git_dir, "packed-refs").splitlines())
+    return next((commit for commit, _, name in packed if name == ref), "")
+
+
+def head_commit(git_dir: str, common_dir: str) -> str:
+    ref = head_ref(git_dir)
+    return resolve_ref(common_dir, ref) if ref else _line(git_dir, "HEAD")
+
+
+class Checkout(NamedTuple):
+    root: str
+    git_dir: str
+    # Shared by all worktrees of the repository.
+    common_dir: str
+
+    @property
+    def branch(self) -> str:
+        name = head_ref(self.git_dir).removeprefix("refs/heads/")
+        # The placeholder that a repository in the reftable format keeps in HEAD.
+        return "" if name == ".invalid" else name
+
+    @property
+    def commit(self) -> str:
+        return head_commit(self.git_dir, self.common_dir)
+
+    @property
+    def main_root(self) -> str:
+        """The worktree that outlives the others; for a bare repository, the repository."""
+        if self.git_dir == self.common_dir:
+            return self.root
+        parent, name = os.path.split(self.common_dir)
+        return parent if name == ".git" else self.common_dir
+
+    def all_roots(self) -> list[str]:
+        folder = os.path.join(self.common_dir, "worktrees")
+        names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+        links = (os.path.join(folder, name, _line(folder, name, "gitdir")) for name in names)
+        return [self.main_root, *(os.path.dirname(os.path.normpath(link)) for link in links)]
+
+
+def find_checkout(folder: str) -> Checkout | None:
+    for root in upwards(folder):
+        git_dir = os.path.join(root, ".git")
+        if os.path.isfile(git_dir):
+            git_dir = os.path.realpath(os.path.join(root, _line(git_dir).removeprefix("gitdir: ")))
+        if os.path.isfile(os.path.join(git_dir, "HEAD")):
+            return Checkout(root, git_dir, os.path.normpath(os.path.join(git_dir, _line(git_dir, "commondir"))))
+    return None

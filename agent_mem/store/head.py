@@ -1,0 +1,92 @@
+"""The newest commit of the store and what has changed since, known without loading dulwich."""
+
+import os
+from typing import NamedTuple
+
+from agent_mem.store import disk
+from agent_mem.store.checkout import head_commit
+from agent_mem.store.store import Store
+
+_CACHE = "head.json"
+
+
+class Committed(NamedTuple):
+    blob: str
+    size: int
+    # Of the working file when it was last seen to hold this blob.
+    signature: str
+
+
+class Head(NamedTuple):
+    commit: str
+    commits: int
+    subject: str
+    time: int
+    since_reflection: int
+    files: dict[str, Committed]
+
+
+NO_HISTORY = Head("", 0, "", 0, 0, {})
+
+
+def own_git_dir(store: Store) -> str:
+    return os.path.join(store.root, ".git")
+
+
+def tracked_git_dir(store: Store) -> str:
+    """In a store that the project tracks, a nested `.git` would be recorded as an empty gitlink."""
+    return store.local("history")
+
+
+def git_dir(store: Store) -> str:
+    """Empty if the store has no history yet."""
+    return next(filter(os.path.isdir, (own_git_dir(store), tracked_git_dir(store))), "")
+
+
+def is_tracked(store: Store) -> bool:
+    if folder := git_dir(store):
+        return folder == tracked_git_dir(store)
+    from agent_mem.store.project_git import in_project_index, visible_to_project
+
+    return in_project_index(store) or visible_to_project(store)
+
+
+def read_head(store: Store) -> Head:
+    folder = git_dir(store)
+    commit = folder and head_commit(folder, folder)
+    if not commit:
+        return NO_HISTORY
+    saved = store.load_local(_CACHE)
+    if saved.get("commit") == commit and saved.keys() == set(Head._fields):
+        return Head(**saved)._replace(files={path: Committed(*file) for path, file in saved["files"].items()})
+    from agent_mem.store.history import History
+
+    with History(store) as history:
+        head = history.describe_head()
+    save_head(store, head)
+    return head
+
+
+def save_head(store: Store, head: Head) -> None:
+    store.save_cache(_CACHE, head._asdict())
+
+
+def blob_id(data: bytes | memoryview) -> str:
+    from hashlib import sha1
+
+    digest = sha1(b"blob %d\0" % len(data))
+    digest.update(data)
+    return digest.hexdigest()
+
+
+def pending_paths(store: Store, head: Head) -> list[str]:
+    """The files that were added, changed or removed since `head`."""
+    found = store.scan()
+
+    def differs(path: str) -> bool:
+        known, stat = head.files.get(path), found.get(path)
+        if not known or not stat or known.size != stat.st_size:
+            return True
+        return known.signature != disk.signature(stat) and known.blob != blob_id(store.read(path) or b"")
+
+    return list(filter(differs, sorted({*found, *head.files})))

@@ -1,0 +1,261 @@
+"""The store's own git repository. No hook, filter, signing or `GIT_*` setting of the user's reaches it."""
+
+import os
+import shutil
+import time
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from stat import S_IFREG, S_ISREG
+from types import TracebackType
+from typing import NamedTuple, Self, TypeVar
+
+from dulwich import errors
+from dulwich.config import StackedConfig
+from dulwich.diff_tree import tree_changes
+from dulwich.file import FileLocked
+from dulwich.index import Index, commit_tree, index_entry_from_stat
+from dulwich.object_store import iter_tree_contents
+from dulwich.objects import Blob, Commit, ObjectID, ShaFile
+from dulwich.refs import HEADREF
+from dulwich.repo import Repo
+
+from agent_mem.errors import AmemError
+from agent_mem.store import disk
+from agent_mem.store.head import (
+    Committed,
+    Head,
+    git_dir,
+    is_tracked,
+    own_git_dir,
+    pending_paths,
+    read_head,
+    save_head,
+    tracked_git_dir,
+)
+from agent_mem.store.identity import Identity
+from agent_mem.store.store import Store
+
+FILE_MODE = S_IFREG | 0o644
+_DAMAGE = (zlib.error, errors.FileFormatException, errors.ChecksumMismatch, errors.NotGitRepository)
+
+Found = TypeVar("Found", bound=ShaFile)
+
+
+class DamagedHistoryError(AmemError):
+    def __init__(self, cause: object) -> None:
+        super().__init__(
+            f"The store's history is damaged ({cause}). The memory files are not affected.",
+            "Move .context/.git out of the store; the next commit starts a new history.",
+        )
+
+
+class Revision(NamedTuple):
+    commit: str
+    parents: list[str]
+    time: int
+    author: str
+    subject: str
+    trailers: dict[str, str]
+
+
+def object_id(text: str) -> ObjectID:
+    return ObjectID(text.encode())
+
+
+def past_stale_locks(action: Callable[[], object]) -> None:
+    """dulwich's `*.lock` files outlive a killed process. Under our lock, only a passing `git` can own one."""
+    deadline = time.monotonic() + 0.5
+    while True:
+        try:
+            action()
+            return
+        except FileLocked as locked:
+            with suppress(FileNotFoundError):
+                if time.monotonic() > deadline or time.time() - os.path.getmtime(locked.lockfilename) > 2:
+                    os.remove(locked.lockfilename)
+            time.sleep(0.02)
+
+
+def _create(store: Store) -> str:
+    """Built aside and moved into place, so that a crash leaves none or a whole one."""
+    store.prepare_local()
+    folder = tracked_git_dir(store) if is_tracked(store) else own_git_dir(store)
+    staged = store.local("new-history")
+    shutil.rmtree(staged, ignore_errors=True)
+    with Repo.init_bare(staged, mkdir=True, config=StackedConfig([]), default_branch=b"main") as repo:
+        config = repo.get_config()
+        config.set(b"core", b"bare", False)
+        config.set(b"core", b"autocrlf", False)
+        config.set(b"core", b"filemode", False)
+        config.write_to_path()
+    os.rename(staged, folder)
+    return folder
+
+
+class History:
+    """Use it in a `with` block: an open repository holds files. It is created if the store has none."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.folder = git_dir(store) or _create(store)
+        try:
+            self.repo = Repo(controldir=self.folder, worktree=store.root)
+        except (*_DAMAGE, ValueError) as error:
+            raise DamagedHistoryError(error) from error
+        self.objects = self.repo.object_store
+        self.objects.fsync_object_files = True
+        # Loose objects are short-lived, so speed matters more than size.
+        self.objects.loose_compression_level = 1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self.repo.close()
+        if isinstance(error, _DAMAGE):
+            raise DamagedHistoryError(error) from error
+
+    def load(self, name: str, kind: type[Found]) -> Found:
+        try:
+            found = self.objects[object_id(name)]
+        except (*_DAMAGE, KeyError, ValueError, AssertionError) as error:
+            raise DamagedHistoryError(f"object {name[:12]} cannot be read") from error
+        if not isinstance(found, kind):
+            raise DamagedHistoryError(f"object {name[:12]} is not a {kind.__name__.lower()}")
+        return found
+
+    def blob(self, name: str | None) -> bytes | None:
+        return self.load(name, Blob).data if name else None
+
+    def files(self, commit: str) -> dict[str, str]:
+        """The blob of each regular file."""
+        items = iter_tree_contents(self.objects, self.load(commit, Commit).tree) if commit else ()
+        try:
+            return {os.fsdecode(item.path): item.sha.decode() for item in items if S_ISREG(item.mode)}
+        except KeyError as error:
+            raise DamagedHistoryError(f"a tree of commit {commit[:7]} is missing") from error
+
+    def changes(self, revision: Revision) -> dict[str, tuple[str | None, str | None]]:
+        """For each file that it changed, the blob before and after."""
+        old = self.load(revision.parents[0], Commit).tree if revision.parents else None
+        found = {}
+        for change in tree_changes(self.objects, old, self.load(revision.commit, Commit).tree):
+            before, after = (side if side and S_ISREG(side.mode) else None for side in (change.old, change.new))
+            if side := before or after:
+                found[os.fsdecode(side.path)] = (
+                    before.sha.decode() if before else None,
+                    after.sha.decode() if after else None,
+                )
+        return found
+
+    def revision(self, name: str) -> Revision:
+        commit = self.load(name, Commit)
+        subject, _, rest = commit.message.decode(errors="replace").partition("\n")
+        last_paragraph = (line.partition(": ") for line in rest.strip().rpartition("\n\n")[2].splitlines())
+        return Revision(
+            name,
+            [parent.decode() for parent in self.repo.get_parents(commit.id, commit)],
+            commit.commit_time * 1000,
+            commit.author.decode(errors="replace").partition(" <")[0],
+            subject,
+            {key.removeprefix("Amem-").lower(): value for key, _, value in last_paragraph if key[:5] == "Amem-"},
+        )
+
+    def head(self) -> str:
+        with suppress(KeyError):
+            return self.repo.head().decode()
+        return ""
+
+    def own_line(self) -> Iterator[Revision]:
+        """Newest first, along first parents: what was done in this copy of the store."""
+        name = self.head()
+        while name:
+            revision = self.revision(name)
+            yield revision
+            name = revision.parents[0] if revision.parents else ""
+
+    def ancestry(self, *tips: str) -> list[Revision]:
+        """Every commit that `tips` reach, each before its parents."""
+        ordered: list[Revision] = []
+        seen: set[str] = set()
+        stack: list[str | Revision] = [tip for tip in tips if tip]
+        while stack:
+            item = stack.pop()
+            if isinstance(item, Revision):
+                ordered.append(item)
+            elif item not in seen:
+                seen.add(item)
+                revision = self.revision(item)
+                stack += [revision, *reversed(revision.parents)]
+        return ordered[::-1]
+
+    def describe_head(self) -> Head:
+        revisions = self.ancestry(self.head())
+        newest = revisions[0]
+        reflected = (at for at, revision in enumerate(revisions) if revision.subject.startswith("reflect:"))
+        blobs = self.files(newest.commit)
+        files = {path: Committed(blob, len(self.blob(blob) or b""), "") for path, blob in blobs.items()}
+        return Head(newest.commit, len(revisions), newest.subject, newest.time, next(reflected, len(revisions)), files)
+
+    def add(self, item: ShaFile) -> str:
+        past_stale_locks(lambda: self.objects.add_object(item))
+        return item.id.decode()
+
+    def add_tree(self, blobs: Mapping[str, str]) -> ObjectID:
+        items = [(os.fsencode(path), object_id(blob), FILE_MODE) for path, blob in blobs.items()]
+        trees: list[ObjectID] = []
+        past_stale_locks(lambda: trees.append(commit_tree(self.objects, items)))
+        return trees[0]
+
+    def commit(self, message: str, author: Identity, also_parents: Sequence[str] = ()) -> str:
+        """Record the files as they are. Gives the new commit, or nothing if there is nothing to record."""
+        head = read_head(self.store)
+        paths = pending_paths(self.store, head)
+        if not paths and not also_parents:
+            return ""
+        files = self._add_files(head, paths)
+        commit = Commit()
+        commit.tree = self.add_tree({path: file.blob for path, file in files.items()})
+        commit.parents = [object_id(parent) for parent in (head.commit, *also_parents) if parent]
+        commit.author = commit.committer = f"{author.name} <{author.email or 'amem@localhost'}>".encode()
+        commit.author_time = commit.commit_time = int(time.time())
+        commit.author_timezone = commit.commit_timezone = 0
+        commit.message = message.encode()
+        name = self.add(commit)
+        self.move_head(name, {path: file.blob for path, file in files.items()})
+        subject = message.partition("\n")[0]
+        save_head(
+            self.store,
+            Head(
+                name,
+                len(self.ancestry(name)) if also_parents else head.commits + 1,
+                subject,
+                commit.commit_time * 1000,
+                0 if subject.startswith("reflect:") else head.since_reflection + 1,
+                files,
+            ),
+        )
+        return name
+
+    def move_head(self, commit: str, blobs: Mapping[str, str]) -> None:
+        """git's index goes first: if we die in between, the files still count as pending."""
+        index = Index(os.path.join(self.folder, "index"), read=False)
+        for path, blob in blobs.items():
+            with suppress(FileNotFoundError):
+                stat = os.stat(self.store.absolute(path))
+                index[os.fsencode(path)] = index_entry_from_stat(stat, blob.encode(), FILE_MODE)
+        past_stale_locks(index.write)
+        past_stale_locks(lambda: self.repo.refs.set_if_equals(HEADREF, None, object_id(commit)))
+
+    def _add_files(self, head: Head, changed: Iterable[str]) -> dict[str, Committed]:
+        stats = self.store.scan()
+        files = {
+            path: file._replace(signature=file.signature or disk.settled_signature(stats[path]))
+            for path, file in head.files.items()
+            if path in stats
+        }
+        for path in changed:
+            if path in stats and (data := self.store.read(path)) is not None:
+                files[path] = Committed(self.add(Blob.from_string(data)), len(data), disk.signature(stats[path]))
+        return files

@@ -1,0 +1,96 @@
+"""Changing several files as one. Once the plan is on disk, the next command finishes what a crash cut short."""
+
+import json
+import os
+import shutil
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+
+from agent_mem.model import limits
+from agent_mem.model.draft import Files
+from agent_mem.store import disk
+from agent_mem.store.history import History
+from agent_mem.store.identity import Identity
+from agent_mem.store.store import Store
+
+_KEPT_FOLDERS = ("", "memory", "system", "reflections", "archive", "branches")
+
+
+def check_files(store: Store, files: Files) -> None:
+    """Refuse now whatever would stop the plan half way."""
+    for path, data in files.items():
+        if data is not None:
+            limits.check_size(f".context/{store.writable(path)}", len(data), limits.FILE_BYTES)
+        target = store.absolute(path)
+        folder = next(filter(os.path.isdir, (target.rsplit(os.sep, up)[0] for up in range(1, 64))))
+        for place in (folder, target):
+            if os.path.exists(place) and not os.access(place, os.W_OK):
+                raise PermissionError(13, "Read-only", place)
+
+
+def apply(store: Store, files: Files, message: str, author: Identity, parents: Sequence[str] = ()) -> str:
+    """Write `files`, and commit unless `message` is empty. The caller holds the lock."""
+    check_files(store, files)
+    folder = store.local("journal")
+    shutil.rmtree(folder, ignore_errors=True)
+    os.mkdir(folder)
+    steps = []
+    try:
+        for number, (path, data) in enumerate(files.items()):
+            steps.append([path, data is not None, _checksum(store, path)])
+            if data is not None:
+                disk.write_new(os.path.join(folder, str(number)), data)
+        plan = {"steps": steps, "message": message, "author": author, "parents": parents}
+        disk.replace_file(os.path.join(folder, "plan"), json.dumps(plan).encode())
+    except OSError:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    disk.sync_folder(folder)
+    return finish(store)
+
+
+def finish(store: Store) -> str:
+    """Carry out the plan. Each step can be repeated."""
+    folder = store.local("journal")
+    plan = store.load_local("journal/plan")
+    touched = set()
+    for number, (path, is_kept, checksum) in enumerate(plan.get("steps", ())):
+        staged, target = os.path.join(folder, str(number)), store.absolute(path)
+        if is_kept and not os.path.exists(staged):
+            continue
+        if _checksum(store, path) not in (checksum, ""):
+            # Edited by hand since the plan was made. Readers join the entries of the two files.
+            stem, suffix = os.path.splitext(target)
+            os.replace(target, f"{stem}.edited-{disk.now()}{suffix}")
+        if is_kept:
+            os.makedirs(os.path.dirname(target), exist_ok=True)
+            disk.keep_permissions(target, staged)
+            os.replace(staged, target)
+        else:
+            _remove(store, path)
+        touched.add(os.path.dirname(target))
+    for parent in filter(os.path.isdir, touched):
+        disk.sync_folder(parent)
+    try:
+        if not plan.get("message"):
+            return ""
+        with History(store) as history:
+            reached = {revision.commit for revision in history.ancestry(history.head())} if plan["parents"] else ()
+            parents = [parent for parent in plan["parents"] if parent not in reached]
+            return history.commit(plan["message"], Identity(*plan["author"]), parents)
+    finally:
+        # The files are in place. If the commit failed they are pending, like any others.
+        shutil.rmtree(folder)
+
+
+def _checksum(store: Store, path: str) -> str:
+    return str(zlib.crc32(store.read(path) or b"")) if store.exists(path) else ""
+
+
+def _remove(store: Store, path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.remove(store.absolute(path))
+    with suppress(OSError):
+        while (path := path.rpartition("/")[0]) not in _KEPT_FOLDERS:
+            os.rmdir(store.absolute(path))
