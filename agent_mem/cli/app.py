@@ -1,0 +1,107 @@
+"""The `amem` command: finding the subcommand, and the one place where failures become exit codes."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from agent_mem.cli.invocation import Invocation, echo, global_options
+from agent_mem.errors import AmemError
+from agent_mem.version import __version__
+
+# A command's module has its name, unless that is a keyword.
+COMMANDS = {
+    "Start": ("init", "snapshot", "status"),
+    "Save": ("remember", "lesson", "commit", "write", "pin", "unpin"),
+    "Find": ("search", "recall", "show", "read", "log"),
+    "Share": ("export", "import"),
+    "Set up": ("config", "help"),
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in COMMANDS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = cmd_name.replace("-", "_") + "_" * (cmd_name == "import")
+        command: click.Command = import_module(f"agent_mem.cli.commands.{module}").command
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.list_commands(ctx) and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            near = get_close_matches(args[0], self.list_commands(ctx), 2)
+            advice = f"Did you mean {' or '.join(near)}?" if near else "`amem help` lists them."
+            raise click.UsageError(f"Unknown command: {args[0]}. {advice}", ctx)
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for task, names in COMMANDS.items():
+            commands = [(name, self.get_command(ctx, name)) for name in names]
+            with formatter.section(task):
+                formatter.write_dl([(name, command.get_short_help_str(90)) for name, command in commands if command])
+
+
+@click.group(
+    "amem",
+    cls=Commands,
+    params=global_options(hidden=False),
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    epilog="`amem help COMMAND` gives a command's options and an example.",
+)
+@click.version_option(__version__, message="amem %(version)s")
+@click.pass_context
+def amem(context: click.Context) -> None:
+    """Long-term memory for coding agents, kept as Markdown in .context/."""
+    if not context.invoked_subcommand:
+        echo(context.get_help())
+
+
+def run(arguments: list[str]) -> int:
+    # A command is over in milliseconds, and collecting its few cycles would take some of them.
+    gc.freeze()
+    gc.set_threshold(100_000)
+    try:
+        return dispatch(arguments)
+    except BrokenPipeError:
+        # The reader has what it wanted. Python would complain of the unsent rest at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    finally:
+        gc.freeze()
+
+
+def dispatch(arguments: list[str]) -> int:
+    """Run one command, and give its exit code."""
+    invocation = Invocation()
+    if "_AMEM_COMPLETE" in os.environ:
+        amem.main(arguments, "amem", obj=invocation)
+    try:
+        with amem.make_context("amem", arguments, obj=invocation) as context:
+            amem.invoke(context)
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.UsageError as error:
+        invocation.json = invocation.json or "--json" in arguments
+        usage = " ".join(error.ctx.get_usage().split()) if error.ctx else ""
+        dashes = " Text that starts with a dash goes after `--`." * isinstance(error, click.NoSuchOption)
+        invocation.fail(error.format_message(), f"{usage} (--help says more).{dashes}")
+        return 2
+    except AmemError as error:
+        if invocation.verbose:
+            raise
+        invocation.fail(str(error), error.hint)
+        return 1
+    except KeyboardInterrupt:
+        invocation.fail("Interrupted.", "What was half done, the next command finishes or drops.")
+        return 130
+    return invocation.exit_code

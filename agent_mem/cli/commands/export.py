@@ -1,0 +1,18 @@
+from typing import Any
+
+import click
+
+from agent_mem.cli.invocation import Invocation, echo, subcommand
+from agent_mem.ops.export import export
+from agent_mem.views.data import to_json
+
+
+@subcommand("export", "amem export --all > memory.jsonl")
+@click.option("--all", is_flag=True, help="Every state and branch.")
+def command(invocation: Invocation, **given: Any) -> None:
+    """Print the live entries as JSON Lines."""
+    found = invocation.run(export, **given)
+    if invocation.json:
+        echo(to_json({"results": found, "total": len(found)}))
+    else:
+        echo("".join(to_json(record) + "\n" for record in found), end="")

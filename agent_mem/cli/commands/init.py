@@ -1,0 +1,15 @@
+from typing import Any
+
+import click
+
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.init import init
+from agent_mem.views import upkeep
+
+
+@subcommand("init", "amem init")
+@click.option("--force", is_flag=True, help="Add what an existing store lacks. No file is replaced.")
+def command(invocation: Invocation, **given: Any) -> None:
+    """Make .context/ in this project."""
+    invocation.may_create_store = True
+    invocation.confirm(invocation.run(init, **given), upkeep.initialized)

@@ -1,0 +1,13 @@
+import click
+
+from agent_mem.cli import options
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.commit import log
+from agent_mem.views import upkeep
+
+
+@subcommand("log", "amem log --last 5")
+@click.option("-n", "--last", "--limit", "limit", type=options.POSITIVE, default=20, metavar="N", help="How many (20).")
+def command(invocation: Invocation, limit: int) -> None:
+    """List the store's commits, newest first."""
+    invocation.answer(invocation.run(log, limit), upkeep.log)

@@ -1,0 +1,16 @@
+import click
+
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.pins import Moved, pin
+
+
+@subcommand("pin", "amem pin memory/deploy.md")
+@click.argument("path")
+def command(invocation: Invocation, path: str) -> None:
+    """Move a file to system/, so that every snapshot has it in full."""
+
+    def view(moved: Moved) -> str:
+        source, target = moved
+        return f"Already pinned: {source}" if source == target else f"PINNED: {source} → {target}"
+
+    invocation.confirm(invocation.run(pin, path), view)

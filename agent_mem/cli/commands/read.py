@@ -1,0 +1,19 @@
+import click
+
+from agent_mem.cli import options
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.files import FileText, read
+
+
+@subcommand("read", "amem read memory/decisions.md --last 5")
+@click.argument("path")
+@click.option("--last", type=options.POSITIVE, metavar="N", help="Only the header and the last N entries.")
+def command(invocation: Invocation, path: str, last: int | None) -> None:
+    """Print a file of the store, or list a folder."""
+
+    def view(file: FileText) -> str:
+        source = f"(reading from branch: {file.branch})\n" * (file.branch != "main")
+        hidden = f"\n({file.hidden} older entries hidden — showing last {last})" * bool(file.hidden)
+        return source + file.text + hidden
+
+    invocation.answer(invocation.run(read, path, last=last), view)

@@ -1,0 +1,14 @@
+from typing import Any
+
+import click
+
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.search import show
+from agent_mem.views import entries
+
+
+@subcommand("show", "amem show k3f9")
+@click.argument("id")
+def command(invocation: Invocation, **given: Any) -> None:
+    """Print one entry whole. Any unambiguous start of its id will do."""
+    invocation.answer(invocation.run(show, **given), entries.whole)

@@ -1,0 +1,9 @@
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.status import status
+from agent_mem.views.status import status as view
+
+
+@subcommand("status", "amem status")
+def command(invocation: Invocation) -> None:
+    """Count what the store holds, and say what needs doing."""
+    invocation.answer(invocation.run(status), view)

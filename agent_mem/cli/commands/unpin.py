@@ -1,0 +1,11 @@
+import click
+
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.pins import unpin
+
+
+@subcommand("unpin", "amem unpin deploy.md")
+@click.argument("path")
+def command(invocation: Invocation, path: str) -> None:
+    """Move a pinned file back to memory/."""
+    invocation.confirm(invocation.run(unpin, path), lambda moved: f"UNPINNED: {moved.source} → {moved.target}")

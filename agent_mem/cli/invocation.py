@@ -1,0 +1,140 @@
+"""What all commands share: the global options, the workspace, standard input and output."""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import click
+
+from agent_mem.model import limits
+from agent_mem.model.encoding import decode
+from agent_mem.ops.workspace import Workspace
+from agent_mem.store.locate import existing_folder, require_store, store_for_project
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# No argument can hold a NUL, so it can mark those that only look like options.
+_TEXT_MARK = "\0"
+
+
+def echo(text: str, *, error: bool = False, end: str = "\n") -> None:
+    """As bytes, so that no console's code page can refuse them."""
+    stream = sys.stderr if error else sys.stdout
+    stream.buffer.write((text + end).encode(errors="replace"))
+    stream.buffer.flush()
+
+
+class Invocation:
+    def __init__(self) -> None:
+        self.directory = "."
+        self.branch: str | None = None
+        self.json = self.quiet = self.verbose = False
+        self.exit_code = 0
+        # For the commands that may make a store, and so look for it only in this folder.
+        self.may_create_store = False
+
+    def run(
+        self,
+        operation: Callable[Concatenate[Workspace, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        folder = existing_folder(self.directory)
+        store = store_for_project(folder) if self.may_create_store else require_store(folder)
+        workspace = Workspace(store, folder, self.branch)
+        try:
+            return workspace.run(operation, *args, **kwargs)
+        finally:
+            for warning in workspace.warnings:
+                echo(f"Warning: {warning}", error=True)
+
+    def answer(self, result: Result, view: Callable[[Result], str]) -> None:
+        """Print what the user asked to see."""
+        if self.json:
+            from agent_mem.views.data import to_json
+
+            echo(to_json(result))
+        else:
+            echo(view(result))
+
+    def confirm(self, result: Result, view: Callable[[Result], str]) -> None:
+        """Print what was done, unless told to be quiet."""
+        if self.json or not self.quiet:
+            self.answer(result, view)
+
+    def fail(self, message: str, hint: str) -> None:
+        echo(f"Error: {message}\n{hint}".rstrip(), error=True)
+        if self.json:
+            self.answer({"error": message, "hint": hint}, str)
+
+
+def text_from(words: Sequence[str], *, or_stdin: bool = False, limit: int = limits.MIB) -> str:
+    """The words as one text. A lone `-` reads standard input, and with `or_stdin` so do no words."""
+    if list(words) != ["-"] and (words or not or_stdin):
+        return " ".join(words)
+    if not sys.stdin or (not words and sys.stdin.isatty()):
+        return ""
+    data = sys.stdin.buffer.read(limit + 1)
+    limits.check_size("Standard input", len(data), limit)
+    return decode(data, "Standard input")
+
+
+def global_options(*, hidden: bool) -> list[click.Parameter]:
+    def keep(context: click.Context, option: click.Parameter, value: object) -> None:
+        if value and option.name and context.obj:
+            setattr(context.obj, option.name, value)
+
+    def option(*names: str, **settings: Any) -> click.Option:
+        settings = {"callback": keep, "hidden": hidden, **settings}
+        return click.Option(names, expose_value=False, **settings)
+
+    return [
+        option("-C", "directory", metavar="DIR", help="Work as if started in DIR."),
+        option("--branch", metavar="NAME", help="Use this memory branch for this command."),
+        option("--json", is_flag=True, help="Print one JSON object."),
+        option("-q", "--quiet", is_flag=True, help="Print no confirmation."),
+        option("--verbose", is_flag=True, help="Show a traceback with an error."),
+        # The npm tool took these and did nothing.
+        option("--no-fetch", "--compare", "--landscape", is_flag=True, hidden=True, callback=None),
+    ]
+
+
+class Subcommand(click.Command):
+    """Takes the global options too, and free text that starts with a dash, such as a bullet."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        own = {name for param in self.params for name in param.opts}
+        self.params += [option for option in global_options(hidden=True) if own.isdisjoint(option.opts)]
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        takes_value = {name for p in self.params if isinstance(p, click.Option) and not p.is_flag for name in p.opts}
+        marked = [
+            _TEXT_MARK + word if before not in takes_value and _is_text(word, takes_value) else word
+            for before, word in zip(["", *args], args, strict=False)
+        ]
+        rest = super().parse_args(ctx, marked)
+        ctx.params = {name: _unmarked(value) for name, value in ctx.params.items()}
+        return rest
+
+
+def _is_text(word: str, takes_value: set[str]) -> bool:
+    name = word.partition("=")[0]
+    return word.startswith("-") and name not in takes_value and (len(word.split()) > 1 or word[1:2].isdigit())
+
+
+def _unmarked(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_unmarked, value))
+    return value.removeprefix(_TEXT_MARK) if isinstance(value, str) else value
+
+
+def subcommand(name: str, example: str) -> Callable[[Callable[..., None]], click.Command]:
+    """Declares a command, whose function gets the Invocation first."""
+
+    def declare(function: Callable[..., None]) -> click.Command:
+        epilog = "\b\nExample:\n  " + example.replace("\n", "\n  ")
+        return click.command(name, cls=Subcommand, epilog=epilog)(click.pass_obj(function))
+
+    return declare

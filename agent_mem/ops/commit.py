@@ -1,0 +1,67 @@
+"""`commit` and `log`."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from agent_mem.model import moments
+from agent_mem.ops.change import commit_pending
+from agent_mem.ops.guards import entry_text
+from agent_mem.ops.status import reflection_is_due
+from agent_mem.ops.workspace import Workspace
+from agent_mem.store.head import read_head
+from agent_mem.store.history import History
+
+
+class Committed(NamedTuple):
+    # None when there was nothing to commit.
+    commit: str | None
+    message: str
+    total: int
+    reflection_due: bool
+
+
+class LogLine(NamedTuple):
+    commit: str
+    time: str
+    author: str
+    message: str
+    operation: str | None
+    branch: str | None
+
+
+class Log(NamedTuple):
+    commits: list[LogLine]
+    total: int
+
+
+def commit(workspace: Workspace, message: str = "") -> Committed:
+    """Record all that has changed in the store."""
+    message = entry_text(workspace, message, "message", required=False)
+    message = message or f"checkpoint {moments.minute(workspace.now).replace(' ', 'T')}"
+    with workspace.locked():
+        made = commit_pending(workspace, message)
+        head = read_head(workspace.store)
+    return Committed(made or None, message, head.commits, reflection_is_due(workspace, head))
+
+
+def log(workspace: Workspace, limit: int = 20) -> Log:
+    """The store's commits, newest first."""
+    head = read_head(workspace.store)
+    if not head.commit:
+        return Log([], 0)
+    with History(workspace.store) as history:
+        revisions = list(islice(history.own_line(), min(limit, head.commits)))
+        if any(len(revision.parents) > 1 for revision in revisions):
+            revisions = sorted(history.ancestry(head.commit), key=lambda revision: -revision.time)[:limit]
+    lines = [
+        LogLine(
+            revision.commit,
+            moments.iso(revision.time),
+            revision.author,
+            revision.subject,
+            revision.trailers.get("operation"),
+            revision.trailers.get("branch"),
+        )
+        for revision in revisions
+    ]
+    return Log(lines, head.commits)

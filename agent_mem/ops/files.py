@@ -1,0 +1,98 @@
+"""`read` and `write`: the store's files by their paths."""
+
+import os
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.model import limits
+from agent_mem.model.blocks import split_blocks
+from agent_mem.model.encoding import decode
+from agent_mem.model.places import BRANCH_BASE, CONFIG, MAIN, PURGED, layer_folder
+from agent_mem.ops.guards import check_file_rules, without_secrets
+from agent_mem.ops.workspace import Workspace
+from agent_mem.store.config import Config, parse_config
+
+
+class FileText(NamedTuple):
+    path: str
+    text: str
+    branch: str
+    # Older entries that `last` left out.
+    hidden: int
+
+
+class Written(NamedTuple):
+    path: str
+    created: bool
+    characters: int
+    # Entries that the new text dropped, now in the archive.
+    forgotten: int
+    commit: str | None
+
+
+def on_branch(workspace: Workspace, path: str) -> str:
+    """A branch has its own memory/; all else is shared."""
+    return layer_folder(workspace.branch) + path if path.startswith("memory/") else path
+
+
+def read(workspace: Workspace, path: str, *, last: int | None = None) -> FileText:
+    """A file's text, or the names in a folder. With `last`, its header and only that many of its newest entries."""
+    store = workspace.store
+    path = store.checked(path)
+    branch = MAIN
+    if (own := store.checked(on_branch(workspace, path))) != path and store.exists(own):
+        path, branch = own, workspace.branch
+    if os.path.isdir(store.absolute(path)):
+        return FileText(path, "\n".join(store.scan(path + "/") | store.scan(on_branch(workspace, path + "/"))), MAIN, 0)
+    if not store.exists(path):
+        raise file_not_found(workspace, path)
+    text, hidden = store.text(path), 0
+    if last is not None:
+        blocks = split_blocks(text)
+        starts = [at for at, block in enumerate(blocks) if block.id]
+        if (hidden := max(0, len(starts) - last)) and last > 0:
+            text = "".join(block.raw for block in (*blocks[: starts[0]], *blocks[starts[hidden] :]))
+    return FileText(path, text, branch, hidden)
+
+
+def file_not_found(workspace: Workspace, path: str) -> AmemError:
+    folder = path.rpartition("/")[0]
+    near = list(workspace.store.scan(folder and folder + "/") or workspace.store.scan())
+    return AmemError(
+        f"File not found: .context/{path}", f"There are: {', '.join(near[:12])}" + ", ..." * (len(near) > 12)
+    )
+
+
+def write(workspace: Workspace, path: str, content: str) -> Written:
+    """Make or replace a file. What it replaces is committed first, and dropped entries are archived."""
+    from agent_mem.model.document import Document
+    from agent_mem.model.hand_edits import record_hand_edits
+    from agent_mem.ops.change import changing, write_uncommitted
+    from agent_mem.ops.saving import auto_commit
+
+    store = workspace.store
+    shared = store.checked(path)
+    path = store.writable(on_branch(workspace, shared))
+    if not content.strip("\ufeff \t\r\n"):
+        raise AmemError("The content is empty.", "Usage: amem write PATH TEXT, or give the text on stdin.")
+    if path.lower() == PURGED:
+        raise AmemError(f"{PURGED} is amem's own record.", "Only `amem purge` adds to it.")
+    limits.check_size("The content", len(content), limits.FILE_BYTES)
+    content = without_secrets(workspace, content)
+    if path.lower() == CONFIG and (problems := Config(parse_config(content)).problems):
+        raise AmemError(problems[0])
+    with workspace.locked():
+        if not store.exists(path):
+            files = {path: content.encode()}
+            check_file_rules(shared, store.read(shared), files[path])
+            if on_main := store.read(shared):
+                base = layer_folder(workspace.branch) + BRANCH_BASE + shared
+                files[base] = Document(shared, decode(on_main, shared)).prose().encode()
+            write_uncommitted(workspace, dict(files))
+            return Written(path, not on_main, len(content), 0, auto_commit(workspace, f"auto: write {path}"))
+        with changing(workspace, "write") as change:
+            change.subject = f"auto: write {path}" if workspace.config.flag("auto_commit") else f"write: {path}"
+            before = {path: change.draft.original(path)}
+            change.draft.write(path, content)
+            forgotten = record_hand_edits(change.draft, before, workspace.now, workspace.index.paths_of)
+        return Written(path, False, len(content), forgotten, change.commit or None)

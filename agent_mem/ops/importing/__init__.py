@@ -1,0 +1,1 @@
+"""`import`: memory from outside the store."""

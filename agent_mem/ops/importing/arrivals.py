@@ -1,0 +1,50 @@
+"""Adding entries from outside to the store, so that doing it twice changes nothing."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from agent_mem.model.entry import Entry
+from agent_mem.model.ids import derived_id
+from agent_mem.model.join import merge_copies
+from agent_mem.model.places import MAIN, PURGED
+from agent_mem.ops.change import Change
+from agent_mem.ops.saving import find_same
+from agent_mem.search.scope import ANY_STATE, Scope
+
+
+class Arrival(NamedTuple):
+    layer: str
+    # Its id may be empty and its time 0.
+    entry: Entry
+
+
+def take_in(change: Change, arrivals: Iterable[Arrival]) -> Counter[str]:
+    """Counts them as "added", "updated" and "unchanged"."""
+    workspace = change.workspace
+    index = workspace.index
+    purged = set(change.draft.text(PURGED).split())
+    taken: dict[tuple[str, str], Entry] = {}
+    counts: Counter[str] = Counter()
+    for layer, entry in arrivals:
+        scope = Scope(layer, ANY_STATE)
+        if not entry.id:
+            if find_same(workspace, entry, scope):
+                counts["unchanged"] += 1
+                continue
+            # From its text, so that teammates who import one file get one entry.
+            entry = entry._replace(id=derived_id(entry.wording))
+        known = taken.get((layer, entry.id)) or taken.get((MAIN, entry.id))
+        if not known:
+            where, values = scope.where("id = ?", entry.id)
+            known = next((row.entry for row in index.rows(f"INDEXED BY rows_by_id WHERE {where}", values)), None)
+        if not entry.created:
+            entry = entry._replace(created=known.created if known else workspace.now)
+        merged = merge_copies(known, entry) if known else entry
+        if merged == known or entry.id in purged:
+            counts["unchanged"] += 1
+            continue
+        counts["updated" if known else "added"] += 1
+        taken[layer, entry.id] = merged
+        change.put(merged, layer)
+    return counts

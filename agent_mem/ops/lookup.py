@@ -1,0 +1,59 @@
+"""Finding an entry by its id, and turning rows into records."""
+
+from collections.abc import Iterable
+
+from agent_mem.errors import AmemError
+from agent_mem.ops.records import Record, record_of
+from agent_mem.ops.workspace import Workspace
+from agent_mem.search.rows import PROSE, Row
+from agent_mem.search.scope import ANY_STATE, LAST, Scope, select
+
+_CANDIDATES = 8
+
+
+def rows_with_prefix(workspace: Workspace, prefix: str, branch: str | None) -> list[Row]:
+    """A whole id names its entry even where it also starts a longer one."""
+    where, values = Scope(branch, ANY_STATE, prose=True).where("id BETWEEN ? AND ?", prefix, prefix + LAST)
+    clause = f"INDEXED BY rows_by_id WHERE {where} ORDER BY id LIMIT {_CANDIDATES + 1}"
+    rows = list(workspace.index.rows(clause, values))
+    return [row for row in rows if row.entry.id == prefix] or rows
+
+
+def find_row(workspace: Workspace, given: str, *, prose: bool = False) -> Row:
+    """The one entry, in any state, whose id starts with `given`."""
+    prefix = given.strip().strip("[]").removeprefix("id:").lower()
+    if not prefix or not prefix.isprintable():
+        raise AmemError("That is not an id.", "Usage: give an id that `amem search` or `amem recall` printed.")
+    rows = rows_with_prefix(workspace, prefix, workspace.branch)
+    if not prose:
+        rows = [row for row in rows if row.entry.kind != PROSE] or rows
+    if len(rows) > 1:
+        raise AmemError(f'The id "{given}" is ambiguous.', f"Give more of one of these:{_listed(rows)}")
+    if not rows:
+        raise AmemError(f'Entry "{given[:60]}" not found.', _where_else(workspace, prefix))
+    if rows[0].entry.kind == PROSE and not prose:
+        raise AmemError(f"{given} is prose, not an entry.", f"Change it with `amem write {rows[0].path}`.")
+    return rows[0]
+
+
+def _where_else(workspace: Workspace, prefix: str) -> str:
+    if elsewhere := rows_with_prefix(workspace, prefix, None):
+        return f"It is on another branch: add `--branch {elsewhere[0].layer}`."
+    for length in range(min(len(prefix) - 1, 8), 1, -1):
+        if near := rows_with_prefix(workspace, prefix[:length], workspace.branch):
+            return f"The nearest ids are:{_listed(near)}"
+    newest = select(workspace.index, Scope(workspace.branch), newest=3)
+    return "`amem search WORDS` prints ids." + (f" The newest are:{_listed(newest)}" if newest else "")
+
+
+def _listed(rows: list[Row]) -> str:
+    lines = [f"\n  {row.entry.id} {' '.join(row.entry.wording.split())[:70]}" for row in rows[:_CANDIDATES]]
+    return "".join(lines) + "\n  ..." * (len(rows) > _CANDIDATES)
+
+
+def records(workspace: Workspace, rows: Iterable[Row]) -> list[Record]:
+    return [record_of(row, []) for row in rows]
+
+
+def record_by_id(workspace: Workspace, entry_id: str) -> Record:
+    return records(workspace, [find_row(workspace, entry_id)])[0]

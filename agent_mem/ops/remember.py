@@ -1,0 +1,97 @@
+"""`remember` and `lesson`."""
+
+import posixpath
+
+from agent_mem.errors import AmemError
+from agent_mem.model import limits
+from agent_mem.model.entry import KINDS, Entry
+from agent_mem.model.paths import is_hidden
+from agent_mem.model.places import KIND_FILES, MAIN, place_of
+from agent_mem.model.wording import kind_from_wording
+from agent_mem.ops.guards import Tags, choice, entry_text, importance_level, one_line, tag_list
+from agent_mem.ops.records import Record
+from agent_mem.ops.saving import save
+from agent_mem.ops.workspace import Workspace
+
+
+def remember(
+    workspace: Workspace,
+    text: str,
+    *,
+    kind: str | None = None,
+    tags: Tags = (),
+    importance: str = "normal",
+    title: str = "",
+    file: str | None = None,
+) -> Record:
+    """Save a fact. Without `kind` it is a plain note, whose wording gives its kind."""
+    text = entry_text(workspace, text)
+    kind = kind and choice("kind", kind, KINDS)
+    category = kind if kind in KIND_FILES else "note"
+    entry = Entry(
+        id="",
+        created=0,
+        text=text,
+        title=one_line(workspace, title, "title"),
+        kind=kind or kind_from_wording(text),
+        tags=tag_list(workspace, tags),
+        importance=importance_level(importance),
+        home=KIND_FILES[category] if file is None else entry_home(workspace, file),
+    )
+    return save(workspace, entry, f"auto: remember {category}")
+
+
+def lesson(
+    workspace: Workspace,
+    text: str = "",
+    *,
+    problem: str | None = None,
+    resolution: str | None = None,
+    tags: Tags = (),
+    importance: str = "normal",
+) -> Record:
+    """Save a problem with what solved it. `text` is "problem -> resolution", or else the title."""
+    text = entry_text(workspace, text, required=False)
+    title = text
+    if problem is None and resolution is None:
+        problem, resolution = split_lesson(text)
+        title = f"{problem} — {resolution}"
+    problem, resolution = (
+        entry_text(workspace, part or "", name, required=False)
+        for name, part in (("problem", problem), ("resolution", resolution))
+    )
+    if not problem or not resolution:
+        raise AmemError(
+            "A lesson needs both a problem and a resolution.",
+            'Usage: amem lesson "problem -> resolution", or amem lesson [TITLE] --problem P --resolution R',
+        )
+    limits.check_size("The lesson", len((problem + resolution).encode()), limits.ENTRY_BYTES)
+    entry = Entry(
+        id="",
+        created=0,
+        title=" ".join((title or problem).split()),
+        problem=problem,
+        resolution=resolution,
+        kind="lesson",
+        tags=tag_list(workspace, tags),
+        importance=importance_level(importance),
+        home=KIND_FILES["lesson"],
+    )
+    return save(workspace, entry, "auto: lesson learned")
+
+
+def split_lesson(text: str) -> tuple[str, str]:
+    """At the first arrow. One with spaces around it wins, since code has `p->next`."""
+    arrow = next((arrow for arrow in (" -> ", "->", "→") if arrow in text), "->")
+    problem, _, resolution = text.partition(arrow)
+    return problem.strip(), resolution.strip()
+
+
+def entry_home(workspace: Workspace, file: str) -> str:
+    home = workspace.store.checked(file)
+    if not posixpath.splitext(home)[1] and not home.endswith("."):
+        home = workspace.store.writable(home) + ".md"
+    place = place_of(home)
+    if place != (MAIN, home, "live", "") or not place.holds_entries or is_hidden(home) or home[:9] == "branches/":
+        raise AmemError(f"Invalid path {file!r}: entries cannot go there.", "Name a .md file, such as memory/api.md.")
+    return home

@@ -1,0 +1,110 @@
+"""`search`, `recall` and `show`."""
+
+from collections.abc import Callable
+from typing import TypedDict, Unpack
+
+from agent_mem.errors import AmemError
+from agent_mem.model import limits
+from agent_mem.model.entry import KINDS
+from agent_mem.model.moments import parse_moment
+from agent_mem.ops.guards import Tags, choice, importance_level, listed
+from agent_mem.ops.lookup import find_row, records
+from agent_mem.ops.records import Hits, Record
+from agent_mem.ops.workspace import Workspace
+from agent_mem.search.ranking import MODES, newest_matches, rank
+from agent_mem.search.rows import PROSE, Row
+from agent_mem.search.scope import ANY_STATE, CURRENT, Scope, count, select
+
+_MOST_ROWS = 2**31
+
+
+class Filters(TypedDict, total=False):
+    """Dates are ISO 8601. An entry needs every tag, and any one of the kinds and importances."""
+
+    tags: Tags
+    kind: Tags
+    importance: Tags
+    since: str | None
+    until: str | None
+    all: bool
+
+
+def search(
+    workspace: Workspace,
+    query: str,
+    limit: int = 10,
+    *,
+    skip: int = 0,
+    mode: str = "auto",
+    **filters: Unpack[Filters],
+) -> Hits:
+    """The entries and prose that best match `query`."""
+    if not query.strip():
+        raise AmemError("The query is empty.", "Usage: amem search WORDS. `amem recall` lists the newest entries.")
+    limits.check_size("The query", len(query), limits.ENTRY_BYTES, "Search for a few words.")
+    query = query.encode(errors="replace").decode()
+    limit, skip = _checked_page(limit, skip)
+    scope = _scope(workspace, filters)._replace(prose=True)
+    ranked = rank(workspace.index, scope, query, choice("mode", mode, MODES), skip + limit)
+    return _hits(workspace, ranked.rows[skip:], ranked.total, skip, query)
+
+
+def recall(
+    workspace: Workspace,
+    query: str = "",
+    limit: int = 10,
+    *,
+    skip: int = 0,
+    last: int | None = None,
+    mode: str = "auto",
+    **filters: Unpack[Filters],
+) -> Hits:
+    """As `search`; without a query, the newest entries. `last` asks for that many, newest first."""
+    if query.strip() and last is None:
+        return search(workspace, query, limit, skip=skip, mode=mode, **filters)
+    limit, skip = _checked_page(limit if last is None else last, skip)
+    scope = _scope(workspace, filters)
+    index = workspace.index
+    if not query.strip():
+        return _hits(workspace, select(index, scope, newest=limit, skip=skip), count(index, scope), skip, "")
+    ranked = newest_matches(index, scope, query.encode(errors="replace").decode(), mode, skip + limit)
+    return _hits(workspace, ranked.rows[skip:], ranked.total, skip, query)
+
+
+def show(workspace: Workspace, id: str) -> Record:
+    """One entry, whole."""
+    return records(workspace, [find_row(workspace, id, prose=True)])[0]
+
+
+def _checked_page(limit: int, skip: int) -> tuple[int, int]:
+    if limit < 1 or skip < 0:
+        raise AmemError("The limit must be 1 or more, and skip 0 or more.")
+    return min(limit, _MOST_ROWS), min(skip, _MOST_ROWS)
+
+
+def _scope(workspace: Workspace, filters: Filters) -> Scope:
+    if unknown := filters.keys() - Filters.__optional_keys__:
+        raise TypeError(f"unknown filter {min(unknown)!r}")
+
+    def each(given: Tags | None, check: Callable[[str], str]) -> tuple[str, ...]:
+        return tuple(map(check, listed(given or ())))
+
+    def moment(given: str | None, *, end_of_day: bool) -> int | None:
+        return None if given is None else parse_moment(str(given), end_of_day=end_of_day)
+
+    everything = filters.get("all", False)
+    return Scope(
+        branch=None if everything else workspace.branch,
+        states=ANY_STATE if everything else CURRENT,
+        tags=each(filters.get("tags"), lambda tag: tag.lstrip("#")),
+        kinds=each(filters.get("kind"), lambda kind: choice("kind", kind, (*KINDS, PROSE))),
+        importances=each(filters.get("importance"), importance_level),
+        since=moment(filters.get("since"), end_of_day=False),
+        until=moment(filters.get("until"), end_of_day=True),
+    )
+
+
+def _hits(workspace: Workspace, rows: list[Row], total: int, skip: int, query: str) -> Hits:
+    hits = Hits(records(workspace, rows))
+    hits.total, hits.skip, hits.query = total, skip, query
+    return hits

@@ -1,0 +1,178 @@
+"""`snapshot`: what an agent should know as it starts. The view decides how much of it fits."""
+
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.model import moments
+from agent_mem.model.front_matter import without_front_matter
+from agent_mem.model.paths import is_hidden
+from agent_mem.model.places import ROADMAP, SESSIONS, layer_folder
+from agent_mem.ops.lookup import records
+from agent_mem.ops.records import Record, record_of
+from agent_mem.ops.status import Status, status
+from agent_mem.ops.workspace import Workspace
+from agent_mem.search.rows import Row
+from agent_mem.search.scope import LIVE, Scope, count, select
+from agent_mem.search.tallies import entries_by_home, top_topics
+
+# About as many as could ever fit.
+_CRITICAL, _IMPORTANT, _TASKS, _RECENT, _FILES, _TOPICS, _BRANCHES = 60, 12, 10, 10, 15, 12, 8
+# What the npm tool wrote in a new roadmap.
+_PLACEHOLDER_GOALS = ("Define project goals", "Define milestones")
+
+
+class Pinned(NamedTuple):
+    path: str
+    text: str
+
+
+class Group(NamedTuple):
+    """The newest entries of some sort, and how many of that sort there are."""
+
+    entries: list[Record]
+    total: int
+
+
+class MemoryFile(NamedTuple):
+    path: str
+    entries: int
+    description: str
+    latest: Record | None
+
+
+class Topic(NamedTuple):
+    name: str
+    entries: int
+
+
+class BranchPurpose(NamedTuple):
+    name: str
+    purpose: str
+
+
+class Snapshot(NamedTuple):
+    time: str
+    status: Status
+    pinned: list[Pinned]
+    goals: list[str]
+    critical: Group
+    important: Group
+    tasks: Group
+    recent: Group
+    files: list[MemoryFile]
+    file_total: int
+    topics: list[Topic]
+    branches: list[BranchPurpose]
+    reflection: str | None
+
+
+def snapshot(workspace: Workspace) -> Snapshot:
+    """Pinned files, goals, and the entries that matter most."""
+    state = status(workspace)
+    index = workspace.index
+    scope = Scope(workspace.branch, LIVE)
+    # Pinned files are shown whole, so their entries need no second line.
+    pinned = "+path BETWEEN 'system/' AND 'system0'"
+
+    def group(condition: str, newest: int, total: int | None = None) -> Group:
+        rows = select(index, scope, f"{condition} AND NOT {pinned}", newest=newest)
+        if total is None:
+            total = count(index, scope, f"{condition} AND NOT {pinned}") if len(rows) == newest else len(rows)
+        return Group(records(workspace, rows), total)
+
+    critical = group("importance < 2 AND importance = 0", _CRITICAL)
+    important = group("importance < 2 AND importance = 1 AND NOT is_open", _IMPORTANT)
+    tasks = group("is_open AND +importance > 0", _TASKS)
+    others = state.entries - critical.total - important.total - tasks.total
+    recent = group("+importance = 2 AND NOT is_open AND kind NOT IN ('session', 'task')", _RECENT, others)
+    files, file_total = _memory_files(workspace)
+    return Snapshot(
+        time=moments.iso(workspace.now),
+        status=state,
+        pinned=pinned_files(workspace),
+        goals=_open_goals(_prose(workspace, ROADMAP)),
+        critical=critical,
+        important=important,
+        tasks=tasks,
+        recent=recent,
+        files=files,
+        file_total=file_total,
+        topics=[Topic(*topic) for topic in top_topics(index, workspace.branch, _TOPICS)],
+        branches=[BranchPurpose(name, purpose_of(workspace, name)) for name in _branches_shown(state)],
+        reflection=_summary(_prose(workspace, state.reflections[-1])) if state.reflections else None,
+    )
+
+
+def _prose(workspace: Workspace, path: str) -> str:
+    try:
+        return without_front_matter(workspace.store.text(path)).strip()
+    except AmemError as error:
+        workspace.warn(f"{error} {error.hint} It is left out.")
+        return ""
+
+
+def pinned_files(workspace: Workspace) -> list[Pinned]:
+    """Without front matter, and with an entry's comment cut down to its id."""
+    found = []
+    for path in workspace.store.scan("system/"):
+        if not is_hidden(path) and (text := _prose(workspace, path)):
+            if "<!-- id:" in text:
+                import re
+
+                text = re.sub(r"<!-- (?:id:(\w+)|note )[^<>\n]*-->", lambda found: f"[{found[1] or 'note'}]", text)
+            found.append(Pinned(path, text))
+    return found
+
+
+def _open_goals(roadmap: str) -> list[str]:
+    """Unticked boxes anywhere, and plain bullets under a heading about goals."""
+    goals, under_goals = [], False
+    for line in map(str.strip, roadmap.split("\n")):
+        marker, _, item = line.partition(" ")
+        if marker.startswith("#"):
+            under_goals = "goal" in line.lower()
+        is_item = marker in ("-", "*", "+") or marker.rstrip(".)").isdecimal()
+        if is_item and (item.startswith("[ ]") or (under_goals and not item.lower().startswith("[x]"))):
+            goals.append(item.removeprefix("[ ]").strip())
+    return [goal for goal in goals if goal and goal not in _PLACEHOLDER_GOALS]
+
+
+def _memory_files(workspace: Workspace) -> tuple[list[MemoryFile], int]:
+    """The fullest first. The files of sessions count as one."""
+    index = workspace.index
+    totals = entries_by_home(index, workspace.branch)
+    descriptions = {}
+    for folder in ("", layer_folder(workspace.branch)):
+        for path, file in index.files.items():
+            if path.startswith(folder + "memory/"):
+                descriptions[path.removeprefix(folder)] = file.description
+    homes = {home: totals.get(home, 0) for home in (*descriptions, *totals) if not home.startswith("system/")}
+    sessions = [home for home in homes if home.startswith(SESSIONS)]
+    if sessions:
+        homes[SESSIONS] = sum(map(homes.pop, sessions))
+
+    def latest(home: str) -> Record | None:
+        where, values = Scope(workspace.branch, ()).where("home = ? AND state = 'live'", home)
+        clause = f"INDEXED BY rows_by_home WHERE {where} ORDER BY created DESC, num DESC LIMIT 1"
+        rows: list[Row] = list(index.rows(clause, values)) if homes[home] else []
+        return record_of(rows[0], []) if rows else None
+
+    shown = sorted(homes, key=lambda home: (-homes[home], home))[:_FILES]
+    return [MemoryFile(home, homes[home], descriptions.get(home, ""), latest(home)) for home in shown], len(homes)
+
+
+def _branches_shown(state: Status) -> list[str]:
+    return sorted(state.branches, key=lambda name: name != state.branch)[:_BRANCHES]
+
+
+def purpose_of(workspace: Workspace, branch: str) -> str:
+    text = _prose(workspace, layer_folder(branch) + "purpose.md") or _prose(workspace, f"branches/{branch}/purpose.md")
+    lines = (line for line in text.split("\n") if line.strip() and not line.startswith(("# Branch", "Created: ")))
+    return next(lines, "")
+
+
+def _summary(reflection: str) -> str:
+    """What stands under its Summary heading, or else its first lines."""
+    lines = reflection.split("\n")
+    start = next((at for at, line in enumerate(lines) if line.startswith("##") and "summar" in line.lower()), 0)
+    return " ".join([line.strip() for line in lines[start:] if line.strip() and not line.startswith("#")][:4])

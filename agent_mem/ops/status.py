@@ -1,0 +1,74 @@
+"""`status`: the store in a few counts."""
+
+from typing import NamedTuple
+
+from agent_mem.model import moments
+from agent_mem.model.places import split_layer
+from agent_mem.ops.workspace import Workspace
+from agent_mem.search.tallies import entries_by_home
+from agent_mem.store.head import Head, pending_paths, read_head
+
+
+class Status(NamedTuple):
+    project: str
+    branch: str
+    commits: int
+    uncommitted: list[str]
+    last_message: str | None
+    last_time: str | None
+    entries: int
+    pinned_files: int
+    memory_files: int
+    reflections: list[str]
+    branches: list[str]
+    auto_commit: bool
+    reflection_trigger: str
+    reflection_due: bool
+    # Files that hold git's conflict markers.
+    conflicts: list[str]
+
+
+def status(workspace: Workspace) -> Status:
+    """What the store holds, and what is not yet committed."""
+    files = workspace.index.files
+    head = read_head(workspace.store)
+    return Status(
+        project=workspace.store.name,
+        branch=workspace.branch,
+        commits=head.commits,
+        uncommitted=pending_paths(workspace.store, head),
+        last_message=head.subject or None,
+        last_time=moments.iso(head.time) if head.commit else None,
+        entries=sum(entries_by_home(workspace.index, workspace.branch).values()),
+        pinned_files=sum(path.startswith("system/") for path in files),
+        memory_files=sum(path.startswith("memory/") for path in files),
+        reflections=reflection_paths(workspace),
+        branches=branch_names(workspace),
+        auto_commit=workspace.config.flag("auto_commit"),
+        reflection_trigger=workspace.config.text("reflection.trigger"),
+        reflection_due=reflection_is_due(workspace, head),
+        conflicts=sorted(path for path, file in files.items() if file.conflicts),
+    )
+
+
+def branch_names(workspace: Workspace) -> list[str]:
+    """Without main."""
+    names = {split_layer(path)[0] for path in workspace.index.files if path.startswith("branches/")}
+    return sorted(names - {"main"})
+
+
+def reflection_order(path: str) -> tuple[str, int, str]:
+    """`DATE.md` comes before `DATE-2.md`, and that before `DATE-10.md`."""
+    name = path.rpartition("/")[2].removesuffix(".md")
+    return name[:10], len(name), name
+
+
+def reflection_paths(workspace: Workspace) -> list[str]:
+    """Oldest first."""
+    return sorted((path for path in workspace.index.files if path.startswith("reflections/")), key=reflection_order)
+
+
+def reflection_is_due(workspace: Workspace, head: Head) -> bool:
+    config = workspace.config
+    wanted = config.text("reflection.trigger") == "auto-commit"
+    return wanted and head.since_reflection >= config.number("reflection.frequency")

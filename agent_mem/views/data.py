@@ -1,0 +1,25 @@
+"""Results as JSON."""
+
+import json
+from typing import Any
+
+from agent_mem.ops.records import Hits
+
+
+def to_data(value: object) -> Any:
+    """A named tuple becomes an object, without the optional fields that are not set."""
+    if isinstance(value, Hits):
+        return {"results": [to_data(record) for record in value], "total": value.total}
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        optional = getattr(value, "_field_defaults", ())
+        fields = value._asdict().items()
+        return {name: to_data(item) for name, item in fields if item is not None or name not in optional}
+    if isinstance(value, list | tuple):
+        return [to_data(item) for item in value]
+    if isinstance(value, dict):
+        return {name: to_data(item) for name, item in value.items()}
+    return value
+
+
+def to_json(value: object) -> str:
+    return json.dumps(to_data(value), ensure_ascii=False)

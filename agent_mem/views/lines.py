@@ -1,0 +1,49 @@
+"""The pieces that text views share."""
+
+import time
+
+from agent_mem.model import moments
+from agent_mem.ops.records import Record
+
+
+def one_line(text: str, width: int) -> str:
+    """Nothing in it can start a new line or steer a terminal."""
+    line = " ".join(text[: 4 * width].split())
+    if not line.isprintable():
+        line = "".join(char if char.isprintable() or char in "\u200c\u200d" else " " for char in line)
+    return line if len(line) <= width and len(text) <= 4 * width else line[: width - 1].rstrip() + "…"
+
+
+def counted(number: int, singular: str, plural: str = "") -> str:
+    return f"{number} {singular if number == 1 else plural or singular + 's'}"
+
+
+def age(iso: str) -> str:
+    return moments.age(moments.from_iso(iso), time.time_ns() // 10**6)
+
+
+def wording(record: Record) -> str:
+    titled = record.title and record.problem is None and record.kind != "prose"
+    return f"{record.title}: {record.text}".removesuffix(": ") if titled else record.text
+
+
+def cautions(record: Record) -> list[str]:
+    """Why a reader should not take it at its word."""
+    found = [record.state] if record.state != "live" else []
+    if record.superseded_by and record.state == "superseded":
+        found = [f"superseded by {record.superseded_by}"]
+    found += ["stale"] * bool(record.stale) + ["done"] * bool(record.done)
+    return found + [f"code {ref.status}: {one_line(ref.path, 80)}" for ref in record.refs if ref.status != "fresh"][:2]
+
+
+def label(record: Record, *details: str) -> str:
+    """Such as `[k3f9x2ab 3d, stale]`."""
+    return "[" + ", ".join((f"{record.id} {age(record.created)}", *details, *cautions(record))) + "]"
+
+
+def entry_line(record: Record, width: int = 160) -> str:
+    return f"- {one_line(wording(record), width)} {label(record)}"
+
+
+def short_commit(commit: str | None) -> str:
+    return (commit or "")[:7]

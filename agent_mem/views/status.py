@@ -1,0 +1,40 @@
+"""The state of the store, as text."""
+
+from agent_mem.ops.status import Status
+from agent_mem.views.lines import age, one_line
+
+REFLECTION_DUE = "REFLECTION DUE: run `amem reflect`."
+
+
+def position(state: Status) -> str:
+    return f"Branch: {state.branch} | Commits: {state.commits}" + " (uncommitted changes)" * bool(state.uncommitted)
+
+
+def last_commit(state: Status) -> str:
+    return f'"{one_line(state.last_message or "", 80)}" ({age(state.last_time)} ago)' if state.last_time else ""
+
+
+def notices(state: Status) -> list[str]:
+    """What needs doing."""
+    lines = [REFLECTION_DUE] * state.reflection_due
+    if state.conflicts:
+        lines.append(f"WARNING: conflict markers in {one_line(', '.join(state.conflicts), 120)}. Run `amem resolve`.")
+    return lines
+
+
+def settings_line(state: Status) -> str:
+    return f"auto_commit={str(state.auto_commit).lower()} | reflection={state.reflection_trigger}"
+
+
+def status(state: Status) -> str:
+    lines = [
+        f"STATUS: {state.project}",
+        position(state),
+        state.last_time and f"Last: {last_commit(state)}",
+        f"Files: {state.pinned_files} pinned, {state.memory_files} memory, {len(state.reflections)} reflections",
+        f"Entries: {state.entries}",
+        f"Branches: {len(state.branches)}",
+        f"Config: {settings_line(state)}",
+        *notices(state),
+    ]
+    return "\n".join(filter(None, lines))

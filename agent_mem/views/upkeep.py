@@ -1,0 +1,70 @@
+"""The results of setting up and keeping a store, as text."""
+
+from typing import TYPE_CHECKING
+
+from agent_mem.views.lines import age, counted, one_line, short_commit
+from agent_mem.views.status import REFLECTION_DUE
+
+if TYPE_CHECKING:
+    from agent_mem.ops.commit import Committed, Log
+    from agent_mem.ops.files import Written
+    from agent_mem.ops.importing.command import Imported
+    from agent_mem.ops.init import Initialized
+    from agent_mem.ops.settings import SettingChanged, Settings
+
+
+def initialized(result: "Initialized") -> str:
+    if not result.created and not result.written:
+        return f".context/ already exists at {result.path}. Nothing changed."
+    lines = [f"INITIALIZED: .context/ at {result.path}", f"Wrote {', '.join(result.written)}"]
+    lines += ["Imported CLAUDE.md → memory/imported-claude-md.md"] * result.imported_claude_md
+    lines += ["Added .context/ to .gitignore"] * result.added_to_gitignore
+    return "\n".join((*lines, 'Next: `amem remember "a fact"` as you work, `amem snapshot` when you start.'))
+
+
+def committed(result: "Committed") -> str:
+    lines = ["No changes to commit."]
+    if result.commit:
+        lines = [
+            f'COMMITTED: "{one_line(result.message, 200)}"',
+            f"Commit: {short_commit(result.commit)} | Total: {result.total}",
+        ]
+    return "\n".join(lines + [REFLECTION_DUE] * result.reflection_due)
+
+
+def log(result: "Log") -> str:
+    lines = []
+    for line in result.commits:
+        branch = f" [branch: {line.branch}]" if line.branch not in (None, "main") else ""
+        who = one_line(line.author, 40)
+        lines.append(f"{short_commit(line.commit)} {age(line.time)} {who}{branch}: {one_line(line.message, 120)}")
+    if older := result.total - len(lines):
+        lines.append(f"... and {older} older (--last {result.total})")
+    return "\n".join(lines) or "No commits yet."
+
+
+def written(result: "Written") -> str:
+    lines = [f"{'CREATED' if result.created else 'UPDATED'}: .context/{result.path} ({result.characters} chars)"]
+    if result.forgotten:
+        lines.append(f"Archived {counted(result.forgotten, 'entry', 'entries')} that it dropped; `amem undo` reverts.")
+    if result.commit:
+        lines.append(f"Auto-committed: {short_commit(result.commit)}")
+    return "\n".join(lines)
+
+
+def imported(result: "Imported") -> str:
+    counts = f"{result.added} added, {result.updated} updated, {result.unchanged} already here"
+    return f"IMPORTED{' (dry run)' * result.dry_run}: {result.source}\nEntries: {counts}"
+
+
+def _value(value: object) -> str:
+    return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def settings(result: "Settings") -> str:
+    lines = (f"{key}: {_value(value)}" for key, value in result.config.items())
+    return "\n".join(("CONFIG (.context/config.yaml):", *lines))
+
+
+def setting_changed(result: "SettingChanged") -> str:
+    return f"CONFIG: {result.key} = {_value(result.value)}"
