@@ -9,6 +9,7 @@ from agent_mem.errors import AmemError
 from agent_mem.ops import commit, export, files, pins, remember, search, settings, snapshot, status
 from agent_mem.ops.importing.command import import_file
 from agent_mem.ops.init import init
+from agent_mem.ops.verify import verify
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store.locate import existing_folder, require_store, store_for_project
 from agent_mem.store.store import Store
@@ -68,6 +69,7 @@ class Memory:
     search = _method(search.search)
     snapshot = _method(snapshot.snapshot)
     status = _method(status.status)
+    verify = _method(verify)
     read = _method(files.read)
     write = _method(files.write)
     pin = _method(pins.pin)

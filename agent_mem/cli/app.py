@@ -15,7 +15,7 @@ from agent_mem.version import __version__
 COMMANDS = {
     "Start": ("init", "snapshot", "status"),
     "Save": ("remember", "lesson", "commit", "write", "pin", "unpin"),
-    "Find": ("search", "recall", "show", "read", "log"),
+    "Find": ("search", "recall", "show", "verify", "read", "log"),
     "Share": ("export", "import"),
     "Set up": ("config", "help"),
 }

@@ -12,7 +12,7 @@ from agent_mem.model.ids import base36, id_from_bytes
 
 # A mark is the hash of one line, written as four digits.
 _WIDTH = 4
-_MARKS = 36**_WIDTH
+_MARKS: int = 36**_WIDTH
 _EDGE = 0
 _ANCHORS = 5
 _RELATIVES = 2
@@ -25,7 +25,7 @@ class Fingerprint(NamedTuple):
     """Sizes and gaps count lines that are not blank."""
 
     digest: int
-    size: int
+    size: int = 0
     # Marks of cited lines that stood nowhere else in the file. While any is left, the code was edited, not deleted.
     anchors: tuple[int, ...] = ()
     # The rest is for a range of lines. The sum of its marks finds it in one pass.
@@ -60,7 +60,7 @@ def write_fingerprint(fingerprint: Fingerprint) -> str:
 
 
 def read_fingerprint(text: str) -> Fingerprint | None:
-    if not re.fullmatch(r"[0-9a-z]{0,24}(\.[0-9a-z]{0,24}){1,10}", text):
+    if not re.fullmatch(r"[0-9a-z]{0,24}(\.[0-9a-z]{0,24}){0,10}", text):
         return None
     fields = dict(zip(Fingerprint._fields, text.split("."), strict=False))
     anchors, relatives = (
@@ -76,7 +76,7 @@ def _mark(line: bytes) -> int:
 
 
 class Source:
-    """A file without its blank lines and its spacing. A place is an index into `lines`, which has an edge at each end."""
+    """A file without blank lines or spacing. A place is an index into `lines`, which has an edge at each end."""
 
     def __init__(self, data: bytes) -> None:
         if data.startswith((b"\xff\xfe", b"\xfe\xff")):
@@ -178,8 +178,11 @@ def find_lines(source: Source, cited: Fingerprint, near: int) -> Finding:
     """What became of lines that started at the line number `near`."""
     if not cited.size:
         return MISSING
-    copies = source.copies(cited, near)
     start, stop = _old_bounds(source, cited)
+    # The usual case needs no search.
+    if start and stop - start == cited.size and source.digest(range(start, stop)) == cited.digest:
+        return source.finding("fresh", range(start, stop))
+    copies = source.copies(cited, near)
     best = max(copies, key=lambda span: (span.start == start) + (span.stop == stop), default=None)
     if best and (best.start == start or best.stop == stop):
         return source.finding("fresh", best)
