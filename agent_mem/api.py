@@ -9,6 +9,10 @@ from agent_mem.errors import AmemError
 from agent_mem.ops import commit, export, files, pins, remember, search, settings, snapshot, status
 from agent_mem.ops.importing.command import import_file
 from agent_mem.ops.init import init
+from agent_mem.ops.reflecting.defrag import reflect_defrag
+from agent_mem.ops.reflecting.gather import reflect
+from agent_mem.ops.reflecting.history import reflect_history
+from agent_mem.ops.reflecting.save import reflect_save
 from agent_mem.ops.verify import verify
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store.locate import existing_folder, require_store, store_for_project
@@ -70,6 +74,10 @@ class Memory:
     snapshot = _method(snapshot.snapshot)
     status = _method(status.status)
     verify = _method(verify)
+    reflect = _method(reflect)
+    reflect_save = _method(reflect_save)
+    reflect_history = _method(reflect_history)
+    reflect_defrag = _method(reflect_defrag)
     read = _method(files.read)
     write = _method(files.write)
     pin = _method(pins.pin)

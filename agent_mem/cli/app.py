@@ -16,6 +16,7 @@ COMMANDS = {
     "Start": ("init", "snapshot", "status"),
     "Save": ("remember", "lesson", "commit", "write", "pin", "unpin"),
     "Find": ("search", "recall", "show", "verify", "read", "log"),
+    "Review": ("reflect",),
     "Share": ("export", "import"),
     "Set up": ("config", "help"),
 }

@@ -1,0 +1,53 @@
+from typing import Any
+
+import click
+
+from agent_mem.cli import options
+from agent_mem.cli.invocation import Invocation, echo, subcommand, text_from
+from agent_mem.views import reflect as views
+
+_OPTIONS_OF = {
+    "gather": ("since", "deep", "compaction", "dry_run"),
+    "save": ("content", "dry_run"),
+    "history": ("last",),
+    "defrag": ("dry_run",),
+}
+
+
+@subcommand("reflect", "amem reflect\namem reflect save < answer.md\namem reflect defrag --dry-run")
+@click.argument("words", nargs=-1, metavar="[gather | save [TEXT] | history | defrag]")
+@click.option("--since", metavar="REF", help="gather: start at this commit or date, not at the last reflection.")
+@click.option("--deep", is_flag=True, help="gather: add the lines that changed in memory files.")
+@click.option("--compaction", is_flag=True, help="gather: ask what should outlive a compaction.")
+@click.option("--content", help="save: the reflection. Without it or TEXT, stdin is read.")
+@click.option("--last", type=options.POSITIVE, metavar="N", help="history: the newest N (5).")
+@options.dry_run()
+def command(invocation: Invocation, words: tuple[str, ...], **given: Any) -> None:
+    """Review memory: gather what changed, then save your conclusions.
+
+    gather (the default) prints what changed and what looks wrong, with questions. save keeps your answer, makes
+    entries of its lessons and gaps, and marks its stale entries. history lists past reflections. defrag reports on
+    memory's health and marks old entries stale.
+    """
+    action = words[0] if words and words[0] in _OPTIONS_OF else "gather"
+    for name, value in given.items():
+        if value and name not in _OPTIONS_OF[action]:
+            flag = "--" + name.replace("_", "-")
+            raise click.UsageError(f"reflect {action} does not take {flag}.", click.get_current_context())
+    # Imported here, so that `amem help` loads none of them.
+    from agent_mem.ops.reflecting import defrag, gather, history, save
+
+    if action == "save":
+        text = text_from(words[1:], or_stdin=True) if given["content"] is None else given["content"]
+        invocation.confirm(invocation.run(save.reflect_save, text, dry_run=given["dry_run"]), views.saved)
+    elif action == "history":
+        invocation.answer(invocation.run(history.reflect_history, given["last"] or 5), views.history)
+    elif action == "defrag":
+        invocation.answer(invocation.run(defrag.reflect_defrag, dry_run=given["dry_run"]), views.defragged)
+    else:
+        if words and words[0] != action:
+            echo(f"Warning: {words[0][:40]!r} is not save, history or defrag, so this gathers.", error=True)
+        result = invocation.run(
+            gather.reflect, since=given["since"], deep=given["deep"], compaction=given["compaction"]
+        )
+        invocation.answer(result, views.gathered)
