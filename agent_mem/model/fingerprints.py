@@ -184,7 +184,8 @@ def find_lines(source: Source, cited: Fingerprint, near: int) -> Finding:
         return source.finding("fresh", range(start, stop))
     copies = source.copies(cited, near)
     best = max(copies, key=lambda span: (span.start == start) + (span.stop == stop), default=None)
-    if best and (best.start == start or best.stop == stop):
+    # The edge of the file is no proof: that is where a copy gets pasted.
+    if best and ((best.start == start and cited.above != _EDGE) or (best.stop == stop and cited.below != _EDGE)):
         return source.finding("fresh", best)
     edited = _edited_span(source, cited, copies, start, stop, near)
     # A copy away from the old place is the original, unless one has gone or an edited one stands in that place.
@@ -212,6 +213,11 @@ def _edited_span(source: Source, cited: Fingerprint, copies: list[range], start:
     anchored = [place for mark in cited.anchors for place in source.places.get(mark, ())]
     traces = [place for place in {*named, *anchored} if not any(place in span for span in copies)]
     slot = range(start, stop) if start and stop else range(0)
+    for span in copies:
+        if slot and span.stop == slot.stop:
+            slot = range(slot.start, span.start)
+        elif slot and span.start == slot.start:
+            slot = range(span.stop, slot.stop)
     if slot and len(slot) <= 3 * cited.size + 20 and any(place in slot for place in traces):
         return slot
     if traces:
@@ -219,7 +225,7 @@ def _edited_span(source: Source, cited: Fingerprint, copies: list[range], start:
     # Lines with nothing of their own to be known by are known by their place.
     has_neighbour = cited.above != _EDGE or cited.below != _EDGE
     is_faint = cited.copies > 1 or not (cited.anchors or cited.name)
-    is_rewritten = len(slot) == cited.size and (cited.size == 1 or (has_neighbour and not (cited.name or copies)))
+    is_rewritten = len(slot) == cited.size and (cited.size == 1 or (has_neighbour and not cited.name))
     return slot if is_faint or is_rewritten else range(0)
 
 
@@ -254,6 +260,8 @@ def kinship(source: Source, cited: Fingerprint) -> int:
     outside = len(known & around)
     if 2 * outside < len(around):
         return 0
-    if inside or outside > 1:
-        return 2 * _ANCHORS * outside + inside
-    return int(not cited.anchors and bool(source.copies(cited, 0)))
+    # Unrelated files share a line or two by chance.
+    is_likely = 2 * inside > len(cited.anchors) or outside > 2 + (not inside)
+    if is_likely or (inside == len(cited.anchors) and source.copies(cited, 0)):
+        return 2 * _ANCHORS * outside + inside + 1
+    return 0

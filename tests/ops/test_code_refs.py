@@ -124,6 +124,19 @@ def test_a_renamed_file_is_followed(project, place, lines):
     assert check(project, ref) == RefStatus("src/desk.py", "missing", lines)
 
 
+def test_a_copy_pasted_after_the_last_function_does_not_hide_an_edit(project):
+    ref = cite(project, "desk.py:8-12", HEAD + BOOK)
+    project.write("desk.py", HEAD + EDITED + BOOK)
+    assert check(project, ref) == RefStatus("desk.py", "changed", "8-12")
+
+
+def test_a_file_that_shares_a_few_lines_is_no_rename(project):
+    ref = cite(project, "desk.py:8-12")
+    project.write("other.py", HEAD + OTHER)
+    os.remove(project.folder / "desk.py")
+    assert check(project, ref) == RefStatus("desk.py", "missing", "8-12")
+
+
 def test_copies_that_are_not_the_projects_own_are_no_rename(project):
     ref = cite(project, "desk.py:8-12")
     project.write(".gitignore", "out/\n")
