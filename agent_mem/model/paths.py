@@ -11,6 +11,7 @@ _RESERVED = (".git", ".local", "git~1", "local~1")
 
 def store_path(given: str) -> str:
     """`given` as a normalised path relative to the store."""
+    given = str(given)  # Callers of the Python API pass path objects too.
     path = posixpath.normpath(given.replace("\\", "/")).removeprefix(STORE_FOLDER + "/")
     parts = path.split("/")
     if path in (".", STORE_FOLDER) or not given.strip():

@@ -84,6 +84,7 @@ _SECRETS_IN_CONTEXT = (
         ("password is ",),
         r"""(?i)password is ["'`]?(?=[a-z!@#_]{1,30}\d)([\w!@#$%^&*+]{6,})(?!-)""",
     ),
+    ("password", ('password is "', "password is '"), r"""(?i)password is (?:"([a-z]{4,})"|'([a-z]{4,})')"""),
 )
 
 # How a name ends, once lower-cased and without separators, and what it then holds.
@@ -119,6 +120,13 @@ _WORDS_AFTER_A_FLAG = frozenset(
     {"flag", "option", "argument", "parameter", "switch", "value", "is", "was", "has", "and", "or", "but"}
     | {"to", "on", "in", "for", "with", "from", "as", "if", "when", "instead", "the", "a", "so", "because"}
     | {"takes", "needs", "does", "must", "should", "can", "will", "only", "now", "not"}
+)
+# After `password =` or `password:`, these are a variable's name or a remark about the password.
+_ORDINARY_WORD = (
+    r"(?i:.*(?:passw|pwd|hash|crypt|cred|ed$|ing$))|[a-z]+[A-Z]|(?i:pass|value|input|data|plain|plaintext|digest|entry"
+    r"|result|candidate|current|default|field|line|answer|attempt|guess|other|lambda|yield|unknown|never|object|unset"
+    r"|varchar|char|blank|same|see|ask|check|look|use|reset|sent|kept|only|not|wrong|invalid|incorrect|valid|weak|strong"
+    r"|hidden|broken|works|fails|done|todo|random|mandatory|vault|keychain|bitwarden|lastpass|argon|case|error)$"
 )
 
 
@@ -309,4 +317,24 @@ def _is_bare_secret(target: re.Match[str], value: str) -> bool:
     if operator.isspace():
         return value.lower() not in _WORDS_AFTER_A_FLAG and not value.isupper()
     is_yaml_line = operator.strip() == ":" and ends_line and not before.rpartition("\n")[2].strip(" \t-")
+    if _kind_of_name(name) == "password" and _is_plain_password(target, value):
+        return True
     return is_yaml_line and not value.istitle()
+
+
+def _is_plain_password(target: re.Match[str], value: str) -> bool:
+    """A mere word after `password =` or `password:` counts, unless what is around it reads as code or a sentence."""
+    text, name, operator = target.string, target[1], target[2].strip()
+    if operator not in ("=", ":") or not 4 <= len(value) <= 64 or name.lower() in ("pwd", "oldpwd"):
+        return False
+    if not value.isalpha() or re.match(_ORDINARY_WORD, value) or re.match(r"(?:self|this|cls|user)\.", name):
+        return False
+    end = target.end() + len(value)
+    before, after = text[max(0, target.start() - 400) : target.start()], text[end : end + 40]
+    line = before.rpartition("\n")[2]
+    is_declared = re.search(r"(?:\b(?:const|let|var|val|[sS]tring) |\$|->)$", line)
+    is_in_brackets = re.search(r"(?:\{|\w\()[^(){}]*$", before)
+    is_variable = any(bound in before for bound in (f"{value} =", f"({value}", f" {value})", f"for {value} in"))
+    is_annotation = operator == ":" and value.istitle() and not line.strip()
+    ends_clause = re.match(r"""[ \t]*(?:[\r\n#]|$)|[`"')]|\.(?!\S)|[,;] \w| (?:for|on|and|\() ?\w""", after)
+    return bool(ends_clause) and not (is_declared or is_in_brackets or is_variable or is_annotation)

@@ -22,8 +22,10 @@ def pin(workspace: Workspace, path: str) -> Moved:
     path = workspace.store.checked(path)
     if not workspace.store.exists(path):
         path = next(filter(workspace.store.exists, (on_branch(workspace, path), f"memory/{path}")), path)
-    if path in (CONFIG, PURGED, ROADMAP) or place_of(path).state != "live":
-        raise AmemError(f"Cannot pin {path}.", "Pin a file of memory/. `amem restore` brings one out of the archive.")
+    if path in (CONFIG, PURGED, ROADMAP):
+        raise AmemError(f"Cannot pin {path}: amem reads it where it is.", "Pin a file of memory/.")
+    if place_of(path).state != "live":
+        raise AmemError(f"Cannot pin {path}: it is archived.", "`amem restore` brings it out of the archive.")
     return _move(workspace, "pin", path, path if path.startswith("system/") else f"system/{posixpath.basename(path)}")
 
 

@@ -64,6 +64,8 @@ def entry_from_fields(workspace: Workspace, fields: dict[str, Any]) -> Entry:
     is_lesson = bool(problem or resolution)
     if is_lesson and "title" not in fields:
         title = one_line(workspace, _string(fields, "text") or problem, "text")
+    if not is_lesson and not title and "text" not in fields:
+        raise AmemError('It has no "text".')
     text = _string(merge, "lesson_text") if is_lesson else _string(fields, "text")
     text = entry_text(workspace, text, required=not is_lesson and not title and not (entry_id and "path" in fields))
     kind = _string(fields, "kind") or "lesson" * is_lesson

@@ -13,6 +13,11 @@ _FAULTS_LISTED = 10
 
 
 def read_lines(workspace: Workspace, text: str, name: str) -> Iterator[Arrival]:
+    if text.lstrip().startswith("[") and text.rstrip().endswith("]"):
+        raise AmemError(
+            f"Nothing was imported from {name}: it is a JSON array, not JSON Lines.",
+            "Put one object on each line, as `jq -c '.[]'` does.",
+        )
     faults: list[str] = []
     for number, line in enumerate(StringIO(text, newline=None), 1):
         if not line.strip():
