@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from agent_mem.model.stop_words import STOP_WORDS
 
@@ -30,7 +30,6 @@ def words_of(text: str) -> list[str]:
     return words
 
 
-@lru_cache(maxsize=1 << 16)
 def _stem(word: str) -> str:
     """Crude, but the same for use, uses, used and using. Empty for a word that says nothing."""
     if word in _IGNORED:
@@ -50,12 +49,15 @@ def is_number(term: str) -> bool:
     return term.removeprefix("v")[:1].isdigit()
 
 
+@lru_cache(maxsize=1 << 16)
+def _terms_between_spaces(piece: str) -> tuple[str, ...]:
+    terms = tuple(filter(None, map(_stem, words_of(piece))))
+    return (*terms, SOME_NUMBER) if any(map(is_number, terms)) else terms
+
+
 def terms_of(text: str) -> set[str]:
     """What a text is about. Negations are left out, so that a claim resembles its denial."""
-    terms = set(map(_stem, words_of(text))) - {""}
-    if any(is_number(term) for term in terms if not term.isalpha()):
-        terms.add(SOME_NUMBER)
-    return terms
+    return set(chain.from_iterable(map(_terms_between_spaces, text[:_COMPARED_CHARACTERS].lower().split())))
 
 
 def resemblance(a: str, b: str) -> float:

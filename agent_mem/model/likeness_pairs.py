@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from sys import intern
 from typing import NamedTuple
 
 from agent_mem.model.likeness import ALIKE, NEGATIONS, SOME_NUMBER, is_number, terms_of, words_of
@@ -13,14 +14,14 @@ DUPLICATE, CONTRADICTION = "duplicate", "contradiction"
 # Below this, only a changed value makes a pair worth a reader's time.
 _CLOSE = 0.6
 # These three bound the work for one text, however many others share its words.
-_RAREST_TERMS, _TEXTS_A_TERM, _CANDIDATES = 6, 40, 4
+_RAREST_TERMS, _TEXTS_A_TERM, _CANDIDATES = 5, 32, 3
 # More texts than this that differ only in numbers are a log, not a disagreement.
 _LONGEST_DISPUTE = 5
 _OPPOSITES = (("before", "after"), ("on", "off"), ("all", "some"), ("to", "from"), ("more", "less"))
-_CONTRACTED_NOT = re.compile("n['\u2019]t\\b")
-_CJK_NEGATIONS = ("不", "没", "禁止", "ない", "ません", "않")
+_NEGATION = re.compile(rf"\b(?:{'|'.join(sorted(NEGATIONS))})\b|n['\u2019]t\b|不|没|禁止|ない|ません|않")
+_CLAUSE_END = re.compile(r"[.,;:] |\n")
 
-Terms = tuple[int, ...]
+Terms = tuple[str, ...]
 
 
 class Likeness(NamedTuple):
@@ -34,29 +35,28 @@ class Likeness(NamedTuple):
 
 def alike_texts(texts: Sequence[str]) -> list[Likeness]:
     """Each text with the closest one before it, if that is close enough. So n copies make n - 1 pairs."""
-    codes: dict[str, int] = {}
-    coded = [tuple([codes.setdefault(term, len(codes)) for term in sorted(terms_of(text))]) for text in texts]
-    numbers = {code for term, code in codes.items() if is_number(term)}
+    coded = [tuple(map(intern, sorted(terms_of(text)))) for text in texts]
+    frequency = Counter(chain.from_iterable(coded))
+    numbers = set(filter(is_number, frequency))
 
     def template(terms: Terms) -> Terms:
         return tuple([term for term in terms if term not in numbers])
 
     series = Counter(template(terms) for terms in set(coded) if not numbers.isdisjoint(terms))
     found = []
-    for earlier, later, score in _closest_earlier(coded):
+    for earlier, later, score in _closest_earlier(coded, frequency):
         if score < 1 and series[template(coded[later])] > _LONGEST_DISPUTE:
             continue
-        if reason := disagreement(texts[earlier], texts[later]):
+        if reason := _disagreement(texts[earlier], texts[later], set(coded[earlier]), set(coded[later])):
             found.append(Likeness(earlier, later, score, CONTRADICTION, reason))
         elif score >= _CLOSE:
             found.append(Likeness(earlier, later, score, DUPLICATE, "same words" if score == 1 else "similar words"))
     return found
 
 
-def _closest_earlier(coded: Sequence[Terms]) -> Iterator[tuple[int, int, float]]:
+def _closest_earlier(coded: Sequence[Terms], frequency: Counter[str]) -> Iterator[tuple[int, int, float]]:
     """Prefix filtering: two sets that share half of their terms share one among the rarer half of each."""
-    frequency = Counter(chain.from_iterable(coded))
-    holders: defaultdict[int, deque[int]] = defaultdict(lambda: deque(maxlen=_TEXTS_A_TERM))
+    holders: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_TEXTS_A_TERM))
     last_with: dict[Terms, int] = {}
     for later, terms in enumerate(coded):
         twin, last_with[terms] = last_with.get(terms), later
@@ -77,24 +77,28 @@ def _closest_earlier(coded: Sequence[Terms]) -> Iterator[tuple[int, int, float]]
             holder.append(later)
 
 
-def disagreement(a: str, b: str) -> str:
+def _disagreement(a: str, b: str, ours: set[str], theirs: set[str]) -> str:
     """Why two alike texts may not both be true; empty if nothing suggests it."""
-    ours, theirs = terms_of(a), terms_of(b)
     only_ours, only_theirs = ours - theirs - {SOME_NUMBER}, theirs - ours - {SOME_NUMBER}
     if any(map(is_number, only_ours)) and any(map(is_number, only_theirs)):
         return "different numbers"
     if max(len(only_ours), len(only_theirs)) > 3:
         return ""
-    our_words, their_words = words_of(a), words_of(b)
-    if _is_negated(a, our_words) != _is_negated(b, their_words):
+    if _denies(a, theirs) != _denies(b, ours):
         return "one is negated"
-    swapped = 0 < len(only_ours) <= 2 and 0 < len(only_theirs) <= 2
-    return "different value" if swapped or _are_reversed(our_words, their_words) else ""
+    if only_ours or only_theirs:
+        is_swap = 0 < len(only_ours) <= 2 and 0 < len(only_theirs) <= 2
+        if is_swap or len(only_ours | only_theirs) > 1:
+            return "different value" * is_swap
+    return "different value" * _are_reversed(words_of(a), words_of(b))
 
 
-def _is_negated(text: str, words: list[str]) -> bool:
-    in_english = not NEGATIONS.isdisjoint(words) or bool(_CONTRACTED_NOT.search(text.lower()))
-    return in_english or any(negation in text for negation in _CJK_NEGATIONS)
+def _denies(text: str, terms: set[str]) -> bool:
+    """Whether it has a negation in a clause that is mostly about `terms`, and not in an added remark."""
+    for clause in _CLAUSE_END.split(text.lower()) if _NEGATION.search(text.lower()) else ():
+        if _NEGATION.search(clause) and 2 * len((own := terms_of(clause)) & terms) > len(own):
+            return True
+    return False
 
 
 def _are_reversed(ours: list[str], theirs: list[str]) -> bool:

@@ -51,10 +51,25 @@ def first_index(project):
     return project.time("search", QUESTION)
 
 
+def reflect(project):
+    return project.time("reflect")
+
+
+def defrag(project):
+    """The first run on an old store, which marks nearly every entry. Each round starts from the same files."""
+    start = project.git("-C", project.store, "rev-parse", "HEAD").strip()
+    timing = project.time("reflect", "defrag")
+    project.git("-C", project.store, "reset", "--hard", start)
+    project.amem("snapshot")
+    return timing
+
+
 CASES = [
     Case("snapshot", snapshot, Target(1.5), Target(2)),
     Case("search", search, Target(1.5), Target(2)),
     Case("remember", remember, Target(1.5), Target(2)),
     Case("commit", commit, Target(3), Target(6)),
+    Case("reflect", reflect, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=3),
+    Case("defrag", defrag, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=3),
     Case("index", first_index, Target(25), Target(250), peak_mb=300, rounds=3),
 ]

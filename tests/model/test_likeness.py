@@ -19,6 +19,7 @@ CONTRADICTIONS = [
     ("Run migrations before the deploy", "Run migrations after the deploy", "different value"),
 ]
 DUPLICATES = [
+    ("The nightly job rebuilds the search index", "The nightly job rebuilds the search index. Not on Sundays"),
     ("Money is stored as integer cents", "money is always stored as integer cents."),
     ("Use pnpm for installing packages", "We use pnpm to install packages"),
     ("CI runs lint and tests", "CI runs tests and lint"),

@@ -60,8 +60,7 @@ def reflect_defrag(workspace: Workspace, *, dry_run: bool = False) -> Defragged:
     duplicates, contradictions = _pairs(workspace, rows)
     marked_before = [row for row in rows if row.entry.stale]
     flagged = Listing([brief_of(row, 120) for row in marked_before[:_SHOWN]], len(marked_before))
-    del rows, marked_before
-    due, commit = _mark_stale(workspace, dry_run)
+    due, commit = _mark_stale(workspace, rows, dry_run)
     stale = Listing([*due.shown, *flagged.shown][:_SHOWN], due.total + flagged.total)
     oversized, flaws = _oversized(workspace, files, counts), _flaws(workspace, files, counts)
     issues = sum(listing.total for listing in (oversized, duplicates, contradictions, stale, flaws))
@@ -86,7 +85,9 @@ def _pairs(workspace: Workspace, rows: list[Row]) -> list[Listing[BriefPair]]:
     return [Listing(list(map(brief_pair, group[:_SHOWN])), len(group)) for group in groups]
 
 
-def _mark_stale(workspace: Workspace, dry_run: bool) -> tuple[Listing[Brief], str]:
+def _mark_stale(workspace: Workspace, rows: list[Row], dry_run: bool) -> tuple[Listing[Brief], str]:
+    """Uses up `rows`, so that a large store is not held twice."""
+    read_from = _versions(workspace)
     shown: list[Brief] = []
     total = 0
     with changing(workspace, "defrag", dry_run=dry_run) as change:
@@ -95,7 +96,12 @@ def _mark_stale(workspace: Workspace, dry_run: bool) -> tuple[Listing[Brief], st
         now, day = workspace.now, moments.day(workspace.now)
         cutoff = now - workspace.config.number("reflection.stale_days") * moments.DAY
         is_validated, files = _validation(workspace), workspace.index.files
-        for row in live_rows(workspace):
+        if _versions(workspace) != read_from:
+            rows.clear()
+            rows += live_rows(workspace)
+        rows.reverse()
+        while rows:
+            row = rows.pop()
             entry = row.entry
             if _can_age(entry) and entry.updated < cutoff and not files[row.path].read_only and not is_validated(entry):
                 total += 1
@@ -105,6 +111,10 @@ def _mark_stale(workspace: Workspace, dry_run: bool) -> tuple[Listing[Brief], st
                     change.put(entry.changed(now, stale=day), row.layer)
         change.subject = f"defrag: flagged {total} stale entries"
     return Listing(shown, total), change.commit
+
+
+def _versions(workspace: Workspace) -> list[tuple[str, int, int]]:
+    return sorted((file.path, file.size, file.checksum) for file in workspace.index.files.values())
 
 
 def _can_age(entry: Entry) -> bool:
