@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container
 
-from agent_mem.model.conflicts import FENCES, find_conflicts
+from agent_mem.model.conflicts import fence_after, find_conflicts
 from agent_mem.model.ids import derived_id, is_id
 from agent_mem.model.syntax import ENTRY_START, LESSON_LABELS, cut_comment, heading_time, stale_day
 
@@ -66,7 +66,8 @@ def is_heading(line: str) -> bool:
 def _entry_end(text: str, offset: int, limit: int, has_id: bool, is_lesson: bool, markers: Container[int]) -> int:
     """Where the entry whose second line starts at `offset` ends. Blank lines after it are prose."""
     end = offset
-    after_blank = in_fence = resolved = False
+    after_blank = resolved = False
+    fence = ""
     for line in text[offset:limit].split("\n"):
         line_start, offset = offset, offset + len(line) + 1
         if not line.strip(" \t\r"):
@@ -80,8 +81,8 @@ def _entry_end(text: str, offset: int, limit: int, has_id: bool, is_lesson: bool
             if not (line[0] in " \t" or stale_day(line) or unfinished or (is_lesson and line.startswith(_LABELS))):
                 break
             resolved = resolved or line.startswith(LESSON_LABELS["resolution"])
-        elif line.startswith("## [") or (after_blank and not in_fence and is_heading(line)):
+        elif line.startswith("## [") or (after_blank and not fence and is_heading(line)):
             break
-        in_fence ^= line.startswith(FENCES)
+        fence = fence_after(line, fence)
         end, after_blank = min(offset, limit), False
     return end

@@ -37,13 +37,14 @@ def _load(text: str) -> CommentedMap:
             if isinstance(event, events.AliasEvent) or depth > _DEEPEST:
                 raise _refusal(event.start_mark.line + 1, "YAML aliases and deep nesting are not allowed")
         loaded = _yaml().load(text)
-    except (YAMLError, ValueError, TypeError, KeyError) as error:
+    # ruamel lets Python's own errors through for a bad tag or directive.
+    except (YAMLError, ValueError, TypeError, LookupError, AttributeError, AssertionError) as error:
         mark = getattr(error, "problem_mark", None)
         line = min(
             mark.line if mark else text.count("\n", 0, getattr(error, "position", 0)),
             text.rstrip().count("\n"),
         )
-        cause = f"broken YAML ({getattr(error, 'problem', None) or str(error).splitlines()[0]})"
+        cause = f"broken YAML ({getattr(error, 'problem', None) or str(error).partition(chr(10))[0]})"
         opened = getattr(error, "context_mark", None)
         if opened and opened.line < line:
             cause += f" in what starts on line {opened.line + 1}"
@@ -72,7 +73,11 @@ def _flattened(mapping: Mapping[Any, Any], prefix: str) -> dict[str, Any]:
 
 def with_values(text: str, values: Mapping[str, Any]) -> str:
     loaded = _load(text)
-    only_comments = "" if loaded or "{" in text else plain(text).rstrip("\n")
+    only_comments = ""
+    if not loaded:
+        # ruamel has no key to hang them on.
+        only_comments = "\n".join(line for line in plain(text).split("\n") if line.lstrip().startswith("#"))
+        loaded = CommentedMap()
     for key, value in values.items():
         *sections, name = [key] if key in loaded else key.split(".")
         mapping = loaded

@@ -1,7 +1,7 @@
 """Prose, cut into the blocks by which it is searched and merged."""
 
 from agent_mem.model.blocks import SEPARATOR, is_heading
-from agent_mem.model.conflicts import FENCES
+from agent_mem.model.conflicts import fence_after
 from agent_mem.model.front_matter import front_matter
 
 
@@ -13,10 +13,10 @@ def paragraphs(text: str) -> list[str]:
     end = front_matter(text).end
     pieces: list[list[str]] = [[text[:end]]] if end else []
     blank: list[str] = []
-    in_fence, closed = False, True
+    fence, closed = "", True
     lines = text[end:].split("\n")
     for line in (*(line + "\n" for line in lines[:-1]), lines[-1]):
-        if in_fence:
+        if fence:
             pieces[-1].append(line)
         elif not line.strip():
             blank.append(line)
@@ -26,7 +26,7 @@ def paragraphs(text: str) -> list[str]:
                 pieces.append([])
             pieces[-1] += [*blank, line]
             blank, closed = [], is_heading(line)
-        in_fence ^= line.lstrip().startswith(FENCES)
+        fence = fence_after(line.lstrip(), fence)
     return [piece for piece in map("".join, (*pieces, blank)) if piece]
 
 
