@@ -1,0 +1,62 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.harness import REPOSITORY
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="a folder's mode does not stop writes on Windows")
+
+# Root ignores file modes while it has capabilities, so the child gives them all up.
+READER = """
+import ctypes, json, os, sys
+from tests.harness import Project
+
+if os.geteuid() == 0:
+    assert ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()) == 0
+print(json.dumps([Project(sys.argv[1]).run(*command) for command in json.loads(sys.argv[2])]))
+"""
+CHANGES = {
+    "current": lambda store: None,
+    "outdated": lambda store: (store / "memory/more.md").write_text("- [2026-03-06 09:45] Another buoy\n"),
+    "corrupt": lambda store: (store / ".local/index.sqlite").write_bytes(b"rubbish" * 999),
+    "absent": lambda store: shutil.rmtree(store / ".local"),
+}
+
+
+@pytest.mark.parametrize("index", CHANGES)
+def test_reads_work_and_writes_are_refused(project, index):
+    entry = project.remember("Paint the buoy green")
+    CHANGES[index](project.store)
+    reads = {
+        ("search", "buoy"): "Another" if index == "outdated" else "green",
+        ("snapshot",): "green",
+        ("recall",): "green",
+        ("show", entry): "green",
+        ("read", "memory/notes.md"): "green",
+        ("export",): "green",
+        ("status",): "Commits: 1",
+        ("log",): "init",
+        ("config",): "auto_commit",
+    }
+    writes = [("remember", "More"), ("commit",), ("write", "memory/x.md", "More")]
+    paths = [project.store, *project.store.rglob("*")]
+    before = {path: path.read_bytes() for path in paths if path.is_file()}
+    for path in paths:
+        path.chmod(path.stat().st_mode & ~0o222)
+    try:
+        command = [sys.executable, "-c", READER, project.folder, json.dumps([*reads, *writes])]
+        done = subprocess.run(command, cwd=REPOSITORY, capture_output=True, encoding="utf-8")
+    finally:
+        for path in paths:
+            path.chmod(path.stat().st_mode | 0o200)
+    assert done.returncode == 0, done.stderr
+    results = json.loads(done.stdout)
+    for wanted, (code, out, err) in zip(reads.values(), results, strict=False):
+        assert (code, err) == (0, "")
+        assert wanted in out
+    assert [(code, bool(err)) for code, _, err in results[len(reads) :]] == [(1, True)] * len(writes)
+    assert {path: path.read_bytes() for path in project.store.rglob("*") if path.is_file()} == before
