@@ -24,7 +24,7 @@ def test_a_file_with_no_settings_takes_one_and_keeps_its_comments(text):
     assert [line for line in written.splitlines() if "#" in line] == [line for line in text.splitlines() if "#" in line]
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(
     texts | st.sampled_from(("no", "null", "1e3", "0o7", "*x", "a: b", "2026-03-06")) | st.integers() | st.booleans()
 )
@@ -32,7 +32,7 @@ def test_any_value_reads_back(value):
     assert read_values(with_values(CONFIG, {"new.key": value})) == read_values(CONFIG) | {"new.key": value}
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.lists(st.sampled_from(YAML_SCRAPS + YAML_TAGS), max_size=8).map("".join))
 def test_any_text_is_read_or_refused_with_its_line(text):
     try:

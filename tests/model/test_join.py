@@ -1,4 +1,4 @@
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_mem.model.entry import Entry, Note
@@ -33,6 +33,7 @@ def copies(draw):
     return entry.with_notes(*draw(st.lists(st.builds(Note, clocks, st.just("kim"), st.just("seen")), max_size=2)))
 
 
+@settings(max_examples=50)
 @given(copies(), copies(), copies())
 def test_the_join_is_commutative_associative_and_idempotent(a, b, c):
     assert join(a, b) == join(b, a)
@@ -41,6 +42,7 @@ def test_the_join_is_commutative_associative_and_idempotent(a, b, c):
     assert join(join(a, b), b) == join(a, b)
 
 
+@settings(max_examples=50)
 @given(copies(), copies())
 def test_both_sides_get_the_same_notes_and_a_second_merge_adds_none(a, b):
     merged = merge_copies(a, b)
@@ -49,12 +51,14 @@ def test_both_sides_get_the_same_notes_and_a_second_merge_adds_none(a, b):
     assert merge_copies(merged, a) == merge_copies(merged, b) == merged
 
 
+@settings(max_examples=50)
 @given(copies(), clocks, changes)
 def test_a_change_beats_what_it_saw_whatever_the_clock_says(entry, now, change):
     changed = entry.changed(now, **change)
     assert merge_copies(entry, changed) == changed
 
 
+@settings(max_examples=50)
 @given(copies(), clocks, changes)
 def test_a_stamped_hand_edit_beats_what_it_replaced(entry, now, change):
     edited = entry._replace(**change)

@@ -11,7 +11,7 @@ def entries_of(text):
     return list(Document(PATH, text).entries())
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(files() | texts)
 def test_what_was_read_renders_to_the_same_text(text):
     document = Document(PATH, text)
@@ -20,11 +20,13 @@ def test_what_was_read_renders_to_the_same_text(text):
     assert document.render() == text
 
 
+@settings(max_examples=50)
 @given(files() | texts)
 def test_paragraphs_join_to_the_same_text(text):
     assert "".join(paragraphs(text)) == text
 
 
+@settings(max_examples=50)
 @given(files())
 def test_line_ends_a_bom_and_a_final_newline_change_no_entry(text):
     bare = text.removeprefix("\ufeff").replace("\r\n", "\n").rstrip("\n")

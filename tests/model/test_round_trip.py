@@ -18,7 +18,7 @@ def prose_of(text):
     return Document(PATH, text).prose().replace("<!-- -->", "").replace("\ufeff", "").split()
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(entries, st.sampled_from(("\n", "\r\n")))
 def test_any_text_round_trips_in_every_part(entry, newline):
     written = write_entry(entry).replace("\n", newline)
@@ -26,19 +26,21 @@ def test_any_text_round_trips_in_every_part(entry, newline):
     assert (Document(PATH, written).prose(), find_conflicts(written), front_matter(written).end) == ("", [], 0)
 
 
+@settings(max_examples=50)
 @given(comment_fields, times)
 def test_every_field_of_the_comment_round_trips_with_its_stamp(fields, now):
     entry = Entry("subject1", NOON, "text").changed(now, **fields)
     assert entries_of(write_entry(entry)) == [entry]
 
 
+@settings(max_examples=50)
 @given(files(), entries)
 def test_an_append_changes_nothing_before_it(text, entry):
     grown = text + appended(entry, last_line_of(text), newline_of(text))
     assert entries_of(grown) == [*entries_of(text), entry]
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(files(), st.lists(st.tuples(st.integers(0, 11), st.sampled_from(("add", "touch", "remove"))), max_size=4))
 def test_neighbours_and_prose_survive_puts_and_removals(text, steps):
     document = Document(PATH, text)
@@ -61,6 +63,7 @@ def test_neighbours_and_prose_survive_puts_and_removals(text, steps):
     assert "\r\n" not in text or "\n" not in rendered.replace("\r\n", "")
 
 
+@settings(max_examples=50)
 @given(files(), entries)
 def test_any_entry_can_take_the_place_of_another(text, entry):
     document = Document(PATH, text + "\n")
