@@ -6,13 +6,28 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from agent_mem.errors import AmemError
-from agent_mem.ops import commit, export, files, pins, remember, search, settings, snapshot, status
+from agent_mem.ops.commit import commit, log
+from agent_mem.ops.compact import compact
+from agent_mem.ops.export import export
+from agent_mem.ops.files import read, write
+from agent_mem.ops.forget import forget
 from agent_mem.ops.importing.command import import_file
 from agent_mem.ops.init import init
+from agent_mem.ops.pins import pin, unpin
+from agent_mem.ops.purge import purge
 from agent_mem.ops.reflecting.defrag import reflect_defrag
 from agent_mem.ops.reflecting.gather import reflect
 from agent_mem.ops.reflecting.history import reflect_history
 from agent_mem.ops.reflecting.save import reflect_save
+from agent_mem.ops.remember import lesson, remember
+from agent_mem.ops.restore import restore
+from agent_mem.ops.revise import evolve, update
+from agent_mem.ops.search import recall, search, show
+from agent_mem.ops.session import session_end
+from agent_mem.ops.settings import config, config_set
+from agent_mem.ops.snapshot import snapshot
+from agent_mem.ops.status import status
+from agent_mem.ops.undo import undo
 from agent_mem.ops.verify import verify
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store.locate import existing_folder, require_store, store_for_project
@@ -66,25 +81,34 @@ class Memory:
     def __exit__(self, *error: object) -> None:
         """There is nothing to close."""
 
-    lesson = _method(remember.lesson)
-    remember = _method(remember.remember)
-    recall = _method(search.recall)
-    show = _method(search.show)
-    search = _method(search.search)
-    snapshot = _method(snapshot.snapshot)
-    status = _method(status.status)
+    lesson = _method(lesson)
+    remember = _method(remember)
+    recall = _method(recall)
+    show = _method(show)
+    search = _method(search)
+    snapshot = _method(snapshot)
+    status = _method(status)
     verify = _method(verify)
     reflect = _method(reflect)
     reflect_save = _method(reflect_save)
     reflect_history = _method(reflect_history)
     reflect_defrag = _method(reflect_defrag)
-    read = _method(files.read)
-    write = _method(files.write)
-    pin = _method(pins.pin)
-    unpin = _method(pins.unpin)
-    log = _method(commit.log)
-    commit = _method(commit.commit)
-    config = _method(settings.config)
-    config_set = _method(settings.config_set)
-    export = _method(export.export)
+    read = _method(read)
+    write = _method(write)
+    pin = _method(pin)
+    unpin = _method(unpin)
+    log = _method(log)
+    commit = _method(commit)
+    config = _method(config)
+    config_set = _method(config_set)
+    export = _method(export)
     import_file = _method(import_file)
+    update = _method(update)
+    evolve = _method(evolve)
+    forget = _method(forget)
+    restore = _method(restore)
+    undo = _method(undo)
+    purge = _method(purge)
+    compact = _method(compact)
+    session_end = _method(session_end)
+    session_start = snapshot

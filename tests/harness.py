@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -29,6 +30,8 @@ class Result(NamedTuple):
 
 
 def git(folder, *arguments, check=True):
+    if not shutil.which("git"):
+        pytest.skip("needs the git program")
     identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
     done = subprocess.run(["git", *identity, *map(str, arguments)], cwd=folder, capture_output=True, encoding="utf-8")
     assert not (check and done.returncode), done.stdout + done.stderr

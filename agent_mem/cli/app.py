@@ -13,10 +13,11 @@ from agent_mem.version import __version__
 
 # A command's module has its name, unless that is a keyword.
 COMMANDS = {
-    "Start": ("init", "snapshot", "status"),
+    "Start": ("init", "snapshot", "session", "status"),
     "Save": ("remember", "lesson", "commit", "write", "pin", "unpin"),
     "Find": ("search", "recall", "show", "verify", "read", "log"),
-    "Review": ("reflect",),
+    "Review": ("reflect", "compact"),
+    "Revise": ("update", "evolve", "forget", "restore", "undo", "purge"),
     "Share": ("export", "import"),
     "Set up": ("config", "help"),
 }

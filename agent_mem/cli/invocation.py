@@ -33,6 +33,7 @@ class Invocation:
         self.exit_code = 0
         # For the commands that may make a store, and so look for it only in this folder.
         self.may_create_store = False
+        self.mends_config = False
 
     def run(
         self,
@@ -43,6 +44,7 @@ class Invocation:
         folder = existing_folder(self.directory)
         store = store_for_project(folder) if self.may_create_store else require_store(folder)
         workspace = Workspace(store, folder, self.branch)
+        workspace.mends_config = self.mends_config
         try:
             return workspace.run(operation, *args, **kwargs)
         finally:
@@ -62,6 +64,12 @@ class Invocation:
         """Print what was done, unless told to be quiet."""
         if self.json or not self.quiet:
             self.answer(result, view)
+
+    def ask_for_yes(self, result: Result, view: Callable[[Result], str]) -> None:
+        """Print what would be done. It is a failure, so that nobody takes it as done."""
+        self.answer(result, view)
+        echo("Nothing was changed. Run it again with --yes to go ahead.", error=True)
+        self.exit_code = 1
 
     def fail(self, message: str, hint: str) -> None:
         echo(f"Error: {message}\n{hint}".rstrip(), error=True)
@@ -119,9 +127,26 @@ class Subcommand(click.Command):
         return rest
 
 
+class QueryCommand(Subcommand):
+    """With no other query, an unknown flag such as `--force` is what the user looks for."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        known = {name: p for p in self.get_params(ctx) if isinstance(p, click.Option) for name in p.opts}
+        takes_value = {name for name, option in known.items() if not option.is_flag}
+        free = [
+            at
+            for at, (before, word) in enumerate(zip(["", *args], args, strict=False))
+            if before not in takes_value and word.partition("=")[0] not in known and word[:2] not in takes_value
+        ]
+        if len(free) == 1 and args[free[0]] != "--":
+            args = [_TEXT_MARK * (at in free) + word for at, word in enumerate(args)]
+        return super().parse_args(ctx, args)
+
+
 def _is_text(word: str, takes_value: set[str]) -> bool:
     name = word.partition("=")[0]
-    return word.startswith("-") and name not in takes_value and (len(word.split()) > 1 or word[1:2].isdigit())
+    is_flag_like = word in ("-", "--") or word.lstrip("-")[:1].isalpha()
+    return word.startswith("-") and name not in takes_value and (len(word.split()) > 1 or not is_flag_like)
 
 
 def _unmarked(value: Any) -> Any:
@@ -130,11 +155,13 @@ def _unmarked(value: Any) -> Any:
     return value.removeprefix(_TEXT_MARK) if isinstance(value, str) else value
 
 
-def subcommand(name: str, example: str) -> Callable[[Callable[..., None]], click.Command]:
+def subcommand(name: str, example: str, *, is_query: bool = False) -> Callable[[Callable[..., None]], click.Command]:
     """Declares a command, whose function gets the Invocation first."""
 
     def declare(function: Callable[..., None]) -> click.Command:
         epilog = "\b\nExample:\n  " + example.replace("\n", "\n  ")
-        return click.command(name, cls=Subcommand, epilog=epilog)(click.pass_obj(function))
+        return click.command(name, cls=QueryCommand if is_query else Subcommand, epilog=epilog)(
+            click.pass_obj(function)
+        )
 
     return declare

@@ -36,6 +36,23 @@ def kind() -> Decorator:
     return click.option("--kind", type=kinds, metavar="KIND", help=f"One of: {', '.join(KINDS)}.")
 
 
+def refs() -> Decorator:
+    meaning = "Tie it to code, so that it is marked when that changes. Can be repeated."
+    return click.option("--ref", "refs", multiple=True, metavar="PATH[:FIRST-LAST]", help=meaning)
+
+
+def supersedes() -> Decorator:
+    return click.option("--supersedes", metavar="ID", help="Retire this older entry.")
+
+
+def valid_from() -> Decorator:
+    return click.option("--valid-from", metavar="DATE", help="Since when it is true, if not since now.")
+
+
+def yes(meaning: str) -> Decorator:
+    return click.option("-y", "--yes", is_flag=True, help=meaning)
+
+
 def dry_run() -> Decorator:
     return click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 
@@ -51,5 +68,8 @@ def search_options() -> Decorator:
         click.option("-i", "--importance", multiple=True, metavar="LEVELS", help="Only these importances."),
         click.option("--since", metavar="DATE", help="Only entries saved on or after DATE."),
         click.option("--until", metavar="DATE", help="Only entries saved on or before DATE."),
+        click.option("--path", metavar="FILE", help="Only entries tied to this file or folder of the project."),
+        click.option("--as-of", metavar="DATE", help="What was true on DATE."),
+        click.option("--known-at", metavar="DATE", help="What the store knew on DATE."),
         click.option("--all", is_flag=True, help="Every branch, and superseded and forgotten entries too."),
     )

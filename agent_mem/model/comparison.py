@@ -1,6 +1,6 @@
 """Which entries differ between two versions of some files."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
@@ -35,6 +35,9 @@ class Version:
                 if block.id:
                     self._copies.setdefault((place.layer, block.id), []).append((path, block))
 
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._copies)
+
     def paths(self, key: Key) -> list[str]:
         return [path for path, _ in self._copies.get(key, ())]
 
@@ -56,6 +59,7 @@ class Difference(NamedTuple):
     after: Entry | None
 
 
-def compare(before: Version, after: Version) -> list[Difference]:
-    pairs = (Difference(key[0], before.entry(key), after.entry(key)) for key in before.differing(after))
+def compare(before: Version, after: Version, ids: Container[str] | None = None) -> list[Difference]:
+    keys = (key for key in before.differing(after) if ids is None or key[1] in ids)
+    pairs = (Difference(key[0], before.entry(key), after.entry(key)) for key in keys)
     return [pair for pair in pairs if pair.before != pair.after]

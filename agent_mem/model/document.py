@@ -55,9 +55,13 @@ class Document:
     def prose(self) -> str:
         return "".join(block.raw for block in self.blocks if not block.id)
 
+    def statements(self) -> list[str]:
+        """The blocks of its prose that say something."""
+        return [block.strip() for block in paragraphs(self.prose()) if says_something(block)]
+
     def is_bare(self) -> bool:
         """Whether nothing is left but front matter and headings."""
-        return not self._by_id and not any(map(says_something, paragraphs(self.prose())))
+        return not self._by_id and not self.statements()
 
     def put(self, entry: Entry) -> None:
         """Replace the entry where it stands, or add it at the end."""

@@ -6,6 +6,8 @@ IMPORTANCES = ("critical", "high", "normal", "low")
 NOTE_KINDS = ("decision", "preference", "learning", "task", "question", "note", "progress", "info")
 KINDS = (*NOTE_KINDS, "pattern", "mistake", "lesson", "outcome", "session")
 
+WORDING = ("text", "title", "problem", "resolution")
+
 # Enough to tell "changed after it" from "changed beside it", without a comment that grows for ever.
 _STAMPS_KEPT = 16
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from agent_mem.model.encoding import plain
+from agent_mem.model.encoding import newline_of, plain
 from agent_mem.model.places import SESSIONS
 
 _HEADERS = {
@@ -51,6 +51,22 @@ def front_matter(text: str) -> FrontMatter:
 
 def without_front_matter(text: str) -> str:
     return plain(text[front_matter(text).end :])
+
+
+def merged_front_matter(base: str, ours: str, theirs: str) -> str:
+    """Ours, with any BOM, and with the keys that only they changed."""
+    old, mine, other = map(front_matter, (base, ours, theirs))
+    taken = {key for key in {*old.values, *other.values} if mine.values.get(key) == old.values.get(key)}
+    bom = "\ufeff" * ours.startswith("\ufeff")
+    if all(other.values.get(key) == old.values.get(key) for key in taken):
+        return ours[: mine.end] or bom
+
+    def lines(text: str, end: int, *, is_taken: bool) -> list[str]:
+        inside = plain(text[:end]).rstrip("\n").split("\n")[1:-1]
+        return [line for line in inside if (line.partition(":")[0].strip() in taken) == is_taken]
+
+    kept = [*lines(ours, mine.end, is_taken=False), *lines(theirs, other.end, is_taken=True)]
+    return bom + (newline_of(ours).join(("---", *kept, "---", "")) if kept else "")
 
 
 def header_for(home: str) -> str:

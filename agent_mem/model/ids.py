@@ -1,4 +1,5 @@
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+_DERIVED_LENGTH = 10
 
 
 def base36(number: int) -> str:
@@ -17,7 +18,12 @@ def derived_id(*parts: object) -> str:
     """The same on every machine. Longer than a random id, because a clash cannot be drawn again."""
     from hashlib import sha256
 
-    return id_from_bytes(sha256("\0".join(map(str, parts)).encode()).digest()[:12], 10)
+    return id_from_bytes(sha256("\0".join(map(str, parts)).encode()).digest()[:12], _DERIVED_LENGTH)
+
+
+def is_derived(entry_id: str) -> bool:
+    """Whether it may stand in a file without being written there."""
+    return len(entry_id) == _DERIVED_LENGTH
 
 
 def is_id(text: str) -> bool:

@@ -29,6 +29,14 @@ def store_path(given: str) -> str:
     raise AmemError(f"Invalid path {given[:200]!r}: {cause}.", "Give a path inside .context/, such as memory/notes.md.")
 
 
+def is_store_path(path: str) -> bool:
+    """For a path that arrives as data, and so must be valid just as it is written."""
+    try:
+        return store_path(path) == path
+    except AmemError:
+        return False
+
+
 def is_reserved(name: str) -> bool:
     return name.partition(":")[0].rstrip(". ").lower() in _RESERVED
 

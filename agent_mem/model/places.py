@@ -14,6 +14,8 @@ MAIN = "main"
 CONFIG = "config.yaml"
 ROADMAP = "main.md"
 PURGED = "purged.txt"
+# Where a merge kept two versions of a block of prose.
+OVERLAPS = ".overlaps"
 BRANCH_FILES = ("purpose.md", "commits.md", "trace.md")
 # Main's prose as it was when a branch first rewrote it: the ancestor for their merge.
 BRANCH_BASE = ".base/"

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.model.conflicts import FENCES
+from agent_mem.model.conflicts import fence_after
 
 # A heading belongs to the first section that has one of its words.
 _SECTIONS = {
@@ -57,12 +57,12 @@ def sections_of(text: str) -> Sections:
     sections: Sections = {}
     items: list[Item] = []
     bullet: Item | None = None
-    margin, in_fence = 0, False
+    margin, fence = 0, ""
     for number, line in enumerate(lines, 1):
         content = line.strip()
         indent = len(line) - len(line.lstrip())
-        in_fence ^= content.startswith(FENCES)
-        is_code = in_fence or content.startswith(FENCES)
+        above, fence = fence, fence_after(content, fence)
+        is_code = bool(above or fence)
         marker = None if is_code else _BULLET.match(content)
         if not is_code and (heading := _HEADING.match(line)):
             bullet = None

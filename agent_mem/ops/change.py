@@ -33,6 +33,9 @@ class Change:
         # Off for what others wrote, and for moves: front matter's rules hold back only new edits.
         self.keeps_file_rules = True
         self.names_entries = True
+        self.trailers: dict[str, str] = {}
+        # Set when the block ends.
+        self.files: Files = {}
         self.commit = ""
 
     def put(self, entry: Entry, layer: str = "") -> None:
@@ -41,7 +44,8 @@ class Change:
 
     def message(self) -> str:
         ids = {entry_id for _, entry_id in self.draft.placed}
-        return commit_message(self.subject, self.operation, self.branch, ids if self.names_entries else None)
+        message = commit_message(self.subject, self.operation, self.branch, ids if self.names_entries else None)
+        return message + "".join(f"Amem-{name}: {value}\n" for name, value in self.trailers.items())
 
 
 @contextmanager
@@ -52,7 +56,7 @@ def changing(workspace: Workspace, operation: str, *, dry_run: bool = False) -> 
             _stamp_hand_edits(workspace, f"{operation}: pre-{operation} checkpoint", CHECKPOINT)
         change = Change(workspace, operation)
         yield change
-        files = change.draft.changes()
+        files = change.files = change.draft.changes()
         if change.keeps_file_rules:
             for path, data in files.items():
                 check_file_rules(path, change.draft.original(path), data)

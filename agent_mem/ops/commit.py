@@ -4,12 +4,16 @@ from itertools import islice
 from typing import NamedTuple
 
 from agent_mem.model import moments
+from agent_mem.model.redaction import redact
 from agent_mem.ops.change import commit_pending
 from agent_mem.ops.guards import entry_text
 from agent_mem.ops.status import reflection_is_due
 from agent_mem.ops.workspace import Workspace
-from agent_mem.store.head import read_head
+from agent_mem.store.head import blob_id, pending_paths, read_head
 from agent_mem.store.history import History
+
+# `push` checks all of it.
+_CHECKED_BYTES = 256 * 1024
 
 
 class Committed(NamedTuple):
@@ -39,9 +43,29 @@ def commit(workspace: Workspace, message: str = "") -> Committed:
     message = entry_text(workspace, message, "message", required=False)
     message = message or f"checkpoint {moments.minute(workspace.now).replace(' ', 'T')}"
     with workspace.locked():
+        _warn_of_secrets(workspace)
         made = commit_pending(workspace, message)
         head = read_head(workspace.store)
     return Committed(made or None, message, head.commits, reflection_is_due(workspace, head))
+
+
+def _warn_of_secrets(workspace: Workspace) -> None:
+    """In what was typed by hand. We never change that, but it is about to enter the history."""
+    store = workspace.store
+    head = read_head(store)
+    for path in pending_paths(store, head):
+        data, known = store.read(path) or b"", head.files.get(path)
+        if known and blob_id(memoryview(data)[: known.size]) == known.blob:
+            data = data[known.size :]
+        elif known and data:
+            with History(store) as history:
+                old = set((history.blob(known.blob) or b"").split(b"\n"))
+            data = b"\n".join(line for line in data.split(b"\n") if line not in old)
+        if kinds := redact(data[:_CHECKED_BYTES].decode(errors="replace")).kinds:
+            workspace.warn(
+                f".context/{path} seems to hold a secret ({', '.join(kinds)}). "
+                "`amem purge --text SECRET --yes` erases it, from the history too."
+            )
 
 
 def log(workspace: Workspace, limit: int = 20) -> Log:
@@ -50,7 +74,7 @@ def log(workspace: Workspace, limit: int = 20) -> Log:
     if not head.commit:
         return Log([], 0)
     with History(workspace.store) as history:
-        revisions = list(islice(history.own_line(), min(limit, head.commits)))
+        revisions = list(islice(history.own_line(), max(0, min(limit, head.commits))))
         if any(len(revision.parents) > 1 for revision in revisions):
             revisions = sorted(history.ancestry(head.commit), key=lambda revision: -revision.time)[:limit]
     lines = [

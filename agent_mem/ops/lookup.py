@@ -1,8 +1,10 @@
 """Finding an entry by its id, and turning rows into records."""
 
+import os
 from collections.abc import Iterable
 
 from agent_mem.errors import AmemError
+from agent_mem.model.entry import Entry
 from agent_mem.ops.records import Record, record_of
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import PROSE, Row
@@ -52,7 +54,35 @@ def _listed(rows: list[Row]) -> str:
 
 
 def records(workspace: Workspace, rows: Iterable[Row]) -> list[Record]:
-    return [record_of(row, []) for row in rows]
+    """Only these entries' refs are checked against the code."""
+    rows = list(rows)
+    if not any(row.entry.refs for row in rows):
+        return [record_of(row, []) for row in rows]
+    from agent_mem.ops.code_refs import RefChecker
+
+    checker = RefChecker(workspace)
+    return [record_of(row, checker.statuses(row.entry)) for row in rows]
+
+
+def placed_records(workspace: Workspace, placed: Iterable[tuple[str, str]]) -> list[Record]:
+    """The entries that a change has just put, by layer and id."""
+    return records(workspace, filter(None, (row_in(workspace, *key) for key in placed)))
+
+
+def row_in(workspace: Workspace, layer: str, entry_id: str) -> Row | None:
+    """The entry as that layer sees it, over main."""
+    where, values = Scope(layer, ANY_STATE).where("id = ?", entry_id)
+    return next(iter(list(workspace.index.rows(f"INDEXED BY rows_by_id WHERE {where}", values))), None)
+
+
+def entry_in(workspace: Workspace, layer: str, entry_id: str) -> Entry | None:
+    row = row_in(workspace, layer, entry_id)
+    return row.entry if row else None
+
+
+def names_a_path(workspace: Workspace, target: str) -> bool:
+    """For commands that take an id or a path."""
+    return any(char in target for char in "./\\") or os.path.exists(workspace.store.absolute(target or "?"))
 
 
 def record_by_id(workspace: Workspace, entry_id: str) -> Record:

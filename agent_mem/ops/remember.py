@@ -1,31 +1,44 @@
 """`remember` and `lesson`."""
 
+import json
 import posixpath
+from collections.abc import Iterable
+from typing import Any
 
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
 from agent_mem.model.entry import KINDS, Entry
+from agent_mem.model.moments import parse_moment
 from agent_mem.model.paths import is_hidden
-from agent_mem.model.places import KIND_FILES, MAIN, place_of
+from agent_mem.model.places import KIND_FILES, MAIN, ROADMAP, place_of
 from agent_mem.model.wording import kind_from_wording
+from agent_mem.ops.code_refs import refs_for
 from agent_mem.ops.guards import Tags, choice, entry_text, importance_level, one_line, tag_list
+from agent_mem.ops.lookup import records
 from agent_mem.ops.records import Record
 from agent_mem.ops.saving import save
 from agent_mem.ops.workspace import Workspace
+from agent_mem.search.resembling import resembling
 
 
 def remember(
     workspace: Workspace,
-    text: str,
+    text: str | dict[str, Any],
     *,
     kind: str | None = None,
     tags: Tags = (),
     importance: str = "normal",
     title: str = "",
     file: str | None = None,
+    refs: Iterable[str] = (),
+    supersedes: str | None = None,
+    valid_from: str | None = None,
 ) -> Record:
-    """Save a fact. Without `kind` it is a plain note, whose wording gives its kind."""
-    text = entry_text(workspace, text)
+    """Save a fact. Without `kind` it is a plain note, whose wording gives its kind.
+
+    A ref is `PATH` or `PATH:FIRST-LAST`. The result's `similar` has live entries that closely resemble it.
+    """
+    text = entry_text(workspace, text if isinstance(text, str) else json.dumps(text, ensure_ascii=False))
     kind = kind and choice("kind", kind, KINDS)
     category = kind if kind in KIND_FILES else "note"
     entry = Entry(
@@ -37,8 +50,9 @@ def remember(
         tags=tag_list(workspace, tags),
         importance=importance_level(importance),
         home=KIND_FILES[category] if file is None else entry_home(workspace, file),
+        valid_from=0 if valid_from is None else parse_moment(valid_from),
     )
-    return save(workspace, entry, f"auto: remember {category}")
+    return _keep(workspace, entry, refs, supersedes, f"auto: remember {category}")
 
 
 def lesson(
@@ -49,6 +63,8 @@ def lesson(
     resolution: str | None = None,
     tags: Tags = (),
     importance: str = "normal",
+    refs: Iterable[str] = (),
+    supersedes: str | None = None,
 ) -> Record:
     """Save a problem with what solved it. `text` is "problem -> resolution", or else the title."""
     text = entry_text(workspace, text, required=False)
@@ -77,7 +93,20 @@ def lesson(
         importance=importance_level(importance),
         home=KIND_FILES["lesson"],
     )
-    return save(workspace, entry, "auto: lesson learned")
+    return _keep(workspace, entry, refs, supersedes, "auto: lesson learned")
+
+
+def _keep(workspace: Workspace, entry: Entry, refs: Iterable[str], supersedes: str | None, subject: str) -> Record:
+    entry = entry._replace(refs=refs_for(workspace, [refs] if isinstance(refs, str) else refs, entry.wording))
+    if supersedes is not None:
+        from agent_mem.ops.supersede import supersede
+
+        return supersede(workspace, supersedes, entry)
+    record = save(workspace, entry, subject)
+    if record.duplicate:
+        return record
+    similar = resembling(workspace.index, workspace.branch, entry._replace(id=record.id))
+    return record._replace(similar=records(workspace, similar))
 
 
 def split_lesson(text: str) -> tuple[str, str]:
@@ -91,6 +120,8 @@ def entry_home(workspace: Workspace, file: str) -> str:
     home = workspace.store.checked(file)
     if not posixpath.splitext(home)[1] and not home.endswith("."):
         home = workspace.store.writable(home) + ".md"
+    if "/" not in home and home != ROADMAP and not workspace.store.exists(home):
+        home = f"memory/{home}"
     place = place_of(home)
     if place != (MAIN, home, "live", "") or not place.holds_entries or is_hidden(home) or home[:9] == "branches/":
         raise AmemError(f"Invalid path {file!r}: entries cannot go there.", "Name a .md file, such as memory/api.md.")

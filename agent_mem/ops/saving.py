@@ -10,7 +10,7 @@ from agent_mem.model.document import appended, last_line_of
 from agent_mem.model.entry import Entry
 from agent_mem.model.front_matter import header_for
 from agent_mem.model.ids import id_from_bytes
-from agent_mem.model.places import path_for
+from agent_mem.model.places import KIND_FILES, path_for
 from agent_mem.ops.guards import check_growth
 from agent_mem.ops.lookup import record_by_id, records
 from agent_mem.ops.records import Record
@@ -64,8 +64,11 @@ def _saved_again(workspace: Workspace, same: Row, entry: Entry) -> Record:
         "normal",
         same.entry.importance,
     )
-    if unapplied:
-        workspace.warn(f"Its tags and importance are as they were. `amem update {same.entry.id}` changes them.")
+    refs = {ref for ref in entry.refs if not ref.loose}
+    if unapplied or refs - set(same.entry.refs) or entry.home not in (KIND_FILES["note"], same.entry.home):
+        workspace.warn(
+            f"It stays as it was saved. `amem update {same.entry.id}` changes its kind, tags, importance or refs."
+        )
     return records(workspace, [same])[0]._replace(duplicate=True)
 
 

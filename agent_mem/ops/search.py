@@ -14,6 +14,7 @@ from agent_mem.ops.workspace import Workspace
 from agent_mem.search.ranking import MODES, newest_matches, rank
 from agent_mem.search.rows import PROSE, Row
 from agent_mem.search.scope import ANY_STATE, CURRENT, Scope, count, select
+from agent_mem.store.uses import count_uses
 
 _MOST_ROWS = 2**31
 
@@ -27,6 +28,12 @@ class Filters(TypedDict, total=False):
     since: str | None
     until: str | None
     all: bool
+    # What was true then, and what the store knew then.
+    as_of: str | None
+    known_at: str | None
+    # A file or folder of the project.
+    path: str | None
+    topic: str | None
 
 
 def search(
@@ -71,9 +78,15 @@ def recall(
     return _hits(workspace, ranked.rows[skip:], ranked.total, skip, query)
 
 
-def show(workspace: Workspace, id: str) -> Record:
-    """One entry, whole."""
-    return records(workspace, [find_row(workspace, id, prose=True)])[0]
+def show(workspace: Workspace, id: str, *, history: bool = False) -> Record:
+    """One entry, whole. With `history`, who changed what and when."""
+    row = find_row(workspace, id, prose=True)
+    record = records(workspace, [row])[0]._replace(uses=count_uses(workspace.store, [row.entry.id]))
+    if not history:
+        return record
+    from agent_mem.ops.entry_history import events_of
+
+    return record._replace(history=events_of(workspace, row))
 
 
 def _checked_page(limit: int, skip: int) -> tuple[int, int]:
@@ -93,9 +106,27 @@ def _scope(workspace: Workspace, filters: Filters) -> Scope:
         return None if given is None else parse_moment(str(given), end_of_day=end_of_day)
 
     everything = filters.get("all", False)
+    as_of, known_at = moment(filters.get("as_of"), end_of_day=True), moment(filters.get("known_at"), end_of_day=True)
+    if known_at is not None:
+        from agent_mem.ops.entry_history import rewind_index
+
+        rewind_index(workspace, known_at)
+    code_path, topic = filters.get("path") or "", filters.get("topic") or ""
+    if code_path:
+        from agent_mem.ops.code_refs import project_path
+
+        code_path = project_path(workspace, code_path)
+    if topic:
+        from agent_mem.model.topics import topic_key
+
+        topic = topic_key(topic)
     return Scope(
         branch=None if everything else workspace.branch,
-        states=ANY_STATE if everything else CURRENT,
+        states=ANY_STATE if everything or (as_of, known_at) != (None, None) else CURRENT,
+        as_of=as_of,
+        known_at=known_at,
+        code_path=code_path,
+        topic=topic,
         tags=each(filters.get("tags"), lambda tag: tag.lstrip("#")),
         kinds=each(filters.get("kind"), lambda kind: choice("kind", kind, (*KINDS, PROSE))),
         importances=each(filters.get("importance"), importance_level),
@@ -105,6 +136,8 @@ def _scope(workspace: Workspace, filters: Filters) -> Scope:
 
 
 def _hits(workspace: Workspace, rows: list[Row], total: int, skip: int, query: str) -> Hits:
+    if rows:
+        count_uses(workspace.store, [row.entry.id for row in rows[:100]])
     hits = Hits(records(workspace, rows))
     hits.total, hits.skip, hits.query = total, skip, query
     return hits

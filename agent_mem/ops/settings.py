@@ -32,5 +32,5 @@ def config_set(workspace: Workspace, key: str, value: Value) -> SettingChanged:
     value = typed_value(key, one_line(workspace, str(value), "value"))
     with changing(workspace, "config") as change:
         change.subject = f"config: {key} = {str(value).lower() if isinstance(value, bool) else value}"
-        change.draft.write(CONFIG, with_values(change.draft.text(CONFIG), {key: value}))
+        change.draft.write(CONFIG, with_values(change.draft.text(CONFIG), {key: None if value == "null" else value}))
     return SettingChanged(key, value)

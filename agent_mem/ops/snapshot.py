@@ -53,6 +53,8 @@ class BranchPurpose(NamedTuple):
 class Snapshot(NamedTuple):
     time: str
     status: Status
+    # Where work stopped.
+    last_session: Record | None
     pinned: list[Pinned]
     goals: list[str]
     critical: Group
@@ -89,6 +91,7 @@ def snapshot(workspace: Workspace) -> Snapshot:
     return Snapshot(
         time=moments.iso(workspace.now),
         status=state,
+        last_session=_last_session(workspace),
         pinned=pinned_files(workspace),
         goals=_open_goals(_prose(workspace, ROADMAP)),
         critical=critical,
@@ -101,6 +104,17 @@ def snapshot(workspace: Workspace) -> Snapshot:
         branches=[BranchPurpose(name, purpose_of(workspace, name)) for name in _branches_shown(state)],
         reflection=_summary(_prose(workspace, state.reflections[-1])) if state.reflections else None,
     )
+
+
+def _last_session(workspace: Workspace) -> Record | None:
+    """The agent's own summary says more than the one that hooks made of the same session."""
+    where, values = Scope(workspace.branch).where("kind = 'session'")
+    rows = list(
+        workspace.index.rows(f"INDEXED BY rows_of_sessions WHERE {where} ORDER BY created DESC LIMIT 3", values)
+    )
+    written = [row for row in rows if not row.entry.source and row.entry.session in ("", rows[0].entry.session)]
+    recent = [row for row in written if rows[0].entry.created - row.entry.created < moments.HOUR]
+    return records(workspace, recent or rows)[0] if rows else None
 
 
 def _prose(workspace: Workspace, path: str) -> str:

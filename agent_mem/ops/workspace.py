@@ -13,7 +13,7 @@ from agent_mem.model.places import MAIN, layer_folder
 from agent_mem.search.index import Index, delete_index
 from agent_mem.store import disk
 from agent_mem.store.active_branch import chosen_branch
-from agent_mem.store.config import Config, load_config
+from agent_mem.store.config import Config, NewerFormatError, load_config
 from agent_mem.store.lock import WAIT_SECONDS, StoreBusyError, hold_lock
 from agent_mem.store.store import Store
 
@@ -29,6 +29,8 @@ class Workspace:
         self.now = disk.now()
         self.warnings: list[str] = []
         self.named_branch = branch or os.environ.get("AMEM_BRANCH", "")
+        # Set for reading or replacing config.yaml, which has to work while that is broken.
+        self.mends_config = False
         self._wait = wait
         self._index: Index | None = None
         self._index_is_current = False
@@ -70,7 +72,12 @@ class Workspace:
 
     @cached_property
     def config(self) -> Config:
-        return load_config(self.store)
+        try:
+            return load_config(self.store)
+        except AmemError as error:
+            if not self.mends_config or isinstance(error, NewerFormatError):
+                raise
+            return Config({})
 
     def has_branch(self, name: str) -> bool:
         if name == MAIN:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
+from agent_mem.model.entry import Entry
 from agent_mem.model.paths import is_hidden
 from agent_mem.model.places import CONFIG, PURGED
 from agent_mem.search.rows import ROW_COLUMNS, SCHEMA, VERSION, IndexedFile, Row, unpack
@@ -124,6 +125,12 @@ class Index:
             return
         with self._writing() as indexer:
             indexer.extend(known._replace(signature=disk.signature(stat)), tail, stat)
+
+    def reword(self, entries: dict[int, Entry]) -> None:
+        """Go on with a private copy, in which these rows say something else."""
+        self.move_to_memory()
+        with self._writing() as indexer:
+            indexer.reword(entries)
 
     @contextmanager
     def _writing(self) -> Iterator["Indexer"]:

@@ -95,6 +95,15 @@ class Indexer:
             )
         )
 
+    def reword(self, entries: dict[int, Entry]) -> None:
+        for num, entry in entries.items():
+            query = "SELECT layer, path, line, checksum, differs FROM rows WHERE num = ?"
+            layer, path, line, checksum, differs = self._database.execute(query, [num]).fetchone()
+            self._delete([num])
+            self._insert(layer, path, line, checksum, entry, entry, differs)
+        # Joining them with their other copies would bring the newer words back.
+        self._touched.clear()
+
     def finish(self) -> None:
         self._flush()
         unsettled = self._database.execute(
@@ -181,6 +190,7 @@ class Indexer:
                 *(
                     IMPORTANCES.index(entry.importance),
                     entry.created,
+                    entry.updated if entry.stamps or entry.notes else entry.created,
                     entry.session,
                     entry.author,
                     entry.home,

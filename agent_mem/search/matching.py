@@ -11,16 +11,17 @@ _ROWS_SCORED = 3000
 
 
 class Matcher:
-    def __init__(self, index: Index, scope: Scope) -> None:
+    def __init__(self, index: Index, scope: Scope, most_rows: int = _ROWS_SCORED) -> None:
         self.index = index
         self.scope = scope
+        self._most_rows = most_rows
         self._frequencies: dict[str, int] = {}
 
     def frequency(self, text: str) -> int:
         """How many rows have this phrase, in any scope. Past the scoring limit it stops counting."""
         if text not in self._frequencies:
             query = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
-            self._frequencies[text] = self.index.number(query, [phrase(text), _ROWS_SCORED + 1])
+            self._frequencies[text] = self.index.number(query, [phrase(text), self._most_rows + 1])
         return self._frequencies[text]
 
     def total(self, expression: str) -> int:
@@ -36,17 +37,27 @@ class Matcher:
         )
         return dict(self.index.database.execute(query, [expression, *among[1], *values, limit]))
 
+    def newest(self, expression: str, limit: int) -> list[int]:
+        visible, values = self._visible()
+        query = f"SELECT rowid FROM words WHERE words MATCH ? AND {visible} ORDER BY rowid DESC LIMIT ?"
+        return [num for (num,) in self.index.database.execute(query, [expression, *values, limit])]
+
+    def rarest(self, phrases: list[str]) -> list[str]:
+        """As many as can be scored."""
+        rare, rows = [], 0
+        for text in sorted(phrases, key=self.frequency):
+            rows += self.frequency(text)
+            if rows > self._most_rows:
+                break
+            rare.append(text)
+        return rare
+
     def best(self, phrases: list[str], limit: int) -> dict[int, float]:
         """The best rows that have any of the phrases. Common ones add to a score, but nominate no row."""
         present = sorted(filter(self.frequency, phrases), key=self.frequency)
         if not present:
             return {}
-        rare, rows = [], 0
-        for text in present:
-            rows += self.frequency(text)
-            if rows > _ROWS_SCORED:
-                break
-            rare.append(text)
+        rare = self.rarest(present)
         if len(rare) < len(present):
             nominated = "+rowid IN (SELECT rowid FROM words WHERE words MATCH ?)"
             found = self.scores(any_of(present), limit, (nominated, [any_of(rare or present[:1])]))

@@ -19,7 +19,7 @@ CREATE TABLE rows (
     num INTEGER PRIMARY KEY, layer TEXT, id TEXT,
     shown INT,    -- it stands for its id in its layer; further copies do not
     differs INT,  -- it is on main, or says something that main does not
-    state TEXT, kind TEXT, importance INT, created INT, session TEXT, author TEXT, home TEXT, is_open INT,
+    state TEXT, kind TEXT, importance INT, created INT, updated INT, session TEXT, author TEXT, home TEXT, is_open INT,
     valid_from INT, valid_until INT, retired INT, has_refs INT, wording INT,
     path TEXT, line INT, checksum INT, marks TEXT,
     own TEXT,     -- the entry as it is written here
@@ -34,6 +34,7 @@ CREATE INDEX rows_by_session ON rows (session, created) WHERE session != '';
 CREATE INDEX rows_on_branches ON rows (layer, id) WHERE layer != 'main';
 CREATE INDEX rows_retired ON rows (retired) WHERE retired > 0;
 CREATE INDEX rows_important ON rows (importance, created) WHERE importance < 2;
+CREATE INDEX rows_of_sessions ON rows (created) WHERE kind = 'session';
 CREATE INDEX rows_open ON rows (created) WHERE is_open;
 CREATE VIRTUAL TABLE words USING fts5 (title, body, tags, tokenize = 'porter unicode61 remove_diacritics 2');
 CREATE TABLE marks (mark TEXT, num INT, PRIMARY KEY (mark, num)) WITHOUT ROWID;

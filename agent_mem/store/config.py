@@ -9,6 +9,10 @@ from agent_mem.store.store import Store
 from agent_mem.version import __version__
 
 
+class NewerFormatError(AmemError):
+    pass
+
+
 class Config:
     def __init__(self, written: dict[str, Any]) -> None:
         self.written = written
@@ -16,9 +20,9 @@ class Config:
         self.values: dict[str, Value] = {}
         store_format = written.get("format") or FORMAT
         if str(store_format) != str(FORMAT):
-            raise AmemError(
+            raise NewerFormatError(
                 f"This store has format {store_format}, and amem {__version__} reads format {FORMAT}.",
-                "Upgrade amem: pip install --upgrade agent-mem",
+                "Upgrade amem to open it.",
             )
         for key, setting in (SETTINGS | {"branch": OLD_SETTINGS["branch"]}).items():
             self.values[key] = setting.default

@@ -77,10 +77,10 @@ def past_stale_locks(action: Callable[[], object]) -> None:
             time.sleep(0.02)
 
 
-def _create(store: Store) -> str:
+def create_history(store: Store, *, tracked: bool) -> str:
     """Built aside and moved into place, so that a crash leaves none or a whole one."""
     store.prepare_local()
-    folder = tracked_git_dir(store) if is_tracked(store) else own_git_dir(store)
+    folder = tracked_git_dir(store) if tracked else own_git_dir(store)
     staged = store.local("new-history")
     shutil.rmtree(staged, ignore_errors=True)
     with Repo.init_bare(staged, mkdir=True, config=StackedConfig([]), default_branch=b"main") as repo:
@@ -98,7 +98,7 @@ class History:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.folder = git_dir(store) or _create(store)
+        self.folder = git_dir(store) or create_history(store, tracked=is_tracked(store))
         try:
             self.repo = Repo(controldir=self.folder, worktree=store.root)
         except (*_DAMAGE, ValueError) as error:

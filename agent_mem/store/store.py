@@ -72,13 +72,19 @@ class Store:
 
     def scan(self, top: str = "") -> dict[str, os.stat_result]:
         """Every regular file, or those under the folder `top`. Links are not followed."""
+        return {path: stat for path, stat in self._walk(top).items() if not path.endswith(_LITTER)}
+
+    def litter(self) -> list[str]:
+        return [path for path in self._walk("") if path.endswith(_LITTER)]
+
+    def _walk(self, top: str) -> dict[str, os.stat_result]:
         found = {}
         folders = [top]
         while folders:
             folder = folders.pop()
             with suppress(FileNotFoundError, NotADirectoryError), os.scandir(self.absolute(folder)) as items:
                 for item in items:
-                    if is_reserved(item.name) or item.name.endswith(_LITTER) or not item.name.isprintable():
+                    if is_reserved(item.name) or not item.name.isprintable():
                         continue
                     if item.is_dir(follow_symlinks=False):
                         folders.append(f"{folder}{item.name}/")

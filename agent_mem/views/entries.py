@@ -1,9 +1,14 @@
 """Entries as text: saved, found and shown."""
 
+from typing import TYPE_CHECKING
+
 from agent_mem.model.places import MAIN
 from agent_mem.ops.records import Hits, Record
 from agent_mem.search.query import terms_of
 from agent_mem.views.lines import age, cautions, label, one_line, short_commit, wording
+
+if TYPE_CHECKING:
+    from agent_mem.ops.entry_history import Event
 
 _HIT_WIDTH = 200
 
@@ -21,7 +26,13 @@ def saved(record: Record, category: str = "") -> str:
         f"{title}{branch} → .context/{record.path} {' '.join(details)}",
         f'"{one_line(record.text, 120)}"',
     ]
-    if record.commit:
+    for other in record.similar or ():
+        lines.append(f'Similar: "{one_line(wording(other), 100)}" {label(other)}')
+    if record.similar:
+        lines.append(f"If this replaces it, run the same command with --supersedes {record.similar[0].id}")
+    if record.supersedes and not (record.duplicate and not record.commit):
+        lines.append(f"Supersedes {record.supersedes}")
+    elif record.commit:
         lines.append(f"Auto-committed: {short_commit(record.commit)}")
     return "\n".join(lines)
 
@@ -36,7 +47,7 @@ def hits(found: Hits) -> str:
         lines.append(f"{number}. {record.path}:{record.line} — {text} {label(record, *details)}")
     seen = found.skip + len(found)
     if not found:
-        lines.append("No results found.")
+        lines.append("No more results." if found.total else "No results found.")
     elif found.total > seen:
         lines.append(f"... and {found.total - seen} more matches (--skip {seen})")
     return "\n".join(lines)
@@ -80,7 +91,18 @@ def whole(record: Record) -> str:
         "Uses": record.uses is not None and str(record.uses),
     }
     lines.append(" | ".join(f"{name}: {value}" for name, value in facts.items() if value))
-    return "\n".join(lines)
+    return "\n".join((*lines, *(["History:", *map(_event, record.history)] if record.history else [])))
+
+
+def _event(event: "Event") -> str:
+    commit = f" ({short_commit(event.commit)})" if event.commit else ""
+    changes = (f"\n    {name}: {_value(old)} → {_value(new)}" for name, (old, new) in event.changes.items())
+    return f"- {_minute(event.time)} {event.operation}{_by(event.author)}{commit}{''.join(changes)}"
+
+
+def _value(value: object) -> str:
+    text = ", ".join(value) if isinstance(value, list | tuple) else str(value or "")
+    return f'"{one_line(text, 2000)}"' if text else "(none)"
 
 
 def _minute(iso: str) -> str:

@@ -43,11 +43,12 @@ class _Section:
 
 def snapshot(result: Snapshot, budget: int | None = None, already_sent: Container[str] = ()) -> str:
     """`budget` caps the whole text. `already_sent` names pinned files that the reader has."""
-    state = result.status
+    state, stopped, width = result.status, result.last_session, min(500, (budget or DIGEST_BYTES) // 10)
     header = [
         "CONTEXT SNAPSHOT",
         f"Project: {one_line(state.project, 60)} | {position(state)}",
         *([f"Last commit: {last_commit(state)}"] if state.last_time else []),
+        *([f"WHERE WORK STOPPED: {entry_line(stopped, width)[2:]}"] if stopped else []),
         *notices(state),
     ]
     pins = {pin.path: f"--- {pin.path} ---\n{pin.text}" for pin in result.pinned if pin.path not in already_sent}

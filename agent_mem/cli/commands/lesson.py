@@ -14,6 +14,8 @@ from agent_mem.views import entries
 @click.option("--resolution", help="What solved it.")
 @options.tags()
 @options.importance()
+@options.refs()
+@options.supersedes()
 def command(invocation: Invocation, text: tuple[str, ...], **given: Any) -> None:
     """Save a problem with what solved it, as "problem -> resolution"."""
     invocation.confirm(invocation.run(lesson, text_from(text), **given), entries.saved)

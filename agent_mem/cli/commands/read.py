@@ -2,6 +2,7 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.model.places import CONFIG
 from agent_mem.ops.files import FileText, read
 
 
@@ -16,4 +17,5 @@ def command(invocation: Invocation, path: str, last: int | None) -> None:
         hidden = f"\n({file.hidden} older entries hidden — showing last {last})" * bool(file.hidden)
         return source + file.text + hidden
 
+    invocation.mends_config = path.endswith(CONFIG)
     invocation.answer(invocation.run(read, path, last=last), view)

@@ -18,6 +18,9 @@ from agent_mem.views import entries
 @options.kind()
 @options.tags()
 @options.importance()
+@options.refs()
+@options.supersedes()
+@options.valid_from()
 @click.option("--title", default="", help="A short title.")
 @click.option("--file", metavar="PATH", help="Save it in this file, such as memory/api.md.")
 def command(invocation: Invocation, text: tuple[str, ...], kind: str | None, **given: Any) -> None:
@@ -28,4 +31,6 @@ def command(invocation: Invocation, text: tuple[str, ...], kind: str | None, **g
         given["file"] = KIND_FILES[category]
     kind = kind or (None if category == "note" else category)
     record = invocation.run(remember, text_from(text), kind=kind, **given)
+    if record.duplicate:
+        category = record.kind if record.kind in KIND_FILES else "note"
     invocation.confirm(record, lambda saved: entries.saved(saved, category))

@@ -8,7 +8,7 @@ from agent_mem.ops.search import search
 from agent_mem.views import entries
 
 
-@subcommand("search", 'amem search "token refresh" --kind decision --limit 5')
+@subcommand("search", 'amem search "token refresh" --kind decision --limit 5', is_query=True)
 @click.argument("query", nargs=-1, required=True)
 @options.search_options()
 def command(invocation: Invocation, query: tuple[str, ...], **given: Any) -> None:

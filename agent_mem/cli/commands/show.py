@@ -9,6 +9,7 @@ from agent_mem.views import entries
 
 @subcommand("show", "amem show k3f9")
 @click.argument("id")
+@click.option("--history", is_flag=True, help="Who changed what, and when.")
 def command(invocation: Invocation, **given: Any) -> None:
     """Print one entry whole. Any unambiguous start of its id will do."""
     invocation.answer(invocation.run(show, **given), entries.whole)

@@ -2,6 +2,7 @@ import click
 
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
 from agent_mem.model import limits
+from agent_mem.model.places import CONFIG
 from agent_mem.ops.files import write
 from agent_mem.views import upkeep
 
@@ -14,4 +15,5 @@ def command(invocation: Invocation, path: str, text: tuple[str, ...], content: s
     """Make or replace a file in the store."""
     if content is None:
         content = text_from(text, or_stdin=True, limit=limits.FILE_BYTES)
+    invocation.mends_config = path.endswith(CONFIG)
     invocation.confirm(invocation.run(write, path, content), upkeep.written)

@@ -1,0 +1,16 @@
+from typing import Any
+
+import click
+
+from agent_mem.cli import options
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.compact import compact
+from agent_mem.views import life_cycle
+
+
+@subcommand("compact", "amem compact --dry-run")
+@click.option("--hard", is_flag=True, help="Archive every entry of memory/, whatever its age or importance.")
+@options.dry_run()
+def command(invocation: Invocation, **given: Any) -> None:
+    """Archive old entries. Search still finds them."""
+    invocation.confirm(invocation.run(compact, **given), life_cycle.compacted)

@@ -1,0 +1,24 @@
+from typing import Any
+
+import click
+
+from agent_mem.cli import options
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.forget import forget
+from agent_mem.views import life_cycle
+
+
+@subcommand("forget", "amem forget k3f9\namem forget --tag spike --yes")
+@click.argument("targets", nargs=-1, metavar="[ID|PATH]...")
+@options.tags("Every entry with all of these tags.")
+@click.option("--topic", help="Every entry about this topic.")
+@options.yes("Go ahead with --tag or --topic. Without it they only list.")
+def command(invocation: Invocation, targets: tuple[str, ...], **given: Any) -> None:
+    """Move entries or files to the archive."""
+    if not (targets or given["tags"] or given["topic"]):
+        raise click.UsageError("Give an id, a path, --tag or --topic.", click.get_current_context())
+    result = invocation.run(forget, *targets, **given)
+    if result.needs_yes:
+        invocation.ask_for_yes(result, life_cycle.forgotten)
+    else:
+        invocation.confirm(result, life_cycle.forgotten)

@@ -1,0 +1,26 @@
+from typing import Any
+
+import click
+
+from agent_mem.cli import options
+from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.ops.purge import purge
+from agent_mem.views import life_cycle
+
+
+@subcommand("purge", "amem purge k3f9 --yes")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option(
+    "--text", metavar="STRING", help="Erase each entry that holds STRING, and STRING elsewhere. - reads stdin."
+)
+@options.yes("Go ahead. Without it, only list what would be erased.")
+def command(invocation: Invocation, ids: tuple[str, ...], text: str | None, **given: Any) -> None:
+    """Erase a leaked secret for good, from the history too.
+
+    With neither an id nor --text, finish a purge that a teammate began.
+    """
+    result = invocation.run(purge, *ids, text=text and text_from([text]), **given)
+    if result.needs_yes:
+        invocation.ask_for_yes(result, life_cycle.purged)
+    else:
+        invocation.confirm(result, life_cycle.purged)

@@ -1,0 +1,12 @@
+import click
+
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.undo import undo
+from agent_mem.views import life_cycle
+
+
+@subcommand("undo", "amem undo")
+@click.argument("commit", required=False)
+def command(invocation: Invocation, commit: str | None) -> None:
+    """Reverse the newest change to saved text, or one from `amem log`. All written since stays."""
+    invocation.confirm(invocation.run(undo, commit), life_cycle.undone)

@@ -1,0 +1,27 @@
+from typing import Any
+
+import click
+
+from agent_mem.cli import options
+from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.ops.revise import update
+from agent_mem.views import life_cycle
+
+
+@subcommand("update", 'amem update k3f9 "Tokens last 15 minutes" -i high\namem update 7hq2 --done')
+@click.argument("id")
+@click.argument("text", nargs=-1)
+@click.option("--merge", is_flag=True, help="Add the text, its JSON fields and the tags instead of replacing.")
+@click.option("--done/--reopen", default=None, help="Close a task, or open it again.")
+@options.kind()
+@options.tags()
+@options.importance(default=None)
+@options.refs()
+@options.valid_from()
+@click.option("--title", help="A short title.")
+@click.option("--problem", help="A lesson's problem.")
+@click.option("--resolution", help="A lesson's resolution.")
+def command(invocation: Invocation, id: str, text: tuple[str, ...], tags: tuple[str, ...], **given: Any) -> None:
+    """Change an entry. Its id stays."""
+    record = invocation.run(update, id, text_from(text) if text else None, tags=tags or None, **given)
+    invocation.confirm(record, life_cycle.updated)

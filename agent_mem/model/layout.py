@@ -1,0 +1,122 @@
+"""Three-way merge of one Markdown file: its prose block by block, and where its entries stand.
+
+What the entries say is not settled here: the caller puts each one's join afterwards.
+"""
+
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from agent_mem.model.blocks import SEPARATOR, Block, is_heading
+from agent_mem.model.document import Document
+from agent_mem.model.encoding import plain
+from agent_mem.model.front_matter import front_matter, merged_front_matter
+from agent_mem.model.prose import paragraphs, says_something
+
+
+class Overlap(NamedTuple):
+    """Two versions of a block that both sides changed. Both are kept."""
+
+    ours: str
+    theirs: str
+
+
+class _Side:
+    """A version as edits to the ancestor's blocks: which of them it kept, and what follows each."""
+
+    def __init__(self, blocks: list[Block], ancestor: list[str]) -> None:
+        self.kept: dict[int, Block] = {}
+        self.following: dict[int, list[Block]] = {}
+        self.replacements: dict[int, str] = {}
+        keys = _keys(blocks)
+        slots: list[tuple[int, bool]] = []
+        for edit, first, last, start, end in _matcher(ancestor, keys).get_opcodes():
+            if edit == "equal":
+                slots += [(slot, True) for slot in range(first, last)]
+                continue
+            slots += [(last - 1, False)] * (end - start)
+            if edit == "replace":
+                self.replacements |= {at: keys[min(start + at - first, end - 1)] for at in range(first, last)}
+        slot, remaining = -1, iter(slots)
+        for block in blocks:
+            is_kept = False
+            if key_of(block):
+                slot, is_kept = next(remaining)
+            if is_kept:
+                self.kept[slot] = block
+            else:
+                self.following.setdefault(slot, []).append(block)
+
+
+def key_of(block: Block) -> str:
+    """What a block of prose says, however it was saved. Empty for an entry or a gap."""
+    text = "" if block.id else plain(block.raw).strip()
+    return "" if text == SEPARATOR else text
+
+
+def _keys(blocks: list[Block]) -> list[str]:
+    return list(filter(None, map(key_of, blocks)))
+
+
+def _matcher(old: list[str], new: list[str]) -> "SequenceMatcher[str]":
+    # Weighing every repeated block takes quadratic time, which only a short file can afford.
+    return SequenceMatcher(None, old, new, autojunk=len(new) > 2000)
+
+
+def pieces_of(path: str, text: str) -> list[Block]:
+    """Entries, and prose cut into its blocks. The front matter is left out."""
+    found: list[Block] = []
+    for block in Document(path, text[front_matter(text).end :].removeprefix("\ufeff")).blocks:
+        found += [block] if block.id else map(Block, paragraphs(block.raw))
+    return found
+
+
+def merge_layout(path: str, base: str | None, ours: str | None, theirs: str | None) -> tuple[str | None, list[Overlap]]:
+    """None stands for no file. A side that removed the file removed what it said, but not its headings."""
+    if theirs in (base, ours):
+        return ours, []
+    if ours == base:
+        return theirs, []
+    if ours is None or theirs is None:
+        frame = (block.raw for block in pieces_of(path, base or "") if not block.id and not says_something(block.raw))
+        emptied = (base or "")[: front_matter(base or "").end] + "".join(frame)
+        ours, theirs = (emptied if text is None else text for text in (ours, theirs))
+    our_blocks, their_blocks = pieces_of(path, ours), pieces_of(path, theirs)
+    base_blocks = pieces_of(path, base or "")
+    ancestor = _keys(base_blocks) if base is not None else _in_common(_keys(our_blocks), _keys(their_blocks))
+    mine, other = _Side(our_blocks, ancestor), _Side(their_blocks, ancestor)
+    placed = {block.id for block in (*our_blocks, *base_blocks)}
+    document = Document(path, ours)
+    blocks = [Block(merged_front_matter(base or "", ours, theirs))]
+    for slot in range(-1, len(ancestor)):
+        if slot in mine.kept and slot in other.kept:
+            blocks.append(mine.kept[slot])
+        blocks += mine.following.get(slot, ())
+        for block in _additions(mine.following.get(slot, []), other.following.get(slot, []), placed):
+            blocks.append(Block(plain(block.raw).replace("\n", document.newline), block.id, block.twins))
+    for block in blocks[1:-1]:
+        if not block.raw.endswith("\n"):
+            block.raw += document.newline
+    document.rearrange(blocks)
+    rewritten = (Overlap(text, other.replacements.get(at, text)) for at, text in mine.replacements.items())
+    return document.render(), list(dict.fromkeys(pair for pair in rewritten if pair.ours != pair.theirs))
+
+
+def _in_common(ours: list[str], theirs: list[str]) -> list[str]:
+    return [key for at, _, size in _matcher(ours, theirs).get_matching_blocks() for key in ours[at : at + size]]
+
+
+def _additions(ours: list[Block], theirs: list[Block], placed: set[str]) -> list[Block]:
+    """What they added at one place and we did not. Under a new heading of theirs, all is new."""
+    ours_said = set(_keys(ours))
+    additions, gap = [], []
+    under_new_heading = False
+    for block in theirs:
+        key = key_of(block)
+        under_new_heading = under_new_heading or (is_heading(key) and key not in ours_said)
+        if not key and not block.id:
+            gap = [block]
+            continue
+        if block.id not in placed if block.id else under_new_heading or key not in ours_said:
+            additions += [*gap, block]
+        gap = []
+    return additions

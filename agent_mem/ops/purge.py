@@ -1,0 +1,169 @@
+"""`purge`: the one operation that erases. Afterwards the text is in no file, index or git object of the store."""
+
+import os
+import shutil
+from contextlib import suppress
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.model.encoding import plain
+from agent_mem.model.erasure import MARK, Erasure, texts_of
+from agent_mem.model.ids import id_from_bytes, is_derived, is_id
+from agent_mem.model.places import CONFIG, PURGED
+from agent_mem.ops.change import Change, changing, commit_message, commit_pending
+from agent_mem.ops.entry_history import changes_to
+from agent_mem.ops.lookup import find_row, rows_with_prefix
+from agent_mem.ops.workspace import Workspace
+from agent_mem.search.index import delete_index
+from agent_mem.search.rows import PROSE
+from agent_mem.store.head import is_tracked, read_head
+from agent_mem.store.history import History
+from agent_mem.store.rewriting import Rewrite, restart_from
+from agent_mem.store.sharing_state import SharingState, save_sharing_state, sharing_state
+from agent_mem.store.store import Store
+
+_SHORTEST = 4
+# All else in .local/ is derived or short-lived, and may hold the text in a form that cannot be searched for.
+_LOCAL_KEPT = (".gitignore", "lock", "history", "active-branch.json", "sharing.json", "uses.sqlite", "installed.json")
+
+
+class Purged(NamedTuple):
+    ids: list[str]
+    files: list[str]
+    commits: int
+    # Other entries that quote a purged one.
+    same_text: list[str]
+    out_of_reach: list[str]
+    # True when nothing was done, since `yes` is missing.
+    needs_yes: bool
+    commit: str | None
+
+
+def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = False) -> Purged:
+    """Erase entries, or each entry that holds `text` and that text anywhere else. Without `yes`, only list.
+
+    With neither ids nor text, it erases what the store records as purged, which finishes a teammate's purge.
+    """
+    store = workspace.store
+    secret = _checked_secret(workspace, text)
+    with workspace.locked():
+        if yes:
+            commit_pending(workspace, "purge: pre-purge checkpoint", "checkpoint")
+        recorded = store.text(PURGED).split()
+        if not (ids or secret or recorded):
+            raise AmemError("Say what to purge.", "Usage: amem purge ID --yes, or amem purge --text STRING --yes")
+        erasure, named, same_text = _plan(workspace, ids, secret, recorded)
+        thorough = any(map(is_derived, erasure.ids))
+        with changing(workspace, "purge", dry_run=not yes) as change:
+            change.keeps_file_rules = change.names_entries = False
+            files = _erase_files(change, erasure, thorough)
+            affected = _affected_commits(store, erasure, thorough) if not (yes and files) else 1
+            new = [name for name in named if name not in recorded]
+            if new or (secret and (files or affected)):
+                # Text without an entry leaves a line too, by which clones learn of the purge.
+                lines = [*recorded, *(new or [f"text-{id_from_bytes(os.urandom(8))}"])]
+                change.draft.write(PURGED, "".join(f"{line}\n" for line in sorted(lines)))
+            change.subject = f"purge: {' '.join(new[:8]) or 'text'}"
+        is_due = bool(files or affected or sharing_state(store).purge_owed)
+        if yes and is_due:
+            affected = _erase_history(workspace, erasure, thorough)
+        if yes:
+            workspace.close()
+            _erase_local(store, erasure)
+    commit = read_head(store).commit if yes and is_due else None
+    return Purged(named * is_due, files, affected, same_text, _out_of_reach(store), is_due and not yes, commit)
+
+
+def _checked_secret(workspace: Workspace, text: str | None) -> str:
+    secret = plain(text or "").strip()
+    if text is not None and (len(secret) < _SHORTEST or secret in MARK):
+        raise AmemError(f"The text to purge must have {_SHORTEST} characters or more.", "Give the whole secret.")
+    if secret and secret in workspace.store.text(CONFIG):
+        from agent_mem.store.config import Config, parse_config
+
+        if Config(parse_config(workspace.store.text(CONFIG).replace(secret, MARK))).values != workspace.config.values:
+            raise AmemError(f"Purging that text would break {CONFIG}.", "Give the whole secret.")
+    return secret
+
+
+def _plan(
+    workspace: Workspace, given: tuple[str, ...], secret: str, recorded: list[str]
+) -> tuple[Erasure, list[str], list[str]]:
+    """What to erase, the ids that this call names, and other entries with the same text."""
+    ids = {name if name in recorded else _id_on_any_branch(workspace, name) for name in given}
+    quotes: set[str] = set()
+    if ids:
+        versions = [entry for _, (_, *both) in changes_to(workspace, ids) for entry in both if entry]
+        versions += [row.entry for name in ids for row in workspace.index.rows("WHERE id = ?", [name])]
+        quotes = {text for entry in versions for text in texts_of(entry)}
+    search, same_text = Erasure((), secret), set()
+    for row in workspace.index.rows("WHERE kind != ?", [PROSE]) if ids or secret else ():
+        if search.holds_secret(row.entry):
+            ids.add(row.entry.id)
+        elif any(quote in row.entry.wording for quote in quotes):
+            same_text.add(row.entry.id)
+    every = ids | set(filter(is_id, recorded))
+    return Erasure(every, secret, quotes), sorted(ids if given or secret else every), sorted(same_text - ids)
+
+
+def _id_on_any_branch(workspace: Workspace, given: str) -> str:
+    found = {row.entry.id for row in rows_with_prefix(workspace, given, None) if row.entry.kind != PROSE}
+    return found.pop() if given and len(found) == 1 else find_row(workspace, given).entry.id
+
+
+def _erase_files(change: Change, erasure: Erasure, thorough: bool) -> list[str]:
+    touched = []
+    for path in change.workspace.store.scan():
+        data = change.workspace.store.read(path) or b""
+        cleaned, target = erasure.from_file(path, data, thorough=thorough), erasure.from_path(path)
+        if (cleaned, target) != (data, path):
+            change.draft.write(path, None)
+            change.draft.write(target, cleaned)
+            touched.append(target)
+    return touched
+
+
+def _affected_commits(store: Store, erasure: Erasure, thorough: bool) -> int:
+    if not read_head(store).commit:
+        return 0
+    with History(store) as history:
+        return Rewrite(history, erasure, thorough=thorough, dry_run=True).affected
+
+
+def _erase_history(workspace: Workspace, erasure: Erasure, thorough: bool) -> int:
+    store = workspace.store
+    state = sharing_state(store)
+    with History(store) as history:
+        if state.purge_owed and state.seen:
+            # We were never told the text, so none of our commits can be trusted to be without it.
+            message = commit_message("purge: local changes, on the purged history", "purge", workspace.branch, None)
+            restart_from(history, state.seen, message)
+        rewrite = Rewrite(history, erasure, thorough=thorough, dry_run=False)
+        remote_has_it = rewrite.new_names.get(state.seen, state.seen) != state.seen
+        save_sharing_state(store, SharingState(state.seen, state.purge_unpushed or remote_has_it, state.purge_owed))
+        rewrite.finish()
+    save_sharing_state(store, sharing_state(store)._replace(purge_owed=False))
+    return rewrite.affected
+
+
+def _erase_local(store: Store, erasure: Erasure) -> None:
+    delete_index(store)
+    for item in os.scandir(store.local("")):
+        if item.name not in _LOCAL_KEPT:
+            with suppress(FileNotFoundError):
+                shutil.rmtree(item.path) if item.is_dir() else os.remove(item.path)
+    # An editor's swap and backup files are not part of the store, but lie in it.
+    for path in store.litter():
+        if erasure.may_touch(store.read(path) or b""):
+            os.remove(store.absolute(path))
+
+
+def _out_of_reach(store: Store) -> list[str]:
+    places = ["remotes and teammates' clones"]
+    if sharing_state(store).purge_unpushed:
+        places = ["the remote, until `amem push --after-purge`", "teammates' clones, until each pulls and purges"]
+    places += ["the project's git history, which tracks .context/"] * is_tracked(store)
+    return [
+        *places,
+        "rule files (run `amem sync`), share files, backups and agents' transcripts. Revoke a leaked secret.",
+    ]

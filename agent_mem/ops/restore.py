@@ -1,0 +1,90 @@
+"""`restore`: bringing entries and files back from the archive."""
+
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.model.document import Document
+from agent_mem.model.entry import Entry
+from agent_mem.model.layout import merge_layout
+from agent_mem.model.places import MAIN, layer_folder, place_of
+from agent_mem.ops.change import Change, changing
+from agent_mem.ops.lookup import find_row, names_a_path, placed_records
+from agent_mem.ops.records import Record
+from agent_mem.ops.workspace import Workspace
+
+
+class Restored(NamedTuple):
+    entries: list[Record]
+    files: list[str]
+    commit: str | None
+
+
+def restore(workspace: Workspace, *targets: str) -> Restored:
+    """A target is an id, a file or folder of the archive, or the path that a file had."""
+    if not targets:
+        raise AmemError("Say what to restore.", "Usage: amem restore ID|PATH")
+    files: list[str] = []
+    with changing(workspace, "restore") as change:
+        change.keeps_file_rules = False
+        change.subject = f"restore: {', '.join(targets)[:200]}"
+        for target in targets:
+            if names_a_path(workspace, target):
+                files += _restore_path(change, workspace.store.checked(target))
+            elif (entry := find_row(workspace, target).entry).state != "live":
+                change.put(_revived(entry, workspace.now))
+    return Restored(placed_records(workspace, change.draft.placed), list(dict.fromkeys(files)), change.commit or None)
+
+
+def _revived(entry: Entry, now: int) -> Entry:
+    ended = {"superseded_by": "", "valid_until": 0} if entry.superseded else {}
+    return entry.changed(now, archived=0, forgotten=0, superseded=0, **ended)
+
+
+def _restore_path(change: Change, path: str) -> list[str]:
+    workspace = change.workspace
+    archived = {file: place for file in workspace.store.scan() if (place := place_of(file)).state != "live"}
+    if named := [file for file in archived if f"{file}/".startswith(f"{path}/")]:
+        return [_restore_file(change, file, only_last_forgotten=False) for file in named]
+    versions: dict[tuple[str, str], list[str]] = {}
+    for file, place in sorted(archived.items(), key=lambda item: item[1].day):
+        is_wanted = f"{place.home}/".startswith(f"{path}/") and place.state != "superseded"
+        if is_wanted and place.layer in (MAIN, workspace.branch):
+            versions.setdefault((place.layer, place.home), []).append(file)
+    if not versions:
+        raise AmemError(f"{path} was not found in the archive.", "`amem read archive` lists what is there.")
+    restored = []
+    for files in versions.values():
+        # By its old path a file comes back as it last was, not with all that was ever forgotten of it.
+        forgotten = [file for file in files if archived[file].state == "forgotten"][-1:]
+        is_gone = bool(forgotten) and not workspace.store.exists(archived[files[0]].home)
+        wanted = forgotten if is_gone else [file for file in files if archived[file].state == "archived"] or forgotten
+        restored += [_restore_file(change, file, only_last_forgotten=is_gone) for file in wanted]
+    return restored
+
+
+def _restore_file(change: Change, path: str, *, only_last_forgotten: bool) -> str:
+    workspace, draft, place = change.workspace, change.draft, place_of(path)
+    home = layer_folder(place.layer) + place.home
+    if not place.holds_entries:
+        if draft.exists(home) and draft.read(home) != draft.read(path):
+            raise AmemError(f"Cannot restore {path}: {home} already exists.", f"Run `amem forget {home}` first.")
+        draft.write(home, draft.read(path))
+        draft.write(path, None)
+        return home
+    text = draft.text(path)
+    entries = list(Document(path, text).entries())
+    last = max((entry.forgotten for entry in entries), default=0)
+    staying = [entry for entry in entries if only_last_forgotten and entry.forgotten != last]
+    layer = workspace.branch if place.layer == MAIN else place.layer
+    if layer == place.layer or not entries:
+        draft.write(home, merge_layout(home, None, draft.text(home) if draft.exists(home) else None, text)[0])
+        draft.write(path, None)
+        for entry in staying:
+            draft.remove(entry.id, [home])
+            draft.document(path).put(entry)
+    for entry in entries:
+        if entry not in staying:
+            change.put(
+                _revived(find_row(workspace, entry.id).entry if layer != place.layer else entry, workspace.now), layer
+            )
+    return home

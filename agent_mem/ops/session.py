@@ -1,0 +1,37 @@
+"""`session end`: leaving word of where work stopped."""
+
+from typing import NamedTuple
+
+from agent_mem.model import moments
+from agent_mem.model.entry import Entry
+from agent_mem.model.places import SESSIONS
+from agent_mem.ops.change import changing, commit_pending
+from agent_mem.ops.compact import archive_entries
+from agent_mem.ops.guards import entry_text
+from agent_mem.ops.lookup import record_by_id
+from agent_mem.ops.records import Record
+from agent_mem.ops.saving import append, with_origin
+from agent_mem.ops.workspace import Workspace
+
+
+class SessionEnded(NamedTuple):
+    entry: Record
+    archived: int
+    commit: str | None
+
+
+def session_entry(workspace: Workspace, summary: str) -> Entry:
+    return Entry("", 0, summary, kind="session", home=f"{SESSIONS}{moments.day(workspace.now)}.md")
+
+
+def session_end(workspace: Workspace, summary: str) -> SessionEnded:
+    """Save the summary, archive entries of low importance that are past the retention, and commit."""
+    summary = entry_text(workspace, summary, "summary")
+    with workspace.locked():
+        entry = with_origin(workspace, session_entry(workspace, summary))
+        append(workspace, entry)
+        commit = commit_pending(workspace, f"session: ended ({entry.id})")
+        with changing(workspace, "compact") as change:
+            archived = sum(archive_entries(change, "importance = 3 AND NOT is_open").values())
+            change.subject = f"compact: archived {archived} items of low importance"
+        return SessionEnded(record_by_id(workspace, entry.id), archived, change.commit or commit or None)

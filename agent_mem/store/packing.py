@@ -1,0 +1,137 @@
+"""Packing the history. Each version of a file is a delta on one whole version, so reading it takes one step."""
+
+import os
+import shutil
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from hashlib import sha1
+from stat import S_ISDIR
+from typing import BinaryIO
+
+from dulwich.objects import S_ISGITLINK, Commit, Tag, Tree
+from dulwich.pack import REF_DELTA, pack_object_header, write_pack_index
+
+from agent_mem.store import disk
+from agent_mem.store.deltas import DeltaBase
+from agent_mem.store.history import History, object_id
+
+_MOST_PACKS = 12
+# Indexes over the packs that git may have written, which would name packs that are gone.
+_GIT_CACHES = ("pack/multi-pack-index", "info/commit-graph", "info/packs")
+
+
+def pack_loose_objects(history: History) -> None:
+    """The caller holds the lock. Packs that have grown many become one."""
+    if len(history.objects.packs) >= _MOST_PACKS:
+        repack(history)
+        return
+    loose = _loose_files(history)
+    _write_pack(history, _with_the_rest(_reachable(history, loose.__contains__), set(loose)))
+    _remove(history, list(loose.values()))
+
+
+def repack(history: History, *, drop_unreachable: bool = False) -> None:
+    """Put every object in one pack. The caller holds the lock."""
+    folder = history.objects.pack_dir
+    os.makedirs(folder, exist_ok=True)
+    # An index goes before its pack, or a reader could find one without the other.
+    old = [os.path.join(folder, name) for name in sorted(os.listdir(folder), key=lambda name: name[-4:] != ".idx")]
+    loose = _loose_files(history)
+    others = set() if drop_unreachable else {name.decode() for name in history.objects}
+    new = _write_pack(history, _with_the_rest(_reachable(history, lambda name: True), others))
+    _remove(history, [*(path for path in old if not path.startswith(new)), *loose.values()])
+    if drop_unreachable:
+        # With what a killed process left half written.
+        for item in os.scandir(history.objects.path):
+            if item.name != "pack":
+                shutil.rmtree(item.path) if item.is_dir() else os.remove(item.path)
+        os.mkdir(os.path.join(history.objects.path, "info"))
+
+
+def _loose_files(history: History) -> dict[str, str]:
+    folders = (item for item in os.scandir(history.objects.path) if len(item.name) == 2)
+    return {
+        folder.name + item.name: item.path for folder in folders for item in os.scandir(folder) if len(item.name) == 38
+    }
+
+
+def _reachable(history: History, is_wanted: Callable[[str], bool]) -> dict[str, str]:
+    """Objects, newest first, each with the path of the file that it is a version of."""
+    found: dict[str, str] = {}
+    stack = [(name.decode(), "") for name in history.repo.get_refs().values()]
+    while stack:
+        name, path = stack.pop()
+        if name in found or not is_wanted(name):
+            continue
+        found[name] = path
+        item = None if path and not path.endswith("/") else history.objects[object_id(name)]
+        if isinstance(item, Commit):
+            stack += [(parent.decode(), "") for parent in history.repo.get_parents(item.id, item)]
+            stack.append((item.tree.decode(), "/"))
+        elif isinstance(item, Tree):
+            parts = (part for part in item.iteritems() if not S_ISGITLINK(part.mode))
+            stack += [(part.sha.decode(), path + os.fsdecode(part.path) + "/" * S_ISDIR(part.mode)) for part in parts]
+        elif isinstance(item, Tag):
+            stack.append((item.object[1].decode(), ""))
+    return found
+
+
+def _with_the_rest(paths: dict[str, str], names: set[str]) -> list[tuple[str, str]]:
+    return sorted((paths | dict.fromkeys(names - paths.keys(), "")).items(), key=lambda item: item[1])
+
+
+def _packed(history: History, objects: list[tuple[str, str]]) -> Iterator[tuple[bytes, bytes]]:
+    base, base_name, base_path, spent = DeltaBase(b""), b"", "", 0
+    for name, path in objects:
+        kind, data = history.objects.get_raw(object_id(name))
+        on_base = None
+        if path and path == base_path and data:
+            delta = base.delta_to(data)
+            # Once the deltas on a version add up to what a whole one takes, start from a new one.
+            if spent + len(delta) < len(data):
+                kind, data, on_base, spent = REF_DELTA, delta, base_name, spent + len(delta)
+        if not on_base:
+            base, base_name, base_path, spent = DeltaBase(data), bytes.fromhex(name), path, 0
+        header = pack_object_header(kind, on_base, len(data), history.objects.object_format)
+        yield bytes.fromhex(name), bytes(header) + zlib.compress(data)
+
+
+def _write_pack(history: History, objects: list[tuple[str, str]]) -> str:
+    """Gives its path, without a suffix."""
+    staged = history.store.local("new-pack")
+    digest, entries = sha1(), []
+
+    def write(file: BinaryIO, data: bytes) -> None:
+        digest.update(data)
+        file.write(data)
+
+    try:
+        with open(staged + ".pack", "wb") as pack, open(staged + ".idx", "wb") as index:
+            write(pack, b"PACK\0\0\0\2" + len(objects).to_bytes(4))
+            for name, data in _packed(history, objects):
+                entries.append((name, pack.tell(), zlib.crc32(data)))
+                write(pack, data)
+            pack.write(digest.digest())
+            write_pack_index(index, sorted(entries), digest.digest(), version=2)
+            for file in (pack, index):
+                file.flush()
+                os.fsync(file.fileno())
+        target = os.path.join(history.objects.pack_dir, f"pack-{digest.hexdigest()}")
+        os.makedirs(history.objects.pack_dir, exist_ok=True)
+        history.objects.close()
+        for suffix in (".pack", ".idx"):
+            os.replace(staged + suffix, target + suffix)
+    finally:
+        _remove(history, [staged + ".pack", staged + ".idx"])
+    disk.sync_folder(os.path.dirname(target))
+    return target
+
+
+def _remove(history: History, paths: list[str]) -> None:
+    history.objects.close()
+    for path in (*paths, *(os.path.join(history.objects.path, name) for name in _GIT_CACHES)):
+        with suppress(FileNotFoundError):
+            # Windows does not remove a read-only file, and git's objects are.
+            os.chmod(path, 0o600)
+            os.remove(path)
