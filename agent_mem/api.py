@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
 from agent_mem.errors import AmemError
+from agent_mem.ops.branches import branch, branches, delete_branch, switch
 from agent_mem.ops.commit import commit, log
 from agent_mem.ops.compact import compact
 from agent_mem.ops.export import export
@@ -13,6 +14,7 @@ from agent_mem.ops.files import read, write
 from agent_mem.ops.forget import forget
 from agent_mem.ops.importing.command import import_file
 from agent_mem.ops.init import init
+from agent_mem.ops.merge import diff, merge
 from agent_mem.ops.pins import pin, unpin
 from agent_mem.ops.purge import purge
 from agent_mem.ops.reflecting.defrag import reflect_defrag
@@ -25,7 +27,10 @@ from agent_mem.ops.revise import evolve, update
 from agent_mem.ops.search import recall, search, show
 from agent_mem.ops.session import session_end
 from agent_mem.ops.settings import config, config_set
+from agent_mem.ops.sharing.pull import pull
+from agent_mem.ops.sharing.push import push
 from agent_mem.ops.snapshot import snapshot
+from agent_mem.ops.spawn import spawn
 from agent_mem.ops.status import status
 from agent_mem.ops.undo import undo
 from agent_mem.ops.verify import verify
@@ -68,11 +73,19 @@ class Memory:
         return cls(require_store(folder), folder, branch)
 
     @classmethod
-    def init(cls, folder: str | os.PathLike[str] = ".", *, force: bool = False) -> Self:
+    def init(cls, folder: str | os.PathLike[str] = ".", *, force: bool = False, follow_git: bool = False) -> Self:
         """Make a store in `folder` unless it has one, and open it."""
         folder = existing_folder(folder)
         memory = cls(store_for_project(folder), folder, None)
-        _method(init)(memory, force=force)
+        _method(init)(memory, force=force, follow_git=follow_git)
+        return memory
+
+    @classmethod
+    def clone(cls, remote: str, folder: str | os.PathLike[str] = ".") -> Self:
+        """Make the store of `folder` from a remote's, and open it."""
+        folder = existing_folder(folder)
+        memory = cls(store_for_project(folder), folder, None)
+        memory.pull(remote)
         return memory
 
     def __enter__(self) -> Self:
@@ -112,3 +125,12 @@ class Memory:
     compact = _method(compact)
     session_end = _method(session_end)
     session_start = snapshot
+    branch = _method(branch)
+    delete_branch = _method(delete_branch)
+    switch = _method(switch)
+    branches = _method(branches)
+    diff = _method(diff)
+    merge = _method(merge)
+    spawn = _method(spawn)
+    push = _method(push)
+    pull = _method(pull)

@@ -18,7 +18,8 @@ COMMANDS = {
     "Find": ("search", "recall", "show", "verify", "read", "log"),
     "Review": ("reflect", "compact"),
     "Revise": ("update", "evolve", "forget", "restore", "undo", "purge"),
-    "Share": ("export", "import"),
+    "Branch": ("branch", "switch", "branches", "diff", "merge", "spawn"),
+    "Share": ("push", "pull", "export", "import"),
     "Set up": ("config", "help"),
 }
 

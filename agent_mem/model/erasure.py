@@ -6,12 +6,23 @@ from typing import Any
 from agent_mem.model.document import Document
 from agent_mem.model.entry import FIELDS, WORDING, Entry
 from agent_mem.model.escapes import quote
-from agent_mem.model.places import PURGED
+from agent_mem.model.places import BRANCH_FILES, CONFIG, KIND_FILES, PURGED, ROADMAP, SESSIONS
+from agent_mem.model.settings import SETTINGS
 
 MARK = "PURGED"
 # A shorter text of an entry could stand anywhere by chance.
 _TELLING_LENGTH = 12
 _KEPT_FIELDS = ("id", "kind", "importance", "stale")
+# Without these a store no longer reads as one.
+_OWN_WORDS = (
+    *(MARK, CONFIG, PURGED, ROADMAP, SESSIONS, *KIND_FILES.values(), *BRANCH_FILES, *SETTINGS),
+    *("system/", "branches/", "reflections/", "archive/compact-", "archive/forgotten-", "archive/superseded-"),
+    *("description:", "limit:", "read_only:", "Amem-Operation:", "Amem-Branch:", "Amem-Entries:", "Amem-Undoes:"),
+)
+
+
+def is_own_word(text: str) -> bool:
+    return any(text in word for word in _OWN_WORDS)
 
 
 def texts_of(entry: Entry) -> list[str]:
@@ -38,7 +49,9 @@ class Erasure:
         return path.replace(self.secret, MARK) if self.secret else path
 
     def holds_secret(self, entry: Entry) -> bool:
-        return bool(self.secret) and self._from_entry(entry) != entry
+        """In what it says. Its file's name or its author is no reason to erase it whole."""
+        said = (entry.wording, entry.title, *entry.tags, *(note.text for note in entry.notes))
+        return bool(self.secret) and any(self.secret in text for text in said)
 
     def may_touch(self, data: bytes) -> bool:
         return any(cue in data for cue in self._cues)

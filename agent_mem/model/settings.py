@@ -61,12 +61,12 @@ def typed_value(key: str, given: object) -> Value:
     raise AmemError(f"{key} must be {expected}, not {text[:80]!r}.", f"Run `amem config set {key} VALUE`.")
 
 
-def config_template() -> str:
+def config_template(values: dict[str, Value]) -> str:
     lines = ["# agent-mem configuration", f"format: {FORMAT}"]
     for key, setting in SETTINGS.items():
         section, _, name = key.rpartition(".")
         if section and f"{section}:" not in lines:
             lines.append(f"{section}:")
-        value = str(setting.default).lower() or '""'
+        value = str(values.get(key, setting.default)).lower() or '""'
         lines.append(f"{'  ' if section else ''}{name}: {value}  # {setting.meaning}")
     return "\n".join(lines) + "\n"

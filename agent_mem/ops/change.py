@@ -7,7 +7,7 @@ from agent_mem.model.blocks import split_blocks
 from agent_mem.model.draft import Draft, Files
 from agent_mem.model.entry import Entry
 from agent_mem.model.hand_edits import record_hand_edits
-from agent_mem.model.places import place_of
+from agent_mem.model.places import layer_folder, place_of
 from agent_mem.ops.guards import check_file_rules
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import journal
@@ -86,6 +86,8 @@ def commit_message(subject: str, operation: str, branch: str, ids: set[str] | No
 
 
 def _apply(workspace: Workspace, files: Files, message: str, parents: Sequence[str] = ()) -> str:
+    if any(path.startswith(layer_folder(workspace.branch)) and data for path, data in files.items()):
+        files = workspace.missing_branch_files() | files
     workspace.files_changed()
     commit = journal.apply(workspace.store, files, message, current_identity(workspace.store), parents)
     vars(workspace).pop("config", None)

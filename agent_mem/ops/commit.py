@@ -4,11 +4,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from agent_mem.model import moments
+from agent_mem.model.branch_files import milestone
+from agent_mem.model.encoding import newline_of
+from agent_mem.model.places import MAIN, layer_folder
 from agent_mem.model.redaction import redact
 from agent_mem.ops.change import commit_pending
 from agent_mem.ops.guards import entry_text
 from agent_mem.ops.status import reflection_is_due
 from agent_mem.ops.workspace import Workspace
+from agent_mem.store import disk
 from agent_mem.store.head import blob_id, pending_paths, read_head
 from agent_mem.store.history import History
 
@@ -44,9 +48,25 @@ def commit(workspace: Workspace, message: str = "") -> Committed:
     message = message or f"checkpoint {moments.minute(workspace.now).replace(' ', 'T')}"
     with workspace.locked():
         _warn_of_secrets(workspace)
+        _add_milestone(workspace, message)
         made = commit_pending(workspace, message)
         head = read_head(workspace.store)
     return Committed(made or None, message, head.commits, reflection_is_due(workspace, head))
+
+
+def _add_milestone(workspace: Workspace, message: str) -> None:
+    """Also when a parallel agent's commit has already recorded this branch's work."""
+    store = workspace.store
+    path = layer_folder(workspace.branch) + "commits.md"
+    if workspace.branch == MAIN or not store.exists(path):
+        return
+    files = store.scan(layer_folder(workspace.branch))
+    has_news = any(stat.st_mtime_ns > files[path].st_mtime_ns for name, stat in files.items() if "/memory/" in name)
+    if has_news or pending_paths(store, read_head(store)):
+        text = store.text(path)
+        gap = "" if "\n- " in text and text.endswith("\n") else "\n"
+        line = (gap + milestone(message, workspace.now)).replace("\n", newline_of(text))
+        disk.append(store.absolute(store.checked(path)), line.encode())
 
 
 def _warn_of_secrets(workspace: Workspace) -> None:

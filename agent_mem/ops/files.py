@@ -63,6 +63,19 @@ def file_not_found(workspace: Workspace, path: str) -> AmemError:
     )
 
 
+def _with_edits_stamped(workspace: Workspace, path: str, content: str) -> str:
+    """For a branch's first version of one of main's files, whose entries would otherwise tie with main's."""
+    from agent_mem.model.document import Document
+    from agent_mem.model.join import stamp_hand_edits
+    from agent_mem.ops.lookup import entry_in
+
+    document = Document(path, content)
+    for entry in list(document.entries()):
+        if on_main := entry_in(workspace, MAIN, entry.id):
+            document.put(stamp_hand_edits(on_main, entry, workspace.now))
+    return document.render()
+
+
 def write(workspace: Workspace, path: str, content: str) -> Written:
     """Make or replace a file. What it replaces is committed first, and dropped entries are archived."""
     from agent_mem.model.document import Document
@@ -88,6 +101,7 @@ def write(workspace: Workspace, path: str, content: str) -> Written:
             if on_main := store.read(shared):
                 base = layer_folder(workspace.branch) + BRANCH_BASE + shared
                 files[base] = Document(shared, decode(on_main, shared)).prose().encode()
+                files[path] = _with_edits_stamped(workspace, path, content).encode()
             write_uncommitted(workspace, dict(files))
             return Written(path, not on_main, len(content), 0, auto_commit(workspace, f"auto: write {path}"))
         with changing(workspace, "write") as change:

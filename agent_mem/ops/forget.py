@@ -13,7 +13,7 @@ from agent_mem.model.places import CONFIG, MAIN, PURGED, archive_path, layer_fol
 from agent_mem.model.topics import topic_key
 from agent_mem.ops.change import Change, changing
 from agent_mem.ops.files import file_not_found, on_branch
-from agent_mem.ops.guards import Tags, listed
+from agent_mem.ops.guards import Tags, check_file_rules, listed
 from agent_mem.ops.lookup import find_row, names_a_path, placed_records, records
 from agent_mem.ops.records import Record
 from agent_mem.ops.workspace import Workspace
@@ -51,6 +51,11 @@ def forget(
                 rows.append(find_row(workspace, target))
         for entry in (row.entry for row in rows if not row.entry.forgotten):
             change.put(entry.changed(workspace.now, forgotten=workspace.now))
+        # A file's archived copy has its front matter, but is not bound by it.
+        change.keeps_file_rules = False
+        for path, data in change.draft.changes().items():
+            if place_of(path).state == "live":
+                check_file_rules(path, change.draft.original(path), data)
         named = list(files) or [row.entry.id for row in rows]
         change.subject = f"forget: removed {', '.join(named) if len(named) < 5 else f'{len(named)} items'}"
     return Forgotten(placed_records(workspace, change.draft.placed), files, False, change.commit or None)

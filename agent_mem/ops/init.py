@@ -12,6 +12,7 @@ from agent_mem.model.settings import config_template
 from agent_mem.ops.change import changing
 from agent_mem.ops.guards import without_secrets
 from agent_mem.ops.project_profile import describe_project
+from agent_mem.ops.settings import config_set
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import disk
 from agent_mem.store.head import git_dir
@@ -39,19 +40,21 @@ class Initialized(NamedTuple):
     commit: str | None
 
 
-def init(workspace: Workspace, *, force: bool = False) -> Initialized:
+def init(workspace: Workspace, *, force: bool = False, follow_git: bool = False) -> Initialized:
     """Make the store. With `force`, add what an existing one lacks; no file is ever replaced."""
     store = workspace.store
     os.makedirs(store.root, exist_ok=True)
     with workspace.locked():
         is_new = not store.exists(CONFIG) and not store.exists(ROADMAP)
+        if not is_new and follow_git:
+            config_set(workspace, "branches.follow_git", True)
         if not is_new and not force:
             return Initialized(store.root, False, [], False, False, None)
         ignored = is_new and not git_dir(store) and not in_project_index(store) and ignore_store(store)
         with changing(workspace, "init") as change:
             change.subject = "init: bootstrap context"
             change.keeps_file_rules = False
-            files = _starting_files(workspace)
+            files = {CONFIG: config_template({"branches.follow_git": follow_git}), **_starting_files(workspace)}
             written = [path for path in files if not store.exists(path)]
             for path in written:
                 change.draft.write(path, without_secrets(workspace, files[path]))
@@ -65,7 +68,6 @@ def _starting_files(workspace: Workspace) -> dict[str, str]:
     today = moments.day(workspace.now)
     files = {
         ROADMAP: f"# {store.name}\n\n## Goals\n\n## Milestones\n\n## Status\nInitialized: {today}\n",
-        CONFIG: config_template(),
         "system/project.md": describe_project(store.project),
         "system/conventions.md": _CONVENTIONS,
     }

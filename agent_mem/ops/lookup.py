@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from agent_mem.errors import AmemError
 from agent_mem.model.entry import Entry
+from agent_mem.model.places import is_deleted_branch
 from agent_mem.ops.records import Record, record_of
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import PROSE, Row
@@ -40,6 +41,8 @@ def find_row(workspace: Workspace, given: str, *, prose: bool = False) -> Row:
 
 def _where_else(workspace: Workspace, prefix: str) -> str:
     if elsewhere := rows_with_prefix(workspace, prefix, None):
+        if is_deleted_branch(elsewhere[0].layer):
+            return f"Its branch was deleted: `amem restore {prefix}` brings the entry here."
         return f"It is on another branch: add `--branch {elsewhere[0].layer}`."
     for length in range(min(len(prefix) - 1, 8), 1, -1):
         if near := rows_with_prefix(workspace, prefix[:length], workspace.branch):

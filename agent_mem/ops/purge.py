@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.model.encoding import plain
-from agent_mem.model.erasure import MARK, Erasure, texts_of
+from agent_mem.model.erasure import MARK, Erasure, is_own_word, texts_of
 from agent_mem.model.ids import id_from_bytes, is_derived, is_id
 from agent_mem.model.places import CONFIG, PURGED
 from agent_mem.ops.change import Change, changing, commit_message, commit_pending
@@ -18,8 +18,8 @@ from agent_mem.search.index import delete_index
 from agent_mem.search.rows import PROSE
 from agent_mem.store.head import is_tracked, read_head
 from agent_mem.store.history import History
-from agent_mem.store.rewriting import Rewrite, restart_from
-from agent_mem.store.sharing_state import SharingState, save_sharing_state, sharing_state
+from agent_mem.store.rewriting import Rewrite, any_object_holds, restart_from
+from agent_mem.store.sharing_state import save_sharing_state, sharing_state
 from agent_mem.store.store import Store
 
 _SHORTEST = 4
@@ -76,8 +76,10 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
 
 def _checked_secret(workspace: Workspace, text: str | None) -> str:
     secret = plain(text or "").strip()
-    if text is not None and (len(secret) < _SHORTEST or secret in MARK):
+    if text is not None and len(secret) < _SHORTEST:
         raise AmemError(f"The text to purge must have {_SHORTEST} characters or more.", "Give the whole secret.")
+    if secret and is_own_word(secret):
+        raise AmemError("That text is part of how every store is laid out.", "Give the whole secret.")
     if secret and secret in workspace.store.text(CONFIG):
         from agent_mem.store.config import Config, parse_config
 
@@ -117,6 +119,8 @@ def _erase_files(change: Change, erasure: Erasure, thorough: bool) -> list[str]:
         data = change.workspace.store.read(path) or b""
         cleaned, target = erasure.from_file(path, data, thorough=thorough), erasure.from_path(path)
         if (cleaned, target) != (data, path):
+            while target != path and change.draft.exists(target):
+                target = f"{MARK}-".join(target.rpartition(MARK)[::2])
             change.draft.write(path, None)
             change.draft.write(target, cleaned)
             touched.append(target)
@@ -127,7 +131,9 @@ def _affected_commits(store: Store, erasure: Erasure, thorough: bool) -> int:
     if not read_head(store).commit:
         return 0
     with History(store) as history:
-        return Rewrite(history, erasure, thorough=thorough, dry_run=True).affected
+        return Rewrite(history, erasure, thorough=thorough, dry_run=True).affected or int(
+            bool(erasure.secret) and any_object_holds(history, erasure.secret)
+        )
 
 
 def _erase_history(workspace: Workspace, erasure: Erasure, thorough: bool) -> int:
@@ -140,7 +146,7 @@ def _erase_history(workspace: Workspace, erasure: Erasure, thorough: bool) -> in
             restart_from(history, state.seen, message)
         rewrite = Rewrite(history, erasure, thorough=thorough, dry_run=False)
         remote_has_it = rewrite.new_names.get(state.seen, state.seen) != state.seen
-        save_sharing_state(store, SharingState(state.seen, state.purge_unpushed or remote_has_it, state.purge_owed))
+        save_sharing_state(store, state._replace(purge_unpushed=state.purge_unpushed or remote_has_it))
         rewrite.finish()
     save_sharing_state(store, sharing_state(store)._replace(purge_owed=False))
     return rewrite.affected
@@ -161,7 +167,7 @@ def _erase_local(store: Store, erasure: Erasure) -> None:
 def _out_of_reach(store: Store) -> list[str]:
     places = ["remotes and teammates' clones"]
     if sharing_state(store).purge_unpushed:
-        places = ["the remote, until `amem push --after-purge`", "teammates' clones, until each pulls and purges"]
+        places = ["the remote, until `amem push --after-purge` and its own `git gc`", "teammates' clones, until each pulls and purges"]
     places += ["the project's git history, which tracks .context/"] * is_tracked(store)
     return [
         *places,

@@ -5,12 +5,15 @@ from typing import NamedTuple
 from agent_mem.errors import AmemError
 from agent_mem.model.document import Document
 from agent_mem.model.entry import Entry
+from agent_mem.model.escapes import unquote
 from agent_mem.model.layout import merge_layout
-from agent_mem.model.places import MAIN, layer_folder, place_of
+from agent_mem.model.places import MAIN, is_deleted_branch, layer_folder, place_of, split_layer
+from agent_mem.ops.branches import check_is_free
 from agent_mem.ops.change import Change, changing
-from agent_mem.ops.lookup import find_row, names_a_path, placed_records
+from agent_mem.ops.lookup import find_row, names_a_path, placed_records, rows_with_prefix
 from agent_mem.ops.records import Record
 from agent_mem.ops.workspace import Workspace
+from agent_mem.search.rows import PROSE
 
 
 class Restored(NamedTuple):
@@ -28,11 +31,39 @@ def restore(workspace: Workspace, *targets: str) -> Restored:
         change.keeps_file_rules = False
         change.subject = f"restore: {', '.join(targets)[:200]}"
         for target in targets:
-            if names_a_path(workspace, target):
+            if deleted := _deleted_branch(workspace, target):
+                files.append(_restore_branch(change, deleted))
+            elif entry := _on_deleted_branch(workspace, target):
+                change.put(_revived(entry, workspace.now))
+            elif names_a_path(workspace, target):
                 files += _restore_path(change, workspace.store.checked(target))
             elif (entry := find_row(workspace, target).entry).state != "live":
                 change.put(_revived(entry, workspace.now))
     return Restored(placed_records(workspace, change.draft.placed), list(dict.fromkeys(files)), change.commit or None)
+
+
+def _deleted_branch(workspace: Workspace, target: str) -> str:
+    """Its newest folder in the archive, given that folder or the one it had."""
+    layers = sorted({place_of(path).layer for path in workspace.store.scan("archive/")} - {MAIN}, reverse=True)
+    path = target.removeprefix(".context/").rstrip("/")
+    names = (path, path.removeprefix("branches/"))
+    return next((layer for layer in layers if path == layer or unquote(layer.rpartition("/")[2]) in names), "")
+
+
+def _restore_branch(change: Change, layer: str) -> str:
+    name = unquote(layer.rpartition("/")[2])
+    check_is_free(change.workspace, name)
+    for path in change.workspace.store.scan(layer + "/"):
+        change.draft.write(layer_folder(name) + split_layer(path)[1], change.draft.read(path))
+        change.draft.write(path, None)
+    return layer_folder(name)
+
+
+def _on_deleted_branch(workspace: Workspace, given: str) -> Entry | None:
+    if not given.isalnum() or rows_with_prefix(workspace, given, workspace.branch):
+        return None
+    rows = [row for row in rows_with_prefix(workspace, given, None) if is_deleted_branch(row.layer)]
+    return rows[0].entry if len({row.entry.id for row in rows}) == 1 and rows[0].entry.kind != PROSE else None
 
 
 def _revived(entry: Entry, now: int) -> Entry:
@@ -46,7 +77,7 @@ def _restore_path(change: Change, path: str) -> list[str]:
     if named := [file for file in archived if f"{file}/".startswith(f"{path}/")]:
         return [_restore_file(change, file, only_last_forgotten=False) for file in named]
     versions: dict[tuple[str, str], list[str]] = {}
-    for file, place in sorted(archived.items(), key=lambda item: item[1].day):
+    for file, place in sorted(archived.items(), key=lambda item: (item[1].day[:10], len(item[1].day), item[1].day)):
         is_wanted = f"{place.home}/".startswith(f"{path}/") and place.state != "superseded"
         if is_wanted and place.layer in (MAIN, workspace.branch):
             versions.setdefault((place.layer, place.home), []).append(file)
@@ -54,12 +85,22 @@ def _restore_path(change: Change, path: str) -> list[str]:
         raise AmemError(f"{path} was not found in the archive.", "`amem read archive` lists what is there.")
     restored = []
     for files in versions.values():
-        # By its old path a file comes back as it last was, not with all that was ever forgotten of it.
+        # By its old path a file gets back what last left it, not all that was ever forgotten of it.
         forgotten = [file for file in files if archived[file].state == "forgotten"][-1:]
         is_gone = bool(forgotten) and not workspace.store.exists(archived[files[0]].home)
-        wanted = forgotten if is_gone else [file for file in files if archived[file].state == "archived"] or forgotten
-        restored += [_restore_file(change, file, only_last_forgotten=is_gone) for file in wanted]
+        compacted = [file for file in files if archived[file].state == "archived"]
+        wanted = forgotten if is_gone else max(compacted, forgotten, key=lambda group: _last_arrival(change, group))
+        restored += [_restore_file(change, file, only_last_forgotten=wanted is forgotten) for file in wanted]
     return restored
+
+
+def _last_arrival(change: Change, paths: list[str]) -> tuple[str, int]:
+    """The day's folder and, within that, the time. It sorts first where there is no file."""
+    if not paths:
+        return "", -1
+    place = place_of(paths[-1])
+    entries = Document(paths[-1], change.draft.text(paths[-1])).entries() if place.holds_entries else ()
+    return place.day[:10], max((entry.forgotten or entry.archived for entry in entries), default=0)
 
 
 def _restore_file(change: Change, path: str, *, only_last_forgotten: bool) -> str:

@@ -8,10 +8,10 @@ from agent_mem.errors import AmemError
 from agent_mem.model.entry import KINDS, Entry, Note, Ref
 from agent_mem.model.moments import parse_moment
 from agent_mem.model.places import KIND_FILES
-from agent_mem.ops.change import changing
+from agent_mem.ops.change import Change, changing
 from agent_mem.ops.code_refs import refs_for
 from agent_mem.ops.guards import Tags, choice, entry_text, importance_level, one_line, tag_list
-from agent_mem.ops.lookup import find_row, record_by_id
+from agent_mem.ops.lookup import entry_in, find_row, record_by_id
 from agent_mem.ops.records import Record, json_fields
 from agent_mem.ops.remember import split_lesson
 from agent_mem.ops.workspace import Workspace
@@ -64,6 +64,8 @@ def update(
         if (revised := entry.changed(workspace.now, **values)) != entry:
             change.subject = f"update: {entry.id}"
             change.put(revised)
+            if revised.valid_from != entry.valid_from:
+                _move_end_of_predecessor(change, revised)
     return record_by_id(workspace, entry.id)._replace(commit=change.commit or None)
 
 
@@ -76,6 +78,13 @@ def evolve(workspace: Workspace, id: str, note: str) -> Record:
         author = current_identity(workspace.store).name
         change.put(entry.with_notes(Note(entry.next_stamp(workspace.now), author, note)))
     return record_by_id(workspace, entry.id)._replace(commit=change.commit or None)
+
+
+def _move_end_of_predecessor(change: Change, entry: Entry) -> None:
+    """Or on the days between, both facts would hold, or neither."""
+    earlier = entry_in(change.workspace, change.branch, entry.supersedes)
+    if earlier and earlier.superseded_by == entry.id:
+        change.put(earlier.changed(change.workspace.now, valid_until=entry.valid_from))
 
 
 def _revisable(workspace: Workspace, given: str) -> Entry:
@@ -96,6 +105,8 @@ def _wording(
     if entry.is_lesson and text is not None:
         before, after = split_lesson(text)
         is_pair = before and after and not merge
+        if resolution is not None or (is_pair and problem is not None):
+            raise AmemError("A part of the lesson is given twice.", "Give the text, or --problem and --resolution.")
         parts = {"problem": before, "resolution": after} if is_pair else {"problem": problem, "resolution": text}
     values = {}
     for name, part in parts.items():
@@ -113,13 +124,19 @@ def _wording(
 def _merged(old: str, added: str) -> str:
     old_fields, new_fields = json_fields(old), json_fields(added)
     if old_fields is not None and new_fields is not None:
-        return json.dumps(old_fields | new_fields, ensure_ascii=False)
+        return json.dumps(_united(old_fields, new_fields), ensure_ascii=False)
     if old_fields is not None:
         # Text after the closing brace would turn the fields into text too.
         earlier = old_fields.get("text")
         text = added if earlier is None else _merged(str(earlier), added)
         return json.dumps(old_fields | {"text": text}, ensure_ascii=False)
     return old if f"\n{added}\n" in f"\n{old}\n" else f"{old}\n{added}".strip()
+
+
+def _united(old: Any, new: Any) -> Any:
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    return old | {key: _united(old.get(key), value) for key, value in new.items()}
 
 
 def _retied(old: tuple[Ref, ...], new: tuple[Ref, ...]) -> tuple[Ref, ...]:

@@ -94,6 +94,8 @@ def append(workspace: Workspace, entry: Entry) -> None:
     if not known or not known.size:
         if store.read(path):
             raise AmemError(f".context/{path} is another file's name in other letters.", "Spell it as it is.")
+        for file, content in workspace.missing_branch_files().items():
+            disk.replace_file(store.absolute(file), content or b"")
         header = header_for(entry.home)
         disk.replace_file(store.absolute(path), (header + appended(entry, last_line_of(header), "\n")).encode())
         disk.sync_folder(os.path.dirname(store.absolute(path)))

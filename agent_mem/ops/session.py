@@ -32,6 +32,7 @@ def session_end(workspace: Workspace, summary: str) -> SessionEnded:
         append(workspace, entry)
         commit = commit_pending(workspace, f"session: ended ({entry.id})")
         with changing(workspace, "compact") as change:
+            change.keeps_file_rules = False
             archived = sum(archive_entries(change, "importance = 3 AND NOT is_open").values())
             change.subject = f"compact: archived {archived} items of low importance"
         return SessionEnded(record_by_id(workspace, entry.id), archived, change.commit or commit or None)

@@ -65,6 +65,8 @@ class Snapshot(NamedTuple):
     file_total: int
     topics: list[Topic]
     branches: list[BranchPurpose]
+    # Branches whose code has landed, and whose memory awaits `merge`.
+    landed: list[str]
     reflection: str | None
 
 
@@ -101,7 +103,8 @@ def snapshot(workspace: Workspace) -> Snapshot:
         files=files,
         file_total=file_total,
         topics=[Topic(*topic) for topic in top_topics(index, workspace.branch, _TOPICS)],
-        branches=[BranchPurpose(name, purpose_of(workspace, name)) for name in _branches_shown(state)],
+        branches=[BranchPurpose(name, _purpose(workspace, name)) for name in _branches_shown(state)],
+        landed=_landed(workspace, state),
         reflection=_summary(_prose(workspace, state.reflections[-1])) if state.reflections else None,
     )
 
@@ -179,10 +182,19 @@ def _branches_shown(state: Status) -> list[str]:
     return sorted(state.branches, key=lambda name: name != state.branch)[:_BRANCHES]
 
 
-def purpose_of(workspace: Workspace, branch: str) -> str:
-    text = _prose(workspace, layer_folder(branch) + "purpose.md") or _prose(workspace, f"branches/{branch}/purpose.md")
-    lines = (line for line in text.split("\n") if line.strip() and not line.startswith(("# Branch", "Created: ")))
-    return next(lines, "")
+def _purpose(workspace: Workspace, branch: str) -> str:
+    from agent_mem.model.branch_files import purpose_in
+
+    folders = (layer_folder(branch), f"branches/{branch}/")
+    return purpose_in(next(filter(None, (_prose(workspace, folder + "purpose.md") for folder in folders)), ""))
+
+
+def _landed(workspace: Workspace, state: Status) -> list[str]:
+    if not state.branches or not workspace.config.flag("branches.follow_git"):
+        return []
+    from agent_mem.ops.landed import landed_branches
+
+    return landed_branches(workspace, {name: _purpose(workspace, name) for name in state.branches})
 
 
 def _summary(reflection: str) -> str:

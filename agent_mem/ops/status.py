@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from agent_mem.model import moments
-from agent_mem.model.places import split_layer
+from agent_mem.model.places import OVERLAPS, split_layer
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.tallies import entries_by_home
 from agent_mem.store.head import Head, pending_paths, read_head
+from agent_mem.store.sharing_state import sharing_state
 
 
 class Status(NamedTuple):
@@ -26,6 +27,10 @@ class Status(NamedTuple):
     reflection_due: bool
     # Files that hold git's conflict markers.
     conflicts: list[str]
+    # Each `path:line` where a merge kept two versions of a block of prose.
+    overlaps: list[str]
+    # A teammate purged something that this copy's history still holds.
+    purge_owed: bool
 
 
 def status(workspace: Workspace) -> Status:
@@ -48,7 +53,17 @@ def status(workspace: Workspace) -> Status:
         reflection_trigger=workspace.config.text("reflection.trigger"),
         reflection_due=reflection_is_due(workspace, head),
         conflicts=sorted(path for path, file in files.items() if file.conflicts),
+        overlaps=_overlaps(workspace),
+        purge_owed=sharing_state(workspace.store).purge_owed,
     )
+
+
+def _overlaps(workspace: Workspace) -> list[str]:
+    if not workspace.store.exists(OVERLAPS):
+        return []
+    from agent_mem.model.overlaps import open_overlaps
+
+    return [f"{path}:{line}" for _, path, line in open_overlaps(workspace.store.read)]
 
 
 def branch_names(workspace: Workspace) -> list[str]:

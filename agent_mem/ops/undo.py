@@ -14,6 +14,7 @@ from agent_mem.ops.change import CHECKPOINT, Change, changing
 from agent_mem.ops.lookup import entry_in
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store.history import History, Revision
+from agent_mem.store.sharing_state import sharing_state
 
 # These only add or only record, or are not this user's own doing. `undo COMMIT` still takes most of them.
 _PASSED_OVER = (None, CHECKPOINT, "commit", "init", "branch", "spawn", "pull", "purge", "undo")
@@ -32,7 +33,11 @@ class Undone(NamedTuple):
 def undo(workspace: Workspace, commit: str | None = None) -> Undone:
     """Reverse an operation from the log, by default this branch's newest that is not yet undone."""
     with changing(workspace, "undo") as change, History(workspace.store) as history:
-        revision = _named(history, commit) if commit is not None else _newest(history, workspace.branch)
+        revision = (
+            _named(history, commit)
+            if commit is not None
+            else _newest(history, workspace.branch, sharing_state(workspace.store).cloned_at)
+        )
         if not revision:
             return Undone(None, "", 0, [], None)
         change.keeps_file_rules = False
@@ -42,10 +47,12 @@ def undo(workspace: Workspace, commit: str | None = None) -> Undone:
     return Undone(revision.commit, revision.subject, len(change.draft.placed) - len(kept), kept, change.commit or None)
 
 
-def _newest(history: History, branch: str) -> Revision | None:
+def _newest(history: History, branch: str, cloned_at: str) -> Revision | None:
     undone = set()
     for revision in history.own_line():
         trailers = revision.trailers
+        if revision.commit == cloned_at:
+            break
         if revision.commit in undone:
             continue
         undone.add(trailers.get("undoes"))

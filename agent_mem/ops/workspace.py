@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from agent_mem.errors import AmemError
 from agent_mem.model.places import MAIN, layer_folder
@@ -16,6 +16,9 @@ from agent_mem.store.active_branch import chosen_branch
 from agent_mem.store.config import Config, NewerFormatError, load_config
 from agent_mem.store.lock import WAIT_SECONDS, StoreBusyError, hold_lock
 from agent_mem.store.store import Store
+
+if TYPE_CHECKING:
+    from agent_mem.model.draft import Files
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -80,7 +83,7 @@ class Workspace:
             return Config({})
 
     def has_branch(self, name: str) -> bool:
-        if name == MAIN:
+        if name == MAIN or name == self.followed_branch != "":
             return True
         from agent_mem.model.branch_names import check_branch_name
 
@@ -95,11 +98,33 @@ class Workspace:
         return name
 
     @cached_property
+    def followed_branch(self) -> str:
+        """Under `branches.follow_git`, the one for the project's branch. It has no files until it is written to."""
+        checkout = self.store.checkout if self.config.flag("branches.follow_git") else None
+        if not checkout or not checkout.topic_branch:
+            return ""
+        from agent_mem.model.branch_names import name_for_code_branch
+
+        return name_for_code_branch(checkout.topic_branch)
+
+    def missing_branch_files(self) -> "Files":
+        """What a followed branch needs beside its first memory."""
+        name, checkout = self.branch, self.store.checkout
+        if not checkout or name != self.followed_branch or self.store.exists(layer_folder(name) + "purpose.md"):
+            return {}
+        from agent_mem.model.branch_files import FOLLOWS, new_branch_files
+
+        return new_branch_files(name, FOLLOWS + checkout.branch, self.now)
+
+    @cached_property
     def branch(self) -> str:
         """The branch in force."""
         if self.named_branch:
             return self.require_branch(self.named_branch)
-        name = chosen_branch(self.store) or self.config.text("branch") or MAIN
+        if self.config.flag("branches.follow_git"):
+            name = chosen_branch(self.store, on_this_code_branch=True) or self.followed_branch or MAIN
+        else:
+            name = chosen_branch(self.store) or self.config.text("branch") or MAIN
         try:
             return self.require_branch(name)
         except AmemError:

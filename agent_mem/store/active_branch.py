@@ -11,9 +11,17 @@ def _worktree(store: Store) -> str:
     return checkout.git_dir.removeprefix(checkout.common_dir) if checkout else ""
 
 
-def chosen_branch(store: Store) -> str:
-    return str(store.load_local(_FILE).get(_worktree(store), ""))
+def _code_branch(store: Store) -> str:
+    return store.checkout.branch if store.checkout else ""
+
+
+def chosen_branch(store: Store, *, on_this_code_branch: bool = False) -> str:
+    choice = store.load_local(_FILE).get(_worktree(store))
+    if not isinstance(choice, dict) or (on_this_code_branch and choice.get("code_branch") != _code_branch(store)):
+        return ""
+    return str(choice.get("name", ""))
 
 
 def choose_branch(store: Store, name: str) -> None:
-    store.save_local(_FILE, store.load_local(_FILE) | {_worktree(store): name})
+    choice = {"name": name, "code_branch": _code_branch(store)}
+    store.save_local(_FILE, store.load_local(_FILE) | {_worktree(store): choice})

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from agent_mem.store.disk import read_bytes
 
+_ORIGIN = "refs/remotes/origin/"
+
 
 def _line(*parts: str) -> str:
     return os.fsdecode(read_bytes(os.path.join(*parts)) or b"").strip()
@@ -59,6 +61,22 @@ class Checkout(NamedTuple):
             return self.root
         parent, name = os.path.split(self.common_dir)
         return parent if name == ".git" else self.common_dir
+
+    def default_refs(self) -> list[str]:
+        """Where work lands, here and on `origin`."""
+        named = head_ref(os.path.join(self.common_dir, "refs", "remotes", "origin")).removeprefix(_ORIGIN)
+        names = dict.fromkeys(filter(None, (named, "main", "master", "trunk")))
+        return [prefix + name for name in names for prefix in ("refs/heads/", _ORIGIN)]
+
+    @property
+    def topic_branch(self) -> str:
+        """Empty on a default branch."""
+        return "" if f"refs/heads/{self.branch}" in self.default_refs() else self.branch
+
+    def start_of(self, branch: str) -> str:
+        """The commit at which a branch was made here, as far as git's log of it tells."""
+        first = _line(self.common_dir, "logs", "refs", "heads", branch).partition("\n")[0]
+        return first.split()[1] if "\tbranch: Created from" in first and "/remotes/" not in first else ""
 
     def all_roots(self) -> list[str]:
         folder = os.path.join(self.common_dir, "worktrees")

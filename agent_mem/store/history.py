@@ -136,6 +136,14 @@ class History:
         except KeyError as error:
             raise DamagedHistoryError(f"a tree of commit {commit[:7]} is missing") from error
 
+    def irregular_paths(self, commit: str) -> list[str]:
+        """Links and submodules, which `files` leaves out."""
+        items = iter_tree_contents(self.objects, self.load(commit, Commit).tree) if commit else ()
+        return [os.fsdecode(item.path) for item in items if not S_ISREG(item.mode)]
+
+    def has(self, commit: str) -> bool:
+        return bool(commit) and object_id(commit) in self.objects
+
     def changes(self, revision: Revision) -> dict[str, tuple[str | None, str | None]]:
         """For each file that it changed, the blob before and after."""
         old = self.load(revision.parents[0], Commit).tree if revision.parents else None
@@ -161,6 +169,9 @@ class History:
             subject,
             {key.removeprefix("Amem-").lower(): value for key, _, value in last_paragraph if key[:5] == "Amem-"},
         )
+
+    def message(self, commit: str) -> str:
+        return str(self.load(commit, Commit).message, errors="replace")
 
     def head(self) -> str:
         with suppress(KeyError):

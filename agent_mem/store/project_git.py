@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from dulwich.config import ConfigFile, match_glob_pattern
 from dulwich.ignore import IgnoreFilterManager
+from dulwich.objects import ObjectID
 from dulwich.repo import Repo
 
 from agent_mem.store.checkout import Checkout, find_checkout
@@ -26,6 +27,16 @@ def configured_user(config_paths: list[str], checkout: Checkout | None) -> list[
                 with suppress(KeyError):
                     user[place] = config.get(b"user", key).decode(errors="replace")
     return user
+
+
+def reachable_from(checkout: Checkout, tips: list[str], commits: list[str]) -> list[str]:
+    """Those of `commits` that one of `tips` contains."""
+    from dulwich.graph import can_fast_forward
+
+    with suppress(Exception), Repo(checkout.root) as repo:
+        ids = {name: ObjectID(name.encode()) for name in (*tips, *commits)}
+        return [commit for commit in commits if any(can_fast_forward(repo, ids[commit], ids[tip]) for tip in tips)]
+    return []
 
 
 def _store_in_checkout(store: Store) -> tuple[Checkout, str] | None:

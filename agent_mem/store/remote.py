@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from dulwich.config import ConfigFile
+from dulwich.config import ConfigFile, apply_instead_of
+from dulwich.repo import Repo
 
 from agent_mem.errors import AmemError
 from agent_mem.store.head import git_dir
@@ -12,7 +13,6 @@ from agent_mem.store.history import History, past_stale_locks
 from agent_mem.store.store import Store
 from agent_mem.store.transport import folder
 from agent_mem.store.transport.heads import RemoteHead
-from agent_mem.store.transport.objects import IncompleteError
 from agent_mem.store.transport.urls import absolute_url, local_path, shown_url
 
 __all__ = ["RemoteHead", "absolute_url", "fetch", "remote_url", "send", "set_remote_url", "shown_url"]
@@ -40,36 +40,37 @@ def set_remote_url(store: Store, url: str) -> None:
 
 def fetch(store: Store, url: str, *, known: str = "") -> RemoteHead:
     """Add the objects of the remote's newest commit, unless it is `known`. Writes no ref, and needs no lock."""
-    url = absolute_url(url, store.root)
-    with History(store) as history, _explained(url):
-        if path := local_path(url):
-            return folder.fetch(history.repo, path, known)
-        raise AmemError("Only paths are supported.")
+    with _transfer(store, url, push=False) as (repo, address):
+        if path := local_path(address):
+            return folder.fetch(repo, path, known)
+        from agent_mem.store.transport import server
+
+        return server.fetch(repo, address, known)
 
 
 def send(store: Store, url: str, head: RemoteHead, commit: str) -> bool:
     """Move the remote's branch from exactly `head.commit` to `commit`. False if another push came first."""
-    url = absolute_url(url, store.root)
-    with History(store) as history, _explained(url):
-        if path := local_path(url):
-            return folder.send(history.repo, path, head, commit)
-        raise AmemError("Only paths are supported.")
+    with _transfer(store, url, push=True) as (repo, address):
+        if path := local_path(address):
+            return folder.send(repo, path, head, commit)
+        from agent_mem.store.transport import server
+
+        return server.send(repo, address, head, commit)
 
 
 @contextmanager
-def _explained(url: str) -> Iterator[None]:
-    try:
-        yield
-    except AmemError:
-        raise
-    except IncompleteError as error:
-        raise AmemError(
-            f"The history shared with {shown_url(url)} is incomplete: {error}.",
-            "Try again. If it fails again, run `git fsck` on both sides; a shallow clone cannot be shared.",
-        ) from None
-    # What the other side holds or says can make dulwich raise nearly anything.
-    except Exception as error:
-        raise AmemError(
-            f"The transfer with {shown_url(url)} failed: {str(error) or type(error).__name__}.",
-            "Check that the remote is a sound git repository that you may use, and try again.",
-        ) from None
+def _transfer(store: Store, url: str, *, push: bool) -> Iterator[tuple[Repo, str]]:
+    """The store's repository, and the address after the user's `insteadOf` settings."""
+    address = absolute_url(url, store.root)
+    with History(store) as history:
+        try:
+            if not local_path(address):
+                address = absolute_url(apply_instead_of(history.repo.get_config_stack(), url, push), store.root)
+            yield history.repo, address
+        except AmemError:
+            raise
+        # What the other side holds or says can make dulwich raise nearly anything.
+        except Exception as error:
+            from agent_mem.store.transport.failures import explain
+
+            raise explain(error, address) from None

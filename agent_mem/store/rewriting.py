@@ -59,7 +59,9 @@ class Rewrite:
         history = self._history
         refs = history.repo.refs
         for ref, tip in self._tips.items():
-            if ref != HEADREF and self.new_names[tip] != tip:
+            # An annotated tag becomes a plain one, where its commit or its own message has to go.
+            annotation = history.objects.get_raw(refs[ref])[1] if refs[ref] != tip.encode() else b""
+            if ref != HEADREF and (self.new_names[tip] != tip or self._erasure.may_touch(annotation)):
                 past_stale_locks(lambda: refs.set_if_equals(ref, None, object_id(self.new_names[tip])))  # noqa: B023
         head = self.new_names[self._tips[HEADREF]]
         history.move_head(head, history.files(head))
@@ -71,6 +73,12 @@ class Rewrite:
                     os.remove(item.path)
         save_head(history.store, history.describe_head())
         repack(history, drop_unreachable=True)
+
+
+def any_object_holds(history: History, text: str) -> bool:
+    """Plain `git` also leaves objects that no commit names: tags, and files that were only staged."""
+    wanted = text.encode()
+    return any(wanted in history.objects.get_raw(name)[1] for name in history.objects)
 
 
 def restart_from(history: History, parent: str, message: str) -> None:

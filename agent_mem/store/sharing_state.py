@@ -14,6 +14,8 @@ class SharingState(NamedTuple):
     purge_unpushed: bool = False
     # A teammate purged something that our history still holds.
     purge_owed: bool = False
+    # What came before it was done by others, and is not for a bare `undo` to reverse.
+    cloned_at: str = ""
 
 
 def sharing_state(store: Store) -> SharingState:

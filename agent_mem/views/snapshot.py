@@ -50,6 +50,7 @@ def snapshot(result: Snapshot, budget: int | None = None, already_sent: Containe
         *([f"Last commit: {last_commit(state)}"] if state.last_time else []),
         *([f"WHERE WORK STOPPED: {entry_line(stopped, width)[2:]}"] if stopped else []),
         *notices(state),
+        *(f"The code of {name} has landed. Its memory awaits `amem merge {name}`." for name in result.landed[:3]),
     ]
     pins = {pin.path: f"--- {pin.path} ---\n{pin.text}" for pin in result.pinned if pin.path not in already_sent}
     critical = _group("CRITICAL", result.critical, "critical", "recall -i critical", 400)

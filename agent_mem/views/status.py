@@ -19,7 +19,9 @@ def notices(state: Status) -> list[str]:
     lines = [REFLECTION_DUE] * state.reflection_due
     if state.conflicts:
         lines.append(f"WARNING: conflict markers in {one_line(', '.join(state.conflicts), 120)}. Run `amem resolve`.")
-    return lines
+    if state.overlaps:
+        lines.append(f"Both sides of a merge edited {one_line(', '.join(state.overlaps), 200)}. Keep one version.")
+    return lines + ["WARNING: a teammate purged a secret. Run `amem purge --yes` to erase it here."] * state.purge_owed
 
 
 def settings_line(state: Status) -> str:

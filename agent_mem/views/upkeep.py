@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def initialized(result: "Initialized") -> str:
     if not result.created and not result.written:
-        return f".context/ already exists at {result.path}. Nothing changed."
+        return f".context/ already exists at {result.path}. Its memory is as it was."
     lines = [f"INITIALIZED: .context/ at {result.path}", f"Wrote {', '.join(result.written)}"]
     lines += ["Imported CLAUDE.md → memory/imported-claude-md.md"] * result.imported_claude_md
     lines += ["Added .context/ to .gitignore"] * result.added_to_gitignore

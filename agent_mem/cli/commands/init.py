@@ -9,6 +9,7 @@ from agent_mem.views import upkeep
 
 @subcommand("init", "amem init")
 @click.option("--force", is_flag=True, help="Add what an existing store lacks. No file is replaced.")
+@click.option("--follow-git", is_flag=True, help="Keep a memory branch for each git branch of the project.")
 def command(invocation: Invocation, **given: Any) -> None:
     """Make .context/ in this project."""
     invocation.may_create_store = True

@@ -1,0 +1,9 @@
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.branches import branches
+from agent_mem.views import branches as views
+
+
+@subcommand("branches", "amem branches")
+def command(invocation: Invocation) -> None:
+    """List the memory branches, and what each has yet to merge."""
+    invocation.answer(invocation.run(branches), views.branches)

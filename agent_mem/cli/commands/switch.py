@@ -1,0 +1,11 @@
+import click
+
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.branches import switch
+
+
+@subcommand("switch", "amem switch main")
+@click.argument("name")
+def command(invocation: Invocation, name: str) -> None:
+    """Choose this worktree's memory branch."""
+    invocation.confirm(invocation.run(switch, name), lambda result: f"SWITCHED: {result.previous} → {result.branch}")

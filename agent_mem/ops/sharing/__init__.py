@@ -1,0 +1,1 @@
+"""`push` and `pull`: sharing the store through a git remote."""

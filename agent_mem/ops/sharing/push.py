@@ -1,0 +1,102 @@
+"""`push`: sending our memory to a remote, after merging whatever arrived there meanwhile."""
+
+import random
+import re
+import time
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.model.redaction import redact
+from agent_mem.ops.change import CHECKPOINT, commit_pending
+from agent_mem.ops.merge import Arrived
+from agent_mem.ops.sharing.incoming import incoming
+from agent_mem.ops.sharing.pull import chosen_remote, failing_as, fetch, keep_remote, state_for, take_in
+from agent_mem.ops.workspace import Workspace
+from agent_mem.store import remote as transport
+from agent_mem.store.history import History
+from agent_mem.store.sharing_state import SharingState
+
+_TRIES = 20
+
+
+class Pushed(NamedTuple):
+    remote: str
+    # 0 when the remote had everything.
+    commits: int
+    # What was merged from the remote first.
+    merged: list[Arrived]
+    commit: str
+
+
+def push(workspace: Workspace, remote: str | None = None, *, after_purge: bool = False) -> Pushed:
+    """Commit, merge what the remote has gained, and send. Only `after_purge` replaces the remote's history."""
+    url = chosen_remote(workspace, remote)
+    merged = []
+    with failing_as("Push"):
+        for attempt in range(_TRIES):
+            _check_purges(state_for(workspace, url), after_purge)
+            head = fetch(workspace, url)
+            if state_for(workspace, url).purge_unpushed and head.commit != state_for(workspace, url).seen:
+                _drop_fetched(workspace)
+                raise AmemError("The remote has moved since the last pull.", "Run `amem pull`, then this again.")
+            pulled = take_in(workspace, url, head.commit)
+            merged += [pulled.arrived] * bool(pulled.commit)
+            state = state_for(workspace, url)
+            _check_purges(state, after_purge)
+            commit, count = _outgoing(workspace, "" if state.purge_unpushed else head.commit)
+            if not count or transport.send(workspace.store, url, head, commit):
+                sent = state._replace(seen=commit, purge_unpushed=False)
+                keep_remote(workspace, url, sent if count else state)
+                return Pushed(transport.shown_url(url), count, merged, commit)
+            # Racers that all waited as long would meet again.
+            time.sleep(random.uniform(0, 0.05 * (attempt + 1)))
+        raise AmemError(f"The remote moved during each of {_TRIES} tries.", "Nothing is lost. Try again.")
+
+
+def _check_purges(state: SharingState, after_purge: bool) -> None:
+    if state.purge_owed:
+        raise AmemError("A teammate purged something that this history still holds.", "Run `amem purge --yes` first.")
+    if state.purge_unpushed and not after_purge:
+        raise AmemError("The remote's history holds what was purged here.", "`amem push --after-purge` replaces it.")
+
+
+def _drop_fetched(workspace: Workspace) -> None:
+    from agent_mem.store.packing import repack
+
+    with workspace.locked(), History(workspace.store) as history:
+        repack(history, drop_unreachable=True)
+
+
+def _outgoing(workspace: Workspace, tip: str) -> tuple[str, int]:
+    """Our newest commit and how many the remote lacks, once they are known to hold no secret."""
+    with workspace.locked(), History(workspace.store) as history:
+        commit_pending(workspace, "push: pre-push checkpoint", CHECKPOINT)
+        head, theirs = history.head(), incoming(history, tip)
+        if theirs.is_whole_project:
+            raise AmemError(
+                "The remote is the project's own repository, and amem never writes to that.",
+                "Give memory a repository of its own with --remote, or use `amem track --enable`.",
+            )
+        if history.files(head) == theirs.blobs:
+            return head, 0
+        shared = {revision.commit for revision in history.ancestry(tip)}
+        revisions = [revision for revision in history.ancestry(head) if revision.commit not in shared]
+        seen: dict[str, set[bytes]] = {}
+        for revision in revisions:
+            _refuse_secrets(history.message(revision.commit), f"the message of commit {revision.commit[:7]}")
+            for path, (_, blob) in history.changes(revision).items():
+                if path not in seen:
+                    seen[path] = set((history.blob(theirs.blobs.get(path)) or b"").split(b"\n"))
+                lines = [line for line in (history.blob(blob) or b"").split(b"\n") if line not in seen[path]]
+                seen[path].update(lines)
+                _refuse_secrets(b"\n".join(lines).decode(errors="replace"), f"{path} (commit {revision.commit[:7]})")
+        return head, len(revisions)
+
+
+def _refuse_secrets(text: str, where: str) -> None:
+    # After a text that ends in "password:", our own comment would pass for the value.
+    if kinds := redact(re.sub(r" <!-- (?:id:|note )[^<>\n]*-->", "", text)).kinds:
+        raise AmemError(
+            f"{where} holds a secret ({', '.join(kinds)}).",
+            "Nothing was sent. `amem purge --text SECRET --yes` erases it, from the history too.",
+        )
