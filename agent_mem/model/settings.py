@@ -26,6 +26,8 @@ SETTINGS = {
     "reflection.stale_days": Setting(30, "days without a change before defrag marks an entry stale"),
     "compact.retain_days": Setting(7, "days before compact archives an entry"),
     "branches.follow_git": Setting(False, "the memory branch follows the project's git branch"),
+    "hooks.capture": Setting(True, "hooks keep a short summary of each session's edits and commands"),
+    "hooks.sync_rules": Setting(True, "at the end of a turn, hooks refresh the rule files that `sync` wrote"),
 }
 
 # Written by the npm tool. They can still be set, and are kept.

@@ -1,0 +1,12 @@
+"""The coding agents that amem serves. Each has one module, which defines `CLIENT`."""
+
+from importlib import import_module
+
+from agent_mem.clients.client import Client
+
+NAMES = ("claude", "codex", "gemini", "cursor", "windsurf", "copilot")
+
+
+def client_named(name: str) -> Client:
+    client: Client = import_module(f"agent_mem.clients.{name}").CLIENT
+    return client

@@ -1,0 +1,40 @@
+from agent_mem.clients.client import Client, Hooks
+from agent_mem.clients.events import (
+    PROMPT,
+    START,
+    SUBAGENT,
+    TOOL,
+    TURN_END,
+    Event,
+    Payload,
+    common_event,
+    common_reply,
+    text_at,
+)
+
+_EVENTS = {
+    "SessionStart": START,
+    "SubagentStart": SUBAGENT,
+    "UserPromptSubmit": PROMPT,
+    "PostToolUse": TOOL,
+    "Stop": TURN_END,
+}
+_PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+
+
+def _is_caller(payload: Payload) -> bool:
+    return "turn_id" in payload or "rollout-" in text_at(payload, "transcript_path")
+
+
+def _read(kind: str, payload: Payload) -> Event:
+    event, command = common_event(kind, payload), text_at(payload, "tool_input", "command")
+    if payload.get("tool_name") == "apply_patch":
+        heads = (line for line in command.split("\n") if line.startswith(_PATCH_HEADS))
+        return event._replace(edited=tuple(line.partition(": ")[2].strip() for line in heads))
+    if payload.get("tool_name") == "Bash":
+        # The payload has no exit code.
+        return event._replace(command=command, output=text_at(payload, "tool_response"))
+    return event
+
+
+CLIENT = Client("codex", "Codex", Hooks(_EVENTS, _is_caller, _read, common_reply))

@@ -1,0 +1,60 @@
+import json
+from contextlib import suppress
+
+from agent_mem.clients.client import Client, Hooks
+from agent_mem.clients.events import (
+    COMPACTING,
+    PROMPT,
+    START,
+    SUBAGENT,
+    TOOL,
+    TURN_END,
+    Event,
+    Payload,
+    text_at,
+    with_file,
+)
+
+_EVENTS = {
+    "sessionStart": START,
+    "subagentStart": SUBAGENT,
+    "userPromptSubmitted": PROMPT,
+    "postToolUse": TOOL,
+    "preCompact": COMPACTING,
+    "agentStop": TURN_END,
+}
+
+
+def _is_caller(payload: Payload) -> bool:
+    """It also runs Claude Code's hooks, with Claude's field names, a time and no transcript."""
+    return "sessionId" in payload or (
+        "timestamp" in payload and "/chats/" not in text_at(payload, "transcript_path").replace("\\", "/")
+    )
+
+
+def _read(kind: str, payload: Payload) -> Event:
+    # Inside a sub-agent, `sessionId` is the sub-agent's own.
+    session = text_at(payload, "parentAgentId") or text_at(payload, "sessionId") or text_at(payload, "session_id")
+    event = Event(
+        kind, session, text_at(payload, "agentId"), text_at(payload, "cwd"), prompt=text_at(payload, "prompt")
+    )
+    tool = (text_at(payload, "toolName") or text_at(payload, "tool_name")).lower()
+    arguments = payload.get("toolArgs") or payload.get("tool_input")
+    with suppress(ValueError):
+        arguments = json.loads(arguments) if isinstance(arguments, str) else arguments
+    if tool in ("bash", "powershell"):
+        output = text_at(payload, "toolResult", "textResultForLlm") or text_at(
+            payload, "tool_result", "text_result_for_llm"
+        )
+        _, has_code, code = output[-60:].rpartition("exit code ")
+        return event._replace(
+            command=text_at(arguments, "command"), output=output, failed=bool(has_code) and code[:1] != "0"
+        )
+    if tool in ("view", "read", "create", "write", "edit"):
+        return with_file(event, text_at(arguments, "path"), is_edit=tool not in ("view", "read"))
+    return event
+
+
+CLIENT = Client(
+    "copilot", "GitHub Copilot", Hooks(_EVENTS, _is_caller, _read, lambda _, text: {"additionalContext": text})
+)
