@@ -3,15 +3,20 @@
 Only a ref vouches for a commit. One that is merely present may be left from an interrupted transfer.
 """
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from stat import S_ISDIR
 
-from dulwich.file import FileLocked
-from dulwich.objects import S_ISGITLINK, Commit, ObjectID, Tree
+from dulwich.file import adjust_shared_perm
+from dulwich.object_store import DiskObjectStore
+from dulwich.objects import S_ISGITLINK, Commit, ObjectID, ShaFile, Tree
 from dulwich.pack import generate_unpacked_objects
 from dulwich.repo import Repo
+
+from agent_mem.store import disk
+from agent_mem.store.history import past_stale_locks
 
 # As git's `transfer.unpackLimit`: a pack for every small transfer would slow every read.
 _MOST_LOOSE = 100
@@ -77,11 +82,30 @@ def is_whole(repo: Repo, commit: ObjectID, tips: list[ObjectID]) -> bool:
 
 def copy_commit(source: Repo, target: Repo, commit: ObjectID, tips: list[ObjectID]) -> None:
     names = missing_objects(source, target, commit, tips)
-    if len(names) <= _MOST_LOOSE:
-        # An object's lock may be a rival's or a dead process's. A pack needs none of them.
-        with suppress(FileLocked):
-            for name in names:
-                target.object_store.add_object(source.object_store[name])
-            return
-    records = generate_unpacked_objects(source.object_store, [(name, None) for name in names], deltify=False)
-    target.object_store.add_pack_data(len(names), records)
+
+    def add_pack() -> None:
+        records = generate_unpacked_objects(source.object_store, [(name, None) for name in names], deltify=False)
+        target.object_store.add_pack_data(len(names), records)
+
+    if len(names) > _MOST_LOOSE:
+        past_stale_locks(add_pack)
+    else:
+        for name in names:
+            _add_loose(target.object_store, source.object_store[name])
+
+
+def _add_loose(objects: DiskObjectStore, item: ShaFile) -> None:
+    """As git does it. dulwich takes a lock for each object, which would make one of two racing pushes fail."""
+    name = item.id.decode()
+    folder = os.path.join(objects.path, name[:2])
+    with suppress(FileExistsError):
+        os.mkdir(folder)
+        adjust_shared_perm(folder, objects.shared_perm)
+    staged = os.path.join(folder, f"tmp_obj_{os.urandom(6).hex()}")
+    try:
+        disk.write_new(staged, item.as_legacy_object(compression_level=1))
+        adjust_shared_perm(staged, objects.shared_perm)
+        os.replace(staged, os.path.join(folder, name[2:]))
+    finally:
+        with suppress(FileNotFoundError):
+            os.remove(staged)

@@ -16,7 +16,7 @@ from dulwich.refs import HEADREF, Ref
 from dulwich.repo import Repo
 
 from agent_mem.errors import AmemError
-from agent_mem.store.history import object_id
+from agent_mem.store.history import object_id, past_stale_locks
 from agent_mem.store.transport.failures import quoted
 from agent_mem.store.transport.heads import BRANCHES, RemoteHead, choose_head
 from agent_mem.store.transport.objects import ancestors, is_whole, missing_objects, whole_tips
@@ -62,9 +62,13 @@ def _fetch(repo: Repo, client: GitClient, path: str, known: str) -> RemoteHead:
         answer = client.fetch_pack(path.encode(), wants, haves, pack.write, ref_prefix=[HEADREF, BRANCHES])
         if answer.object_format not in (None, "sha1"):
             raise AmemError("The remote does not use SHA-1 object names.", "Use a repository in git's default format.")
-        if pack.tell():
+
+        def add_pack() -> None:
             pack.seek(0)
             repo.object_store.add_thin_pack(pack.read, None)
+
+        if pack.tell():
+            past_stale_locks(add_pack)
             missing_objects(repo, repo, object_id(chosen[0].commit), tips)
     if default := answer.symrefs.get(HEADREF):
         head = choose_head(answer.refs, default)
