@@ -1,0 +1,24 @@
+"""The skill and the slash commands that ship with amem."""
+
+import os
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+
+
+def skill_files() -> dict[str, bytes]:
+    """By path inside the skill's folder, such as `references/coexistence.md`."""
+    return _pages("agent-mem")
+
+
+def command_files() -> dict[str, bytes]:
+    """By file name, such as `recall.md`."""
+    return _pages("commands")
+
+
+def _pages(name: str) -> dict[str, bytes]:
+    from pathlib import Path
+
+    # A wheel has the assets inside the package, and a checkout beside it.
+    packaged = Path(_PACKAGE, "skill_assets")
+    folder = (packaged if packaged.is_dir() else Path(_PACKAGE).with_name("skill_assets")) / name
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(folder.rglob("*.md"))}
