@@ -22,16 +22,19 @@ from agent_mem.ops.reflecting.gather import reflect
 from agent_mem.ops.reflecting.history import reflect_history
 from agent_mem.ops.reflecting.save import reflect_save
 from agent_mem.ops.remember import lesson, remember
+from agent_mem.ops.resolve import resolve
 from agent_mem.ops.restore import restore
 from agent_mem.ops.revise import evolve, update
 from agent_mem.ops.search import recall, search, show
 from agent_mem.ops.session import session_end
 from agent_mem.ops.settings import config, config_set
+from agent_mem.ops.share import share
 from agent_mem.ops.sharing.pull import pull
 from agent_mem.ops.sharing.push import push
 from agent_mem.ops.snapshot import snapshot
 from agent_mem.ops.spawn import spawn
 from agent_mem.ops.status import status
+from agent_mem.ops.track import track
 from agent_mem.ops.undo import undo
 from agent_mem.ops.verify import verify
 from agent_mem.ops.workspace import Workspace
@@ -45,11 +48,12 @@ Result = TypeVar("Result")
 
 
 def _method(
-    operation: Callable[Concatenate[Workspace, Arguments], Result],
+    operation: Callable[Concatenate[Workspace, Arguments], Result], *, mends_config: bool = False
 ) -> Callable[Concatenate["Memory", Arguments], Result]:
     @wraps(operation)
     def call(self: "Memory", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         workspace = Workspace(self._store, self._folder, self._branch)
+        workspace.mends_config = mends_config
         self.warnings = workspace.warnings
         return workspace.run(operation, *args, **kwargs)
 
@@ -116,6 +120,9 @@ class Memory:
     config_set = _method(config_set)
     export = _method(export)
     import_file = _method(import_file)
+    share = _method(share)
+    track = _method(track)
+    resolve = _method(resolve, mends_config=True)
     update = _method(update)
     evolve = _method(evolve)
     forget = _method(forget)

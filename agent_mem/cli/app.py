@@ -19,9 +19,11 @@ COMMANDS = {
     "Review": ("reflect", "compact"),
     "Revise": ("update", "evolve", "forget", "restore", "undo", "purge"),
     "Branch": ("branch", "switch", "branches", "diff", "merge", "spawn"),
-    "Share": ("push", "pull", "export", "import"),
-    "Set up": ("config", "help"),
+    "Share": ("push", "pull", "track", "resolve", "share", "export", "import"),
+    "Set up": ("hook", "mcp", "config", "help"),
 }
+# For other programs to call, so help leaves them out.
+HIDDEN_COMMANDS = ("merge-driver",)
 
 
 class Commands(click.Group):
@@ -29,7 +31,7 @@ class Commands(click.Group):
         return [name for names in COMMANDS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in (*self.list_commands(ctx), *HIDDEN_COMMANDS):
             return None
         module = cmd_name.replace("-", "_") + "_" * (cmd_name == "import")
         command: click.Command = import_module(f"agent_mem.cli.commands.{module}").command
@@ -38,7 +40,7 @@ class Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in self.list_commands(ctx) and not ctx.resilient_parsing:
+        if args[0] not in (*self.list_commands(ctx), *HIDDEN_COMMANDS) and not ctx.resilient_parsing:
             from difflib import get_close_matches
 
             near = get_close_matches(args[0], self.list_commands(ctx), 2)
@@ -70,9 +72,6 @@ def amem(context: click.Context) -> None:
 
 
 def run(arguments: list[str]) -> int:
-    # A command is over in milliseconds, and collecting its few cycles would take some of them.
-    gc.freeze()
-    gc.set_threshold(100_000)
     try:
         return dispatch(arguments)
     except BrokenPipeError:
@@ -80,6 +79,7 @@ def run(arguments: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     finally:
+        # Spares the collection at exit.
         gc.freeze()
 
 

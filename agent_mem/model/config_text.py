@@ -10,6 +10,7 @@ from ruamel.yaml.error import YAMLError
 
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
+from agent_mem.model.conflicts import find_conflicts
 from agent_mem.model.encoding import newline_of, plain
 from agent_mem.model.places import CONFIG
 
@@ -30,6 +31,8 @@ def _refusal(line: int, cause: str) -> AmemError:
 def _load(text: str) -> CommentedMap:
     limits.check_size(CONFIG, len(text), limits.CONFIG_BYTES, "Shorten it.")
     text = plain(text)
+    if find_conflicts(text):
+        raise AmemError(f".context/{CONFIG} has git's conflict markers in it.", "Run `amem resolve`.")
     try:
         depth = 0
         for event in _yaml().parse(text):

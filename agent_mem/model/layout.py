@@ -4,6 +4,7 @@ What the entries say is not settled here: the caller puts each one's join afterw
 """
 
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import NamedTuple
 
 from agent_mem.model.blocks import SEPARATOR, Block, is_heading
@@ -96,9 +97,20 @@ def merge_layout(path: str, base: str | None, ours: str | None, theirs: str | No
     for block in blocks[1:-1]:
         if not block.raw.endswith("\n"):
             block.raw += document.newline
+    for above, below in pairwise(blocks[1:]):
+        # Two paragraphs that never stood together must not run into one.
+        if key_of(above) and key_of(below) and len(paragraphs(above.raw + below.raw)) == 1:
+            below.raw = document.newline + below.raw
     document.rearrange(blocks)
     rewritten = (Overlap(text, other.replacements.get(at, text)) for at, text in mine.replacements.items())
     return document.render(), list(dict.fromkeys(pair for pair in rewritten if pair.ours != pair.theirs))
+
+
+def rival_blocks(path: str, ours: bytes, theirs: bytes) -> list[Overlap]:
+    """With no ancestor to ask: where the two say different things in one place."""
+    mine, other = (_keys(pieces_of(path, side.decode(errors="replace"))) for side in (ours, theirs))
+    edits = _matcher(mine, other).get_opcodes()
+    return [Overlap(mine[first], other[start]) for edit, first, _, start, _ in edits if edit == "replace"]
 
 
 def _in_common(ours: list[str], theirs: list[str]) -> list[str]:
@@ -110,11 +122,13 @@ def _additions(ours: list[Block], theirs: list[Block], placed: set[str]) -> list
     ours_said = set(_keys(ours))
     additions, gap = [], []
     under_new_heading = False
+    ours_is_list = bool(ours) and all(block.raw.startswith("- ") for block in (ours[-1], *theirs[1:2]))
     for block in theirs:
         key = key_of(block)
         under_new_heading = under_new_heading or (is_heading(key) and key not in ours_said)
         if not key and not block.id:
-            gap = [block]
+            # Entries that both sides put under one blank line stay one list.
+            gap = [block] * (block is not theirs[0] or not ours_is_list)
             continue
         if block.id not in placed if block.id else under_new_heading or key not in ours_said:
             additions += [*gap, block]

@@ -8,22 +8,30 @@ from agent_mem.model.layout import Overlap, key_of, pieces_of
 from agent_mem.model.paths import is_store_path
 from agent_mem.model.places import OVERLAPS
 
+# What the merge driver found, which may write no file of the store but the one that it merges.
+LOCAL_OVERLAPS = ".local/overlaps"
+
 
 def _digest(block: str) -> str:
     # Not the text itself, which a purge may have to erase.
     return f"{crc32(block.encode()):08x}"
 
 
+def overlap_records(path: str, overlaps: Iterable[Overlap]) -> set[str]:
+    return {" ".join((*sorted(map(_digest, pair)), path)) for pair in overlaps}
+
+
 def record_overlaps(draft: Draft, path: str, overlaps: Iterable[Overlap]) -> None:
     lines = {record for record, _, _ in open_overlaps(draft.read)}
-    lines |= {" ".join((*sorted(map(_digest, pair)), path)) for pair in overlaps}
+    lines |= overlap_records(path, overlaps)
     draft.write(OVERLAPS, "".join(f"{line}\n" for line in sorted(lines)))
 
 
 def open_overlaps(read: Callable[[str], bytes | None]) -> Iterator[tuple[str, str, int]]:
     """Each record that still holds, with its file and line."""
     lines_of: dict[str, dict[str, int]] = {}
-    for record in (read(OVERLAPS) or b"").decode(errors="replace").splitlines():
+    records = b"\n".join(read(source) or b"" for source in (OVERLAPS, LOCAL_OVERLAPS))
+    for record in dict.fromkeys(records.decode(errors="replace").splitlines()):
         *digests, path = record.split(" ", 2)
         if len(digests) != 2 or not is_store_path(path):
             continue

@@ -1,6 +1,7 @@
 """The store's line in the project's `.gitignore`."""
 
 import os
+from codecs import BOM_UTF8
 
 from agent_mem.store import disk
 from agent_mem.store.project_git import visible_to_project
@@ -24,3 +25,25 @@ def ignore_store(store: Store) -> bool:
     lines = newline.join((_COMMENT, _PATTERN))
     disk.replace_file(_gitignore(store), old + (lines + newline if old[-1:] in b"\n" else newline + lines))
     return True
+
+
+def unignore_store(store: Store) -> bytes | None:
+    """Take out our lines, and any other that names just the store. Gives the old content if there were any."""
+    old = disk.read_bytes(_gitignore(store)) or b""
+    bom = BOM_UTF8 * old.startswith(BOM_UTF8)
+    lines = old.removeprefix(bom).splitlines(keepends=True)
+    kept = [line for line in lines if line.rstrip() != _COMMENT and line.rstrip().strip(b"/") != _PATTERN[:-1]]
+    if kept == lines:
+        return None
+    new = bom + b"".join(kept)
+    if not old.endswith(b"\n") and kept[-1:] != lines[-1:]:
+        new = new.removesuffix(b"\n").removesuffix(b"\r")
+    if new or os.path.islink(_gitignore(store)):
+        disk.replace_file(_gitignore(store), new)
+    else:
+        os.remove(_gitignore(store))
+    return old
+
+
+def restore_gitignore(store: Store, content: bytes) -> None:
+    disk.replace_file(_gitignore(store), content)

@@ -5,7 +5,8 @@ import click
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, subcommand
 from agent_mem.ops.importing.command import import_file
-from agent_mem.views import upkeep
+from agent_mem.store.locate import existing_folder, find_store
+from agent_mem.views import tracking
 
 
 @subcommand("import", "amem import memory.jsonl")
@@ -13,5 +14,6 @@ from agent_mem.views import upkeep
 @options.dry_run()
 @click.option("--merge", is_flag=True, hidden=True, expose_value=False)
 def command(invocation: Invocation, **given: Any) -> None:
-    """Merge a file of JSON Lines into the store."""
-    invocation.confirm(invocation.run(import_file, **given), upkeep.imported)
+    """Merge a share file or JSON Lines into the store."""
+    invocation.may_create_store = not find_store(existing_folder(invocation.directory))
+    invocation.confirm(invocation.run(import_file, **given), tracking.imported)

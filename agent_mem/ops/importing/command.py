@@ -1,28 +1,44 @@
-"""Reading an import's source, and recording what it brought."""
+"""Reading an import's source, and finding its format."""
 
 import os
+from collections.abc import Callable
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
 from agent_mem.model.encoding import decode, plain
-from agent_mem.ops.change import changing
-from agent_mem.ops.importing.arrivals import take_in
-from agent_mem.ops.importing.jsonl import read_lines
+from agent_mem.ops.importing import jsonl, share_file
+from agent_mem.ops.importing.source import Imported, Source
 from agent_mem.ops.workspace import Workspace
+from agent_mem.store.locate import require_store
+
+__all__ = ["Imported", "import_file"]
 
 
-class Imported(NamedTuple):
-    source: str
-    added: int
-    updated: int
-    unchanged: int
-    dry_run: bool
-    commit: str | None
+class Format(NamedTuple):
+    recognises: Callable[[Source], bool]
+    # Its last argument is `dry_run`.
+    take: Callable[[Workspace, Source, bool], Imported]
+    makes_store: bool = False
+
+
+# The first that recognises a file takes it.
+FORMATS = (
+    Format(share_file.recognises, share_file.take, makes_store=True),
+    Format(lambda source: True, jsonl.take),
+)
 
 
 def import_file(workspace: Workspace, source: str | os.PathLike[str], *, dry_run: bool = False) -> Imported:
-    """Merge a file of JSON Lines into the store."""
+    """Merge a share file or a file of JSON Lines into the store."""
+    given = _read(workspace, source)
+    found = next(row for row in FORMATS if row.recognises(given))
+    if not found.makes_store and not os.path.isdir(workspace.store.root):
+        require_store(workspace.folder)
+    return found.take(workspace, given, dry_run)
+
+
+def _read(workspace: Workspace, source: str | os.PathLike[str]) -> Source:
     path = os.path.join(workspace.folder, source)
     name = os.path.basename(path)
     if not os.path.exists(path):
@@ -31,8 +47,4 @@ def import_file(workspace: Workspace, source: str | os.PathLike[str], *, dry_run
     with open(path, "rb") as file:
         data = file.read(limits.IMPORT_BYTES + 1)
     limits.check_size(name, len(data), limits.IMPORT_BYTES)
-    arrivals = list(read_lines(workspace, plain(decode(data, name)), name))
-    with changing(workspace, "import", dry_run=dry_run) as change:
-        counts = take_in(change, arrivals)
-        change.subject = f"import: {counts['added']} entries from {name}"
-    return Imported(name, counts["added"], counts["updated"], counts["unchanged"], dry_run, change.commit or None)
+    return Source(name, plain(decode(data, name)))

@@ -7,9 +7,14 @@ from io import StringIO
 from agent_mem.errors import AmemError
 from agent_mem.ops.importing.arrivals import Arrival
 from agent_mem.ops.importing.fields import entry_from_fields, layer_from_fields
+from agent_mem.ops.importing.source import Imported, Source, import_entries
 from agent_mem.ops.workspace import Workspace
 
 _FAULTS_LISTED = 10
+
+
+def take(workspace: Workspace, source: Source, dry_run: bool) -> Imported:
+    return import_entries(workspace, source.name, read_lines(workspace, source.text, source.name), dry_run)
 
 
 def read_lines(workspace: Workspace, text: str, name: str) -> Iterator[Arrival]:

@@ -1,0 +1,15 @@
+import click
+
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.merge_driver import merge_for_git
+from agent_mem.store.locate import existing_folder
+
+
+@subcommand("merge-driver", "amem merge-driver %O %A %B %P")
+@click.argument("base")
+@click.argument("ours")
+@click.argument("theirs")
+@click.argument("name")
+def command(invocation: Invocation, **given: str) -> None:
+    """Merge one file of a tracked store. git calls this; `amem track --enable` tells it to."""
+    merge_for_git(existing_folder(invocation.directory), **given)

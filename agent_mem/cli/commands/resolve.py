@@ -1,0 +1,14 @@
+from typing import Any
+
+from agent_mem.cli import options
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.resolve import resolve
+from agent_mem.views import tracking
+
+
+@subcommand("resolve", "amem resolve --dry-run")
+@options.dry_run()
+def command(invocation: Invocation, **given: Any) -> None:
+    """Mend the conflict markers that git left in the store."""
+    invocation.mends_config = True
+    invocation.confirm(invocation.run(resolve, **given), tracking.resolved)

@@ -1,0 +1,14 @@
+from typing import Any
+
+import click
+
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.share import share
+from agent_mem.views import tracking
+
+
+@subcommand("share", "amem share --output memory.json")
+@click.option("-o", "--output", metavar="PATH", help="The file to write, if not one in the project's folder.")
+def command(invocation: Invocation, **given: Any) -> None:
+    """Write the store as one file, for `amem import`."""
+    invocation.confirm(invocation.run(share, **given), tracking.shared)

@@ -1,0 +1,16 @@
+import click
+
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.track import track
+from agent_mem.views import tracking
+
+
+@subcommand("track", "amem track --enable")
+@click.option("--enable", is_flag=True, help="Put the store in, and register the merge driver in this clone.")
+@click.option("--disable", is_flag=True, help="Take it out again. Its files and history stay.")
+def command(invocation: Invocation, enable: bool, disable: bool) -> None:
+    """Show or set whether the project's git holds the store."""
+    if enable and disable:
+        raise click.UsageError("Give --enable or --disable, not both.", click.get_current_context())
+    say = invocation.confirm if enable or disable else invocation.answer
+    say(invocation.run(track, enable=enable, disable=disable), tracking.tracking)

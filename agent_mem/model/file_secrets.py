@@ -1,0 +1,30 @@
+"""Taking credentials out of a whole file, with its entries' ids and stamps left as they are."""
+
+from collections.abc import Callable
+
+from agent_mem.model.document import Document
+from agent_mem.model.entry import WORDING, Entry
+from agent_mem.model.syntax import write_entry
+
+Redact = Callable[[str], str]
+
+
+def redacted_entry(entry: Entry, redact: Redact) -> Entry:
+    texts = {name: redact(text) for name in (*WORDING, "source") if (text := getattr(entry, name))}
+    return entry._replace(
+        tags=tuple(map(redact, entry.tags)),
+        extra=tuple(word for word in entry.extra if redact(word) == word),
+        notes=tuple(note._replace(text=redact(note.text)) for note in entry.notes),
+        **texts,  # type: ignore[arg-type]
+    )
+
+
+def redacted_file(path: str, text: str, redact: Redact) -> str:
+    document = Document(path, text)
+    for block in document.blocks:
+        if not block.id:
+            block.raw = redact(block.raw)
+        elif (clean := redacted_entry(entry := document.read(block), redact)) != entry:
+            document.write_id_down(block)
+            block.raw = write_entry(clean).replace("\n", document.newline)
+    return document.render()

@@ -1,0 +1,135 @@
+"""The file that `share` writes, here or in the npm tool. One bad path refuses all of it."""
+
+import json
+import os
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from agent_mem.errors import AmemError
+from agent_mem.model import limits, moments
+from agent_mem.model.comparison import Version
+from agent_mem.model.draft import Draft, Files
+from agent_mem.model.file_secrets import redacted_file
+from agent_mem.model.layout import rival_blocks
+from agent_mem.model.mending import mend
+from agent_mem.model.overlaps import open_overlaps, record_overlaps
+from agent_mem.model.paths import is_store_path, store_path
+from agent_mem.model.places import CONFIG, layer_folder, place_of
+from agent_mem.model.settings import SETTINGS, config_template, typed_value
+from agent_mem.model.tree_merge import MergeReport, merge_trees
+from agent_mem.ops.change import changing
+from agent_mem.ops.guards import one_line, without_secrets
+from agent_mem.ops.importing.news import only_news
+from agent_mem.ops.importing.source import Imported, Source
+from agent_mem.ops.init import init
+from agent_mem.ops.resolve import refuse_conflicts
+from agent_mem.ops.share import SHARE_VERSION, is_shared
+from agent_mem.ops.workspace import Workspace
+from agent_mem.store.ignoring import ignore_store
+
+_HINT = "Give a file that `amem share` wrote, or JSON Lines."
+
+
+def recognises(source: Source) -> bool:
+    first = source.text.lstrip().partition("\n")[0].strip()
+    is_json = source.name.lower().endswith(".json")
+    with suppress(ValueError, RecursionError):
+        if isinstance(fields := json.loads(first), dict):
+            return fields.keys().isdisjoint(("text", "title", "problem")) and (is_json or "files" in fields)
+    return (is_json and not first.startswith("[")) or (first == "{" and '"files"' in source.text)
+
+
+def take(workspace: Workspace, source: Source, dry_run: bool) -> Imported:
+    store = workspace.store
+    snapshot = _parsed(source)
+    files = _checked_files(workspace, snapshot["files"])
+    project = one_line(workspace, str(snapshot.get("project") or source.name)[:200], "project")
+    refuse_conflicts(store)
+    is_new = not os.path.isdir(store.root)
+    if is_new and not dry_run:
+        os.makedirs(store.root, exist_ok=True)
+        ignore_store(store)
+    with changing(workspace, "import", dry_run=dry_run) as change:
+        change.keeps_file_rules = False
+        change.subject = f"import: from {project} ({moments.day(workspace.now)})"
+        report = _merge(workspace, change.draft, {path: data for path, data in files.items() if path != CONFIG})
+        if not store.exists(CONFIG) and (is_new or CONFIG in files):
+            change.draft.write(CONFIG, _first_config(workspace, files.get(CONFIG) or b""))
+    if is_new and not dry_run:
+        init(workspace, force=True)
+    overlaps = {f"{path}:{line}" for _, path, line in open_overlaps(change.draft.read) if path in change.files}
+    added, updated = len(report.added), len(report.changed)
+    return Imported(
+        source=project,
+        added=added,
+        updated=updated,
+        unchanged=len(list(Version(files))) - added - updated,
+        dry_run=dry_run,
+        commit=change.commit or None,
+        files_written=sum(map(is_shared, change.files)),
+        files_skipped=len(files.keys() - change.files.keys()),
+        overlaps=sorted(overlaps | {path for path in report.overlaps if path in change.files}),
+    )
+
+
+def _parsed(source: Source) -> dict[str, Any]:
+    try:
+        snapshot = json.loads(source.text)
+    except (ValueError, RecursionError) as error:
+        raise AmemError(f"Invalid snapshot file: {source.name} is not JSON ({error}).", _HINT) from None
+    fields = snapshot if isinstance(snapshot, dict) else {}
+    if fields.get("version") != SHARE_VERSION or not isinstance(fields.get("files"), dict):
+        raise AmemError(f'Unrecognized snapshot format: {source.name} needs "version": 1 and "files".', _HINT)
+    return fields
+
+
+def _checked_files(workspace: Workspace, given: dict[str, Any]) -> Files:
+    """With no credentials or conflict markers."""
+    files: Files = {}
+    for written, text in given.items():
+        # The npm tool wrote the system's own separator.
+        path = written.replace("\\", "/")
+        place = place_of(store_path(written))
+        if not is_store_path(path) or not is_store_path(layer_folder(place.layer) + place.home):
+            raise AmemError(f"Invalid path {written[:200]!r} in the share file.", "Nothing was imported.")
+        workspace.store.writable(path)
+        if not isinstance(text, str):
+            raise AmemError(f"Invalid snapshot file: the content of {path} is not text.", _HINT)
+        if not is_shared(path):
+            workspace.warn(f"{path} is left out: a share file brings only Markdown and YAML.")
+            continue
+        limits.check_size(path, len(text), limits.FILE_BYTES)
+        try:
+            mended = (mend(path, text.encode()).content or b"").decode()
+        except UnicodeEncodeError:
+            raise AmemError(f"Invalid snapshot file: {path} is not valid UTF-8.", _HINT) from None
+        files[path] = redacted_file(path, mended, partial(without_secrets, workspace)).encode()
+    folders = {path.lower().rsplit("/", up)[0] for path in files for up in range(1, path.count("/") + 1)}
+    if clash := next((path for path in files if path.lower() in folders or path.lower().startswith(f"{CONFIG}/")), ""):
+        raise AmemError(f"Invalid path {clash!r}: one name is both a file and a folder.", "Nothing was imported.")
+    return files
+
+
+def _merge(workspace: Workspace, draft: Draft, files: Files) -> MergeReport:
+    news = only_news(workspace.store, files)
+    report = merge_trees(draft, {}, news, workspace.store.scan())
+    for path, theirs in news.items():
+        if (ours := draft.original(path)) and theirs and (overlaps := rival_blocks(path, ours, theirs)):
+            record_overlaps(draft, path, overlaps)
+    return report
+
+
+def _first_config(workspace: Workspace, theirs: bytes) -> str:
+    """For a store that has none: their valid settings, and so never their active branch or format."""
+    from agent_mem.model.config_text import read_values, with_values
+
+    values = {}
+    try:
+        for key, value in read_values(theirs.decode()).items():
+            with suppress(AmemError):
+                if key in SETTINGS and value is not None:
+                    values[key] = typed_value(key, value)
+    except AmemError:
+        workspace.warn(f"The share file's {CONFIG} cannot be read, so the settings are the defaults.")
+    return with_values(config_template({}), values)
