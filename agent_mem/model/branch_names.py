@@ -1,8 +1,14 @@
+from zlib import crc32
+
 from agent_mem.errors import AmemError
 from agent_mem.model.paths import is_reserved
 from agent_mem.model.places import is_deleted_branch
 
 _PUNCTUATION = "._-/+@"
+# Even in Chinese, this many characters fit in a folder's name.
+_KEPT_LENGTH = 60
+# Windows takes these for devices, with any suffix.
+_DEVICES = ("con", "prn", "aux", "nul", *(f"{port}{digit}" for port in ("com", "lpt") for digit in range(1, 10)))
 
 
 def check_branch_name(name: str) -> str:
@@ -12,8 +18,7 @@ def check_branch_name(name: str) -> str:
         len(name.encode()) + 2 * len(parts) > 200
         or not all(char.isalnum() or char in _PUNCTUATION for char in name)
         or any(not part or part[0] in ".-" or part.endswith(".") or ".." in part for part in parts)
-        or is_reserved(name)
-        or is_deleted_branch(name)
+        or _is_taken(name)
     ):
         raise AmemError(
             f"Invalid branch name {name[:80]!r}.",
@@ -22,7 +27,14 @@ def check_branch_name(name: str) -> str:
     return name
 
 
+def _is_taken(name: str) -> bool:
+    return is_reserved(name) or is_deleted_branch(name) or name.partition(".")[0].lower() in _DEVICES
+
+
 def name_for_code_branch(code_branch: str) -> str:
     """git allows more in a name than we do."""
-    safe = "".join(char if char.isalnum() or char in _PUNCTUATION else "-" for char in code_branch[:60])
-    return "/".join(part.strip(".-") or "_" for part in safe.split("/"))
+    safe = "".join(char if char.isalnum() or char in _PUNCTUATION else "-" for char in code_branch)
+    name = "/".join(part.strip(".-") or "_" for part in safe[:_KEPT_LENGTH].split("/"))
+    # Long names often differ only at their end.
+    name += f"-{crc32(safe.encode()):08x}" * (len(safe) > _KEPT_LENGTH)
+    return "_" * _is_taken(name) + name

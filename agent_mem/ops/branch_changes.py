@@ -41,11 +41,12 @@ def _merge_prose(workspace: Workspace, draft: Draft, name: str, report: MergeRep
         if path in (*BRANCH_FILES, CONFIG, PURGED) or path.startswith((".", "archive/", "branches/")):
             continue
         base, theirs = (draft.read(files[inner]) if inner in files else None for inner in (BRANCH_BASE + path, path))
-        before = draft.read(path)
+        before, is_only_a_header = draft.read(path), False
         if theirs is not None and place_of(path).holds_entries:
             document = Document(path, decode(theirs, files[path]))
             # The header of a file that only `remember` wrote says nothing that main's does not.
-            if base is None and before is not None and not document.statements():
+            is_only_a_header = base is None and not document.statements() and any(block.id for block in document.blocks)
+            if is_only_a_header and before is not None:
                 continue
             theirs = document.prose().encode()
         if _said(path, theirs) == _said(path, base) and base is not None:
@@ -53,7 +54,7 @@ def _merge_prose(workspace: Workspace, draft: Draft, name: str, report: MergeRep
         merge_prose(draft, path, base, theirs, report)
         # So that merging again brings only what is new.
         draft.write(layer_folder(name) + BRANCH_BASE + path, theirs)
-        if draft.read(path) != before:
+        if draft.read(path) != before and not is_only_a_header:
             report.files.append(path)
 
 

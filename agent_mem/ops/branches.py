@@ -81,6 +81,12 @@ def switch(workspace: Workspace, name: str) -> Switched:
     return Switched(previous, name)
 
 
+def leave_branch(workspace: Workspace) -> None:
+    """Back to main; under `branches.follow_git`, to the memory of the code branch."""
+    with workspace.locked():
+        choose_branch(workspace.store, "" if workspace.config.flag("branches.follow_git") else MAIN)
+
+
 def delete_branch(workspace: Workspace, name: str) -> BranchDeleted:
     """Move a branch to the archive, from where `restore` brings it back."""
     if name == MAIN:
@@ -96,7 +102,7 @@ def delete_branch(workspace: Workspace, name: str) -> BranchDeleted:
         change.subject, change.keeps_file_rules = f"branch: deleted {name}", False
         change.branch = MAIN if change.branch == name else change.branch
     if workspace.branch == name:
-        choose_branch(workspace.store, MAIN)
+        leave_branch(workspace)
     return BranchDeleted(name, archive, unmerged, change.commit or None)
 
 

@@ -12,14 +12,13 @@ from agent_mem.model.entry import Entry
 from agent_mem.model.places import KIND_FILES, MAIN, place_of
 from agent_mem.model.tree_merge import MergeReport
 from agent_mem.ops.branch_changes import files_of, lay_over_main
-from agent_mem.ops.branches import purpose_of
+from agent_mem.ops.branches import leave_branch, purpose_of
 from agent_mem.ops.change import Change, changing
 from agent_mem.ops.guards import entry_text
 from agent_mem.ops.lookup import entry_in
 from agent_mem.ops.saving import find_same, with_origin
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.scope import Scope
-from agent_mem.store.active_branch import choose_branch
 
 _DECISIONS = KIND_FILES["decision"]
 
@@ -104,9 +103,8 @@ def merge(
         change.trailers["Merged"] = name
         report = MergeReport() if summary_only else lay_over_main(workspace, change.draft, name)
         _record_outcome(change, name, summary, summary_only)
-    if not dry_run and not workspace.config.flag("branches.follow_git"):
-        with workspace.locked():
-            choose_branch(workspace.store, MAIN)
+    if not dry_run:
+        leave_branch(workspace)
     return Merged(name, arrived(report), summary or None, summary_only, dry_run, change.commit or None)
 
 

@@ -37,6 +37,8 @@ class Spawned(NamedTuple):
 
 def spawn(workspace: Workspace, name: str, *items: str, split: int = 1, resume: bool = False) -> Spawned:
     """Make a branch without switching to it, or `split` of them. With `resume`, give the items with no finding."""
+    if resume and items:
+        raise AmemError("--resume takes no items.", f"`amem spawn {name} --resume` goes on with those given before.")
     if resume:
         return Spawned([_remaining(workspace, branch) for branch in _spawned_as(workspace, name)])
     texts = list(dict.fromkeys(filter(None, (one_line(workspace, item, "item") for item in items))))

@@ -4,9 +4,10 @@ import os
 import shutil
 import time
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from stat import S_IFREG, S_ISREG
+from stat import S_IFREG, S_ISDIR, S_ISREG
 from types import TracebackType
 from typing import NamedTuple, Self, TypeVar
 
@@ -16,7 +17,7 @@ from dulwich.diff_tree import tree_changes
 from dulwich.file import FileLocked
 from dulwich.index import Index, commit_tree, index_entry_from_stat
 from dulwich.object_store import iter_tree_contents
-from dulwich.objects import Blob, Commit, ObjectID, ShaFile
+from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 from dulwich.refs import HEADREF
 from dulwich.repo import Repo
 
@@ -140,6 +141,19 @@ class History:
         """Links and submodules, which `files` leaves out."""
         items = iter_tree_contents(self.objects, self.load(commit, Commit).tree) if commit else ()
         return [os.fsdecode(item.path) for item in items if not S_ISREG(item.mode)]
+
+    def has_more_paths(self, commit: str, limit: int) -> bool:
+        """Reads a tree once however often it is repeated, so that counting is quick where listing would never end."""
+        repeats, paths = Counter([self.load(commit, Commit).tree] if commit else []), 0
+        while repeats and paths <= limit:
+            below: Counter[ObjectID] = Counter()
+            for name, times in repeats.items():
+                for item in self.load(name.decode(), Tree).iteritems():
+                    paths += times
+                    if S_ISDIR(item.mode):
+                        below[item.sha] += times
+            repeats = below
+        return paths > limit
 
     def has(self, commit: str) -> bool:
         return bool(commit) and object_id(commit) in self.objects

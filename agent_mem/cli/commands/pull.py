@@ -2,6 +2,7 @@ import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
 from agent_mem.ops.sharing.pull import pull
+from agent_mem.store.checkout import find_checkout, upwards
 from agent_mem.store.locate import existing_folder, find_store
 from agent_mem.views import branches as views
 
@@ -11,6 +12,12 @@ from agent_mem.views import branches as views
 @click.option("--remote", metavar="URL", help="Any git remote. It is kept for next time.")
 def command(invocation: Invocation, url: str | None, remote: str | None) -> None:
     """Merge teammates' memory. In a project with no store, clone theirs."""
-    if (url or remote) and not find_store(existing_folder(invocation.directory)):
+    if (url or remote) and not _has_store(existing_folder(invocation.directory)):
         invocation.may_create_store = True
     invocation.confirm(invocation.run(pull, remote or url), views.pulled)
+
+
+def _has_store(folder: str) -> bool:
+    """A store above the project's repository is another project's, and must not take this one's remote."""
+    store, checkout = find_store(folder), find_checkout(folder)
+    return store is not None and not (checkout and store.project in upwards(checkout.root)[1:])

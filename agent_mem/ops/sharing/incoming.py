@@ -3,14 +3,18 @@
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
+from agent_mem.model.draft import Files
 from agent_mem.model.paths import STORE_FOLDER, is_store_path
 from agent_mem.model.places import CONFIG, ROADMAP
+from agent_mem.store.config import Config, parse_config
 from agent_mem.store.history import History
 
 _INSIDE_PROJECT = STORE_FOLDER + "/"
 _SIGNS_OF_A_STORE = (CONFIG, ROADMAP, "memory/", "system/")
 # What a hosting service offers to start a repository with.
 _STARTERS = ("readme", "license", "licence", "copying", ".git")
+# A few small objects can describe a tree of billions of paths.
+_MOST_PATHS = 200_000
 
 
 class Incoming(NamedTuple):
@@ -20,6 +24,8 @@ class Incoming(NamedTuple):
 
 
 def incoming(history: History, commit: str) -> Incoming:
+    if history.has_more_paths(commit, _MOST_PATHS):
+        raise AmemError(f"The remote has over {_MOST_PATHS:,} files and folders.", "Nothing was taken. Check the URL.")
     blobs = history.files(commit)
     odd = history.irregular_paths(commit)
     is_whole_project = any(path.startswith(_INSIDE_PROJECT) for path in blobs)
@@ -41,3 +47,12 @@ def incoming(history: History, commit: str) -> Incoming:
             "Give memory a repository of its own, or keep it in the project's with `amem track --enable`.",
         )
     return Incoming(blobs, is_whole_project)
+
+
+def check_config(files: Files) -> None:
+    """A teammate's broken or newer settings must not stop every command here."""
+    if text := (files.get(CONFIG) or b"").decode(errors="replace"):
+        try:
+            Config(parse_config(text))
+        except AmemError as error:
+            raise AmemError(f"The remote's settings cannot be used. {error}", error.hint) from error

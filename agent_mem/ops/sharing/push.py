@@ -8,9 +8,10 @@ from typing import NamedTuple
 from agent_mem.errors import AmemError
 from agent_mem.model.redaction import redact
 from agent_mem.ops.change import CHECKPOINT, commit_pending
-from agent_mem.ops.merge import Arrived
+from agent_mem.ops.merge import Arrived, arrived
 from agent_mem.ops.sharing.incoming import incoming
-from agent_mem.ops.sharing.pull import chosen_remote, failing_as, fetch, keep_remote, state_for, take_in
+from agent_mem.ops.sharing.remotes import chosen_remote, drop_fetched, failing_as, fetch, keep_remote, state_for
+from agent_mem.ops.sharing.take_in import take_in
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import remote as transport
 from agent_mem.store.history import History
@@ -34,23 +35,31 @@ def push(workspace: Workspace, remote: str | None = None, *, after_purge: bool =
     merged = []
     with failing_as("Push"):
         for attempt in range(_TRIES):
-            _check_purges(state_for(workspace, url), after_purge)
             head = fetch(workspace, url)
-            if state_for(workspace, url).purge_unpushed and head.commit != state_for(workspace, url).seen:
-                _drop_fetched(workspace)
-                raise AmemError("The remote has moved since the last pull.", "Run `amem pull`, then this again.")
-            pulled = take_in(workspace, url, head.commit)
-            merged += [pulled.arrived] * bool(pulled.commit)
-            state = state_for(workspace, url)
-            _check_purges(state, after_purge)
-            commit, count = _outgoing(workspace, "" if state.purge_unpushed else head.commit)
-            if not count or transport.send(workspace.store, url, head, commit):
-                sent = state._replace(seen=commit, purge_unpushed=False)
-                keep_remote(workspace, url, sent if count else state)
+            _check_before_merging(workspace, state_for(workspace, url, head.commit), head.commit, after_purge)
+            taken = take_in(workspace, url, head.commit)
+            merged += [arrived(taken.report)] * bool(taken.commit)
+            _check_purges(taken.state, after_purge)
+            commit, count = _outgoing(workspace, "" if taken.state.purge_unpushed else head.commit)
+            if not count:
+                return Pushed(transport.shown_url(url), 0, merged, commit)
+            if transport.send(workspace.store, url, head, commit):
+                keep_remote(workspace, url, taken.state._replace(seen=commit, purge_unpushed=False))
                 return Pushed(transport.shown_url(url), count, merged, commit)
             # Racers that all waited as long would meet again.
             time.sleep(random.uniform(0, 0.05 * (attempt + 1)))
         raise AmemError(f"The remote moved during each of {_TRIES} tries.", "Nothing is lost. Try again.")
+
+
+def _check_before_merging(workspace: Workspace, state: SharingState, tip: str, after_purge: bool) -> None:
+    try:
+        _check_purges(state, after_purge)
+        if state.purge_unpushed and tip != state.seen:
+            raise AmemError("The remote has moved since the last pull.", "Run `amem pull`, then this again.")
+    except AmemError:
+        if not state.purge_owed:
+            drop_fetched(workspace)
+        raise
 
 
 def _check_purges(state: SharingState, after_purge: bool) -> None:
@@ -58,13 +67,6 @@ def _check_purges(state: SharingState, after_purge: bool) -> None:
         raise AmemError("A teammate purged something that this history still holds.", "Run `amem purge --yes` first.")
     if state.purge_unpushed and not after_purge:
         raise AmemError("The remote's history holds what was purged here.", "`amem push --after-purge` replaces it.")
-
-
-def _drop_fetched(workspace: Workspace) -> None:
-    from agent_mem.store.packing import repack
-
-    with workspace.locked(), History(workspace.store) as history:
-        repack(history, drop_unreachable=True)
 
 
 def _outgoing(workspace: Workspace, tip: str) -> tuple[str, int]:

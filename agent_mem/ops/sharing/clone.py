@@ -1,0 +1,54 @@
+"""Making a store from a remote's."""
+
+import os
+import shutil
+
+from agent_mem.model.comparison import Version
+from agent_mem.model.draft import Files
+from agent_mem.model.tree_merge import MergeReport
+from agent_mem.ops.branches import leave_branch
+from agent_mem.ops.change import commit_pending, write_uncommitted
+from agent_mem.ops.init import init
+from agent_mem.ops.sharing.incoming import check_config, incoming
+from agent_mem.ops.sharing.remotes import keep_remote
+from agent_mem.ops.sharing.take_in import Taken
+from agent_mem.ops.workspace import Workspace
+from agent_mem.store import remote
+from agent_mem.store.head import read_head
+from agent_mem.store.history import History, create_history
+from agent_mem.store.ignoring import ignore_store
+from agent_mem.store.sharing_state import SharingState
+
+
+def clone(workspace: Workspace, url: str) -> Taken:
+    """A failure leaves no store. An empty remote gives a new one."""
+    store = workspace.store
+    os.makedirs(store.root)
+    try:
+        with workspace.locked():
+            create_history(store, tracked=False)
+            taken = _check_out(workspace, remote.fetch(store, url).commit)
+            # The npm tool pushed its active branch as a setting.
+            leave_branch(workspace)
+    except BaseException:
+        shutil.rmtree(store.root, ignore_errors=True)
+        raise
+    ignore_store(store)
+    init(workspace)
+    commit_pending(workspace, "pull: took the store out of the remote's project", "pull")
+    keep_remote(workspace, url, taken.state)
+    return taken._replace(commit=read_head(store).commit)
+
+
+def _check_out(workspace: Workspace, tip: str) -> Taken:
+    with History(workspace.store) as history:
+        theirs = incoming(history, tip)
+        files: Files = {path: history.blob(blob) for path, blob in theirs.blobs.items()}
+        check_config(files)
+        write_uncommitted(workspace, files)
+        if tip and not theirs.is_whole_project:
+            history.move_head(tip, theirs.blobs)
+        committers = list(dict.fromkeys(revision.author for revision in history.ancestry(tip)))
+    report, version = MergeReport(), Version(files)
+    report.added = [entry for key in version if (entry := version.entry(key))]
+    return Taken(report, SharingState(seen=tip, cloned_at=tip), committers)

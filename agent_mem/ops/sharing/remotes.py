@@ -1,0 +1,68 @@
+"""What `push` and `pull` both need: which remote is meant, and what we last saw of it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from agent_mem.errors import AmemError
+from agent_mem.ops.change import CHECKPOINT, commit_pending
+from agent_mem.ops.workspace import Workspace
+from agent_mem.store import remote
+from agent_mem.store.head import is_tracked, read_head
+from agent_mem.store.history import History
+from agent_mem.store.packing import repack
+from agent_mem.store.sharing_state import SharingState, save_sharing_state, sharing_state
+
+
+@contextmanager
+def failing_as(action: str) -> Iterator[None]:
+    try:
+        yield
+    except AmemError as error:
+        raise AmemError(f"{action} failed: {error}", error.hint) from error
+
+
+def chosen_remote(workspace: Workspace, given: str | None) -> str:
+    store = workspace.store
+    if os.path.isdir(store.root) and is_tracked(store):
+        raise AmemError(
+            "The project's git tracks this store, so `git push` and `git pull` carry it.",
+            "`amem track --disable` gives it a history of its own.",
+        )
+    if url := remote.absolute_url(given, workspace.folder) if given else remote.remote_url(store):
+        return url
+    raise AmemError("No remote configured.", "Name one with --remote URL: any git repository, empty at first.")
+
+
+def fetch(workspace: Workspace, url: str) -> remote.RemoteHead:
+    """Outside the lock, so that a slow network holds up no other agent."""
+    store = workspace.store
+    if not read_head(store).commit:
+        commit_pending(workspace, "pull: pre-pull checkpoint", CHECKPOINT)
+    state = sharing_state(store)
+    with History(store) as history:
+        # What a purge dropped is not to be fetched again.
+        is_known = url == remote.remote_url(store) and (state.purge_unpushed or history.has(state.seen))
+    return remote.fetch(store, url, known=state.seen if is_known else "")
+
+
+def state_for(workspace: Workspace, url: str, tip: str) -> SharingState:
+    """What we saw of one remote says nothing of another, unless that has the same history, as after a move."""
+    state = sharing_state(workspace.store)
+    if url == remote.remote_url(workspace.store):
+        return state
+    with History(workspace.store) as history:
+        is_same_history = any(revision.commit == state.seen for revision in history.ancestry(tip))
+    return state if is_same_history else SharingState(purge_owed=state.purge_owed, cloned_at=state.cloned_at)
+
+
+def keep_remote(workspace: Workspace, url: str, state: SharingState) -> None:
+    with workspace.locked():
+        remote.set_remote_url(workspace.store, url)
+        save_sharing_state(workspace.store, state)
+
+
+def drop_fetched(workspace: Workspace) -> None:
+    """The remote's history brings along what was purged here."""
+    with workspace.locked(), History(workspace.store) as history:
+        repack(history, drop_unreachable=True)
