@@ -14,6 +14,7 @@ from agent_mem.ops.files import read, write
 from agent_mem.ops.forget import forget
 from agent_mem.ops.importing.command import import_file
 from agent_mem.ops.init import init
+from agent_mem.ops.installing.install import install, uninstall
 from agent_mem.ops.merge import diff, merge
 from agent_mem.ops.pins import pin, unpin
 from agent_mem.ops.purge import purge
@@ -35,6 +36,7 @@ from agent_mem.ops.snapshot import snapshot
 from agent_mem.ops.spawn import spawn
 from agent_mem.ops.status import status
 from agent_mem.ops.track import track
+from agent_mem.ops.sync import sync
 from agent_mem.ops.undo import undo
 from agent_mem.ops.verify import verify
 from agent_mem.ops.workspace import Workspace
@@ -116,6 +118,9 @@ class Memory:
     unpin = _method(unpin)
     log = _method(log)
     commit = _method(commit)
+    sync = _method(sync)
+    install = _method(install)
+    uninstall = _method(uninstall)
     config = _method(config)
     config_set = _method(config_set)
     export = _method(export)

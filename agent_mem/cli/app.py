@@ -20,7 +20,7 @@ COMMANDS = {
     "Revise": ("update", "evolve", "forget", "restore", "undo", "purge"),
     "Branch": ("branch", "switch", "branches", "diff", "merge", "spawn"),
     "Share": ("push", "pull", "track", "resolve", "share", "export", "import"),
-    "Set up": ("hook", "mcp", "config", "help"),
+    "Set up": ("install", "uninstall", "sync", "hook", "mcp", "config", "help"),
 }
 # For other programs to call, so help leaves them out.
 HIDDEN_COMMANDS = ("merge-driver",)

@@ -1,4 +1,4 @@
-from agent_mem.clients.client import Client, Hooks
+from agent_mem.clients.client import Client, Commands, Hooks, HookSettings, Place, RuleFile, Rules, grouped_hook
 from agent_mem.clients.events import (
     PROMPT,
     START,
@@ -33,4 +33,31 @@ def _read(kind: str, payload: Payload) -> Event:
     return event
 
 
-CLIENT = Client("claude", "Claude Code", Hooks(_EVENTS, lambda payload: True, _read, common_reply))
+CLIENT = Client(
+    "claude",
+    "Claude Code",
+    Rules(
+        (RuleFile("CLAUDE.md"),),
+        has_imports=True,
+        hides_agents_md=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
+    ),
+    skills=Place(".claude/skills", ".claude/skills"),
+    # Not `.claude` itself, which `init` makes for the skill.
+    signs=(
+        ".claude/settings.json",
+        ".claude/settings.local.json",
+        ".claude/CLAUDE.md",
+        ".claude/rules",
+        "CLAUDE.local.md",
+    ),
+    home_sign=".claude",
+    hooks=Hooks(_EVENTS, lambda payload: True, _read, common_reply),
+    hook_settings=HookSettings(
+        Place(".claude/settings.json", ".claude/settings.json"),
+        grouped_hook,
+        "Bash|PowerShell|Read|Write|Edit|MultiEdit|NotebookEdit",
+    ),
+    commands=Commands(Place(".claude/commands", ".claude/commands")),
+    mcp=Place(".mcp.json", ".claude.json"),
+    approval="start it in the project's top folder, trust the folder, and allow `amem` when it asks.",
+)

@@ -1,4 +1,4 @@
-from agent_mem.clients.client import Client, Hooks
+from agent_mem.clients.client import AGENTS_MD, Client, Hooks, HookSettings, Place, RuleFile, Rules, grouped_hook
 from agent_mem.clients.events import (
     PROMPT,
     START,
@@ -37,4 +37,17 @@ def _read(kind: str, payload: Payload) -> Event:
     return event
 
 
-CLIENT = Client("codex", "Codex", Hooks(_EVENTS, _is_caller, _read, common_reply))
+_OVERRIDE, _LIMIT = "AGENTS.override.md", 32 * 1024
+
+CLIENT = Client(
+    "codex",
+    "Codex",
+    Rules((RuleFile(AGENTS_MD, limit=_LIMIT), RuleFile(_OVERRIDE, where=_OVERRIDE, limit=_LIMIT, is_override=True))),
+    skills=Place(".agents/skills", ".agents/skills"),
+    signs=(".codex",),
+    home_sign=".codex",
+    hooks=Hooks(_EVENTS, _is_caller, _read, common_reply),
+    hook_settings=HookSettings(Place(".codex/hooks.json", ".codex/hooks.json"), grouped_hook, "Bash|apply_patch"),
+    mcp=Place(".codex/config.toml", ".codex/config.toml"),
+    approval="trust the project, then approve each hook with /hooks. Until then it skips them without a word.",
+)

@@ -1,7 +1,19 @@
 import json
+import os
 from contextlib import suppress
 
-from agent_mem.clients.client import Client, Hooks
+from agent_mem.clients.client import (
+    AGENTS_MD,
+    HOOK_SECONDS,
+    Client,
+    Commands,
+    Hooks,
+    HookSettings,
+    Place,
+    RuleFile,
+    Rules,
+    with_matcher,
+)
 from agent_mem.clients.events import (
     COMPACTING,
     PROMPT,
@@ -26,10 +38,8 @@ _EVENTS = {
 
 
 def _is_caller(payload: Payload) -> bool:
-    """It also runs Claude Code's hooks, with Claude's field names, a time and no transcript."""
-    return "sessionId" in payload or (
-        "timestamp" in payload and "/chats/" not in text_at(payload, "transcript_path").replace("\\", "/")
-    )
+    """It also runs Claude Code's hooks, with Claude's field names and a time. The variable alone may be inherited."""
+    return "sessionId" in payload or ("timestamp" in payload and "COPILOT_CLI" in os.environ)
 
 
 def _read(kind: str, payload: Payload) -> Event:
@@ -56,5 +66,22 @@ def _read(kind: str, payload: Payload) -> Event:
 
 
 CLIENT = Client(
-    "copilot", "GitHub Copilot", Hooks(_EVENTS, _is_caller, _read, lambda _, text: {"additionalContext": text})
+    "copilot",
+    "GitHub Copilot",
+    Rules((RuleFile(".github/copilot-instructions.md"),), also_reads=(AGENTS_MD, "CLAUDE.md")),
+    skills=Place(".github/skills", ".copilot/skills"),
+    signs=(".github/instructions", ".github/hooks", ".github/prompts"),
+    home_sign=".copilot",
+    hooks=Hooks(_EVENTS, _is_caller, _read, lambda _, text: {"additionalContext": text}),
+    hook_settings=HookSettings(
+        Place(".github/hooks/amem.json", ".copilot/hooks/amem.json"),
+        lambda command, matcher: with_matcher(
+            matcher, {"type": "command", "bash": command, "timeoutSec": HOOK_SECONDS}
+        ),
+        "bash|powershell|view|create|edit",
+        required=(("version", 1),),
+    ),
+    commands=Commands(Place(".github/prompts"), ".prompt.md", "(the words after the command)"),
+    mcp=Place(".mcp.json", ".copilot/mcp-config.json"),
+    approval="trust the folder. Until then it skips the project's hooks and MCP servers.",
 )

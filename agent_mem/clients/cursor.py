@@ -1,6 +1,17 @@
 """Follows Cursor's documentation; it was not run."""
 
-from agent_mem.clients.client import Client, Hooks
+from agent_mem.clients.client import (
+    AGENTS_MD,
+    HOOK_SECONDS,
+    Client,
+    Commands,
+    Hooks,
+    HookSettings,
+    Place,
+    RuleFile,
+    Rules,
+    with_matcher,
+)
 from agent_mem.clients.events import COMPACTING, PROMPT, START, TOOL, TURN_END, Event, Payload, text_at, with_file
 
 _EVENTS = {
@@ -35,4 +46,27 @@ def _reply(event_name: str, text: str) -> Payload:
     )
 
 
-CLIENT = Client("cursor", "Cursor", Hooks(_EVENTS, lambda payload: "conversation_id" in payload, _read, _reply))
+_ALWAYS = "---\ndescription: Project memory\nalwaysApply: true\n---\n"
+
+CLIENT = Client(
+    "cursor",
+    "Cursor",
+    Rules(
+        (RuleFile(".cursor/rules/amem.mdc", header=_ALWAYS), RuleFile(".cursorrules", where=".cursorrules")),
+        also_reads=(AGENTS_MD, "CLAUDE.md"),
+        folder=".cursor/rules",
+    ),
+    skills=Place(".agents/skills", ".agents/skills"),
+    signs=(".cursor",),
+    home_sign=".cursor",
+    hooks=Hooks(_EVENTS, lambda payload: "conversation_id" in payload, _read, _reply),
+    hook_settings=HookSettings(
+        Place(".cursor/hooks.json", ".cursor/hooks.json"),
+        lambda command, matcher: with_matcher(matcher, {"command": command, "timeout": HOOK_SECONDS}),
+        "Shell|Read|Write",
+        required=(("version", 1),),
+    ),
+    commands=Commands(Place(".cursor/commands", ".cursor/commands"), arguments="(the words after the command)"),
+    mcp=Place(".cursor/mcp.json", ".cursor/mcp.json"),
+    approval="trust the workspace, and restart Cursor.",
+)

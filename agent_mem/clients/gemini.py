@@ -1,4 +1,14 @@
-from agent_mem.clients.client import Client, Hooks
+from agent_mem.clients.client import (
+    HOOK_SECONDS,
+    Client,
+    Commands,
+    Hooks,
+    HookSettings,
+    Place,
+    RuleFile,
+    Rules,
+    grouped_hook,
+)
 from agent_mem.clients.events import (
     PROMPT,
     START,
@@ -32,4 +42,23 @@ def _read(kind: str, payload: Payload) -> Event:
     return event._replace(prompt=event.prompt.rpartition("</hook_context>")[2], is_resumed=False)
 
 
-CLIENT = Client("gemini", "Gemini CLI", Hooks(_EVENTS, _is_caller, _read, common_reply))
+_SETTINGS = Place(".gemini/settings.json", ".gemini/settings.json")
+
+CLIENT = Client(
+    "gemini",
+    "Gemini CLI",
+    Rules((RuleFile("GEMINI.md"),), has_imports=True),
+    skills=Place(".agents/skills", ".agents/skills"),
+    signs=(".gemini",),
+    home_sign=".gemini",
+    hooks=Hooks(_EVENTS, _is_caller, _read, common_reply),
+    hook_settings=HookSettings(
+        _SETTINGS,
+        lambda command, matcher: grouped_hook(command, matcher, HOOK_SECONDS * 1000),
+        "^(run_shell_command|read_file|write_file|replace)$",
+        allows_comments=True,
+    ),
+    commands=Commands(Place(".gemini/commands", ".gemini/commands"), ".toml", "{{args}}"),
+    mcp=_SETTINGS,
+    approval="start it in the project's top folder and trust the folder. It warns of the new hooks, then runs them.",
+)

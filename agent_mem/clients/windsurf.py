@@ -1,5 +1,23 @@
 """Follows Windsurf's documentation; it was not run. Its hooks cannot give the model any text."""
 
-from agent_mem.clients.client import Client
+from agent_mem.clients.client import AGENTS_MD, Client, Place, RuleFile, Rules
 
-CLIENT = Client("windsurf", "Windsurf")
+_LIMIT = 12_000
+
+CLIENT = Client(
+    "windsurf",
+    "Windsurf",
+    Rules(
+        (
+            RuleFile(
+                ".windsurf/rules/amem.md", where=".windsurf", header="---\ntrigger: always_on\n---\n", limit=_LIMIT
+            ),
+            RuleFile(".windsurfrules", unless=".windsurf", limit=_LIMIT),
+        ),
+        also_reads=(AGENTS_MD,),
+        folder=".windsurf/rules",
+    ),
+    skills=Place(".agents/skills", ".agents/skills"),
+    signs=(".windsurf",),
+    home_sign=".codeium/windsurf",
+)

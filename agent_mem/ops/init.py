@@ -1,16 +1,23 @@
 """`init`: a new store, or the missing parts of one that exists."""
 
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.model import moments
 from agent_mem.model.encoding import decode
 from agent_mem.model.front_matter import without_front_matter
+from agent_mem.model.managed_block import without_block
+from agent_mem.model.npm_rules import without_generated
 from agent_mem.model.places import CONFIG, ROADMAP
 from agent_mem.model.settings import config_template
 from agent_mem.ops.change import changing
 from agent_mem.ops.guards import without_secrets
+from agent_mem.ops.installing import choosing
+from agent_mem.ops.installing.assets import plan_assets, skill_assets
+from agent_mem.ops.installing.edits import Edits, FileChange
+from agent_mem.ops.installing.rules import can_take_rules, plan_rules
 from agent_mem.ops.project_profile import describe_project
 from agent_mem.ops.settings import config_set
 from agent_mem.ops.workspace import Workspace
@@ -38,10 +45,34 @@ class Initialized(NamedTuple):
     imported_claude_md: bool
     added_to_gitignore: bool
     commit: str | None
+    # Of the skill and of rule files.
+    changes: Sequence[FileChange] = ()
 
 
-def init(workspace: Workspace, *, force: bool = False, follow_git: bool = False) -> Initialized:
-    """Make the store. With `force`, add what an existing one lacks; no file is ever replaced."""
+def init(
+    workspace: Workspace, *, force: bool = False, follow_git: bool = False, clients: Sequence[str] = ()
+) -> Initialized:
+    """Make the store, install the skill, and sync the rule files that are found and those of `clients`.
+
+    With `force`, add what an existing store lacks; none of its files is ever replaced.
+    """
+    named = choosing.named_clients(clients)
+    result = make_store(workspace, force=force, follow_git=follow_git)
+    if not (result.created or force or named):
+        return result
+    with workspace.locked():
+        edits = Edits(workspace)
+        plan_assets(edits, skill_assets(edits, choosing.every_client()))
+        found = choosing.clients_with_rules(workspace.store.project)
+        plan_rules(
+            edits,
+            [client for client in choosing.every_client() if client in named + found and can_take_rules(edits, client)],
+        )
+        return result._replace(changes=edits.finish(dry_run=False))
+
+
+def make_store(workspace: Workspace, *, force: bool = False, follow_git: bool = False) -> Initialized:
+    """The store alone, with no file of any agent."""
     store = workspace.store
     os.makedirs(store.root, exist_ok=True)
     with workspace.locked():
@@ -81,7 +112,8 @@ def _starting_files(workspace: Workspace) -> dict[str, str]:
 def _claude_rules(workspace: Workspace) -> str:
     data = disk.read_bytes(os.path.join(workspace.store.project, "CLAUDE.md"))
     try:
-        return without_front_matter(decode(data or b"", "CLAUDE.md")).strip()
+        text = without_generated(without_block(decode(data or b"", "CLAUDE.md"), "CLAUDE.md"))
+        return without_front_matter(text).strip()
     except AmemError as error:
         workspace.warn(f"{error} {error.hint} Then `amem init --force` imports it.")
         return ""

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from agent_mem.views.installing import change_lines
 from agent_mem.views.lines import age, counted, one_line, short_commit
 from agent_mem.views.status import REFLECTION_DUE
 
@@ -14,12 +15,13 @@ if TYPE_CHECKING:
 
 
 def initialized(result: "Initialized") -> str:
+    changes = change_lines(result.changes)
     if not result.created and not result.written:
-        return f".context/ already exists at {result.path}. Its memory is as it was."
+        return "\n".join((f".context/ already exists at {result.path}. Its memory is as it was.", *changes))
     lines = [f"INITIALIZED: .context/ at {result.path}", f"Wrote {', '.join(result.written)}"]
     lines += ["Imported CLAUDE.md → memory/imported-claude-md.md"] * result.imported_claude_md
     lines += ["Added .context/ to .gitignore"] * result.added_to_gitignore
-    return "\n".join((*lines, 'Next: `amem remember "a fact"` as you work, `amem snapshot` when you start.'))
+    return "\n".join((*lines, *changes, 'Next: `amem install` for hooks, `amem remember "a fact"`, `amem snapshot`.'))
 
 
 def committed(result: "Committed") -> str:

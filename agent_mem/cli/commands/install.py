@@ -1,0 +1,24 @@
+from typing import Any
+
+import click
+
+from agent_mem.cli import options
+from agent_mem.cli.client_flags import allow_no_store, client_flags, with_clients
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.installing.install import install
+from agent_mem.views import installing
+
+
+@subcommand("install", "amem install --claude --mcp")
+@client_flags()
+@click.option("--global", "globally", is_flag=True, help="In your home folder, for every project that has a store.")
+@click.option("--mcp", is_flag=True, help="Register the MCP server too.")
+@click.option("--force", is_flag=True, help="Replace skill and command files that are edited or your own.")
+@options.dry_run()
+def command(invocation: Invocation, **given: Any) -> None:
+    """Give agents the skill, rules and hooks that bring memory by itself.
+
+    With no flag, it is for the agents found in the project, or else in your home folder.
+    """
+    allow_no_store(invocation)
+    invocation.confirm(invocation.run(install, **with_clients(given)), installing.installed)

@@ -1,0 +1,26 @@
+from typing import Any
+
+import click
+
+from agent_mem.cli.client_flags import allow_no_store, client_flags, with_clients
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.sync import sync
+from agent_mem.views import installing
+
+
+@subcommand("sync", "amem sync\namem sync --claude --codex --dry-run")
+@client_flags()
+@click.option("--check", is_flag=True, help="Change nothing, and exit with 1 if a file is out of date.")
+@click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
+@click.option("--remove", is_flag=True, help="Take the block out again.")
+def command(invocation: Invocation, check: bool, dry_run: bool, **given: Any) -> None:
+    """Put pinned files and important entries in agents' rule files.
+
+    With no flag, it is for the agents found in the project.
+    """
+    if given["remove"]:
+        allow_no_store(invocation)
+    result = invocation.run(sync, dry_run=check or dry_run, **with_clients(given))
+    show = invocation.answer if result.dry_run else invocation.confirm
+    show(result, installing.drift if check and not dry_run else installing.synced)
+    invocation.exit_code = int(check and bool(result.changes))

@@ -1,0 +1,23 @@
+from typing import Any
+
+import click
+
+from agent_mem.cli import options
+from agent_mem.cli.client_flags import allow_no_store, client_flags, with_clients
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.installing.install import uninstall
+from agent_mem.views import installing
+
+
+@subcommand("uninstall", "amem uninstall")
+@client_flags()
+@click.option("--global", "globally", is_flag=True, help="Take back `install --global`.")
+@click.option("--everything", is_flag=True, help="Also the skill and rule blocks that were there before `install`.")
+@options.dry_run()
+def command(invocation: Invocation, **given: Any) -> None:
+    """Take back `install`, and keep the memory.
+
+    With no flag, it is for every agent.
+    """
+    allow_no_store(invocation)
+    invocation.confirm(invocation.run(uninstall, **with_clients(given)), installing.uninstalled)

@@ -1,0 +1,78 @@
+"""What this machine knows of our parts in other files, beyond what those files show."""
+
+import json
+import os
+from contextlib import suppress
+from hashlib import sha256
+from typing import Any
+
+from agent_mem.model.encoding import plain
+from agent_mem.store import disk
+
+
+def digest(text: str | None) -> str:
+    return "" if text is None else sha256(text.encode()).hexdigest()[:24]
+
+
+def _alike(one: str, other: str) -> int:
+    """The length of the start that they share."""
+    shorter = min(len(one), len(other))
+    return next((at for at in range(shorter) if one[at] != other[at]), shorter)
+
+
+class Ledger:
+    """Keys name a part of a file. Without a ledger our parts can still be found and taken out."""
+
+    def __init__(self, path: str, section: str = ".") -> None:
+        self.path, self._section = path, section
+        saved = self._load().get(section)
+
+        def table(name: str) -> dict[str, Any]:
+            found = saved.get(name) if isinstance(saved, dict) else None
+            return found if isinstance(found, dict) else {}
+
+        # True for a part that `install` added, and False for one that it found there.
+        self.added = table("added")
+        # The digests of whole files of ours, to tell an older release's from an edited one.
+        self.written = table("written")
+        # Folders that were there, and empty, before we wrote in them.
+        self.folders = table("folders")
+        self._repairs = table("repairs")
+
+    def _load(self) -> dict[str, Any]:
+        with suppress(ValueError):
+            if isinstance(found := json.loads(disk.read_bytes(self.path) or b""), dict):
+                return found
+        return {}
+
+    def wrote(self, key: str, text: str) -> bool:
+        return bool(self.written.get(key) == digest(plain(text)))
+
+    def note_original(self, key: str, original: str | None, stripped: str | None) -> None:
+        """Keep what `original` has beyond what taking the part out would leave. Settings hold secrets: no more."""
+        self._repairs.pop(key, None)
+        if original is not None and original != stripped:
+            head = _alike(original, stripped or "")
+            tail = _alike(original[head:][::-1], (stripped or "")[head:][::-1])
+            self._repairs[key] = [digest(stripped), head, tail, original[head : len(original) - tail]]
+
+    def original(self, key: str, stripped: str | None) -> str | None:
+        """The file as it was before the part came, unless it was changed since."""
+        match self._repairs.pop(key, None):
+            case [expected, int(head), int(tail), str(middle)] if expected == digest(stripped):
+                text = stripped or ""
+                return text[:head] + middle + text[len(text) - tail :]
+        return stripped
+
+    def repairs_under(self, prefix: str) -> list[str]:
+        return [key for key in self._repairs if key.startswith(prefix)]
+
+    def save(self) -> None:
+        tables = {"added": self.added, "written": self.written, "folders": self.folders, "repairs": self._repairs}
+        before = self._load()
+        whole = before | {self._section: {name: table for name, table in tables.items() if table}}
+        whole = {section: value for section, value in whole.items() if value}
+        if whole and whole != before:
+            disk.replace_file(self.path, json.dumps(whole, indent=1).encode())
+        elif before and not whole:
+            os.remove(self.path)
