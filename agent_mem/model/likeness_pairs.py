@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from sys import intern
 from typing import NamedTuple
 
 from agent_mem.model.likeness import ALIKE, NEGATIONS, SOME_NUMBER, is_number, terms_of, words_of
@@ -35,7 +34,9 @@ class Likeness(NamedTuple):
 
 def alike_texts(texts: Sequence[str]) -> list[Likeness]:
     """Each text with the closest one before it, if that is close enough. So n copies make n - 1 pairs."""
-    coded = [tuple(map(intern, sorted(terms_of(text)))) for text in texts]
+    # One string for each term, however many texts have it.
+    shared: dict[str, str] = {}
+    coded = [tuple([shared.setdefault(term, term) for term in sorted(terms_of(text))]) for text in texts]
     frequency = Counter(chain.from_iterable(coded))
     numbers = set(filter(is_number, frequency))
 

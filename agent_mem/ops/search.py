@@ -52,7 +52,14 @@ def search(
     query = query.encode(errors="replace").decode()
     limit, skip = _checked_page(limit, skip)
     scope = _scope(workspace, filters)._replace(prose=True)
-    ranked = rank(workspace.index, scope, query, choice("mode", mode, MODES), skip + limit)
+    with workspace.index.reading():
+        ranked = rank(workspace.index, scope, query, choice("mode", mode, MODES), skip + limit, workspace.now)
+    workspace.warn(
+        *(
+            f'No entry has "{word}", so this looked for "{mended}".'
+            for word, mended in (ranked.corrections or {}).items()
+        )
+    )
     return _hits(workspace, ranked.rows[skip:], ranked.total, skip, query)
 
 

@@ -144,6 +144,13 @@ class Index:
             indexer.finish()
         self.files = self._load_files()
 
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """The queries inside see one state of the index, and take its file lock only once."""
+        self.database.execute("BEGIN")
+        with self.database:
+            yield
+
     def rows(self, clause: str, values: Sequence[object] = ()) -> Iterator[Row]:
         """`clause` is the rest of a query, after `FROM rows`."""
         for num, layer, path, line, packed in self.database.execute(f"SELECT {ROW_COLUMNS} FROM rows {clause}", values):

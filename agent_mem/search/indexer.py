@@ -198,7 +198,17 @@ class Indexer:
                 entry.kind == "task" and not entry.done and state == "live",
                 *(entry.valid_from or entry.created, entry.valid_until),
                 max(1, min(filter(None, (entry.forgotten, entry.superseded)))) if state in _RETIRED else 0,
-                *(bool(entry.refs), wording_key(entry), path, line, checksum, "\n".join(marks), pack(own)),
+                *(
+                    bool(entry.refs),
+                    len(entry.body),
+                    entry.text.endswith("?"),
+                    wording_key(entry),
+                    path,
+                    line,
+                    checksum,
+                    "\n".join(marks),
+                    pack(own),
+                ),
                 None if entry is own or entry == own else pack(entry),
             )
         )

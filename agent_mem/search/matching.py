@@ -1,13 +1,17 @@
 """Asking the full-text index, within a scope."""
 
+import json
+from itertools import accumulate
+
 from agent_mem.model.places import MAIN
 from agent_mem.search.index import Index
-from agent_mem.search.query import any_of, phrase
+from agent_mem.search.query import phrase
 from agent_mem.search.scope import Condition, Scope
 
 _BM25 = "-bm25(words, 3.0, 1.0, 2.0)"
 # Scoring costs about a microsecond a row, so this many rows are all that one question may score.
 _ROWS_SCORED = 3000
+_ROWS_OF_COMMON_WORDS = 400
 
 
 class Matcher:
@@ -19,23 +23,29 @@ class Matcher:
 
     def frequency(self, text: str) -> int:
         """How many rows have this phrase, in any scope. Past the scoring limit it stops counting."""
-        if text not in self._frequencies:
+        return self._rows_with(phrase(text))
+
+    def _rows_with(self, expression: str) -> int:
+        if expression not in self._frequencies:
             query = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
-            self._frequencies[text] = self.index.number(query, [phrase(text), self._most_rows + 1])
-        return self._frequencies[text]
+            self._frequencies[expression] = self.index.number(query, [expression, self._most_rows + 1])
+        return self._frequencies[expression]
+
+    def has_any(self, expression: str) -> bool:
+        return bool(self.index.number("SELECT EXISTS (SELECT 1 FROM words WHERE words MATCH ?)", [expression]))
 
     def total(self, expression: str) -> int:
         visible, values = self._visible()
         return self.index.number(f"SELECT count(*) FROM words WHERE words MATCH ? AND {visible}", [expression, *values])
 
-    def scores(self, expression: str, limit: int, among: Condition = ("1", [])) -> dict[int, float]:
+    def scores(self, expression: str, limit: int) -> dict[int, float]:
         """The best rows by BM25."""
         visible, values = self._visible()
         query = (
-            f"SELECT rowid, {_BM25} AS score FROM words WHERE words MATCH ? AND {among[0]} AND {visible} "
+            f"SELECT rowid, {_BM25} AS score FROM words WHERE words MATCH ? AND {visible} "
             "ORDER BY score DESC, rowid DESC LIMIT ?"
         )
-        return dict(self.index.database.execute(query, [expression, *among[1], *values, limit]))
+        return dict(self.index.database.execute(query, [expression, *values, limit]))
 
     def newest(self, expression: str, limit: int) -> list[int]:
         visible, values = self._visible()
@@ -52,18 +62,37 @@ class Matcher:
             rare.append(text)
         return rare
 
-    def best(self, phrases: list[str], limit: int) -> dict[int, float]:
-        """The best rows that have any of the phrases. Common ones add to a score, but nominate no row."""
-        present = sorted(filter(self.frequency, phrases), key=self.frequency)
-        if not present:
-            return {}
-        rare = self.rarest(present)
-        if len(rare) < len(present):
-            nominated = "+rowid IN (SELECT rowid FROM words WHERE words MATCH ?)"
-            found = self.scores(any_of(present), limit, (nominated, [any_of(rare or present[:1])]))
-            if len(found) >= limit:
-                return found
-        return self.scores(any_of(present), limit)
+    def by_term(self, expressions: list[str], required: str) -> tuple[list[dict[int, float]], bool]:
+        """Each expression's score in the rows that are worth scoring, and whether those are all that match.
+
+        Rare words nominate every row that has them. Common ones only add to the score of rows nominated.
+        """
+        present = sorted(filter(self._rows_with, expressions), key=self._rows_with)
+        if required:
+            nums = self.newest(required, self._most_rows)
+            return [self._scores_of(expression, nums) for expression in present], len(nums) < self._most_rows
+        within_limit = sum(rows <= self._most_rows for rows in accumulate(map(self._rows_with, present)))
+        rare, common = present[:within_limit], present[within_limit:]
+        scores = [self._scores_of(expression) for expression in rare]
+        if not common:
+            return scores, True
+        nominated = {num for found in scores for num in found}
+        # So do the rows that have most of the common words at once.
+        together: list[int] = []
+        for length in range(min(len(common), 5), 0, -1):
+            together += self.newest(" AND ".join(common[:length]), _ROWS_OF_COMMON_WORDS)
+            if len(together) + len(nominated) >= _ROWS_OF_COMMON_WORDS // 4:
+                break
+        return scores + [self._scores_of(expression, [*nominated, *together]) for expression in common], False
+
+    def _scores_of(self, expression: str, nums: list[int] | None = None) -> dict[int, float]:
+        """In every row that can be seen, or in these."""
+        # The plus keeps SQLite from running the full-text query again for each row.
+        where, values = (
+            self._visible() if nums is None else ("+rowid IN (SELECT value FROM json_each(?))", [json.dumps(nums)])
+        )
+        query = f"SELECT rowid, {_BM25} FROM words WHERE words MATCH ? AND {where}"
+        return dict(self.index.database.execute(query, [expression, *values]))
 
     def _visible(self) -> Condition:
         """A condition on `words`. The usual scope hides few rows, and naming those is the quicker way."""

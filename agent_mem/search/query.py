@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from agent_mem.model.stop_words import STOP_WORDS
 from agent_mem.search.tokens import fold, humps, is_unspaced, words
+from agent_mem.search.verb_forms import forms_of
 
 _MOST_TERMS = 48
 
@@ -17,6 +18,10 @@ class Term(NamedTuple):
     whole: tuple[str, ...]
     # Pieces that count for something alone: the `user` of `user_id`.
     parts: tuple[str, ...] = ()
+
+    @property
+    def is_unspaced(self) -> bool:
+        return is_unspaced(self.word[0])
 
 
 def phrase(text: str) -> str:
@@ -51,6 +56,6 @@ def _spaced(run: list[str]) -> Term:
     run = run[:16]
     pieces = [piece.lower() for word in run for piece in humps(word)][:32]
     word = " ".join(run).lower()
-    whole = tuple(dict.fromkeys((word, " ".join(pieces))))
+    whole = tuple(dict.fromkeys((word, *forms_of(word), " ".join(pieces))))
     parts = dict.fromkeys((*map(str.lower, run), *pieces))
     return Term(word, whole, tuple(p for p in parts if len(p) > 1 and p not in STOP_WORDS and p not in whole))

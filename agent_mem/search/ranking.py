@@ -3,46 +3,83 @@
 import json
 from typing import NamedTuple
 
+from agent_mem.search.dates import Span, named_span
 from agent_mem.search.index import Index
 from agent_mem.search.matching import Matcher
 from agent_mem.search.query import Term, any_of, phrase, terms_of
-from agent_mem.search.rows import PROSE, Row
+from agent_mem.search.rows import Row
 from agent_mem.search.scope import Scope, count, select
+from agent_mem.search.signals import DATE_LAG, Scores, in_context, neighbours, traits_of, weighed
+from agent_mem.search.spelling import respelled
+from agent_mem.search.tokens import fold
 
 MODES = ("auto", "and", "or")
-_POOL = 100
-_IMPORTANCE_WEIGHTS = {"critical": 1.15, "high": 1.08, "normal": 1.0, "low": 0.92}
+_POOL, _SEEDS = 150, 60
+_LISTED = "(SELECT value FROM json_each(?))"
 
 
 class Ranked(NamedTuple):
     rows: list[Row]
     total: int
+    # The spelling that was searched for in place of each word that no entry has.
+    corrections: dict[str, str] | None = None
 
 
-def rank(index: Index, scope: Scope, query: str, mode: str, limit: int) -> Ranked:
-    """The first `limit` results, and how many there are."""
+def rank(index: Index, scope: Scope, query: str, mode: str, limit: int, now: int) -> Ranked:
+    """The first `limit` results, and how many there are. The order does not depend on `limit`."""
     terms = terms_of(query)
     if not terms:
         return _by_substring(index, scope, query.strip(), limit)
     matcher = Matcher(index, scope)
-    pool = max(_POOL, limit)
-    if mode == "and":
-        expression = " AND ".join(map(_required, terms))
-        scores = matcher.scores(expression, pool)
-    else:
-        phrases = list(dict.fromkeys(text for term in terms for text in (*term.whole, *term.parts)))
-        expression = any_of(phrases)
-        scores = matcher.best(phrases, pool)
-    rows = list(index.rows("WHERE num IN (SELECT value FROM json_each(?))", [json.dumps(list(scores))]))
-    literal = " ".join(query.casefold().split())
+    corrections = respelled(matcher, terms) if mode == "auto" else {}
+    terms = [Term(word, (word,)) if (word := corrections.get(term.word)) else term for term in terms]
+    span = named_span(query, now)
+    expressions = [any_of((*term.whole, *term.parts)) for term in terms]
+    matching = " AND ".join(map(_required, terms)) if mode == "and" else " OR ".join(expressions)
+    by_term, is_complete = matcher.by_term(expressions, matching if mode == "and" else "")
+    nums = _ordered(index, by_term, query, span)
+    total = len(nums) if is_complete else matcher.total(matching)
+    if len(nums) < min(limit, total):
+        nums = list(dict.fromkeys((*nums, *matcher.newest(matching, limit))))
+    if not nums and span and mode == "auto":
+        dated = "created >= ? AND created < ? AND kind != 'prose'"
+        return Ranked(select(index, scope, dated, *span, newest=limit), count(index, scope, dated, *span))
+    rows = {row.num: row for row in index.rows(f"WHERE num IN {_LISTED}", [json.dumps(nums[:limit])])}
+    return Ranked([rows[num] for num in nums[:limit]], total, corrections)
 
-    def order(row: Row) -> tuple[bool, float, int]:
-        entry = row.entry
-        weight = _IMPORTANCE_WEIGHTS[entry.importance] * (1 if entry.state == "live" and entry.kind != PROSE else 0.9)
-        return literal in " ".join(entry.wording.casefold().split()), scores[row.num] * weight, entry.created
 
-    rows.sort(key=order, reverse=True)
-    return Ranked(rows[:limit], matcher.total(expression) if len(rows) == pool else len(rows))
+def _ordered(index: Index, by_term: list[Scores], query: str, span: Span | None) -> list[int]:
+    """The best by their own words are weighed by all else that is known. The rest follow as they are."""
+    own = in_context(by_term, {})
+    by_words = sorted(own, key=lambda num: (own[num], num), reverse=True)
+    traits = traits_of(index, [*by_words[:_POOL], *_saved_during(index, by_words[_POOL:], span)])
+    nearby = {num: neighbours(index, traits[num]) for num in by_words[:_SEEDS]}
+    # A neighbour that has none of the words is no result.
+    traits |= traits_of(index, {num for shares in nearby.values() for num in shares if num in own} - traits.keys())
+    scores = in_context([{num: found[num] for num in found.keys() & traits.keys()} for found in by_term], nearby)
+    final = weighed({num: scores[num] for num in traits}, traits, query, span)
+    literal = _holding(index, list(final), query)
+    best = sorted(
+        final, key=lambda num: (num in literal, round(final[num], 12), traits[num].created, num), reverse=True
+    )
+    return best + [num for num in by_words if num not in final]
+
+
+def _saved_during(index: Index, nums: list[int], span: Span | None) -> list[int]:
+    if not span or not nums:
+        return []
+    query = f"SELECT num FROM rows WHERE num IN {_LISTED} AND +created BETWEEN ? AND ?"
+    found = {num for (num,) in index.database.execute(query, [json.dumps(nums), span[0], span[1] + DATE_LAG])}
+    return [num for num in nums if num in found][:_POOL]
+
+
+def _holding(index: Index, nums: list[int], query: str) -> set[int]:
+    """Those that have the query just as it was typed, punctuation and small words included."""
+    # The table of the full-text index that keeps the text: title, body, tags.
+    holds = (
+        f"SELECT id FROM words_content WHERE id IN {_LISTED} AND instr(lower(c0 || ' ' || c1 || ' ' || c2), lower(?))"
+    )
+    return {num for (num,) in index.database.execute(holds, [json.dumps(nums), fold(" ".join(query.split())).strip()])}
 
 
 def newest_matches(index: Index, scope: Scope, query: str, mode: str, limit: int) -> Ranked:

@@ -20,7 +20,7 @@ CREATE TABLE rows (
     shown INT,    -- it stands for its id in its layer; further copies do not
     differs INT,  -- it is on main, or says something that main does not
     state TEXT, kind TEXT, importance INT, created INT, updated INT, session TEXT, author TEXT, home TEXT, is_open INT,
-    valid_from INT, valid_until INT, retired INT, has_refs INT, wording INT,
+    valid_from INT, valid_until INT, retired INT, has_refs INT, size INT, asks INT, wording INT,
     path TEXT, line INT, checksum INT, marks TEXT,
     own TEXT,     -- the entry as it is written here
     joined TEXT   -- with all its copies in this layer and on main, where that is different

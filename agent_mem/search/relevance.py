@@ -1,0 +1,162 @@
+"""Whether an entry deserves to be shown unasked. BM25 scores do not compare across stores, so this goes by cover:
+the share of a sentence's telling words that one entry has.
+"""
+
+import json
+from math import log
+
+from agent_mem.model.stop_words import STOP_WORDS
+from agent_mem.search.index import Index
+from agent_mem.search.query import any_of, phrase, terms_of
+from agent_mem.search.rows import Row
+from agent_mem.search.scope import Scope
+from agent_mem.search.tokens import fold
+
+# A word in more rows than this nominates none, and is only looked up in those that others nominate.
+_RARE = 150
+_CANDIDATES = 20
+_MOST_SENTENCES, _MOST_WORDS = 120, 400
+_COVER = 0.5
+_OPENING = 150
+# How people ask for anything, and how tools report any failure.
+_SMALL_TALK = frozenset(
+    """anyway fix go going good great help hey hi know let like look make need now ok okay quick really remind see
+    sure tell thank thanks thing things think try use want way well yes""".split()  # noqa: SIM905
+)
+_ANY_FAILURE = frozenset("code command error errors exit failed fails failure line output".split())  # noqa: SIM905
+
+
+class _Words:
+    """How telling each word is, and which rows have it."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._last = index.number("SELECT max(num) FROM rows")
+        self.rows: dict[str, set[int]] = {}
+        self.weights: dict[str, float] = {}
+
+    def look_up(self, word: str) -> None:
+        if word not in self.rows:
+            query = "SELECT group_concat(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? LIMIT ?)"
+            found = self._index.database.execute(query, [phrase(word), _RARE + 1]).fetchone()[0]
+            nums = json.loads(f"[{found or ''}]")
+            # How soon the first rows came tells how many there are.
+            frequency = len(nums) if len(nums) <= _RARE else _RARE * self._last / nums[-1]
+            self.rows[word] = set(nums)
+            self.weights[word] = log(1 + (self._last + 20) / (frequency + 1))
+
+    def weight(self, words: list[str]) -> float:
+        return sum(map(self.weights.__getitem__, words))
+
+    def is_unusual(self, word: str) -> bool:
+        return len(self.rows[word]) <= 2 + self._last // 1000
+
+    def is_rare(self, word: str) -> bool:
+        return len(self.rows[word]) <= _RARE
+
+    def among(self, word: str, nums: list[int]) -> set[int]:
+        if self.is_rare(word):
+            return self.rows[word]
+        query = "SELECT rowid FROM words WHERE words MATCH ? AND rowid IN (SELECT value FROM json_each(?))"
+        return {num for (num,) in self._index.database.execute(query, [phrase(word), json.dumps(nums)])}
+
+    def with_all(self, words: list[str]) -> list[int]:
+        query = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
+        return [num for (num,) in self._index.database.execute(query, [" AND ".join(map(phrase, words)), _CANDIDATES])]
+
+
+def _sentences(text: str) -> list[str]:
+    """A question tends to stand near either end of a long prompt, or to end in a question mark."""
+    text = text if len(text) < 200_000 else f"{text[:100_000]}\n{text[-100_000:]}"
+    for end in (". ", "? ", "! ", "; ", ": ", "。", "？"):
+        text = text.replace(end, end + "\n")
+    lines = list(dict.fromkeys(filter(None, map(str.strip, text.split("\n")))))
+    order = sorted(
+        range(len(lines)), key=lambda at: (not lines[at].endswith(("?", "？")), min(at, len(lines) - 1 - at))
+    )
+    return [lines[at][:1000] for at in order[:_MOST_SENTENCES]]
+
+
+def _telling_words(sentence: str, dull: frozenset[str]) -> list[str]:
+    terms = terms_of(sentence)
+    found = (word for term in terms for word in (term.parts if term.is_unspaced and term.parts else term.whole[:1]))
+    return [word for word in dict.fromkeys(found) if word not in dull and not STOP_WORDS.issuperset(word.split())]
+
+
+def _covers(words: _Words, sentence: list[str], share: float, fewest: int) -> dict[int, list[str]]:
+    """The rows that have this share of a sentence's weight in `fewest` words or more, each with those words."""
+    for word in sentence:
+        words.look_up(word)
+    weights = words.weights
+    needed = share * words.weight(sentence)
+    common = sorted((word for word in sentence if not words.is_rare(word)), key=weights.__getitem__, reverse=True)
+    spare = words.weight(common)
+    held: dict[int, float] = {}
+    for word in filter(words.is_rare, sentence):
+        for num in words.rows[word]:
+            held[num] = held.get(num, 0) + weights[word]
+    nums = sorted((num for num in held if held[num] + spare >= needed), key=lambda num: (-held[num], -num))[
+        :_CANDIDATES
+    ]
+    if spare >= needed and len(common) >= fewest:
+        nums += words.with_all(common[:4])
+    having = {word: words.among(word, nums) for word in sentence} if nums else {}
+    matched = {num: [word for word in sentence if num in having[word]] for num in nums}
+    return {num: found for num, found in matched.items() if words.weight(found) >= needed and len(found) >= fewest}
+
+
+def _is_no_accident(words: _Words, found: list[str], row: Row) -> bool:
+    """Any long entry has two or three ordinary words somewhere. They count if it opens with them, or they are rare."""
+    opening = fold(" ".join((*row.entry.tags, row.entry.wording))[: _OPENING * (len(found) - 1)]).casefold()
+    return len(found) > 3 or all(word.split()[0][:4] in opening or words.is_unusual(word) for word in found)
+
+
+def _best(index: Index, scope: Scope, scores: dict[int, float], most: int) -> list[Row]:
+    if not scores:
+        return []
+    where, values = scope.where("num IN (SELECT value FROM json_each(?))", json.dumps(list(scores)))
+    rows = [row for row in index.rows(f"WHERE {where}", values) if row.entry.source != "hooks"]
+    return sorted(rows, key=lambda row: (-scores[row.num], row.entry.state != "live", -row.entry.created))[:most]
+
+
+def relevant_to_prompt(index: Index, scope: Scope, prompt: str, most: int) -> list[Row]:
+    """Each sentence is tried alone, so that the rest of a long prompt does not drown a question."""
+    words = _Words(index)
+    sentences = [(text, found) for text in _sentences(prompt) if len(found := _telling_words(text, _SMALL_TALK)) > 1]
+    matched: dict[int, list[str]] = {}
+    for text, sentence in sentences:
+        if len(words.rows) > _MOST_WORDS:
+            break
+        # Among many sentences, some always match by chance.
+        bar = (_COVER, 2) if len(sentences) <= 3 or text.endswith(("?", "？")) else (_COVER + 0.1, 3)
+        for num, found in _covers(words, sentence, *bar).items():
+            matched[num] = max(found, matched.get(num, []), key=words.weight)
+    rows = _best(index, scope, {num: words.weight(found) for num, found in matched.items()}, _CANDIDATES)
+    return [row for row in rows if _is_no_accident(words, matched[row.num], row)][:most]
+
+
+def matching_error(index: Index, scope: Scope, command: str, output: str, most: int) -> list[Row]:
+    """An error says far more than a lesson about it, so here it is the lesson's problem that must be covered."""
+    lines = [line[:300] for line in dict.fromkeys(f"{output[:3000]}\n{output[-5000:]}".split("\n"))]
+    lines.sort(key=lambda line: not any(sign in line.lower() for sign in ("err", "fail", "fatal", "exception")))
+    said = _pieces("\n".join((command[:200], *lines)))[:150]
+    if not said:
+        return []
+    where, values = scope.where()
+    query = (
+        f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN (SELECT num FROM rows WHERE {where}) "
+        f"ORDER BY rank LIMIT {_CANDIDATES}"
+    )
+    nums = [num for (num,) in index.database.execute(query, [any_of(said[:40]), *values])]
+    stems, scores = {word[:5] for word in said}, {}
+    for row in _best(index, scope, dict.fromkeys(nums, 0.0), _CANDIDATES):
+        problem = {word[:5] for word in _pieces(row.entry.problem or row.entry.text.partition("\n")[0])}
+        shared = len(problem & stems)
+        if shared >= min(2, len(problem)) > 0 and (shared >= _COVER * len(problem) or shared >= 5):
+            scores[row.num] = shared**2 / len(problem)
+    return _best(index, scope, scores, most)
+
+
+def _pieces(text: str) -> list[str]:
+    found = (piece for term in terms_of(text, 400) for piece in term.parts or term.whole[:1])
+    return [word for word in dict.fromkeys(found) if word not in _ANY_FAILURE and word not in STOP_WORDS]
