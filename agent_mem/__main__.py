@@ -1,7 +1,14 @@
+import gc
 import sys
 
 
 def main() -> None:
+    # A command is over in milliseconds, and collecting its few cycles would take some of them.
+    gc.set_threshold(100_000)
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"}.intersection(sys.argv):
+        from agent_mem.hooks import main as hook
+
+        hook.run(sys.argv[2:])
     from agent_mem.cli.app import run
 
     sys.exit(run(sys.argv[1:]))

@@ -22,6 +22,8 @@ class Event(NamedTuple):
     output: str = ""
     # None where the agent does not say.
     failed: bool | None = None
+    # Why a context starts, in the agent's own word.
+    source: str = ""
 
 
 def text_at(value: object, *keys: str) -> str:
@@ -34,7 +36,9 @@ def text_at(value: object, *keys: str) -> str:
 def common_event(kind: str, payload: Payload) -> Event:
     """From the fields that Claude Code, Codex and Gemini share."""
     session, agent, folder, prompt = (text_at(payload, key) for key in ("session_id", "agent_id", "cwd", "prompt"))
-    return Event(kind, session, agent, folder, payload.get("source") == "resume", prompt)
+    return Event(
+        kind, session, agent, folder, payload.get("source") == "resume", prompt, source=text_at(payload, "source")
+    )
 
 
 def common_reply(event_name: str, text: str) -> Payload:

@@ -3,9 +3,14 @@
 from collections.abc import Callable
 
 from agent_mem.model.comparison import Version, compare
+from agent_mem.model.conflicts import find_conflicts
 from agent_mem.model.draft import Draft, Files
 from agent_mem.model.join import stamp_hand_edits
 from agent_mem.model.places import MAIN
+
+
+def _has_conflicts(data: bytes | None) -> bool:
+    return bool(data and b"<<<<<<<" in data and find_conflicts(data.decode(errors="replace")))
 
 
 def record_hand_edits(draft: Draft, before: Files, now: int, paths_of: Callable[[str, str], list[str]]) -> int:
@@ -13,6 +18,8 @@ def record_hand_edits(draft: Draft, before: Files, now: int, paths_of: Callable[
 
     `paths_of(layer, id)` gives the files of the store that have a copy. Gives the number forgotten.
     """
+    # Markers can cut an entry in two, which is nobody's edit.
+    before = {path: data for path, data in before.items() if not _has_conflicts(draft.read(path))}
     new = Version({path: draft.read(path) for path in before})
     old = Version({path: data for path, data in before.items() if path not in new.unreadable})
     forgotten = 0

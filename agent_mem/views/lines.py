@@ -41,8 +41,14 @@ def label(record: Record, *details: str) -> str:
     return "[" + ", ".join((f"{record.id} {age(record.created)}", *details, *cautions(record))) + "]"
 
 
-def entry_line(record: Record, width: int = 160) -> str:
-    return f"- {one_line(wording(record), width)} {label(record)}"
+def origin(record: Record) -> list[str]:
+    """Who recorded it, and whether its code is as it was then."""
+    is_fresh = bool(record.refs) and all(ref.status == "fresh" for ref in record.refs)
+    return [f"by {one_line(record.author or '', 40)}"] * bool(record.author) + ["code fresh"] * is_fresh
+
+
+def entry_line(record: Record, width: int = 160, *, with_origin: bool = False) -> str:
+    return f"- {one_line(wording(record), width)} {label(record, *origin(record) * with_origin)}"
 
 
 def short_commit(commit: str | None) -> str:

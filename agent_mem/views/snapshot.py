@@ -41,7 +41,9 @@ class _Section:
         return f"{missing} {self.name} (amem {self.command})" if missing > 0 else ""
 
 
-def snapshot(result: Snapshot, budget: int | None = None, already_sent: Container[str] = ()) -> str:
+def snapshot(
+    result: Snapshot, budget: int | None = None, already_sent: Container[str] = (), *, with_origin: bool = False
+) -> str:
     """`budget` caps the whole text. `already_sent` names pinned files that the reader has."""
     state, stopped, width = result.status, result.last_session, min(500, (budget or DIGEST_BYTES) // 10)
     header = [
@@ -53,8 +55,8 @@ def snapshot(result: Snapshot, budget: int | None = None, already_sent: Containe
         *(f"The code of {name} has landed. Its memory awaits `amem merge {name}`." for name in result.landed[:3]),
     ]
     pins = {pin.path: f"--- {pin.path} ---\n{pin.text}" for pin in result.pinned if pin.path not in already_sent}
-    critical = _group("CRITICAL", result.critical, "critical", "recall -i critical", 400)
-    sections = _sections(result, critical)
+    critical = _group("CRITICAL", result.critical, "critical", "recall -i critical", 400, with_origin)
+    sections = _sections(result, critical, with_origin)
     digest = min(DIGEST_BYTES, budget or DIGEST_BYTES) - _size(*header, _PINNED, _omissions(sections, []))
     # With nothing yet shown, the line of omissions is as long as it will ever be.
     whole = (budget or 10**12) - _size(*header, _PINNED, _omissions(sections, []))
@@ -88,7 +90,7 @@ def snapshot(result: Snapshot, budget: int | None = None, already_sent: Containe
 _PINNED = "PINNED (system/):"
 
 
-def _sections(result: Snapshot, critical: _Section) -> list[_Section]:
+def _sections(result: Snapshot, critical: _Section, with_origin: bool) -> list[_Section]:
     state = result.status
     goals = [f"- {one_line(goal, 160)}" for goal in result.goals[:12]]
     files = list(map(_file_line, result.files))
@@ -98,9 +100,9 @@ def _sections(result: Snapshot, critical: _Section) -> list[_Section]:
     sections = [
         _Section("GOALS:", goals, len(result.goals), "goals", "read main.md"),
         critical,
-        _group("IMPORTANT", result.important, "important", "recall -i high", 240),
-        _group("OPEN TASKS", result.tasks, "open tasks", "recall --kind task", 160),
-        _group("RECENT", result.recent, "other entries", "search WORDS", 160),
+        _group("IMPORTANT", result.important, "important", "recall -i high", 240, with_origin),
+        _group("OPEN TASKS", result.tasks, "open tasks", "recall --kind task", 160, with_origin),
+        _group("RECENT", result.recent, "other entries", "search WORDS", 160, with_origin),
         _Section(
             f"MEMORY{on_branch} ({result.file_total} files):",
             files,
@@ -120,8 +122,14 @@ def _sections(result: Snapshot, critical: _Section) -> list[_Section]:
     return sections
 
 
-def _group(title: str, group: Group, name: str, command: str, width: int) -> _Section:
-    return _Section(f"{title}:", [entry_line(record, width) for record in group.entries], group.total, name, command)
+def _group(title: str, group: Group, name: str, command: str, width: int, with_origin: bool) -> _Section:
+    return _Section(
+        f"{title}:",
+        [entry_line(record, width, with_origin=with_origin) for record in group.entries],
+        group.total,
+        name,
+        command,
+    )
 
 
 def _file_line(file: MemoryFile) -> str:

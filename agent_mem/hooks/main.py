@@ -1,0 +1,110 @@
+"""One hook call. Whatever happens it exits 0 within its deadline, and prints one JSON object or nothing."""
+
+import _thread
+import json
+import os
+import sys
+import time
+from contextlib import suppress
+
+from agent_mem.clients import client_named
+from agent_mem.clients.client import Client
+from agent_mem.clients.events import COMPACTING, PROMPT, START, SUBAGENT, TOOL, TURN_END, Payload, text_at
+from agent_mem.model import limits
+from agent_mem.store.hook_log import log_failure
+from agent_mem.store.locate import find_store
+from agent_mem.store.store import Store
+
+# Seconds. A start may have to build the index, and the end of a turn commits.
+_DEADLINES = {None: 3, PROMPT: 4, TOOL: 4, COMPACTING: 4, SUBAGENT: 8, TURN_END: 8, START: 25}
+_LOCK_WAIT = 1
+# Claude Code comes last: its payloads have nothing that the others' lack.
+_CALLERS = ("cursor", "copilot", "gemini", "codex", "claude")
+
+
+class _Call:
+    def __init__(self, arguments: list[str]) -> None:
+        self.arguments = arguments
+        self.store: Store | None = None
+        self.started = time.monotonic()
+        self.kind: str | None = None
+
+    def watch(self) -> None:
+        """Every write survives a killed process, so ending this one is safe at any point."""
+        while time.monotonic() - self.started < _DEADLINES[self.kind]:
+            time.sleep(0.25)
+        self.fail(f"stopped at its deadline of {_DEADLINES[self.kind]} s")
+        os._exit(0)
+
+    def fail(self, cause: str) -> None:
+        with suppress(OSError):
+            if store := self.store or find_store(os.getcwd()):
+                log_failure(store, f"{' '.join(self.arguments)}: {cause}")
+
+    def answer(self, data: bytes) -> Payload | None:
+        limits.check_size("The payload", len(data), limits.HOOK_PAYLOAD_BYTES)
+        payload = json.loads(data)
+        named = next((word for word in self.arguments if word in _CALLERS), "")
+        client = _caller(named, payload)
+        assert client.hooks
+        events = client.hooks.events
+        name = next((word for word in (text_at(payload, "hook_event_name"), *self.arguments) if word in events), "")
+        kind = events.get(name)
+        if is_borrowed := named == "claude" != client.name:
+            kind = _claude_kind(payload)
+        if not kind:
+            return None
+        self.kind = kind
+        event = client.hooks.read(kind, payload)
+        folder = os.path.realpath(event.folder if os.path.isdir(event.folder) else ".")
+        self.store = find_store(folder)
+        if not self.store:
+            return None
+        from agent_mem.hooks.handlers import handle
+        from agent_mem.ops.workspace import Workspace
+
+        workspace = Workspace(self.store, folder, wait=_LOCK_WAIT)
+        # Copilot drops what Claude Code's hooks print, so nothing may count as sent.
+        is_heard = not (is_borrowed and client.name == "copilot")
+        text = handle(workspace, client.name, event, _delivery(payload), is_heard=is_heard)
+        return client.hooks.reply(name, text) if text else None
+
+
+def _caller(named: str, payload: Payload) -> Client:
+    """Copilot and Cursor also run the hooks that were set up for Claude Code."""
+    candidates = _CALLERS if not named else ("cursor", "copilot", "claude") if named == "claude" else (named,)
+    for name in candidates:
+        client = client_named(name)
+        if name == named or (client.hooks and client.hooks.is_caller(payload)):
+            break
+    return client
+
+
+def _claude_kind(payload: Payload) -> str | None:
+    name = text_at(payload, "hook_event_name")
+    hooks = (client_named(client).hooks for client in ("claude", "cursor"))
+    return next((own.events[name] for own in hooks if own and name in own.events), None)
+
+
+def _delivery(payload: Payload) -> str:
+    """The same for one tool call that is delivered twice, in whichever shape."""
+    moment = payload.get("timestamp")
+    if isinstance(moment, str):
+        from agent_mem.model.moments import from_iso
+
+        with suppress(ValueError):
+            moment = from_iso(moment)
+    return text_at(payload, "tool_use_id") or (str(moment // 1000) if isinstance(moment, int) else "")
+
+
+def run(arguments: list[str]) -> None:
+    call = _Call(arguments)
+    _thread.start_new_thread(call.watch, ())
+    try:
+        if reply := call.answer(sys.stdin.buffer.read(limits.HOOK_PAYLOAD_BYTES + 1)):
+            sys.stdout.buffer.write(json.dumps(reply, ensure_ascii=False).encode(errors="replace") + b"\n")
+            sys.stdout.buffer.flush()
+    except BaseException as error:
+        call.fail(f"{type(error).__name__}: {error}")
+    # Tidying up the interpreter takes milliseconds, and could still print or fail.
+    os._exit(0)

@@ -1,0 +1,21 @@
+"""Where hooks note their failures, since they must not show them to the agent."""
+
+import os
+
+from agent_mem.model import moments
+from agent_mem.store import disk
+from agent_mem.store.store import Store
+
+LOG = "hook-errors.log"
+_MOST_BYTES = 64 * 1024
+
+
+def log_failure(store: Store, cause: str) -> None:
+    from agent_mem.model.redaction import redact
+
+    store.prepare_local()
+    path = store.local(LOG)
+    if os.path.exists(path) and os.path.getsize(path) > _MOST_BYTES:
+        os.replace(path, path + ".1")
+    with open(path, "a", encoding="utf-8", errors="replace") as log:
+        log.write(f"{moments.iso(disk.now())} {' '.join(redact(cause[:2000]).text.split())[:500]}\n")

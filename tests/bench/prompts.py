@@ -1,0 +1,55 @@
+"""How often the prompt hook injects a relevant note, and how often it fires for nothing.
+
+python -m tests.bench.prompts
+"""
+
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+from agent_mem.ops.reminders import for_prompt
+from agent_mem.ops.workspace import Workspace
+from agent_mem.store.locate import require_store
+from tests.bench.retrieval_sets import DATA, lines_of, store_of
+
+# Written by a model, as what people ask a coding agent in other projects.
+EVERYDAY = (Path(__file__).parent / "everyday_prompts.txt").read_text(encoding="utf-8").splitlines()
+
+
+def long_prompt(chance, question=""):
+    sentences = [f"{prompt.rstrip('.?')}." for prompt in chance.sample(EVERYDAY, 12)]
+    sentences.insert(chance.randrange(13), question and f"{question}?")
+    return " ".join(sentences)
+
+
+def measure(scratch):
+    folder = DATA / "agent-notes"
+    store_of(folder, scratch)
+    project = str(Path(scratch, folder.name).resolve())
+
+    def injected(prompt):
+        return {row.entry.id for row in Workspace(require_store(project), project).run(for_prompt, prompt)}
+
+    def share(results):
+        return sum(map(bool, results)) / len(results), len(results)
+
+    chance, queries = random.Random(1), lines_of(folder / "queries.jsonl")
+    others = [
+        line["query"] for name in ("bugs-hadoop", "locomo-conv-26") for line in lines_of(DATA / name / "queries.jsonl")
+    ]
+    return {
+        "relevant note injected": share([injected(q["query"]) & set(q["relevant"]) for q in queries]),
+        "the same, inside a long prompt": share(
+            [injected(long_prompt(chance, q["query"])) & set(q["relevant"]) for q in queries]
+        ),
+        "fires on everyday prompts": share(list(map(injected, EVERYDAY))),
+        "fires on other sets' queries": share(list(map(injected, others))),
+        "fires on long everyday prompts": share([injected(long_prompt(chance)) for _ in range(60)]),
+    }
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        for name, (rate, total) in measure(sys.argv[1] if sys.argv[1:] else temporary).items():
+            print(f"{name:34} {rate:6.1%} of {total}")
