@@ -12,6 +12,7 @@ from agent_mem.ops.compact import compact
 from agent_mem.ops.export import export
 from agent_mem.ops.files import read, write
 from agent_mem.ops.forget import forget
+from agent_mem.ops.gc import gc
 from agent_mem.ops.importing.command import import_file
 from agent_mem.ops.init import init
 from agent_mem.ops.installing.install import install, uninstall
@@ -35,8 +36,8 @@ from agent_mem.ops.sharing.push import push
 from agent_mem.ops.snapshot import snapshot
 from agent_mem.ops.spawn import spawn
 from agent_mem.ops.status import status
-from agent_mem.ops.track import track
 from agent_mem.ops.sync import sync
+from agent_mem.ops.track import track
 from agent_mem.ops.undo import undo
 from agent_mem.ops.verify import verify
 from agent_mem.ops.workspace import Workspace
@@ -135,6 +136,7 @@ class Memory:
     undo = _method(undo)
     purge = _method(purge)
     compact = _method(compact)
+    gc = _method(gc)
     session_end = _method(session_end)
     session_start = snapshot
     branch = _method(branch)

@@ -16,7 +16,7 @@ COMMANDS = {
     "Start": ("init", "snapshot", "session", "status"),
     "Save": ("remember", "lesson", "commit", "write", "pin", "unpin"),
     "Find": ("search", "recall", "show", "verify", "read", "log"),
-    "Review": ("reflect", "compact"),
+    "Review": ("reflect", "compact", "gc"),
     "Revise": ("update", "evolve", "forget", "restore", "undo", "purge"),
     "Branch": ("branch", "switch", "branches", "diff", "merge", "spawn"),
     "Share": ("push", "pull", "track", "resolve", "share", "export", "import"),

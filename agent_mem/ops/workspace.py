@@ -15,6 +15,7 @@ from agent_mem.store import disk
 from agent_mem.store.active_branch import chosen_branch
 from agent_mem.store.config import Config, NewerFormatError, load_config
 from agent_mem.store.lock import WAIT_SECONDS, StoreBusyError, hold_lock
+from agent_mem.store.pack_schedule import note_packing, packing_is_due
 from agent_mem.store.store import Store
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Workspace:
         self._wait = wait
         self._index: Index | None = None
         self._index_is_current = False
-        self._is_locked = False
+        self._is_locked = self._took_lock = False
 
     def run(
         self,
@@ -49,7 +50,7 @@ class Workspace:
         try:
             try:
                 self.warn(*self.config.problems)
-                return operation(self, *args, **kwargs)
+                result = operation(self, *args, **kwargs)
             except sqlite3.DatabaseError as error:
                 if _is_about_the_disk(error):
                     raise
@@ -59,11 +60,27 @@ class Workspace:
                         delete_index(self.store)
                 except OSError:
                     self._index = Index(self.store, self._wait, in_memory=True)
-                return operation(self, *args, **kwargs)
+                result = operation(self, *args, **kwargs)
         except (OSError, sqlite3.OperationalError) as error:
             raise _explained(error) from error
         finally:
             self.close()
+        # Hooks, which wait less for the lock, have a deadline too.
+        if self._took_lock and self._wait >= WAIT_SECONDS and packing_is_due(self.store):
+            self._pack()
+        return result
+
+    def _pack(self) -> None:
+        from agent_mem.store.history import History
+        from agent_mem.store.packing import pack_new_objects
+
+        try:
+            with self.locked(), History(self.store) as history:
+                if packing_is_due(self.store):
+                    note_packing(self.store)
+                    pack_new_objects(history)
+        except (AmemError, OSError) as error:
+            self.warn(f"The history could not be packed: {error}")
 
     def close(self) -> None:
         if self._index:
@@ -164,7 +181,7 @@ class Workspace:
             yield
             return
         with hold_lock(self.store, self._wait):
-            self._is_locked = True
+            self._is_locked = self._took_lock = True
             try:
                 # Start from a new connection: the file that an older one reads may have been replaced.
                 if self._index and self._index_is_current and not self._index.in_memory:

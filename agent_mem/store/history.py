@@ -22,6 +22,7 @@ from dulwich.refs import HEADREF
 from dulwich.repo import Repo
 
 from agent_mem.errors import AmemError
+from agent_mem.model.limits import MIB
 from agent_mem.store import disk
 from agent_mem.store.head import (
     Committed,
@@ -35,6 +36,7 @@ from agent_mem.store.head import (
     tracked_git_dir,
 )
 from agent_mem.store.identity import Identity
+from agent_mem.store.pack_schedule import note_commit
 from agent_mem.store.store import Store
 
 FILE_MODE = S_IFREG | 0o644
@@ -106,8 +108,6 @@ class History:
             raise DamagedHistoryError(error) from error
         self.objects = self.repo.object_store
         self.objects.fsync_object_files = True
-        # Loose objects are short-lived, so speed matters more than size.
-        self.objects.loose_compression_level = 1
 
     def __enter__(self) -> Self:
         return self
@@ -224,6 +224,8 @@ class History:
         return Head(newest.commit, len(revisions), newest.subject, newest.time, next(reflected, len(revisions)), files)
 
     def add(self, item: ShaFile) -> str:
+        # Loose objects are soon packed, so speed matters more than size.
+        self.objects.loose_compression_level = 1 if item.raw_length() < 4 * MIB else 0
         past_stale_locks(lambda: self.objects.add_object(item))
         return item.id.decode()
 
@@ -249,6 +251,7 @@ class History:
         commit.message = message.encode()
         name = self.add(commit)
         self.move_head(name, {path: file.blob for path, file in files.items()})
+        note_commit(self.store, [files[path].size for path in paths if path in files])
         subject = message.partition("\n")[0]
         save_head(
             self.store,

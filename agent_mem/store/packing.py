@@ -16,19 +16,28 @@ from agent_mem.store import disk
 from agent_mem.store.deltas import DeltaBase
 from agent_mem.store.history import History, object_id
 
-_MOST_PACKS = 12
+_MOST_PACKS, _MOST_SMALL_PACKS = 40, 6
+# In objects.
+_SMALL_PACK = 250
 # Indexes over the packs that git may have written, which would name packs that are gone.
 _GIT_CACHES = ("pack/multi-pack-index", "info/commit-graph", "info/packs")
 
 
-def pack_loose_objects(history: History) -> None:
-    """The caller holds the lock. Packs that have grown many become one."""
-    if len(history.objects.packs) >= _MOST_PACKS:
+def pack_new_objects(history: History) -> None:
+    """The caller holds the lock. Small packs are merged once there are several, so the work stays small too."""
+    packs = history.objects.packs
+    if len(packs) >= _MOST_PACKS:
         repack(history)
         return
+    small = [pack for pack in packs if len(pack) < _SMALL_PACK]
+    merged = small if len(small) >= _MOST_SMALL_PACKS else []
     loose = _loose_files(history)
-    _write_pack(history, _with_the_rest(_reachable(history, loose.__contains__), set(loose)))
-    _remove(history, list(loose.values()))
+    names = {*loose, *(name.decode() for pack in merged for name in pack)}
+    stems = [str(pack.data.path).removesuffix(".pack") for pack in merged]
+    if names:
+        new = _write_pack(history, _with_the_rest(_reachable(history, names.__contains__), names))
+        old = (stem + suffix for stem in stems if stem != new for suffix in (".idx", ".rev", ".bitmap", ".pack"))
+        _remove(history, [*old, *loose.values()])
 
 
 def repack(history: History, *, drop_unreachable: bool = False) -> None:

@@ -1,0 +1,12 @@
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.gc import Packed, gc
+
+
+@subcommand("gc", "amem gc")
+def command(invocation: Invocation) -> None:
+    """Pack the store's history now. It also packs itself, and loses nothing."""
+
+    def view(packed: Packed) -> str:
+        return f"PACKED: {packed.bytes_before / 1024:.0f} KB → {packed.bytes_after / 1024:.0f} KB"
+
+    invocation.confirm(invocation.run(gc), view)

@@ -1,0 +1,56 @@
+import random
+
+import pytest
+from dulwich.pack import apply_delta
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agent_mem.store import pack_schedule
+from agent_mem.store.deltas import DeltaBase
+from tests.harness import git
+
+LINES = st.lists(st.sampled_from([b"", b"short\n", b"a line that is worth a copy\n", b"x" * 70_000 + b"\n", b"no end"]))
+
+
+@given(LINES, LINES)
+def test_a_delta_gives_its_target(base, target):
+    base, target = b"".join(base), b"".join(target) + b"!"
+    assert b"".join(apply_delta(base, DeltaBase(base).delta_to(target))) == target
+
+
+def versions(project):
+    return git(project.store, "log", "-p", "--format=%H")
+
+
+@pytest.fixture
+def grown(project):
+    chance = random.Random(1)
+    project.load([{"text": chance.randbytes(60).hex(" ", 3)} for _ in range(300)])
+    return project
+
+
+def commit_notes(project, number):
+    for at in range(number):
+        project.remember(f"note number {at}")
+        project.ok("commit")
+
+
+def test_gc_shrinks_the_history_and_keeps_every_version(grown):
+    commit_notes(grown, 12)
+    before = versions(grown)
+    packed = grown.json("gc")
+    assert packed["bytes_after"] * 4 < packed["bytes_before"]
+    assert versions(grown) == before
+    grown.assert_history_is_clean()
+    assert grown.json("gc")["bytes_after"] == packed["bytes_after"]
+
+
+def test_history_packs_itself_and_merges_small_packs(grown, monkeypatch):
+    monkeypatch.setattr(pack_schedule, "_MOST_BYTES", 1)
+    monkeypatch.setattr(pack_schedule, "_MOST_VERSIONS", 0)
+    commit_notes(grown, 10)
+    counts = dict(line.split(": ") for line in git(grown.store, "count-objects", "-v").splitlines())
+    assert counts["count"] == "0"
+    assert 0 < int(counts["packs"]) < 7
+    grown.assert_history_is_clean()
+    assert grown.json("log")["total"] == 12
