@@ -64,7 +64,8 @@ def removed(text: str, route: Route) -> str:
     place = [item.key for item in items].index(route[-1])
     item = items[place]
     cut = len(text[: item.start].rstrip())
-    if bare[cut - 1] == " " and "\n" not in bare[item.end :].partition(bare[item.end :].strip(" \t\r\n,")[0])[0]:
+    follows_line_comment = _blanked(text[:cut] + "x").endswith(" ")
+    if follows_line_comment and not re.match(r"[ \t,]*\r?\n", text[item.end :]):
         # What follows must not move up into a comment.
         cut = item.start
     before, after = text[:cut], text[item.end :]

@@ -34,7 +34,8 @@ def without_generated_rule(text: str, source_text: Callable[[str], str]) -> str 
     header, body = text[:top], text[top:]
     if found := re.search(rf"(?m)^{_SIGN} from \.context/(.+)_\s*\n", body):
         copy, source = plain(body[found.end() :]), source_text(found[1])
-        added = copy[len(source) :] if source and copy.startswith(source + "\n") else ""
+        # Only a copy that still matches its source, beyond a title, shows where a person's text starts.
+        added = copy[len(source) :] if "\n" in source and copy.startswith(source + "\n") else ""
         rest = body[: found.start()] + added.lstrip("\n")
     else:
         rest = without_generated(body)

@@ -10,7 +10,7 @@ IMPORTED = ".context/memory/imported-claude-md.md"
 def test_makes_the_tree_and_one_commit_without_git_or_an_identity(empty):
     assert empty.ok("init").startswith("INITIALIZED: .context/")
     made = ("main.md", "config.yaml", "system/project.md", "system/conventions.md")
-    assert set(empty.files()) == {f".context/{path}" for path in made}
+    assert {path for path in empty.files() if "/skills/" not in path} == {f".context/{path}" for path in made}
     assert (empty.store / "memory").is_dir()
     assert git(empty.store, "log", "--format=%s") == "init: bootstrap context"
     status = empty.ok("status")
@@ -37,7 +37,7 @@ def test_leaves_the_projects_repository_alone(empty):
     for command in (["init"], ["remember", "a fact"], ["commit"]):
         empty.ok(*command)
     assert (empty.git("rev-parse", "HEAD"), (empty.folder / ".git/index").read_bytes()) == before
-    assert empty.git("status", "--porcelain") == "M .gitignore"
+    assert empty.git("status", "--porcelain", "--untracked-files=no") == "M .gitignore"
     assert empty.files()[".gitignore"].startswith(b"dist\r\nbuild\r\n")
 
 

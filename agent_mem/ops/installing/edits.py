@@ -44,10 +44,13 @@ class Edits:
             self.ledger = Ledger(store.local("installed.json"), os.path.relpath(self.root, os.path.dirname(store.root)))
         self._old: dict[str, str | None] = {}
         self._new: dict[str, str | None] = {}
+        self._real: dict[str, str] = {}
         self._replaced: set[str] = set()
 
     def real(self, path: str) -> str:
-        return os.path.relpath(os.path.realpath(self._absolute(path)), self.root).replace(os.sep, "/")
+        if path not in self._real:
+            self._real[path] = os.path.relpath(os.path.realpath(self._absolute(path)), self.root).replace(os.sep, "/")
+        return self._real[path]
 
     def shown(self, path: str) -> str:
         return "~/" * self.in_home + path

@@ -51,9 +51,19 @@ def wanted_targets(edits: Edits, clients: Sequence[Client]) -> list[Target]:
     return [
         Target(client, file)
         for client, file in targets_of(clients)
-        if (not file.where or edits.exists(file.where)) and not (file.unless and edits.exists(file.unless))
+        if _is_due(edits, file)
         if edits.may_write(file.path)
     ]
+
+
+def _is_due(edits: Edits, file: RuleFile) -> bool:
+    if file.unless and edits.exists(file.unless):
+        # The npm tool wrote both, and its copy would go stale.
+        with suppress(AmemError):
+            text = edits.read(file.path) or ""
+            return without_generated(text) != text
+        return False
+    return not file.where or edits.exists(file.where)
 
 
 def _existing_targets(edits: Edits) -> list[Target]:

@@ -127,14 +127,17 @@ def plan_server(edits: Edits, client: Client) -> None:
         return
     text, name = edits.read(part.path) or "", edits.shown(part.path)
     if part.path.endswith(".toml"):
-        if (server := _toml_server(text, name)) is None:
+        server = _toml_server(text, name) or _SERVER
+        if _toml_server(text, name) is None:
             edits.put(part, _with_server_table(text, name))
     else:
         file = _JsonFile(edits, client, client.mcp)
-        if (server := file.value(text, "mcpServers", "amem")) is None:
-            text = file.with_container(text, ["mcpServers"], {})
+        text = file.with_container(text, ["mcpServers"], {})
+        servers = file.value(text, "mcpServers")
+        server = servers.get("amem", _SERVER)
+        if "amem" not in servers:
             edits.put(part, json_text.appended(text, ["mcpServers"], "amem", _SERVER))
-    if server not in (None, _SERVER):
+    if server != _SERVER:
         edits.workspace.warn(f"{name} has its own MCP server named amem, which is left as it is.")
 
 
