@@ -116,3 +116,13 @@ def test_only_a_persons_part_of_a_generated_file_is_imported(empty):
     append(empty, "CLAUDE.md", "\nAdded by Robin\n")
     empty.ok("init")
     assert empty.files()[IMPORTED].endswith(b"---\n\nAdded by Robin\n")
+
+
+@needs_shared
+def test_text_that_was_purged_does_not_come_back_with_the_npm_tools_files(project):
+    unpack(project, "node-synced-rules")
+    project.ok("sync")
+    project.ok("purge", project.remember("Money is integer cents, never a float."), "--yes")
+    assert b"integer cents" not in (project.store / ".local/installed.json").read_bytes()
+    project.ok("sync", "--remove")
+    assert not [path for path, data in project.files().items() if b"integer cents" in data]

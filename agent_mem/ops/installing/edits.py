@@ -12,6 +12,8 @@ from agent_mem.ops.installing.ledger import Ledger
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import disk
 
+_COPIES = "replaced/"
+
 # From a file's text to that text without our part. None stands for no file.
 Strip = Callable[[str], str | None]
 
@@ -93,7 +95,11 @@ class Edits:
         """Give the file this text, which has the part in it."""
         before = self.read(part.path)
         if text != before and not self.has(part):
-            self.ledger.note_original(self.key(part), before, None if text is None else part.strip(text))
+            stripped = None if text is None else part.strip(text)
+            if (real := self.real(part.path)) in self._replaced:
+                self.ledger.note_copy(self.key(part), before, stripped, _COPIES + real)
+            else:
+                self.ledger.note_original(self.key(part), before, stripped)
         self.write(part.path, text)
 
     def take(self, part: Part) -> None:
@@ -132,7 +138,7 @@ class Edits:
         if has_ledger and not self.in_home:
             store.prepare_local()
         for path in sorted(self._replaced):
-            disk.replace_file(store.local(f"replaced/{path}"), (self._old[path] or "").encode())
+            disk.replace_file(store.local(_COPIES + path), (self._old[path] or "").encode())
             self.workspace.warn("Took over the npm tool's rule files. Copies are in .context/.local/replaced/.")
         try:
             # Removals last, so that no folder goes that another file is about to need.

@@ -56,12 +56,20 @@ class Ledger:
             tail = _alike(original[head:][::-1], (stripped or "")[head:][::-1])
             self._repairs[key] = [digest(stripped), head, tail, original[head : len(original) - tail]]
 
+    def note_copy(self, key: str, original: str | None, stripped: str | None, copy: str) -> None:
+        """For an original with memory in it, which stays in a file beside the ledger that `purge` deletes."""
+        self._repairs[key] = [digest(stripped), copy, digest(original)]
+
     def original(self, key: str, stripped: str | None) -> str | None:
         """The file as it was before the part came, unless it was changed since."""
         match self._repairs.pop(key, None):
             case [expected, int(head), int(tail), str(middle)] if expected == digest(stripped):
                 text = stripped or ""
                 return text[:head] + middle + text[len(text) - tail :]
+            case [expected, str(copy), whole] if expected == digest(stripped):
+                data = disk.read_bytes(os.path.join(os.path.dirname(self.path), copy)) or b""
+                if digest(text := data.decode(errors="replace")) == whole:
+                    return text
         return stripped
 
     def repairs_under(self, prefix: str) -> list[str]:
