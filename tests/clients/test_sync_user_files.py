@@ -123,6 +123,6 @@ def test_text_that_was_purged_does_not_come_back_with_the_npm_tools_files(projec
     unpack(project, "node-synced-rules")
     project.ok("sync")
     project.ok("purge", project.remember("Money is integer cents, never a float."), "--yes")
-    assert b"integer cents" not in (project.store / ".local/installed.json").read_bytes()
+    assert b"cents, never a float" not in (project.store / ".local/installed.json").read_bytes()
     project.ok("sync", "--remove")
-    assert not [path for path, data in project.files().items() if b"integer cents" in data]
+    assert not [path for path, data in project.files().items() if b"cents, never a float" in data]
