@@ -1,4 +1,5 @@
 import gc
+import os
 import sys
 
 
@@ -11,7 +12,9 @@ def main() -> None:
         hook.run(sys.argv[2:])
     from agent_mem.cli.app import run
 
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    # All is written and closed by now, and taking the interpreter apart would cost a tenth of a command's time.
+    os._exit(code)
 
 
 if __name__ == "__main__":

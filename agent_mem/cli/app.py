@@ -1,6 +1,5 @@
 """The `amem` command: finding the subcommand, and the one place where failures become exit codes."""
 
-import gc
 import os
 import sys
 from importlib import import_module
@@ -15,7 +14,7 @@ from agent_mem.version import __version__
 COMMANDS = {
     "Start": ("init", "snapshot", "session", "status"),
     "Save": ("remember", "lesson", "commit", "write", "pin", "unpin"),
-    "Find": ("search", "recall", "show", "verify", "read", "log"),
+    "Find": ("search", "recall", "show", "get", "entities", "entity", "verify", "read", "log"),
     "Review": ("reflect", "compact", "gc"),
     "Revise": ("update", "evolve", "forget", "restore", "undo", "purge"),
     "Branch": ("branch", "switch", "branches", "diff", "merge", "spawn"),
@@ -73,14 +72,12 @@ def amem(context: click.Context) -> None:
 
 def run(arguments: list[str]) -> int:
     try:
-        return dispatch(arguments)
+        code = dispatch(arguments)
+        sys.stdout.flush()
     except BrokenPipeError:
-        # The reader has what it wanted. Python would complain of the unsent rest at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader has what it wanted.
         return 0
-    finally:
-        # Spares the collection at exit.
-        gc.freeze()
+    return code
 
 
 def dispatch(arguments: list[str]) -> int:

@@ -48,6 +48,10 @@ _AFTER_A_NAME = frozenset(
 _BEFORE_A_NAME = frozenset({"use", "uses", "using", "chose", "prefer", "prefers", "in", "with"})
 _WORDS_EVEN_THERE = frozenset({"spring", "windows", "express", "slack", "yarn", "poetry", "go", "node"})
 
+# Words already seen to name nothing, wherever they stand. Most words of any text are among them.
+_plain_words: set[str] = set()
+_MOST_PLAIN_WORDS = 50_000
+
 
 def topic_key(name: str) -> str:
     """The form in which `topics_of` reports the topic that a user calls `name`."""
@@ -62,7 +66,7 @@ def topics_of(text: str, tags: Sequence[str]) -> tuple[str, ...]:
     declared, text = _declared_and_prose(text[:_CHARACTERS_READ])
     marked, technologies, names = _scan(text)
     found = [*declared, *marked, *technologies, *_quoted_phrases(text), *names]
-    keys = map(topic_key, [*tags, *(name for name in dict.fromkeys(found) if len(name) <= _LONGEST_TOPIC)])
+    keys = map(topic_key, [*tags, *[name for name in found if len(name) <= _LONGEST_TOPIC]])
     return tuple(dict.fromkeys(filter(None, keys)))[:_MOST_TOPICS]
 
 
@@ -122,12 +126,15 @@ def _scan(text: str) -> tuple[list[str], list[str], list[str]]:
     # Every line starts a sentence, and a call's name is a word of its own.
     words = [".", *text.replace("\n", " . ").replace("(", " (").replace("’", "'").split(), "."]
     consumed = 0
-    for at, raw in enumerate(words):
-        if at <= consumed or (raw.islower() and raw.isalpha() and raw not in _NOTABLE):
+    for at in [at for at, raw in enumerate(words) if raw not in _plain_words]:
+        raw = words[at]
+        if at <= consumed:
             continue
         word = _bare(raw)
         lower = word.lower()
-        if len(word) < 2 or lower in _NOT_NAMES:
+        if len(word) < 2 or lower in _NOT_NAMES or (word.isalpha() and word == lower and lower not in _NOTABLE):
+            if len(_plain_words) < _MOST_PLAIN_WORDS:
+                _plain_words.add(raw)
             continue
         if lower in _PAIR_STARTS and (pair := f"{raw.lstrip(_OPENERS)} {_bare(words[at + 1])}".lower()) in _KNOWN:
             technologies.append(pair)

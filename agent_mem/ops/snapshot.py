@@ -16,7 +16,7 @@ from agent_mem.search.scope import LIVE, Scope, count, select
 from agent_mem.search.tallies import entries_by_home, top_topics
 
 # About as many as could ever fit.
-_CRITICAL, _IMPORTANT, _TASKS, _RECENT, _FILES, _TOPICS, _BRANCHES = 60, 12, 10, 10, 15, 12, 8
+_CRITICAL, _IMPORTANT, _TASKS, _RECENT, _FILES, _TOPICS, _BRANCHES = 40, 12, 10, 10, 15, 12, 8
 # What the npm tool wrote in a new roadmap.
 _PLACEHOLDER_GOALS = ("Define project goals", "Define milestones")
 

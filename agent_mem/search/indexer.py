@@ -37,6 +37,7 @@ class Indexer:
         self._rows: list[tuple[object, ...]] = []
         self._words: list[tuple[object, ...]] = []
         self._marks: list[tuple[str, int]] = []
+        self._counted: list[tuple[str, str]] = []
 
     def drop(self, path: str) -> None:
         self._delete([num for (num,) in self._database.execute("SELECT num FROM rows WHERE path = ?", [path])])
@@ -182,42 +183,25 @@ class Indexer:
     ) -> None:
         entry = shown or own
         num, self._next_num = self._next_num, self._next_num + 1
+        state, body = entry.state, entry.body
         marks = _marks_of(entry) if shown and entry.kind != PROSE else []
-        state = entry.state
+        retired = max(1, min(filter(None, (entry.forgotten, entry.superseded)))) if state in _RETIRED else 0
         self._rows.append(
             (
-                *(num, layer, entry.id, bool(shown), differs, state, entry.kind),
-                *(
-                    IMPORTANCES.index(entry.importance),
-                    entry.created,
-                    entry.updated if entry.stamps or entry.notes else entry.created,
-                    entry.session,
-                    entry.author,
-                    entry.home,
-                ),
-                entry.kind == "task" and not entry.done and state == "live",
-                *(entry.valid_from or entry.created, entry.valid_until),
-                max(1, min(filter(None, (entry.forgotten, entry.superseded)))) if state in _RETIRED else 0,
-                *(
-                    bool(entry.refs),
-                    len(entry.body),
-                    entry.text.endswith("?"),
-                    wording_key(entry),
-                    path,
-                    line,
-                    checksum,
-                    "\n".join(marks),
-                    pack(own),
-                ),
-                None if entry is own or entry == own else pack(entry),
+                num, layer, entry.id, bool(shown), differs, state, entry.kind, IMPORTANCES.index(entry.importance),
+                entry.created, entry.updated if entry.stamps or entry.notes else entry.created,
+                entry.session, entry.author, entry.home, entry.kind == "task" and not entry.done and state == "live",
+                entry.valid_from or entry.created, entry.valid_until, retired, bool(entry.refs),
+                len(body), body.endswith("?"), wording_key(entry), path, line, checksum, "\n".join(marks),
+                pack(own), None if entry is own or entry == own else pack(entry),
             )
-        )
+        )  # fmt: skip
         self._touched.add(entry.id)
         if shown:
             self._words.append((num, *_words_of(entry)))
-            self._marks += [(mark, num) for mark in marks if mark[0] != HOME]
+            self._marks += [(mark, num) for mark in marks[1:]]
             if state == "live":
-                self._tallies.update([(mark, layer) for mark in marks if mark[0] in (HOME, TOPIC)])
+                self._counted += [(mark, layer) for mark in marks if mark[0] in (HOME, TOPIC)]
         if len(self._rows) >= _ROWS_AT_ONCE:
             self._flush()
 
@@ -226,7 +210,8 @@ class Indexer:
             self._database.executemany(f"INSERT INTO rows VALUES ({', '.join('?' * len(self._rows[0]))})", self._rows)
             self._database.executemany("INSERT INTO words (rowid, title, body, tags) VALUES (?, ?, ?, ?)", self._words)
             self._database.executemany("INSERT INTO marks VALUES (?, ?)", self._marks)
-            self._rows, self._words, self._marks = [], [], []
+            self._tallies.update(self._counted)
+            self._rows, self._words, self._marks, self._counted = [], [], [], []
 
     def _delete(self, nums: list[int]) -> None:
         for num in nums:
@@ -267,6 +252,7 @@ def _pieces(blocks: list[Block], line: int, place: Place, modified: int) -> Iter
 
 
 def _marks_of(entry: Entry) -> list[str]:
+    """Its home comes first: that is counted, but rows are found by it through a column."""
     marks = [
         HOME + entry.home,
         *[TAG + tag.casefold() for tag in entry.tags],

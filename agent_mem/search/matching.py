@@ -10,8 +10,8 @@ from agent_mem.search.scope import Condition, Scope
 
 _BM25 = "-bm25(words, 3.0, 1.0, 2.0)"
 # Scoring costs about a microsecond a row, so this many rows are all that one question may score.
-_ROWS_SCORED = 3000
-_ROWS_OF_COMMON_WORDS = 400
+_ROWS_SCORED = 1500
+_ROWS_OF_COMMON_WORDS = 300
 
 
 class Matcher:
@@ -76,7 +76,10 @@ class Matcher:
         scores = [self._scores_of(expression) for expression in rare]
         if not common:
             return scores, True
-        nominated = {num for found in scores for num in found}
+        totals: dict[int, float] = {}
+        for found in scores:
+            totals |= {num: score + totals.get(num, 0) for num, score in found.items()}
+        nominated = sorted(totals, key=totals.__getitem__)[-_ROWS_OF_COMMON_WORDS:]
         # So do the rows that have most of the common words at once.
         together: list[int] = []
         for length in range(min(len(common), 5), 0, -1):

@@ -7,7 +7,7 @@ from zlib import crc32
 from agent_mem.model.entry import Entry, Note, Ref
 
 # Raise it whenever the tables, or what goes in them, change: an older index is then built again.
-VERSION = 1
+VERSION = 2
 PROSE = "prose"
 
 SCHEMA = """
@@ -33,9 +33,11 @@ CREATE INDEX rows_by_home ON rows (home, state, created);
 CREATE INDEX rows_by_session ON rows (session, created) WHERE session != '';
 CREATE INDEX rows_on_branches ON rows (layer, id) WHERE layer != 'main';
 CREATE INDEX rows_retired ON rows (retired) WHERE retired > 0;
-CREATE INDEX rows_important ON rows (importance, created) WHERE importance < 2;
+-- These two hold all that the snapshot's counts ask for, which spares them a visit to each row.
+CREATE INDEX rows_important ON rows (importance, created, shown, layer, state, kind, is_open, path, id)
+    WHERE importance < 2;
+CREATE INDEX rows_open ON rows (created, importance, shown, layer, state, kind, is_open, path, id) WHERE is_open;
 CREATE INDEX rows_of_sessions ON rows (created) WHERE kind = 'session';
-CREATE INDEX rows_open ON rows (created) WHERE is_open;
 CREATE VIRTUAL TABLE words USING fts5 (title, body, tags, tokenize = 'porter unicode61 remove_diacritics 2');
 CREATE TABLE marks (mark TEXT, num INT, PRIMARY KEY (mark, num)) WITHOUT ROWID;
 CREATE TABLE tallies (mark TEXT, layer TEXT, total INT, PRIMARY KEY (layer, mark)) WITHOUT ROWID;

@@ -34,20 +34,24 @@ def fold(text: str) -> str:
     import unicodedata
 
     text = unicodedata.normalize("NFKC", text).translate(_LETTERS)
-    return "".join([f" {char} " if is_unspaced(char) else char for char in text])
+    return text.translate({ord(char): f" {char} " for char in set(text) if is_unspaced(char)})
 
 
 def words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text)
+    """A regular expression would take longer to compile than most commands spend here."""
+    return "".join([char if char.isalnum() else " " for char in text]).split()
 
 
 def humps(word: str) -> list[str]:
     """`getUserById` as its four words."""
-    return [word] if word[1:].islower() or word.isupper() else re.split(_HUMP, word)
+    return [word] if word[1:] == word[1:].lower() or word.isupper() else re.split(_HUMP, word)
 
 
 def searchable(text: str) -> str:
     """The text, followed by the words inside its camel-case names."""
     text = fold(text)
-    names = re.findall(r"(?<![A-Za-z0-9])[A-Za-z0-9]*?(?:[a-z][A-Z]|[A-Z0-9][A-Z][a-z]{2})[A-Za-z0-9]*", text)
-    return " ".join((text, *(" ".join(humps(name)) for name in dict.fromkeys(names))))
+    mixed = [chunk for chunk in text.split() if not chunk.islower() and not chunk.istitle() and not chunk.isupper()]
+    if not mixed:
+        return text
+    names = (humps(word) for word in dict.fromkeys(words(" ".join(mixed))))
+    return " ".join((text, *(" ".join(pieces) for pieces in names if len(pieces) > 1)))

@@ -82,11 +82,21 @@ def blob_id(data: bytes | memoryview) -> str:
 def pending_paths(store: Store, head: Head) -> list[str]:
     """The files that were added, changed or removed since `head`."""
     found = store.scan()
+    settled: dict[str, str] = {}
 
     def differs(path: str) -> bool:
         known, stat = head.files.get(path), found.get(path)
         if not known or not stat or known.size != stat.st_size:
             return True
-        return known.signature != disk.signature(stat) and known.blob != blob_id(store.read(path) or b"")
+        if known.signature == disk.signature(stat):
+            return False
+        signature, is_same = disk.settled_signature(stat), known.blob == blob_id(store.read(path) or b"")
+        settled[path] = signature * is_same
+        return not is_same
 
-    return list(filter(differs, sorted({*found, *head.files})))
+    pending = list(filter(differs, sorted({*found, *head.files})))
+    # Files that had to be read to be found unchanged need not be read again.
+    seen = {path: file._replace(signature=settled[path]) for path, file in head.files.items() if settled.get(path)}
+    if seen:
+        save_head(store, head._replace(files=head.files | seen))
+    return pending
