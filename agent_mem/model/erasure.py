@@ -1,5 +1,6 @@
 """Taking entries and strings out of a file for good."""
 
+import json
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -35,7 +36,10 @@ class Erasure:
         """`secret` goes from everything. `quotes` of the erased entries go from all but other entries."""
         self.ids = ids
         self.secret = secret
-        self.strings = sorted({*quotes, secret} - {""}, key=len, reverse=True)
+        # A JSON entry has it with escapes.
+        in_json = (json.dumps(secret, ensure_ascii=ascii_only)[1:-1] for ascii_only in (True, False))
+        self._spellings = sorted({secret, *in_json} - {""}, key=len, reverse=True)
+        self.strings = sorted({*quotes, *self._spellings}, key=len, reverse=True)
         lines = {max(string.split("\n"), key=len).strip() for string in self.strings}
         cues = {*ids, *lines, *map(quote, lines), *(["&#"] if secret else [])}
         self._cues = [cue.encode() for cue in cues]
@@ -51,7 +55,7 @@ class Erasure:
     def holds_secret(self, entry: Entry) -> bool:
         """In what it says. Its file's name or its author is no reason to erase it whole."""
         said = (entry.wording, entry.title, *entry.tags, *(note.text for note in entry.notes))
-        return bool(self.secret) and any(self.secret in text for text in said)
+        return any(spelling in text for spelling in self._spellings for text in said)
 
     def may_touch(self, data: bytes) -> bool:
         return any(cue in data for cue in self._cues)
@@ -74,7 +78,9 @@ class Erasure:
         def clean(value: Any) -> Any:
             if isinstance(value, tuple):
                 return getattr(value, "_make", tuple)(map(clean, value))
-            return value.replace(self.secret, MARK) if isinstance(value, str) else value
+            for spelling in self._spellings if isinstance(value, str) else ():
+                value = value.replace(spelling, MARK)
+            return value
 
         return entry._replace(
             **{name: clean(getattr(entry, name)) for name in (*FIELDS, "notes") if name not in _KEPT_FIELDS}

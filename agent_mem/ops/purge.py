@@ -16,6 +16,7 @@ from agent_mem.ops.lookup import find_row, rows_with_prefix
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.index import delete_index
 from agent_mem.search.rows import PROSE
+from agent_mem.store.active_branch import choose_branch, chosen_branch
 from agent_mem.store.head import is_tracked, read_head
 from agent_mem.store.history import History
 from agent_mem.store.rewriting import Rewrite, any_object_holds, restart_from
@@ -158,6 +159,8 @@ def _erase_local(store: Store, erasure: Erasure) -> None:
         if item.name not in _LOCAL_KEPT:
             with suppress(FileNotFoundError):
                 shutil.rmtree(item.path) if item.is_dir() else os.remove(item.path)
+    if (name := chosen_branch(store)) != erasure.from_path(name):
+        choose_branch(store, erasure.from_path(name))
     # An editor's swap and backup files are not part of the store, but lie in it.
     for path in store.litter():
         if erasure.may_touch(store.read(path) or b""):
@@ -167,7 +170,10 @@ def _erase_local(store: Store, erasure: Erasure) -> None:
 def _out_of_reach(store: Store) -> list[str]:
     places = ["remotes and teammates' clones"]
     if sharing_state(store).purge_unpushed:
-        places = ["the remote, until `amem push --after-purge` and its own `git gc`", "teammates' clones, until each pulls and purges"]
+        places = [
+            "the remote, until `amem push --after-purge` and its own `git gc`",
+            "teammates' clones, until each pulls and purges",
+        ]
     places += ["the project's git history, which tracks .context/"] * is_tracked(store)
     return [
         *places,

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dulwich.objects import Blob, Commit
 from dulwich.refs import HEADREF
 
-from agent_mem.model.erasure import Erasure
+from agent_mem.model.erasure import MARK, Erasure
 from agent_mem.store.head import save_head
 from agent_mem.store.history import History, object_id, past_stale_locks
 from agent_mem.store.packing import repack
@@ -34,7 +34,10 @@ class Rewrite:
         commit, files = history.load(name, Commit), history.files(name)
         cleaned = {erasure.from_path(path): self._cleaned(path, blob) for path, blob in files.items()}
         message = erasure.from_text(commit.message.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-        is_affected = cleaned != files or message != commit.message
+        people = [commit.author, commit.committer]
+        if erasure.secret:
+            people = [person.replace(erasure.secret.encode(), MARK.encode()) for person in people]
+        is_affected = (cleaned, message, people) != (files, commit.message, [commit.author, commit.committer])
         self.affected += is_affected
         if self._dry_run or not (is_affected or any(self.new_names[parent] != parent for parent in parents)):
             return name
@@ -43,6 +46,7 @@ class Rewrite:
             rb"[0-9a-f]{40}", lambda old: self.new_names.get(old[0].decode(), "").encode() or old[0], message
         )
         commit.tree, commit.message, commit.gpgsig = history.add_tree(cleaned), message, None
+        commit.author, commit.committer = people
         commit.parents = [object_id(self.new_names[parent]) for parent in parents]
         return history.add(commit)
 
