@@ -16,6 +16,7 @@ from agent_mem.ops.lookup import find_row, rows_with_prefix
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.index import delete_index
 from agent_mem.search.rows import PROSE
+from agent_mem.store import disk
 from agent_mem.store.active_branch import choose_branch, chosen_branch
 from agent_mem.store.head import is_tracked, read_head
 from agent_mem.store.history import History
@@ -24,6 +25,8 @@ from agent_mem.store.sharing_state import save_sharing_state, sharing_state
 from agent_mem.store.store import Store
 
 _SHORTEST = 4
+# The only copies of files that `install` replaced.
+_USERS_FILES = "replaced"
 # All else in .local/ is derived or short-lived, and may hold the text in a form that cannot be searched for.
 _LOCAL_KEPT = (".gitignore", "lock", "history", "active-branch.json", "sharing.json", "uses.sqlite", "installed.json")
 
@@ -156,7 +159,9 @@ def _erase_history(workspace: Workspace, erasure: Erasure, thorough: bool) -> in
 def _erase_local(store: Store, erasure: Erasure) -> None:
     delete_index(store)
     for item in os.scandir(store.local("")):
-        if item.name not in _LOCAL_KEPT:
+        if item.name == _USERS_FILES:
+            _erase_copies(item.path, erasure)
+        elif item.name not in _LOCAL_KEPT:
             with suppress(FileNotFoundError):
                 shutil.rmtree(item.path) if item.is_dir() else os.remove(item.path)
     if (name := chosen_branch(store)) != erasure.from_path(name):
@@ -165,6 +170,13 @@ def _erase_local(store: Store, erasure: Erasure) -> None:
     for path in store.litter():
         if erasure.may_touch(store.read(path) or b""):
             os.remove(store.absolute(path))
+
+
+def _erase_copies(folder: str, erasure: Erasure) -> None:
+    for path in (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names):
+        text = (disk.read_bytes(path) or b"").decode(errors="surrogateescape")
+        if (cleaned := erasure.from_text(text)) != text:
+            disk.replace_file(path, cleaned.encode(errors="surrogateescape"))
 
 
 def _out_of_reach(store: Store) -> list[str]:

@@ -118,6 +118,12 @@ def test_a_name_goes_from_authors_and_branches_and_their_entries_stay(project, m
     assert project.texts() == ["Keep the harbour map"]
 
 
+def test_the_copy_of_a_file_that_install_replaced_loses_only_the_text(project):
+    copy = project.write(".context/.local/replaced/.cursor/rules.md", f"My rules\r\nSay {SECRET}\r\n")
+    project.ok("purge", "--text", SECRET, "--yes")
+    assert copy.read_bytes() == b"My rules\r\nSay PURGED\r\n"
+
+
 def test_it_reaches_what_plain_git_kept(project):
     project.write(".context/main.md", f"Say {SECRET}\n")
     git(project.store, "stash", "-m", f"Has {SECRET}")
