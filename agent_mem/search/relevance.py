@@ -11,13 +11,15 @@ from agent_mem.search.query import any_of, phrase, terms_of
 from agent_mem.search.rows import Row
 from agent_mem.search.scope import Scope
 from agent_mem.search.tokens import fold
+from agent_mem.search.tokens import words as words_in
 
 # A word in more rows than this nominates none, and is only looked up in those that others nominate.
 _RARE = 150
 _CANDIDATES = 20
 _MOST_SENTENCES, _MOST_WORDS = 120, 400
 _COVER = 0.5
-_OPENING = 150
+# In words, for each matched word after the first.
+_OPENING, _NEAR = 25, 4
 # How people ask for anything, and how tools report any failure.
 _SMALL_TALK = frozenset(
     """anyway fix go going good great help hey hi know let like look make need now ok okay quick really remind see
@@ -105,10 +107,21 @@ def _covers(words: _Words, sentence: list[str], share: float, fewest: int) -> di
     return {num: found for num, found in matched.items() if words.weight(found) >= needed and len(found) >= fewest}
 
 
-def _is_no_accident(words: _Words, found: list[str], row: Row) -> bool:
-    """Any long entry has two or three ordinary words somewhere. They count if it opens with them, or they are rare."""
-    opening = fold(" ".join((*row.entry.tags, row.entry.wording))[: _OPENING * (len(found) - 1)]).casefold()
-    return len(found) > 3 or all(word.split()[0][:4] in opening or words.is_unusual(word) for word in found)
+def _is_no_accident(words: _Words, found: list[str], asked: list[str], row: Row) -> bool:
+    """Any long entry has two or three ordinary words somewhere, so it matters where they stand."""
+    unusual = list(map(words.is_unusual, found))
+    if len(found) > 3 or all(unusual):
+        return True
+    text = words_in(fold(" ".join((*row.entry.tags, row.entry.wording))[:4000]).casefold())
+    stems, gaps = [word.split()[0][:4] for word in found], len(found) - 1
+    places = [[at for at, word in enumerate(text) if word.startswith(stem)] for stem in stems]
+    opens = all(is_rare or (own and own[0] < _OPENING * gaps) for is_rare, own in zip(unusual, places, strict=True))
+    starts = (at for own in places for at in own)
+    together = any(all(any(0 <= at - start <= _NEAR * gaps for at in own) for own in places) for start in starts)
+    is_all_asked = len(found) == len(asked)
+    if len(found) == 3:
+        return together or (opens and is_all_asked)
+    return opens or together if any(unusual) else opens and (together or is_all_asked)
 
 
 def _best(index: Index, scope: Scope, scores: dict[int, float], most: int) -> list[Row]:
@@ -123,16 +136,18 @@ def relevant_to_prompt(index: Index, scope: Scope, prompt: str, most: int) -> li
     """Each sentence is tried alone, so that the rest of a long prompt does not drown a question."""
     words = _Words(index)
     sentences = [(text, found) for text in _sentences(prompt) if len(found := _telling_words(text, _SMALL_TALK)) > 1]
-    matched: dict[int, list[str]] = {}
+    # For each row: the words that it has, and the sentence that they come from.
+    matched: dict[int, tuple[list[str], list[str]]] = {}
     for text, sentence in sentences:
         if len(words.rows) > _MOST_WORDS:
             break
         # Among many sentences, some always match by chance.
         bar = (_COVER, 2) if len(sentences) <= 3 or text.endswith(("?", "？")) else (_COVER + 0.1, 3)
         for num, found in _covers(words, sentence, *bar).items():
-            matched[num] = max(found, matched.get(num, []), key=words.weight)
-    rows = _best(index, scope, {num: words.weight(found) for num, found in matched.items()}, _CANDIDATES)
-    return [row for row in rows if _is_no_accident(words, matched[row.num], row)][:most]
+            if num not in matched or words.weight(found) > words.weight(matched[num][0]):
+                matched[num] = found, sentence
+    rows = _best(index, scope, {num: words.weight(found) for num, (found, _) in matched.items()}, _CANDIDATES)
+    return [row for row in rows if _is_no_accident(words, *matched[row.num], row)][:most]
 
 
 def matching_error(index: Index, scope: Scope, command: str, output: str, most: int) -> list[Row]:

@@ -14,11 +14,15 @@ from agent_mem.store.locate import require_store
 from tests.bench.retrieval_sets import DATA, lines_of, store_of
 
 # Written by a model, as what people ask a coding agent in other projects.
-EVERYDAY = (Path(__file__).parent / "everyday_prompts.txt").read_text(encoding="utf-8").splitlines()
+# The relevance bar was tuned on the first set. The second was written afterwards: never tune on it.
+EVERYDAY, HELD_OUT = (
+    (Path(__file__).parent / f"{name}_prompts.txt").read_text(encoding="utf-8").splitlines()
+    for name in ("everyday", "held_out")
+)
 
 
-def long_prompt(chance, question=""):
-    sentences = [f"{prompt.rstrip('.?')}." for prompt in chance.sample(EVERYDAY, 12)]
+def long_prompt(chance, question="", prompts=EVERYDAY):
+    sentences = [f"{prompt.rstrip('.?')}." for prompt in chance.sample(prompts, 12)]
     sentences.insert(chance.randrange(13), question and f"{question}?")
     return " ".join(sentences)
 
@@ -46,6 +50,8 @@ def measure(scratch):
         "fires on everyday prompts": share(list(map(injected, EVERYDAY))),
         "fires on other sets' queries": share(list(map(injected, others))),
         "fires on long everyday prompts": share([injected(long_prompt(chance)) for _ in range(60)]),
+        "fires on held-out prompts": share(list(map(injected, HELD_OUT))),
+        "fires on long held-out prompts": share([injected(long_prompt(chance, prompts=HELD_OUT)) for _ in range(60)]),
     }
 
 
