@@ -6,6 +6,7 @@ import os
 import sys
 import time
 from contextlib import suppress
+from itertools import pairwise
 
 from agent_mem.clients import client_named
 from agent_mem.clients.client import Client
@@ -37,9 +38,13 @@ class _Call:
         os._exit(0)
 
     def fail(self, cause: str) -> None:
-        with suppress(OSError):
+        # Whatever stopped the hook may stop its log too, and the exit must still come.
+        with suppress(Exception):
             if store := self.store or find_store(os.getcwd()):
                 log_failure(store, f"{' '.join(self.arguments)}: {cause}")
+
+    def option(self, name: str) -> str:
+        return next((value for flag, value in pairwise(self.arguments) if flag == name), "")
 
     def answer(self, data: bytes) -> Payload | None:
         limits.check_size("The payload", len(data), limits.HOOK_PAYLOAD_BYTES)
@@ -56,17 +61,21 @@ class _Call:
             return None
         self.kind = kind
         event = client.hooks.read(kind, payload)
-        folder = os.path.realpath(event.folder if os.path.isdir(event.folder) else ".")
+        folder = os.path.realpath(event.folder if os.path.isdir(event.folder) else self.option("-C") or ".")
         self.store = find_store(folder)
         if not self.store:
             return None
         from agent_mem.hooks.handlers import handle
         from agent_mem.ops.workspace import Workspace
 
-        workspace = Workspace(self.store, folder, wait=_LOCK_WAIT)
+        workspace = Workspace(self.store, folder, self.option("--branch"), wait=_LOCK_WAIT)
         # Copilot drops what Claude Code's hooks print, so nothing may count as sent.
         is_heard = not (is_borrowed and client.name == "copilot")
         text = handle(workspace, client.name, event, _delivery(payload), is_heard=is_heard)
+        if kind == TURN_END:
+            # Such as a rule file that can no longer be refreshed. No one else would hear of it.
+            for warning in workspace.warnings:
+                self.fail(warning)
         return client.hooks.reply(name, text) if text else None
 
 

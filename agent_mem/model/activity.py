@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from agent_mem.model.shell_words import simple_commands
+
 EDIT = "edit"
 _FILES_NAMED, _COMMANDS_NAMED = 8, 3
 
@@ -51,14 +53,12 @@ def edit_of(path: str) -> Activity | None:
 
 
 def commands_in(script: str, failed: bool | None) -> list[Activity]:
-    """A here-document's lines are data, and no commands."""
-    script = script[:4000].partition("<<")[0]
-    for separator in ("&&", "||", ";", "|"):
-        script = script.replace(separator, "\n")
-    return [found for line in script.split("\n") if (found := _command(line.split(), failed))]
+    found = [activity for words in simple_commands(script) if (activity := _command(words))]
+    # When a script of several fails, nothing says which of them did.
+    return [one._replace(failed=None if failed and len(found) > 1 else failed) for one in found]
 
 
-def _command(words: list[str], failed: bool | None) -> Activity | None:
+def _command(words: list[str]) -> Activity | None:
     names = [word.rpartition("/")[2].partition(":")[0] for word in words]
     is_prefix = (
         name in _LAUNCHERS or "=" in word or word[0] == "-" or word.isdecimal()
@@ -70,8 +70,8 @@ def _command(words: list[str], failed: bool | None) -> Activity | None:
     head = [name for name in names[start:] if name[:1] != "-"][:3]
     activity = next((_ACTIVITIES[name] for name in head if name in _ACTIVITIES), "build" if head[0] == "make" else "")
     # Variables set in front of a command are where secrets tend to be.
-    shown = [word for at, word in enumerate(words) if (at >= start or "=" not in word) and ">" not in word]
-    return Activity(activity, " ".join(shown), _TOOLS[names[start]], failed) if activity else None
+    shown = [word for at, word in enumerate(words) if at >= start or "=" not in word]
+    return Activity(activity, " ".join(shown), _TOOLS[names[start]]) if activity else None
 
 
 def summary_of(events: Sequence[Activity]) -> str:

@@ -20,7 +20,7 @@ def in_project(workspace: Workspace, event: Event, paths: tuple[str, ...]) -> li
         if event.folder and path.startswith(os.path.join(event.folder, "")):
             path = os.path.relpath(path, event.folder)
         full, root = os.path.realpath(os.path.join(workspace.folder, path.replace("\0", ""))), workspace.store.project
-        if full.startswith(os.path.join(root, "")) and not full.startswith(workspace.store.root):
+        if full.startswith(os.path.join(root, "")) and not full.startswith(os.path.join(workspace.store.root, "")):
             found.append(full[len(root) :].replace(os.sep, "/").lstrip("/"))
     return found
 

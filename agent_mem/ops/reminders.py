@@ -4,6 +4,7 @@ import json
 from collections.abc import Container
 
 from agent_mem.clients.events import Event
+from agent_mem.model.shell_words import simple_commands
 from agent_mem.ops.capture import in_project
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import CODE_PATH, Row
@@ -39,8 +40,8 @@ def for_tool(workspace: Workspace, event: Event, sent: Container[str]) -> list[R
 
 def _files_read(command: str) -> list[str]:
     """Some agents read files only through the shell."""
-    words = [word.strip("\"';") for word in command[:2000].split()]
-    return [word for word in words if "." in word or "/" in word] if set(words) & set(_READERS) else []
+    readers = (words[1:] for words in simple_commands(command) if words[0] in _READERS)
+    return [word.strip("\"'") for words in readers for word in words if word[0] != "-"]
 
 
 def _tied_to(workspace: Workspace, paths: list[str]) -> list[Row]:

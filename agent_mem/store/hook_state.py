@@ -37,9 +37,18 @@ class HookState:
             add, now = "INSERT OR IGNORE INTO sent VALUES (?, ?, ?)", disk.now()
             return [item for item in items if self._database.execute(add, [context, item, now]).rowcount]
 
-    def clear(self, context: str) -> None:
+    def restart(self, context: str, items: Iterable[str]) -> None:
+        """The context has these now, and nothing that it had before."""
         with self._database:
             self._database.execute("DELETE FROM sent WHERE context = ?", [context])
+            self.claim(context, items)
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """No other hook writes between what is read in here and the first write."""
+        with self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            yield
 
     def enqueue(self, session: str, delivery: str, events: Iterable[tuple[str, str, str, bool | None]]) -> None:
         with self._database:
@@ -70,13 +79,34 @@ def hook_state(store: Store) -> Iterator[HookState]:
     is_writable = os.access(store.local("") if os.path.isdir(store.local("")) else store.root, os.W_OK)
     if is_writable:
         store.prepare_local()
+    path = store.local(_FILE) if is_writable else ":memory:"
     try:
-        with closing(sqlite3.connect(store.local(_FILE) if is_writable else ":memory:", timeout=1)) as database:
-            database.execute("PRAGMA synchronous=OFF")
-            if not database.execute("PRAGMA user_version").fetchone()[0]:
-                database.executescript(_SCHEMA)
+        database = _open(path)
+    except sqlite3.DatabaseError as error:
+        if not _is_damage(error):
+            raise
+        os.remove(path)
+        database = _open(path)
+    try:
+        with closing(database):
             yield HookState(database)
     except sqlite3.DatabaseError as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            os.remove(store.local(_FILE))
+        if _is_damage(error):
+            os.remove(path)
         raise
+
+
+def _open(path: str) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=1)
+    try:
+        database.execute("PRAGMA synchronous=OFF")
+        if not database.execute("PRAGMA user_version").fetchone()[0]:
+            database.executescript(_SCHEMA)
+    except sqlite3.DatabaseError:
+        database.close()
+        raise
+    return database
+
+
+def _is_damage(error: sqlite3.DatabaseError) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

@@ -1,0 +1,46 @@
+import pytest
+
+from agent_mem.ops.reminders import for_prompt
+from agent_mem.ops.workspace import Workspace
+from agent_mem.store.locate import require_store
+
+DEPLOY, CENTS, CHINESE = (
+    "Deploy to staging with make ship",
+    "Invoice amounts are kept in cents",
+    "部署前重跑gen-api脚本",
+)
+PADDING = " ".join(f"Paragraph {number} describes weather pattern{number} at length." for number in range(200))
+
+
+def injected(project, prompt):
+    folder = str(project.folder)
+    return [row.entry.text for row in Workspace(require_store(folder), folder).run(for_prompt, prompt)]
+
+
+def test_a_store_of_three_notes(project):
+    project.load([{"text": text} for text in (DEPLOY, CENTS, CHINESE)])
+    expected = {
+        "how do we deploy to staging?": [DEPLOY],
+        "please deploy this branch to staging": [DEPLOY],
+        f"{PADDING} How are we deploying to staging? {PADDING.upper()}": [DEPLOY],
+        "why are the invoice amounts so large": [CENTS],
+        "部署前重跑什么脚本？": [CHINESE],
+        "thanks, ship it": [],
+        "make the header sticky": [],
+        PADDING: [],
+    }
+    assert {prompt: injected(project, prompt) for prompt in expected} == expected
+
+
+@pytest.mark.parametrize(("gap", "is_shown"), [("", True), ("so that a night of work is never lost, and trim", False)])
+def test_two_ordinary_words_of_three_must_stand_together(project, gap, is_shown):
+    text = f"Rotate {gap} logs daily"
+    project.load([{"text": f"{word} {number}"} for word in ("rotate", "logs", "audit") for number in range(4)])
+    project.load([{"text": text}])
+    assert (text in injected(project, "rotate the audit logs")) is is_shown
+
+
+def test_a_superseded_entry_is_not_injected(project):
+    old = project.remember("The dev server listens on port 8080")
+    project.remember("The dev server listens on port 9090", "--supersedes", old)
+    assert injected(project, "which port does the dev server use?") == ["The dev server listens on port 9090"]
