@@ -1,0 +1,145 @@
+"""The MCP tools. A model reads their signatures and docstrings, and pays for each word in every request.
+
+Optional text is "" and never None: the SDK would parse a JSON-looking value of any type but plain `str`.
+"""
+
+from collections.abc import Callable
+from typing import Concatenate, Literal, ParamSpec, TypeVar
+
+from mcp.server.mcpserver.exceptions import ToolError
+
+from agent_mem.errors import AmemError
+from agent_mem.model.places import KIND_FILES
+from agent_mem.ops.commit import commit
+from agent_mem.ops.forget import Forgotten, forget
+from agent_mem.ops.lookup import find_row
+from agent_mem.ops.remember import lesson, remember
+from agent_mem.ops.revise import update
+from agent_mem.ops.search import recall, show
+from agent_mem.ops.snapshot import snapshot
+from agent_mem.ops.workspace import Workspace
+from agent_mem.store.locate import existing_folder, require_store
+from agent_mem.views import entries, life_cycle, upkeep
+from agent_mem.views.snapshot import snapshot as snapshot_view
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Importance = Literal["critical", "high", "normal", "low"]
+Words = tuple[str, ...]
+
+
+class Tools:
+    def __init__(self, folder: str, branch: str | None) -> None:
+        self._folder, self._branch = folder, branch
+
+    def snapshot(self, branch: str = "") -> str:
+        """What to know at the start of a session: where work stopped, pinned files, key and recent entries."""
+        return self._answer(branch, snapshot_view, snapshot)
+
+    def recall(
+        self, query: str = "", limit: int = 5, skip: int = 0, tags: Words = (), kind: str = "", branch: str = ""
+    ) -> str:
+        """Search memory with a few key words, best match first. Without a query, list the newest entries."""
+        return self._answer(branch, entries.hits, recall, query, limit, skip=skip, tags=tags, kind=kind)
+
+    def show(self, id: str, branch: str = "") -> str:
+        """One entry whole, by its id or the start of it."""
+        return self._answer(branch, entries.whole, show, id)
+
+    def remember(
+        self,
+        text: str,
+        kind: str = "",
+        tags: Words = (),
+        importance: Importance = "normal",
+        title: str = "",
+        refs: Words = (),
+        supersedes: str = "",
+        branch: str = "",
+    ) -> str:
+        """Save one lasting fact, with its reason.
+
+        kind: decision, pattern, mistake, preference, outcome or task; leave it out for a note.
+        refs: project files that it is about, as PATH or PATH:FIRST-LAST.
+        supersedes: the id of an entry that this one corrects.
+        """
+        return self._answer(
+            branch,
+            lambda saved: entries.saved(saved, saved.kind if saved.kind in KIND_FILES else "note"),
+            remember,
+            text,
+            kind=kind or None,
+            tags=tags,
+            importance=importance,
+            title=title,
+            refs=refs,
+            supersedes=supersedes or None,
+        )
+
+    def lesson(
+        self,
+        problem: str,
+        resolution: str,
+        tags: Words = (),
+        importance: Importance = "normal",
+        refs: Words = (),
+        supersedes: str = "",
+        branch: str = "",
+    ) -> str:
+        """Save a problem with what solved it. Quote the error's own words, so that the same error finds it."""
+        return self._answer(
+            branch,
+            entries.saved,
+            lesson,
+            problem=problem,
+            resolution=resolution,
+            tags=tags,
+            importance=importance,
+            refs=refs,
+            supersedes=supersedes or None,
+        )
+
+    def update(
+        self,
+        id: str,
+        text: str = "",
+        tags: Words | None = None,
+        importance: Importance | None = None,
+        done: bool | None = None,
+        branch: str = "",
+    ) -> str:
+        """Replace an entry's text, tags or importance, or close a task with done. What you leave out stays."""
+        return self._answer(
+            branch, life_cycle.updated, update, id, text or None, tags=tags, importance=importance, done=done
+        )
+
+    def forget(self, id: str, branch: str = "") -> str:
+        """Move an entry to the archive, from which the user can restore it."""
+        return self._answer(branch, life_cycle.forgotten, _forget_entry, id)
+
+    def commit(self, message: str = "", branch: str = "") -> str:
+        """Record a milestone in memory's own history. It does not touch the project's git."""
+        return self._answer(branch, upkeep.committed, commit, message)
+
+    def _answer(
+        self,
+        branch: str,
+        view: Callable[[Result], str],
+        operation: Callable[Concatenate[Workspace, Arguments], Result],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> str:
+        """The store is looked up on each call: the server may have started before there was one."""
+        try:
+            folder = existing_folder(self._folder)
+            workspace = Workspace(require_store(folder), folder, branch or self._branch)
+            text = view(workspace.run(operation, *args, **kwargs))
+        except AmemError as error:
+            raise ToolError(f"{error}\n{error.hint}".rstrip()) from error
+        return "\n".join((text, *(f"Warning: {warning}" for warning in workspace.warnings)))
+
+
+def _forget_entry(workspace: Workspace, id: str) -> Forgotten:
+    """The command takes whole files and folders too, which is more than this tool offers."""
+    return forget(workspace, find_row(workspace, id).entry.id)
