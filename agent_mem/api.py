@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import wraps
-from typing import Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from agent_mem.errors import AmemError
 from agent_mem.ops.branches import branch, branches, delete_branch, switch
@@ -37,12 +37,19 @@ from agent_mem.ops.snapshot import snapshot
 from agent_mem.ops.spawn import spawn
 from agent_mem.ops.status import status
 from agent_mem.ops.sync import sync
+from agent_mem.ops.topics import entities, entity, get
 from agent_mem.ops.track import track
 from agent_mem.ops.undo import undo
 from agent_mem.ops.verify import verify
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store.locate import existing_folder, require_store, store_for_project
 from agent_mem.store.store import Store
+from agent_mem.views.page import view
+
+if TYPE_CHECKING:
+    from agent_mem.ops.graph.asking import Nodes
+    from agent_mem.ops.graph.backend import Backend, Disconnected
+    from agent_mem.ops.graph.sync import GraphStatus
 
 __all__ = ["AmemError", "Memory"]
 
@@ -101,14 +108,50 @@ class Memory:
     def __exit__(self, *error: object) -> None:
         """There is nothing to close."""
 
+    # The graph's code is loaded only for those who use it.
+
+    def graph_connect(self, url: str, group: str | None = None) -> "Backend":
+        """Switch the Graphiti backend on, and keep the server's address on this machine."""
+        from agent_mem.ops.graph.backend import graph_connect
+
+        return _method(graph_connect)(self, url, group)
+
+    def graph_disconnect(self) -> "Disconnected":
+        """Drop this machine's address."""
+        from agent_mem.ops.graph.backend import graph_disconnect
+
+        return _method(graph_disconnect)(self)
+
+    def graph_sync(self, *, wait: float = 10, resend: bool = False) -> "GraphStatus":
+        """Deliver the whole outbox, then wait up to `wait` seconds for the server to store it."""
+        from agent_mem.ops.graph.sync import graph_sync
+
+        return _method(graph_sync)(self, wait=wait, resend=resend)
+
+    def graph_status(self) -> "GraphStatus":
+        """How far delivery has got."""
+        from agent_mem.ops.graph.sync import graph_status
+
+        return _method(graph_status)(self)
+
+    def graph_nodes(self, query: str, limit: int = 10) -> "Nodes":
+        """The graph's entities that best match `query`."""
+        from agent_mem.ops.graph.asking import graph_nodes
+
+        return _method(graph_nodes)(self, query, limit)
+
     lesson = _method(lesson)
     remember = _method(remember)
     recall = _method(recall)
     show = _method(show)
     search = _method(search)
+    get = _method(get)
+    entities = _method(entities)
+    entity = _method(entity)
     snapshot = _method(snapshot)
     status = _method(status)
     verify = _method(verify)
+    view = _method(view)
     reflect = _method(reflect)
     reflect_save = _method(reflect_save)
     reflect_history = _method(reflect_history)

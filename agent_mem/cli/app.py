@@ -15,10 +15,10 @@ COMMANDS = {
     "Start": ("init", "snapshot", "session", "status"),
     "Save": ("remember", "lesson", "commit", "write", "pin", "unpin"),
     "Find": ("search", "recall", "show", "get", "entities", "entity", "verify", "read", "log"),
-    "Review": ("reflect", "compact", "gc"),
+    "Review": ("view", "reflect", "compact", "gc"),
     "Revise": ("update", "evolve", "forget", "restore", "undo", "purge"),
     "Branch": ("branch", "switch", "branches", "diff", "merge", "spawn"),
-    "Share": ("push", "pull", "track", "resolve", "share", "export", "import"),
+    "Share": ("push", "pull", "track", "resolve", "share", "export", "import", "graph"),
     "Set up": ("install", "uninstall", "sync", "hook", "mcp", "config", "help"),
 }
 # For other programs to call, so help leaves them out.

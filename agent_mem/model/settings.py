@@ -25,6 +25,9 @@ SETTINGS = {
     "reflection.defrag_size_kb": Setting(10, "the same, in KB"),
     "reflection.stale_days": Setting(30, "days without a change before defrag marks an entry stale"),
     "compact.retain_days": Setting(7, "days before compact archives an entry"),
+    "search.semantic": Setting(False, "search by meaning too; needs the extra `semantic`"),
+    "memory.backend": Setting("local", "graphiti: keep a copy in a graph too", ("local", "graphiti")),
+    "memory.group_id": Setting("", "the project's group in that graph; `amem graph connect` picks one"),
     "branches.follow_git": Setting(False, "the memory branch follows the project's git branch"),
     "hooks.capture": Setting(True, "hooks keep a short summary of each session's edits and commands"),
     "hooks.sync_rules": Setting(True, "at the end of a turn, hooks refresh the rule files that `sync` wrote"),
@@ -56,6 +59,11 @@ def typed_value(key: str, given: object) -> Value:
         if text.isascii() and text.isdecimal() and len(text) <= 6:
             return int(text)
         expected = "a whole number from 0 to 999999"
+    elif key == "memory.group_id":
+        # Graphiti would accept episodes for any other group, and then lose them.
+        if text.isascii() and len(text) <= 100 and all(char.isalnum() or char in "_-" for char in text):
+            return text
+        expected = "at most 100 ASCII letters, digits, _ and -"
     elif text.isprintable() and (text in setting.choices or not setting.choices):
         return text
     else:

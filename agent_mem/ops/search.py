@@ -1,7 +1,8 @@
 """`search`, `recall` and `show`."""
 
 from collections.abc import Callable
-from typing import TypedDict, Unpack
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
@@ -16,7 +17,13 @@ from agent_mem.search.rows import PROSE, Row
 from agent_mem.search.scope import ANY_STATE, CURRENT, Scope, count, select
 from agent_mem.store.uses import count_uses
 
+if TYPE_CHECKING:
+    from agent_mem.search.semantic.meaning import Meaning
+
 _MOST_ROWS = 2**31
+
+# Is told how many texts are embedded so far, and of how many.
+Progress = Callable[[int, int], None]
 
 
 class Filters(TypedDict, total=False):
@@ -43,6 +50,7 @@ def search(
     *,
     skip: int = 0,
     mode: str = "auto",
+    progress: Progress | None = None,
     **filters: Unpack[Filters],
 ) -> Hits:
     """The entries and prose that best match `query`."""
@@ -50,10 +58,11 @@ def search(
         raise AmemError("The query is empty.", "Usage: amem search WORDS. `amem recall` lists the newest entries.")
     limits.check_size("The query", len(query), limits.ENTRY_BYTES, "Search for a few words.")
     query = query.encode(errors="replace").decode()
-    limit, skip = _checked_page(limit, skip)
+    limit, skip = checked_page(limit, skip)
     scope = _scope(workspace, filters)._replace(prose=True)
-    with workspace.index.reading():
-        ranked = rank(workspace.index, scope, query, choice("mode", mode, MODES), skip + limit, workspace.now)
+    mode = choice("mode", mode, MODES)
+    with _reading(workspace, scope, query, progress) as meaning:
+        ranked = rank(workspace.index, scope, query, mode, skip + limit, workspace.now, meaning)
     workspace.warn(
         *(
             f'No entry has "{word}", so this looked for "{mended}".'
@@ -71,12 +80,19 @@ def recall(
     skip: int = 0,
     last: int | None = None,
     mode: str = "auto",
+    progress: Progress | None = None,
     **filters: Unpack[Filters],
 ) -> Hits:
     """As `search`; without a query, the newest entries. `last` asks for that many, newest first."""
     if query.strip() and last is None:
-        return search(workspace, query, limit, skip=skip, mode=mode, **filters)
-    limit, skip = _checked_page(limit if last is None else last, skip)
+        hits = search(workspace, query, limit, skip=skip, mode=mode, progress=progress, **filters)
+        # Facts have no pages, and nothing that a filter could test.
+        if workspace.config.uses_graph and not skip and not any(filters.values()):
+            from agent_mem.ops.graph.asking import facts_about
+
+            hits.facts = facts_about(workspace, hits.query, limit)
+        return hits
+    limit, skip = checked_page(limit if last is None else last, skip)
     scope = _scope(workspace, filters)
     index = workspace.index
     if not query.strip():
@@ -96,7 +112,17 @@ def show(workspace: Workspace, id: str, *, history: bool = False) -> Record:
     return record._replace(history=events_of(workspace, row))
 
 
-def _checked_page(limit: int, skip: int) -> tuple[int, int]:
+def _reading(
+    workspace: Workspace, scope: Scope, query: str, progress: Progress | None
+) -> AbstractContextManager["Meaning | None"]:
+    if not workspace.config.flag("search.semantic"):
+        return workspace.index.reading()
+    from agent_mem.ops.semantic import reading
+
+    return reading(workspace, scope, query, progress)
+
+
+def checked_page(limit: int, skip: int) -> tuple[int, int]:
     if limit < 1 or skip < 0:
         raise AmemError("The limit must be 1 or more, and skip 0 or more.")
     return min(limit, _MOST_ROWS), min(skip, _MOST_ROWS)

@@ -9,7 +9,8 @@ _MONTHS = "january february march april may june july august september october n
 _MONTH_NUMBERS = {name: at for at, month in enumerate(_MONTHS, 1) for name in (month, month[:3])} | {"sept": 9}
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _UNITS = {"day": 1, "week": 7, "month": 30, "year": 365}
-_NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+_COUNTING = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBERS = {word: number for number, word in enumerate(_COUNTING, 1)} | {"a": 1, "few": 3}
 _BEFORE_A_TIME = ("in", "last", "this", "during", "of", "early", "late", "mid", "on", "from", "since", "around")
 
 Span = tuple[int, int]
@@ -17,7 +18,9 @@ Span = tuple[int, int]
 
 def named_span(question: str, now: int) -> Span | None:
     """From its first moment up to its end."""
-    words = [word.strip(".,?!;:()\"'").removesuffix("'s") for word in question.lower().split()[:200]]
+    typed = [word.strip(".,?!;:()\"'").removesuffix("'s") for word in question.replace("’", "'").split()[:200]]
+    around = zip(["", *typed], typed, [*typed[1:], ""], strict=False)
+    words = ["might" if _is_the_verb_may(*near) else near[1].lower() for near in around]
     today = moments.to_datetime(now).date()
     padded = ["", "", *words, "", ""]
     for read in (_numeric, _by_month, _relative, _by_year):
@@ -25,8 +28,15 @@ def named_span(question: str, now: int) -> Span | None:
             with suppress(ValueError, OverflowError):
                 found = read(padded[at : at + 5], today)
                 if found:
-                    return moments.from_iso(found[0].isoformat()), moments.from_iso(found[1].isoformat())
+                    is_open = "since" in padded[at : at + 2]
+                    end = max(found[1], today + timedelta(1)) if is_open else found[1]
+                    return moments.from_iso(found[0].isoformat()), moments.from_iso(end.isoformat())
     return None
+
+
+def _is_the_verb_may(before: str, word: str, after: str) -> bool:
+    """As in "this may fail", "logging in may fail" and "version 2 may fail"."""
+    return word == "may" and after.isalpha() and (before.lower() in ("this", "in", "on") or before.isdecimal())
 
 
 # Each reader gets a word with the two before it and the two after it.
@@ -58,15 +68,15 @@ def _numeric(near: list[str], today: date) -> _Found:
 
 
 def _by_month(near: list[str], today: date) -> _Found:
-    _, before, word, *after = near
+    earlier, before, word, *after = near
     if not (month := _MONTH_NUMBERS.get(word)):
         return None
-    day_word = next(filter(_day_number, (before, after[0])), "")
+    day_word = next(filter(_day_number, (earlier if before == "of" else before, after[0])), "")
     year_word = next(filter(_is_year, after), "")
     # Alone, "may" and "march" are verbs.
     if not (day_word or year_word or before in _BEFORE_A_TIME):
         return None
-    is_ahead = month > today.month or (month == today.month and before == "last")
+    is_ahead = (month, _day_number(day_word)) > (today.month, today.day) or (month == today.month and before == "last")
     year = int(year_word) if year_word else today.year - is_ahead
     return _one_day(date(year, month, _day_number(day_word))) if day_word else _month(year, month)
 

@@ -1,7 +1,7 @@
 """The order of a search's results."""
 
 import json
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_mem.search.dates import Span, named_span
 from agent_mem.search.index import Index
@@ -12,6 +12,9 @@ from agent_mem.search.scope import Scope, count, select
 from agent_mem.search.signals import DATE_LAG, Scores, in_context, neighbours, traits_of, weighed
 from agent_mem.search.spelling import respelled
 from agent_mem.search.tokens import fold
+
+if TYPE_CHECKING:
+    from agent_mem.search.semantic.meaning import Meaning
 
 MODES = ("auto", "and", "or")
 _POOL, _SEEDS = 150, 60
@@ -25,38 +28,61 @@ class Ranked(NamedTuple):
     corrections: dict[str, str] | None = None
 
 
-def rank(index: Index, scope: Scope, query: str, mode: str, limit: int, now: int) -> Ranked:
+class _MatcherWithNominees(Matcher):
+    """Common words are scored in some rows only. These rows are always among them."""
+
+    def __init__(self, index: Index, scope: Scope, nominees: list[int]) -> None:
+        super().__init__(index, scope)
+        self._nominees = nominees
+
+    def _scores_of(self, expression: str, nums: list[int] | None = None) -> Scores:
+        return super()._scores_of(expression, None if nums is None else [*nums, *self._nominees])
+
+
+def rank(
+    index: Index, scope: Scope, query: str, mode: str, limit: int, now: int, meaning: "Meaning | None" = None
+) -> Ranked:
     """The first `limit` results, and how many there are. The order does not depend on `limit`."""
     terms = terms_of(query)
     if not terms:
         return _by_substring(index, scope, query.strip(), limit)
-    matcher = Matcher(index, scope)
+    # The other modes ask for words, so there meaning only changes the order.
+    near = meaning.nearest() if meaning and mode == "auto" else []
+    matcher = _MatcherWithNominees(index, scope, near)
     corrections = respelled(matcher, terms) if mode == "auto" else {}
     terms = [Term(word, (word,)) if (word := corrections.get(term.word)) else term for term in terms]
     span = named_span(query, now)
     expressions = [any_of((*term.whole, *term.parts)) for term in terms]
     matching = " AND ".join(map(_required, terms)) if mode == "and" else " OR ".join(expressions)
     by_term, is_complete = matcher.by_term(expressions, matching if mode == "and" else "")
-    nums = _ordered(index, by_term, query, span)
-    total = len(nums) if is_complete else matcher.total(matching)
+    if not any(by_term) and span and mode == "auto":
+        dated = "created >= ? AND created < ? AND kind != 'prose'"
+        if total := count(index, scope, dated, *span):
+            return Ranked(select(index, scope, dated, *span, newest=limit), total)
+    nums = _ordered(index, by_term, query, span, meaning, near)
+    total = len(nums) if is_complete else matcher.total(matching) + len(set(near).difference(*by_term))
     if len(nums) < min(limit, total):
         nums = list(dict.fromkeys((*nums, *matcher.newest(matching, limit))))
-    if not nums and span and mode == "auto":
-        dated = "created >= ? AND created < ? AND kind != 'prose'"
-        return Ranked(select(index, scope, dated, *span, newest=limit), count(index, scope, dated, *span))
     rows = {row.num: row for row in index.rows(f"WHERE num IN {_LISTED}", [json.dumps(nums[:limit])])}
     return Ranked([rows[num] for num in nums[:limit]], total, corrections)
 
 
-def _ordered(index: Index, by_term: list[Scores], query: str, span: Span | None) -> list[int]:
-    """The best by their own words are weighed by all else that is known. The rest follow as they are."""
+def _ordered(
+    index: Index, by_term: list[Scores], query: str, span: Span | None, meaning: "Meaning | None", near: list[int]
+) -> list[int]:
+    """The best by their own words, and the `near` in meaning, are weighed by all that is known. The rest follow."""
     own = in_context(by_term, {})
     by_words = sorted(own, key=lambda num: (own[num], num), reverse=True)
-    traits = traits_of(index, [*by_words[:_POOL], *_saved_during(index, by_words[_POOL:], span)])
-    nearby = {num: neighbours(index, traits[num]) for num in by_words[:_SEEDS]}
+    traits = traits_of(index, [*by_words[:_POOL], *near, *_saved_during(index, by_words[_POOL:], span)])
+    nearby = {num: neighbours(index, traits[num]) for num in {*by_words[:_SEEDS], *near}}
     # A neighbour that has none of the words is no result.
     traits |= traits_of(index, {num for shares in nearby.values() for num in shares if num in own} - traits.keys())
-    scores = in_context([{num: found[num] for num in found.keys() & traits.keys()} for found in by_term], nearby)
+    pooled = [{num: found[num] for num in found.keys() & traits.keys()} for found in by_term]
+    if meaning:
+        # Meaning counts as one more word of the question, worth as much as the best match by words.
+        worth = max(own.values(), default=1)
+        pooled.append({num: worth * share for num, share in meaning.shares(traits).items()})
+    scores = in_context(pooled, nearby)
     final = weighed({num: scores[num] for num in traits}, traits, query, span)
     literal = _holding(index, list(final), query)
     best = sorted(

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from agent_mem.model.moments import DAY, HOUR
+from agent_mem.search.authors import name_words
 from agent_mem.search.dates import Span
 from agent_mem.search.index import Index
 from agent_mem.search.rows import PROSE
-from agent_mem.search.tokens import fold, words
 
 Scores = dict[int, float]
 
@@ -74,9 +74,9 @@ def weighed(scores: Scores, traits: dict[int, Traits], question: str, span: Span
     best_in_session: dict[str, float] = {}
     for num, score in scores.items():
         best_in_session[traits[num].session] = max(score, best_in_session.get(traits[num].session, 0))
-    asked = set(words(fold(question).casefold()))
+    asked = name_words(question)
     authors = {entry.author for entry in traits.values()}
-    named = {author for author in authors if not asked.isdisjoint(words(fold(author).casefold()))}
+    named = {author for author in authors if not asked.isdisjoint(name_words(author))}
     best, final = max(scores.values(), default=0), {}
     for num, score in scores.items():
         entry = traits[num]

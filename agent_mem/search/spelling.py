@@ -1,5 +1,6 @@
 """Mending a typo: a word that no entry has is tried one slip away."""
 
+from agent_mem.search.authors import author_names
 from agent_mem.search.matching import Matcher
 from agent_mem.search.query import Term, any_of
 
@@ -11,10 +12,12 @@ _MOST_WORDS = 2
 
 def respelled(matcher: Matcher, terms: list[Term]) -> dict[str, str]:
     """The likeliest spelling of each unknown word that has one."""
-    plain = (term.word for term in terms if term.word.isascii() and term.word.isalpha() and not term.parts)
-    unknown = [word for word in plain if _SHORTEST <= len(word) <= _LONGEST and not matcher.frequency(word)]
+    plain = (term for term in terms if term.word.isascii() and term.word.isalpha() and not term.parts)
+    long = (term for term in plain if _SHORTEST <= len(term.word) <= _LONGEST)
+    unknown = [term.word for term in long if not matcher.has_any(any_of(term.whole))]
     found = {word: _nearest(matcher, word) for word in sorted(unknown, key=len, reverse=True)[:_MOST_WORDS]}
-    return {word: spelling for word, spelling in found.items() if spelling}
+    # Martin is no slip for "margin".
+    return {word: spelling for word, spelling in found.items() if spelling and word not in author_names(matcher.index)}
 
 
 def _nearest(matcher: Matcher, word: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import os
 from collections.abc import Callable
 from itertools import cycle, islice
 from typing import NamedTuple
@@ -38,6 +39,20 @@ def snapshot(project):
 
 def search(project):
     return project.time("search", QUESTION)
+
+
+def semantic(project):
+    """The round that warms caches builds the vectors. They are kept beside the stores, since that takes long."""
+    vectors, kept = project.store / ".local/vectors", project.rig.folder / "vectors"
+    if not vectors.exists():
+        kept.mkdir(exist_ok=True)
+        vectors.symlink_to(kept)
+        project.amem("config", "set", "search.semantic", "true")
+        hub = {name: value for name, value in os.environ.items() if name.startswith(("HF_", "SSL_", "AMEM_MODEL"))}
+        project.rig.environment |= hub
+    timing = project.time("search", QUESTION)
+    assert not (project.store / ".local/semantic-warning.json").exists(), "the search went by words alone"
+    return timing
 
 
 def remember(project):
@@ -140,6 +155,7 @@ def failure_hook(project):
 CASES = [
     Case("snapshot", snapshot, Target(1.5), Target(2)),
     Case("search", search, Target(1.5), Target(2)),
+    Case("semantic", semantic, Target(8), Target(12), peak_mb=300, rounds=11, extras=("semantic",)),
     Case("remember", remember, Target(1.5), Target(2)),
     Case("prompt-hook", prompt_hook, Target(1), Target(1.5)),
     Case("tool-hook", tool_hook, Target(1), Target(1.5)),

@@ -7,6 +7,7 @@ import argparse
 import re
 import sqlite3
 import tempfile
+from pathlib import Path
 from statistics import mean
 
 from agent_mem.model.stop_words import STOP_WORDS
@@ -43,9 +44,19 @@ def bm25(folder, scratch):
     ]
 
 
-def amem(folder, scratch):
+def amem(folder, scratch, by_meaning=False):
     memory = store_of(folder, scratch)
+    memory.config_set("search.semantic", by_meaning)
+    # A search without the model would pass for one with it, and says so only once.
+    (Path(scratch, folder.name) / ".context/.local/semantic-warning.json").unlink(missing_ok=True)
+    memory.search("start")
+    if by_meaning and any("words alone" in warning for warning in memory.warnings):
+        raise SystemExit(memory.warnings[-1])
     return lambda query: [hit.id for hit in memory.search(query, limit=10)]
+
+
+def semantic(folder, scratch):
+    return amem(folder, scratch, by_meaning=True)
 
 
 def recall_at_10(method, pattern, scratch):
@@ -60,10 +71,11 @@ def recall_at_10(method, pattern, scratch):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", help="a folder in which to keep the stores")
+    parser.add_argument("--semantic", action="store_true", help="add search by meaning; needs the extra")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         print(f"{'Recall@10':10}", *(f"{name:>12}" for name in SETS))
-        for method in (grep, bm25, amem):
+        for method in (grep, bm25, amem, *[semantic] * options.semantic):
             figures = (recall_at_10(method, pattern, options.keep or temporary) for pattern in SETS.values())
             print(f"{method.__name__:10}", *(f"{figure:12.3f}" for figure in figures))
 

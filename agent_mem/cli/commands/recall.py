@@ -4,6 +4,7 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.progress import progress_bar
 from agent_mem.ops.search import recall
 from agent_mem.views import entries
 
@@ -14,4 +15,6 @@ from agent_mem.views import entries
 @options.search_options()
 def command(invocation: Invocation, query: tuple[str, ...], **given: Any) -> None:
     """Search, or without a query list the newest entries."""
-    invocation.answer(invocation.run(recall, " ".join(query), **given), entries.hits)
+    invocation.answer(
+        invocation.run(recall, " ".join(query), progress=progress_bar("Embedding"), **given), entries.hits
+    )

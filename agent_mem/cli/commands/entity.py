@@ -1,0 +1,14 @@
+import click
+
+from agent_mem.cli import options
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.topics import entity
+from agent_mem.views import topics
+
+
+@subcommand("entity", "amem entity postgres")
+@click.argument("name", nargs=-1, required=True)
+@click.option("-n", "--limit", type=options.POSITIVE, default=10, metavar="N", help="At most N entries (10).")
+def command(invocation: Invocation, name: tuple[str, ...], limit: int) -> None:
+    """Show an entity's entries, and the entities that occur with it."""
+    invocation.answer(invocation.run(entity, " ".join(name), limit), topics.entity)

@@ -1,0 +1,92 @@
+"""Search by meaning where it can be had, and one word of warning where it cannot."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from agent_mem.errors import AmemError
+from agent_mem.ops.workspace import Workspace
+from agent_mem.search.scope import Scope
+from agent_mem.search.semantic.model_files import DEFAULT_MODEL, ModelFiles, download, files_in, is_hub_name
+
+if TYPE_CHECKING:
+    from agent_mem.search.semantic.meaning import Meaning
+    from agent_mem.search.semantic.vectors import Vectors
+
+_SAID, _DOWNLOAD = "semantic-warning.json", "semantic-download.json"
+# Without a connection, each try would hold up a search.
+_MINUTES_BETWEEN_TRIES = 10
+
+
+@contextmanager
+def reading(
+    workspace: Workspace, scope: Scope, question: str, progress: Callable[[int, int], None] | None
+) -> Iterator["Meaning | None"]:
+    """As `Index.reading`, with how near each row is to the question."""
+    index, vectors = workspace.index, _vectors_or_warning(workspace)
+    if not vectors:
+        with index.reading():
+            yield None
+        return
+    from agent_mem.search.semantic.meaning import reading_with_meaning
+
+    with closing(vectors), reading_with_meaning(index, vectors, scope, question, progress or _unseen) as meaning:
+        if meaning.rows_left_out and not vectors.can_be_saved:
+            workspace.warn(f"The store is read-only, so {meaning.rows_left_out} entries are matched by words alone.")
+        yield meaning
+
+
+def _unseen(done: int, total: int) -> None:
+    pass
+
+
+def _vectors_or_warning(workspace: Workspace) -> "Vectors | None":
+    vectors, problem = None, ""
+    try:
+        vectors = _open_vectors(workspace)
+    except ImportError as error:
+        problem = f"The extra `semantic` is missing ({error.name}). Install it: pip install 'agent-mem[semantic]'."
+    except AmemError as error:
+        problem = f"{error} {error.hint}"
+    except OSError as error:
+        problem = f"The model cannot be read: {error}."
+    if problem != workspace.store.load_local(_SAID).get("problem", ""):
+        workspace.store.save_cache(_SAID, {"problem": problem})
+        if problem:
+            workspace.warn(f"Search goes by words alone for now, and says so only once. {problem}")
+    return vectors
+
+
+def _open_vectors(workspace: Workspace) -> "Vectors":
+    from agent_mem.search.semantic.encoder import load_encoder
+    from agent_mem.search.semantic.vectors import Vectors
+
+    # Not a setting: config.yaml arrives by pull, and must not choose what this machine fetches and runs.
+    model = os.environ.get("AMEM_MODEL") or DEFAULT_MODEL
+    files = _downloaded(workspace, model) if is_hub_name(model) else files_in(model)
+    if not files:
+        raise AmemError(
+            f"No model was found in {model}.",
+            "AMEM_MODEL takes a folder, or a name on Hugging Face, that has tokenizer.json and onnx/model.onnx.",
+        )
+    digest = files.digest(workspace.store)
+    return Vectors(workspace.store, load_encoder(files, digest), digest)
+
+
+def _downloaded(workspace: Workspace, name: str) -> ModelFiles | None:
+    """The outcome is kept, since even importing the hub's client takes longer than a search."""
+    last = workspace.store.load_local(_DOWNLOAD)
+    if last.get("name") == name:
+        if "folder" in last and (files := files_in(str(last["folder"]))):
+            return files
+        if "failure" in last and 0 <= workspace.now - last["time"] < _MINUTES_BETWEEN_TRIES * 60_000:
+            raise AmemError(*last["failure"])
+    try:
+        folder = download(name)
+    except AmemError as error:
+        failure = (str(error), f"{error.hint} It is tried again after {_MINUTES_BETWEEN_TRIES} minutes.")
+        workspace.store.save_cache(_DOWNLOAD, {"name": name, "failure": failure, "time": workspace.now})
+        raise AmemError(*failure) from error
+    workspace.store.save_cache(_DOWNLOAD, {"name": name, "folder": folder})
+    return files_in(folder)

@@ -1,0 +1,1 @@
+"""Search by meaning. Only the extra `semantic` brings the libraries that these modules import."""

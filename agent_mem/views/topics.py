@@ -1,0 +1,37 @@
+"""Entities and topics as text."""
+
+from agent_mem.ops.topics import Counted, Entities, Entity, TopicMemory
+from agent_mem.views.lines import counted, entry_line, one_line
+
+
+def entities(result: Entities) -> str:
+    lines = [f"ENTITIES ({result.total})", *(f"- {_with_count(each)}" for each in result.entities)]
+    if not result.total:
+        lines.append("None yet. They come from the tags and names in entries.")
+    return "\n".join(lines + _more(result.total - len(result.entities)))
+
+
+def entity(result: Entity) -> str:
+    lines = [f"ENTITY: {one_line(result.name, 80)} ({counted(result.total, 'entry', 'entries')})"]
+    lines += [*map(entry_line, result.results), *_more(result.total - len(result.results))]
+    if result.related:
+        lines.append(f"Occurs with: {', '.join(map(_with_count, result.related))}")
+    return "\n".join(lines)
+
+
+def topic(result: TopicMemory) -> str:
+    found = counted(result.total, "entry", "entries")
+    if result.searched:
+        found = f"no entry has this topic; a search found {result.total or 'nothing'}"
+    lines = [f"TOPIC: {one_line(result.topic, 80)} ({found})", *map(entry_line, result.results)]
+    if result.lessons:
+        lines += ["LESSONS:", *map(entry_line, result.lessons)]
+    return "\n".join(lines + _more(result.total - len(result.results) - len(result.lessons)))
+
+
+def _with_count(each: Counted) -> str:
+    return f"{one_line(each.name, 80)} ({each.entries})"
+
+
+def _more(number: int) -> list[str]:
+    return [f"... and {number} more (raise --limit)"] if number else []

@@ -1,0 +1,111 @@
+"""Each test has entries that differ in one thing. The one that should win is older, so no tie can put it first."""
+
+import pytest
+
+OLD, NEW = "2025-03-10T10:00", "2025-09-10T10:00"
+OTHERS = [{"text": f"unrelated filler {word}"} for word in ("oak", "elm", "ash", "fir", "yew", "box")]
+
+
+def ranked(project, query, *flags):
+    return [entry["id"] for entry in project.json("search", query, *flags)["results"]]
+
+
+def load_pair(project, older, newer):
+    project.load(
+        [
+            {"id": "older", "text": "cache size is 10", "created": OLD} | older,
+            {"id": "newer", "text": "cache size is 20", "created": NEW} | newer,
+            *OTHERS,
+        ]
+    )
+
+
+def test_the_newer_wins_a_tie(project):
+    # The older one is indexed later.
+    load_pair(project, {"kind": "pattern"}, {"kind": "decision"})
+    assert ranked(project, "cache size") == ["newer", "older"]
+
+
+@pytest.mark.parametrize(
+    ("query", "older", "newer"),
+    [
+        ("cache size in March 2025", {}, {}),
+        ("cache size on 8 March 2025", {}, {}),
+        ("Amara's cache size", {"author": "Amara Obi"}, {"author": "chen"}),
+        ("cache", {"title": "cache", "text": "size is 10"}, {"title": "size", "text": "cache is 20"}),
+        ("cache", {"tags": ["cache"], "text": "size is 10"}, {"tags": ["size"], "text": "cache is 2"}),
+        ("cache size", {"importance": "high"}, {}),
+        ("cache size", {"importance": "critical"}, {"importance": "high"}),
+        ("cache size", {}, {"importance": "low"}),
+        ("cache size", {}, {"state": "archived"}),
+        ("cache size", {}, {"text": "cache size is 2?"}),
+    ],
+    ids=["month", "written later", "author", "title", "tag", "high", "critical", "low", "archived", "question"],
+)
+def test_a_signal_outweighs_recency(project, query, older, newer):
+    load_pair(project, older, newer)
+    assert ranked(project, query) == ["older", "newer"]
+
+
+def test_a_small_word_names_no_author(project):
+    load_pair(project, {"author": "The A Team"}, {"author": "chen"})
+    assert ranked(project, "what is a size for the cache") == ["newer", "older"]
+
+
+def test_a_date_alone_lists_its_entries(project):
+    load_pair(project, {}, {})
+    assert ranked(project, "what happened in March 2025") == ["older"]
+
+
+@pytest.mark.parametrize(
+    ("sessions", "is_lifted"),
+    [(("s1", "s1"), True), (("s1", "s2"), False), ((None, None), False)],
+    ids=["one session", "two sessions", "no session"],
+)
+def test_neighbours_lend_words_only_within_a_session(project, sessions, is_lifted):
+    project.load(
+        [
+            {"id": "asked", "text": "the gateway stalls", "session": sessions[0], "created": OLD},
+            {"id": "reply", "text": "timeout is 10", "session": sessions[1], "created": "2025-03-10T10:01"},
+            {"id": "aside", "text": "lunch is late", "session": sessions[0], "created": "2025-03-10T10:02"},
+            {"id": "other", "text": "timeout is 20", "created": NEW},
+            *OTHERS,
+        ]
+    )
+    found = ranked(project, "gateway timeout")
+    assert sorted(found) == ["asked", "other", "reply"]
+    assert (found.index("reply") < found.index("other")) == is_lifted
+
+
+def test_a_typo_in_a_rare_word_is_mended_and_reported(project):
+    project.load([{"id": "wanted", "text": "restart zookeeper first"}, *OTHERS])
+    for typo in ("zookeepre", "zookeeeper", "zokeeper", "zookeaper"):
+        assert ranked(project, typo) == ["wanted"]
+    assert 'looked for "zookeeper"' in project.run("search", "zokeeper").err
+    assert ranked(project, "zokeeper", "--mode", "or") == []
+
+
+def test_what_is_no_typo_is_left_alone(project):
+    texts = {"form": "the form", "trial": "a trial", "trail": "a trail", "margin": "the margin", "brought": "brought"}
+    project.load([{"id": name, "text": text, "author": "Martin"} for name, text in texts.items()])
+    project.load([{"id": "buys", "text": "buy disks"}])
+    for query, wanted in {"fomr": [], "trial": ["trial"], "Martin": [], "bought": ["buys"]}.items():
+        assert (ranked(project, query), project.run("search", query).err) == (wanted, "")
+
+
+def test_irregular_verbs_match_both_ways(project):
+    project.load([{"id": "past", "text": "We froze the schema"}, {"id": "present", "text": "Catch errors early"}])
+    assert ranked(project, "what did we freeze", "--mode", "and") == ["past"]
+    assert ranked(project, "caught") == ["present"]
+
+
+def test_pages_join_up_to_the_whole_ranking(project):
+    """With more matches than are weighed in full, and many ties."""
+    project.load(
+        {"text": f"cache {'size ' * (n % 3)}note {n}", "session": f"s{n // 9}", "importance": "lnh"[n % 3]}
+        for n in range(190)
+    )
+    whole = ranked(project, "cache size", "--limit", 500)
+    pages = [ranked(project, "cache size", "--limit", 40, "--skip", skip) for skip in range(0, 200, 40)]
+    assert [name for page in pages for name in page] == whole
+    assert len(set(whole)) == 190
