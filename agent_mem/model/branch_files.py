@@ -36,14 +36,10 @@ def milestone(message: str, now: int) -> str:
     return f"- {moments.minute(now)}: {' '.join(message.split())}\n"
 
 
-def merge_heading(name: str) -> str:
-    return f"Merged branch: {name}\n"
-
-
 def merge_record_start(name: str, purpose: str) -> str:
     """Up to the summary, and without the date. The backslash keeps a purpose from reading as Markdown of ours."""
     escape = "\\" * purpose.startswith(("-", "*", "+", "#", "<", "=", ">", "|", "`", "~"))
-    return f"{merge_heading(name)}### Purpose\n{escape}{purpose or NO_PURPOSE}\n"
+    return f"Merged branch: {name}\n### Purpose\n{escape}{purpose or NO_PURPOSE}\n"
 
 
 def merge_record_end(commits: str) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.model import moments
-from agent_mem.model.branch_files import SUMMARY_ONLY, merge_heading, new_branch_files, purpose_in
+from agent_mem.model.branch_files import SUMMARY_ONLY, merge_record_start, new_branch_files, purpose_in
 from agent_mem.model.branch_names import check_branch_name
 from agent_mem.model.draft import Draft
 from agent_mem.model.encoding import plain
@@ -122,12 +122,14 @@ def merge_records(workspace: Workspace) -> str:
 def describe(workspace: Workspace, name: str, records: str) -> Branch:
     report = lay_over_main(workspace, Draft(workspace.store.read), name)
     unmerged = len(report.added) + len(report.changed) + len(report.files)
-    _, is_recorded, record = records.rpartition(merge_heading(name))
+    purpose = purpose_of(workspace, name)
+    # With the purpose, since a deleted branch may have had this name.
+    _, is_recorded, record = records.rpartition(merge_record_start(name, purpose))
     is_closed = SUMMARY_ONLY in record.partition("\n## [")[0]
     query = "SELECT count(*) FROM rows WHERE layer != 'main' AND layer = ? AND shown AND kind != ?"
     entries = workspace.index.number(query, [name, PROSE])
     merged = bool((is_recorded and (is_closed or not unmerged)) or (entries and not unmerged))
-    return Branch(name, purpose_of(workspace, name), workspace.branch == name, entries, unmerged, merged)
+    return Branch(name, purpose, workspace.branch == name, entries, unmerged, merged)
 
 
 def purpose_of(workspace: Workspace, name: str) -> str:

@@ -6,7 +6,8 @@ import time
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.model.redaction import redact
+from agent_mem.model.erasure import MARK
+from agent_mem.model.redaction import MASK, redact
 from agent_mem.ops.change import CHECKPOINT, commit_pending
 from agent_mem.ops.merge import Arrived, arrived
 from agent_mem.ops.sharing.incoming import incoming
@@ -97,7 +98,9 @@ def _outgoing(workspace: Workspace, tip: str) -> tuple[str, int]:
 
 def _refuse_secrets(text: str, where: str) -> None:
     # After a text that ends in "password:", our own comment would pass for the value.
-    if kinds := redact(re.sub(r" <!-- (?:id:|note )[^<>\n]*-->", "", text)).kinds:
+    text = re.sub(r" <!-- (?:id:|note )[^<>\n]*-->", "", text)
+    # So would what a purge leaves in its place.
+    if kinds := redact(text.replace(MARK, MASK)).kinds:
         raise AmemError(
             f"{where} holds a secret ({', '.join(kinds)}).",
             "Nothing was sent. `amem purge --text SECRET --yes` erases it, from the history too.",

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
+from agent_mem.model.comparison import Version
 from agent_mem.model.draft import Draft
+from agent_mem.model.join import merge_copies
 from agent_mem.model.places import MAIN, PURGED, place_of
 from agent_mem.model.tree_merge import MergeReport, merge_trees
 from agent_mem.ops.change import CHECKPOINT, changing, commit_pending
@@ -12,6 +14,11 @@ from agent_mem.ops.workspace import Workspace
 from agent_mem.store.history import History
 from agent_mem.store.sharing_state import SharingState
 
+_LOST_A_PURGE = (
+    "The remote was forced to a history that lacks a purge, so its entries were merged but not its prose. "
+    "`amem push --after-purge` replaces it."
+)
+
 
 class Taken(NamedTuple):
     report: MergeReport
@@ -20,6 +27,18 @@ class Taken(NamedTuple):
     committers: list[str]
     # Empty when the remote had nothing new.
     commit: str = ""
+
+
+class _Lineage(NamedTuple):
+    """How the remote's history stands to ours."""
+
+    # Empty when the two are unrelated.
+    ancestor: str
+    committers: list[str]
+    # Of something that our history may hold.
+    brings_a_purge: bool
+    # Someone forced it to a history without a purge that it had.
+    lost_a_purge: bool
 
 
 def take_in(workspace: Workspace, url: str, tip: str) -> Taken:
@@ -48,34 +67,41 @@ def _is_new(history: History, state: SharingState, tip: str) -> bool:
 def _merge_commit(workspace: Workspace, history: History, state: SharingState, tip: str) -> Taken:
     theirs = incoming(history, tip)
     commit_pending(workspace, "pull: pre-pull checkpoint", CHECKPOINT)
-    our_commits = [revision.commit for revision in history.ancestry(history.head())]
-    their_authors = {revision.commit: revision.author for revision in history.ancestry(tip)}
-    purges = _new_purges(workspace, history, theirs)
-    is_rewritten = bool(purges) and state.seen not in their_authors and history.has(state.seen)
-    owes_purge = state.purge_owed or is_rewritten or _holds_any(workspace, purges)
-
-    # The histories do not show what both sides hold if a purge rewrote one, or if theirs was never joined to ours.
-    if is_rewritten or (state.seen in their_authors and (state.purge_unpushed or theirs.is_whole_project)):
-        ancestor = state.seen
-    else:
-        ancestor = next((commit for commit in our_commits if commit in their_authors), "")
-
+    lineage = _lineage(workspace, history, state, tip, theirs)
     with changing(workspace, "pull") as change:
         change.subject = "pull: merged the remote"
         change.keeps_file_rules = change.names_entries = False
-        report = _merge_files(history, change.draft, incoming(history, ancestor).blobs, theirs.blobs)
-        is_tainted = state.purge_unpushed or report.offered_purged
+        if lineage.lost_a_purge:
+            workspace.warn(_LOST_A_PURGE)
+            report = _merge_entries(history, change.draft, theirs.blobs)
+        else:
+            report = _merge_files(history, change.draft, incoming(history, lineage.ancestor).blobs, theirs.blobs)
+        is_tainted = state.purge_unpushed or report.offered_purged or lineage.lost_a_purge
         # Neither purged text nor the project's code may enter our history.
         change.parents = () if is_tainted or theirs.is_whole_project else (tip,)
-
-    known = set(our_commits)
-    committers = list(dict.fromkeys(author for commit, author in their_authors.items() if commit not in known))
-    return Taken(report, state._replace(purge_unpushed=is_tainted, purge_owed=owes_purge), committers, change.commit)
+    state = state._replace(purge_unpushed=is_tainted, purge_owed=state.purge_owed or lineage.brings_a_purge)
+    return Taken(report, state, lineage.committers, change.commit)
 
 
-def _new_purges(workspace: Workspace, history: History, theirs: Incoming) -> set[str]:
-    recorded = (history.blob(theirs.blobs.get(PURGED)) or b"").decode(errors="replace")
-    return set(recorded.split()) - set(workspace.store.text(PURGED).split())
+def _lineage(workspace: Workspace, history: History, state: SharingState, tip: str, theirs: Incoming) -> _Lineage:
+    our_commits = dict.fromkeys(revision.commit for revision in history.ancestry(history.head()))
+    their_authors = {revision.commit: revision.author for revision in history.ancestry(tip)}
+    their_purges = _purges_in(history, theirs)
+    new_purges = their_purges - set(workspace.store.text(PURGED).split())
+    was_replaced = state.seen not in their_authors and history.has(state.seen)
+    is_rewritten = was_replaced and bool(new_purges)
+    # The histories do not show what both sides hold if a purge rewrote one, or if theirs was never joined to ours.
+    goes_by_seen = is_rewritten or (state.seen in their_authors and (state.purge_unpushed or theirs.is_whole_project))
+    return _Lineage(
+        ancestor=state.seen if goes_by_seen else next((name for name in our_commits if name in their_authors), ""),
+        committers=list(dict.fromkeys(author for name, author in their_authors.items() if name not in our_commits)),
+        brings_a_purge=is_rewritten or _holds_any(workspace, new_purges),
+        lost_a_purge=was_replaced and not _purges_in(history, incoming(history, state.seen)) <= their_purges,
+    )
+
+
+def _purges_in(history: History, files: Incoming) -> set[str]:
+    return set((history.blob(files.blobs.get(PURGED)) or b"").decode(errors="replace").split())
 
 
 def _holds_any(workspace: Workspace, ids: set[str]) -> bool:
@@ -88,6 +114,19 @@ def _merge_files(history: History, draft: Draft, base: dict[str, str], theirs: d
     check_config(new)
     gone = {place_of(path).layer for path in base} - {place_of(path).layer for path in theirs} - {MAIN}
     return merge_trees(draft, old, new, _changed(base, history.files(history.head())), gone)
+
+
+def _merge_entries(history: History, draft: Draft, theirs: dict[str, str]) -> MergeReport:
+    """Nothing records which prose a purge erased, so none of theirs is taken."""
+    files = Version({path: history.blob(blob) for path, blob in theirs.items()})
+    ours = Version({path: draft.read(path) for path in history.files(history.head())})
+    report, purged = MergeReport(), set(draft.text(PURGED).split())
+    for key in ours.differing(files):
+        mine, given = ours.entry(key), files.entry(key)
+        if given and given.id not in purged and (merged := merge_copies(mine, given) if mine else given) != mine:
+            report.count(mine, given, merged)
+            draft.put(merged, key[0], ours.paths(key))
+    return report
 
 
 def _changed(base: dict[str, str], side: dict[str, str]) -> list[str]:
