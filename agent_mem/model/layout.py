@@ -103,7 +103,9 @@ def merge_layout(path: str, base: str | None, ours: str | None, theirs: str | No
             below.raw = document.newline + below.raw
     document.rearrange(blocks)
     rewritten = (Overlap(text, other.replacements.get(at, text)) for at, text in mine.replacements.items())
-    return document.render(), list(dict.fromkeys(pair for pair in rewritten if pair.ours != pair.theirs))
+    # A version of theirs that we already hold came by an earlier merge.
+    held = set(_keys(our_blocks))
+    return document.render(), list(dict.fromkeys(pair for pair in rewritten if pair.theirs not in held))
 
 
 def rival_blocks(path: str, ours: bytes, theirs: bytes) -> list[Overlap]:
