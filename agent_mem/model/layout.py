@@ -46,6 +46,12 @@ class _Side:
                 self.kept[slot] = block
             else:
                 self.following.setdefault(slot, []).append(block)
+        # What replaced several blocks follows the last of them, but stands in the place of each.
+        self.added_at = dict(self.following)
+        for slot in reversed(range(len(ancestor))):
+            if slot not in self.kept and slot in self.added_at:
+                own = self.following.get(slot - 1)
+                self.added_at[slot - 1] = [*own, *self.added_at[slot]] if own else self.added_at[slot]
 
 
 def key_of(block: Block) -> str:
@@ -92,7 +98,7 @@ def merge_layout(path: str, base: str | None, ours: str | None, theirs: str | No
         if slot in mine.kept and slot in other.kept:
             blocks.append(mine.kept[slot])
         blocks += mine.following.get(slot, ())
-        for block in _additions(mine.following.get(slot, []), other.following.get(slot, []), placed):
+        for block in _additions(mine.added_at.get(slot, []), other.following.get(slot, []), placed):
             blocks.append(Block(plain(block.raw).replace("\n", document.newline), block.id, block.twins))
     for block in blocks[1:-1]:
         if not block.raw.endswith("\n"):
