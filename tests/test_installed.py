@@ -66,6 +66,7 @@ def test_what_one_session_saves_the_next_finds_with_no_git_program(scripts, empt
     assert installed("agent-mem", "--version") == f"amem {__version__}\n"
 
     installed("amem", "init")
+    assert (empty.folder / ".agents/skills/agent-mem/references/coexistence.md").is_file()
     decision = json.loads(installed("amem", "--json", "remember", "--decision", DECISION, "-t", "auth"))
     installed("amem", "lesson", f"{PROBLEM} -> {RESOLUTION}")
     installed("amem", "commit", "First session")
