@@ -94,5 +94,7 @@ class Client(NamedTuple):
     commands: Commands | None = None
     # Where MCP servers are registered, in JSON or TOML.
     mcp: Place = Place()
+    # The key for the address of a server that speaks streamable HTTP.
+    mcp_url_key: str = "url"
     # What the user has to do after `install`.
     approval: str = ""

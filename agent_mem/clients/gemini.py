@@ -60,5 +60,6 @@ CLIENT = Client(
     ),
     commands=Commands(Place(".gemini/commands", ".gemini/commands"), ".toml", "{{args}}"),
     mcp=_SETTINGS,
+    mcp_url_key="httpUrl",
     approval="start it in the project's top folder and trust the folder. It warns of the new hooks, then runs them.",
 )

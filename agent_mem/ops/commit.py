@@ -51,6 +51,10 @@ def commit(workspace: Workspace, message: str = "") -> Committed:
         _add_milestone(workspace, message)
         made = commit_pending(workspace, message)
         head = read_head(workspace.store)
+    if workspace.config.uses_graph:
+        from agent_mem.ops.graph.sync import deliver_some
+
+        deliver_some(workspace)
     return Committed(made or None, message, head.commits, reflection_is_due(workspace, head))
 
 

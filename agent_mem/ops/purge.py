@@ -29,6 +29,8 @@ _SHORTEST = 4
 _USERS_FILES = "replaced"
 # All else in .local/ is derived or short-lived, and may hold the text in a form that cannot be searched for.
 _LOCAL_KEPT = (".gitignore", "lock", "history", "active-branch.json", "sharing.json", "uses.sqlite", "installed.json")
+_GRAPH_RECORD = "graph-delivery.json"
+_GRAPH_KEPT = ("graph.json", "graph-lock", _GRAPH_RECORD)
 
 
 class Purged(NamedTuple):
@@ -75,7 +77,8 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
             workspace.close()
             _erase_local(store, erasure)
     commit = read_head(store).commit if yes and is_due else None
-    return Purged(named * is_due, files, affected, same_text, _out_of_reach(store), is_due and not yes, commit)
+    out_of_reach = _erase_episodes(workspace, yes) + _out_of_reach(store)
+    return Purged(named * is_due, files, affected, same_text, out_of_reach, is_due and not yes, commit)
 
 
 def _checked_secret(workspace: Workspace, text: str | None) -> str:
@@ -161,7 +164,7 @@ def _erase_local(store: Store, erasure: Erasure) -> None:
     for item in os.scandir(store.local("")):
         if item.name == _USERS_FILES:
             _erase_copies(item.path, erasure)
-        elif item.name not in _LOCAL_KEPT:
+        elif item.name not in _LOCAL_KEPT + _GRAPH_KEPT:
             with suppress(FileNotFoundError):
                 shutil.rmtree(item.path) if item.is_dir() else os.remove(item.path)
     if (name := chosen_branch(store)) != erasure.from_path(name):
@@ -177,6 +180,18 @@ def _erase_copies(folder: str, erasure: Erasure) -> None:
         text = (disk.read_bytes(path) or b"").decode(errors="surrogateescape")
         if (cleaned := erasure.from_text(text)) != text:
             disk.replace_file(path, cleaned.encode(errors="surrogateescape"))
+
+
+def _erase_episodes(workspace: Workspace, yes: bool) -> list[str]:
+    """Gives what of the graph is out of reach."""
+    if not workspace.config.uses_graph:
+        was_used = os.path.exists(workspace.store.local(_GRAPH_RECORD))
+        return ["the graph, until memory.backend is graphiti again and `amem graph sync` has run"] * was_used
+    if not yes:
+        return []
+    from agent_mem.ops.graph.sync import remove_purged
+
+    return [remove_purged(workspace)]
 
 
 def _out_of_reach(store: Store) -> list[str]:

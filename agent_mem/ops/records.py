@@ -71,6 +71,8 @@ class Hits(list[Record]):
     total = 0
     skip = 0
     query = ""
+    # From `recall`, when a graph has answered.
+    facts: list[Any] | None = None
 
 
 def json_fields(text: str) -> dict[str, Any] | None:

@@ -32,6 +32,10 @@ class Config:
                 except AmemError as error:
                     self.problems.append(f"{CONFIG}: {error} {error.hint}")
 
+    @property
+    def uses_graph(self) -> bool:
+        return self.values["memory.backend"] == "graphiti"
+
     def flag(self, key: str) -> bool:
         return bool(self.values[key])
 

@@ -17,9 +17,9 @@ class StoreBusyError(AmemError):
 
 
 @contextmanager
-def hold_lock(store: Store, wait: float = WAIT_SECONDS) -> Iterator[None]:
+def hold_lock(store: Store, wait: float = WAIT_SECONDS, name: str = "lock") -> Iterator[None]:
     store.prepare_local()
-    path = store.local("lock")
+    path = store.local(name)
     if os.path.exists(path) and os.path.getsize(path):
         os.truncate(path, 0)
     if not os.access(path if os.path.exists(path) else store.local(""), os.W_OK):

@@ -9,7 +9,8 @@ from agent_mem.ops.records import Hits
 def to_data(value: object) -> Any:
     """A named tuple becomes an object, without the optional fields that are not set."""
     if isinstance(value, Hits):
-        return {"results": [to_data(record) for record in value], "total": value.total}
+        facts = {} if value.facts is None else {"facts": to_data(value.facts)}
+        return {"results": [to_data(record) for record in value], "total": value.total, **facts}
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         optional = getattr(value, "_field_defaults", ())
         fields = value._asdict().items()

@@ -50,6 +50,10 @@ def hits(found: Hits) -> str:
         lines.append("No more results." if found.total else "No results found.")
     elif found.total > seen:
         lines.append(f"... and {found.total - seen} more matches (--skip {seen})")
+    if found.facts:
+        from agent_mem.views.graph import fact_lines
+
+        lines += fact_lines(found.facts)
     return "\n".join(lines)
 
 

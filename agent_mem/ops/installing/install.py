@@ -11,7 +11,7 @@ from agent_mem.clients import NAMES
 from agent_mem.clients.client import Client
 from agent_mem.errors import AmemError
 from agent_mem.ops.init import make_store
-from agent_mem.ops.installing import choosing, rules, settings
+from agent_mem.ops.installing import choosing, http_server, rules, settings
 from agent_mem.ops.installing.assets import command_assets, plan_assets, skill_assets
 from agent_mem.ops.installing.edits import Edits, FileChange, Part
 from agent_mem.ops.workspace import Workspace
@@ -46,6 +46,8 @@ def install(
     chosen = choosing.named_clients(clients) or _clients_found(workspace, globally)
     needs_store = not globally and not os.path.isdir(workspace.store.root)
 
+    graph_url = _graph_url(workspace) if mcp and not globally else ""
+
     def planned() -> Edits:
         edits = Edits(workspace, in_home=globally)
         before = _parts_present(edits)
@@ -53,6 +55,8 @@ def install(
             settings.plan_hooks(edits, client)
             if mcp:
                 settings.plan_server(edits, client)
+            if graph_url:
+                http_server.plan_server(edits, client, graph_url)
         plan_assets(edits, skill_assets(edits, chosen) + command_assets(edits, chosen), force=force)
         if not globally:
             rules.plan_rules(edits, chosen)
@@ -118,13 +122,25 @@ def _clients_found(workspace: Workspace, globally: bool) -> list[Client]:
     raise AmemError("No coding agent was found.", f"Name yours: {', '.join(f'--{name}' for name in NAMES)} or --all.")
 
 
+def _graph_url(workspace: Workspace) -> str:
+    if not workspace.config.uses_graph:
+        return ""
+    from agent_mem.ops.graph.backend import require_backend
+
+    try:
+        return require_backend(workspace).url
+    except AmemError as error:
+        workspace.warn(f"The graph's server is not registered: {error} {error.hint}")
+        return ""
+
+
 def _lock(workspace: Workspace, is_needless: bool) -> AbstractContextManager[None]:
     return nullcontext() if is_needless or not os.path.isdir(workspace.store.root) else workspace.locked()
 
 
 def _parts(edits: Edits, clients: Sequence[Client]) -> list[Part]:
     """In the order for taking them out: a server may have been added to the file after the hooks."""
-    finders = (settings.server_part, settings.hook_part)
+    finders = (http_server.server_part, settings.server_part, settings.hook_part)
     return [
         *(part for client in clients for finder in finders if (part := finder(edits, client))),
         *(asset.part for asset in skill_assets(edits, clients) + command_assets(edits, clients)),

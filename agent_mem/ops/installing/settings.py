@@ -23,7 +23,7 @@ def place_in(edits: Edits, place: Place) -> str:
     return place.home if edits.in_home else place.project
 
 
-class _JsonFile:
+class JsonFile:
     """One settings file of a client. Its methods take and give the file's text."""
 
     def __init__(self, edits: Edits, client: Client, place: Place) -> None:
@@ -59,7 +59,7 @@ class _JsonFile:
 def hook_part(edits: Edits, client: Client) -> Part | None:
     if not client.hook_settings:
         return None
-    file = _JsonFile(edits, client, client.hook_settings.file)
+    file = JsonFile(edits, client, client.hook_settings.file)
     return Part("hooks", file.path, partial(_without_hooks, file, client))
 
 
@@ -67,7 +67,7 @@ def plan_hooks(edits: Edits, client: Client) -> None:
     part, hooks, settings = hook_part(edits, client), client.hooks, client.hook_settings
     if not (part and hooks and settings and edits.may_write(part.path)):
         return
-    file, text = _JsonFile(edits, client, settings.file), edits.read(part.path) or ""
+    file, text = JsonFile(edits, client, settings.file), edits.read(part.path) or ""
     commands = {event: f"amem hook {client.name} {event} || exit 0" for event in hooks.events}
     # One that is there stays as it is: Codex asks for trust again when a hook moves or changes.
     while outdated := [route for route, line in _our_hooks(file, client, text) if line != commands.get(str(route[1]))]:
@@ -82,7 +82,7 @@ def plan_hooks(edits: Edits, client: Client) -> None:
         edits.workspace.warn(f"{edits.shown(part.path)} turns all hooks off, so ours will not run.")
 
 
-def _our_hooks(file: _JsonFile, client: Client, text: str) -> Iterator[tuple[Route, str]]:
+def _our_hooks(file: JsonFile, client: Client, text: str) -> Iterator[tuple[Route, str]]:
     """Where each one is, with its command. A group that holds nothing else counts as part of it."""
 
     def command(item: object) -> str:
@@ -102,7 +102,7 @@ def _our_hooks(file: _JsonFile, client: Client, text: str) -> Iterator[tuple[Rou
                     yield ["hooks", event, place, *(("hooks", inner) if len(group) > 1 else ())], line
 
 
-def _without_hooks(file: _JsonFile, client: Client, text: str) -> str | None:
+def _without_hooks(file: JsonFile, client: Client, text: str) -> str | None:
     if "amem hook" not in text:
         return text
     rest = text
@@ -116,7 +116,7 @@ def server_part(edits: Edits, client: Client) -> Part | None:
         return None
     if path.endswith(".toml"):
         return Part("mcp", path, partial(_without_server_table, edits.shown(path)))
-    return Part("mcp", path, partial(_without_server, _JsonFile(edits, client, client.mcp)))
+    return Part("mcp", path, partial(_without_server, JsonFile(edits, client, client.mcp)))
 
 
 def plan_server(edits: Edits, client: Client) -> None:
@@ -131,7 +131,7 @@ def plan_server(edits: Edits, client: Client) -> None:
         if _toml_server(text, name) is None:
             edits.put(part, _with_server_table(text, name))
     else:
-        file = _JsonFile(edits, client, client.mcp)
+        file = JsonFile(edits, client, client.mcp)
         text = file.with_container(text, ["mcpServers"], {})
         servers = file.value(text, "mcpServers")
         server = servers.get("amem", _SERVER)
@@ -141,7 +141,7 @@ def plan_server(edits: Edits, client: Client) -> None:
         edits.workspace.warn(f"{name} has its own MCP server named amem, which is left as it is.")
 
 
-def _without_server(file: _JsonFile, text: str) -> str | None:
+def _without_server(file: JsonFile, text: str) -> str | None:
     if '"amem"' not in text or file.value(text, "mcpServers", "amem") != _SERVER:
         return text
     return file.unless_empty(json_text.removed(text, ["mcpServers", "amem"]))

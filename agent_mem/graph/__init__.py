@@ -1,0 +1,1 @@
+"""The client of a Graphiti server. Nothing imports it unless that backend is in use."""

@@ -1,0 +1,37 @@
+"""An entry as an episode. Its name tells any teammate which entry it is, and which version."""
+
+import re
+from hashlib import sha256
+from typing import NamedTuple
+
+from agent_mem.model.entry import WORDING, Entry
+
+_NAME = re.compile(r"amem:([a-z0-9]+):([0-9]{1,20}):([0-9a-f]{8})")
+
+
+class Version(NamedTuple):
+    id: str
+    # When it was last reworded, forgotten or restored.
+    stamp: int
+    # Tells apart edits by hand that have no stamp.
+    digest: str
+
+    @property
+    def name(self) -> str:
+        return f"amem:{self.id}:{self.stamp}:{self.digest}"
+
+
+def body_of(entry: Entry) -> str:
+    return "\n".join((entry.wording, *(f"Note: {note.text}" for note in entry.standing_notes)))
+
+
+def version_of(entry: Entry) -> Version:
+    stamps = [stamp for field, stamp in entry.stamps if field in (*WORDING, "forgotten", "withdrawn")]
+    stamp = max([0, *stamps, *(note.time for note in entry.notes)])
+    return Version(entry.id, stamp, sha256(body_of(entry).encode(errors="replace")).hexdigest()[:8])
+
+
+def version_named(name: str) -> Version | None:
+    """None for an episode that amem did not send."""
+    found = _NAME.fullmatch(name)
+    return Version(found[1], int(found[2]), found[3]) if found else None

@@ -1,0 +1,1 @@
+"""The Graphiti backend. Callers import it only when `memory.backend` is graphiti."""

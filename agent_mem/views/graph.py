@@ -1,0 +1,64 @@
+"""The graph's answers as text. All that the server says goes through `one_line`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from agent_mem.views.lines import counted, label, one_line, wording
+
+if TYPE_CHECKING:
+    from agent_mem.ops.graph.asking import Fact, Nodes
+    from agent_mem.ops.graph.backend import Backend, Disconnected
+    from agent_mem.ops.graph.sync import GraphStatus
+
+
+def connected(result: "Backend") -> str:
+    return f"GRAPH: {result.url}, group {result.group}\nNext: `amem graph sync` sends main's entries there."
+
+
+def disconnected(result: "Disconnected") -> str:
+    return f"DISCONNECTED: {one_line(result.url, 200)}. Its episodes stay." if result.url else "No address was saved."
+
+
+def status(result: "GraphStatus") -> str:
+    lines = [f"GRAPH: {result.url}, group {result.group}{' (not reached)' * (not result.reached)}"]
+    if result.sent is not None:
+        lines.append(f"Sent {result.sent}, removed {result.removed}")
+    counts = f"Confirmed: {result.confirmed} | Queued: {result.queued} | Pending: {result.pending}"
+    counts += f" | Missing: {result.missing}" * bool(result.missing)
+    lines.append(counts + f" | To remove: {result.to_remove}" * bool(result.to_remove))
+    lines += ["UNCONFIRMED (safe in .context/):"] * bool(result.unconfirmed)
+    for state, tries, entry in result.unconfirmed:
+        details = [state, *[counted(tries, "try", "tries")] * (tries > 1)]
+        lines.append(f"- {one_line(wording(entry), 100)} {label(entry, *details)}")
+    if more := result.queued + result.pending + result.missing - len(result.unconfirmed):
+        lines.append(f"... and {more} more")
+    if result.missing:
+        lines.append("A teammate may have forgotten what is missing. Pull first; `amem graph sync --resend` sends it.")
+    if result.queued:
+        lines.append(
+            "Queued is not stored. A later sync confirms it, or sends it again if it stays away; --resend: now."
+        )
+    elif result.pending or result.to_remove:
+        lines.append("Next: `amem graph sync`.")
+    return "\n".join(lines)
+
+
+def fact_lines(facts: Sequence["Fact"]) -> list[str]:
+    return ["GRAPH FACTS (drawn from memory by a model):", *map(_fact_line, facts)]
+
+
+def _fact_line(fact: "Fact") -> str:
+    dates = [f"{word} {day[:10]}" for word, day in (("from", fact.valid_from), ("until", fact.valid_until)) if day]
+    validity = " ".join(("valid" if fact.current else "NO LONGER VALID, held" if dates else "NO LONGER VALID", *dates))
+    sources = [*fact.entries, *(f'episode "{name}"' for name in fact.episodes)]
+    named = ", ".join(one_line(source, 60) for source in sources[:3]) + f" +{len(sources) - 3}" * (len(sources) > 3)
+    return f"- {one_line(fact.text, 240)} [{validity}; source: {named or 'unknown'}]"
+
+
+def nodes(result: "Nodes") -> str:
+    lines = [f'GRAPH NODES: "{one_line(result.query, 80)}" ({len(result.nodes)} found)']
+    for node in result.nodes:
+        kinds = one_line(", ".join(kind for kind in node.labels if kind != "Entity"), 60)
+        summary = one_line(node.summary, 240)
+        lines.append(f"- {one_line(node.name, 80)}{f' ({kinds})' * bool(kinds)}{f': {summary}' * bool(summary)}")
+    return "\n".join(lines)
