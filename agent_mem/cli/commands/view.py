@@ -1,0 +1,19 @@
+import sys
+import webbrowser
+from pathlib import Path
+
+import click
+
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.views.page import view, written
+
+
+@subcommand("view", "amem view\namem view --output memory.html --no-open")
+@click.option("-o", "--output", metavar="FILE", help="The file to write, if not .context/.local/review.html.")
+@click.option("--no-open", is_flag=True, help="Open no browser, even on a terminal.")
+def command(invocation: Invocation, output: str | None, no_open: bool) -> None:
+    """Write a page on which a person can check the memory, and open it."""
+    page = invocation.run(view, output)
+    invocation.confirm(page, written)
+    if sys.stdout.isatty() and not (no_open or invocation.json):
+        webbrowser.open(Path(page.path).as_uri())

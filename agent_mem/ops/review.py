@@ -1,0 +1,113 @@
+"""`view`: everything that a person needs to check what the agents believe, and where the page of it goes."""
+
+import os
+from collections import defaultdict
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.model import moments
+from agent_mem.model.overlaps import open_overlaps
+from agent_mem.model.places import MAIN
+from agent_mem.ops.branches import Branch, branches
+from agent_mem.ops.entry_history import events_by_id
+from agent_mem.ops.lookup import records
+from agent_mem.ops.records import Record
+from agent_mem.ops.reflecting.pairs import alike_pairs
+from agent_mem.ops.snapshot import Snapshot, snapshot
+from agent_mem.ops.verify import entries_with_changed_code
+from agent_mem.ops.workspace import Workspace
+from agent_mem.search.rows import PROSE, Row
+from agent_mem.search.scope import ANY_STATE, Scope, select
+from agent_mem.store import disk
+
+PAGE_NAME = "review.html"
+_EXCERPT_LINES, _EXCERPT_CHARACTERS = 12, 2000
+
+
+class Concern(NamedTuple):
+    # contradiction, code, prose, markers or duplicate
+    kind: str
+    # As the branch in force sees them, the older first.
+    ids: list[str]
+    reason: str | None = None
+    # In the store, and on this machine.
+    path: str | None = None
+    file: str | None = None
+    line: int | None = None
+    excerpt: str | None = None
+
+
+class Review(NamedTuple):
+    # Every state and branch, and prose. An id stands once more for each branch that changed it.
+    entries: list[Record]
+    concerns: list[Concern]
+    branches: list[Branch]
+    # For each branch but main, the days on which its entries were last written, merged ones too.
+    branch_days: dict[str, list[str]]
+    snapshot: Snapshot
+
+
+def review(workspace: Workspace) -> Review:
+    rows = select(workspace.index, Scope(None, ANY_STATE, prose=True))
+    coming = snapshot(workspace)
+    concerns = _concerns(workspace, coming.status.conflicts)
+    return Review(
+        _with_history(workspace, rows), concerns, branches(workspace).branches, _branch_days(workspace), coming
+    )
+
+
+def _with_history(workspace: Workspace, rows: list[Row]) -> list[Record]:
+    """Only entries that say they have changed are looked up, which spares reading most commits."""
+    changed = {row.num: row for row in rows if row.entry.stamps or row.entry.notes}
+    events = events_by_id(workspace, list(changed.values())) if changed else {}
+    return [
+        record._replace(history=events[record.id][1:]) if row.num in changed else record
+        for row, record in zip(rows, records(workspace, rows), strict=True)
+    ]
+
+
+def _concerns(workspace: Workspace, conflicts: list[str]) -> list[Concern]:
+    """What could mislead an agent comes before what only wastes its tokens."""
+    pairs = [
+        Concern(pair.relation, [pair.older.entry.id, pair.newer.entry.id], pair.reason)
+        for pair in alike_pairs(workspace)
+    ]
+    return [
+        *(Concern("markers", [], path=path) for path in conflicts),
+        *(pair for pair in pairs if pair.kind == "contradiction"),
+        *(Concern("code", [record.id]) for record in reversed(entries_with_changed_code(workspace))),
+        *(_edited_twice(workspace, path, line) for _, path, line in open_overlaps(workspace.store.read)),
+        *(pair for pair in pairs if pair.kind == "duplicate"),
+    ]
+
+
+def _edited_twice(workspace: Workspace, path: str, line: int) -> Concern:
+    lines = (workspace.store.read(path) or b"").decode(errors="replace").replace("\r\n", "\n").split("\n")
+    excerpt = "\n".join(lines[line - 1 :][:_EXCERPT_LINES]).strip()[:_EXCERPT_CHARACTERS]
+    return Concern("prose", [], path=path, file=workspace.store.absolute(path), line=line, excerpt=excerpt)
+
+
+def _branch_days(workspace: Workspace) -> dict[str, list[str]]:
+    days = defaultdict(set)
+    for row in workspace.index.rows("WHERE layer != ? AND kind != ?", [MAIN, PROSE]):
+        days[row.layer].add(moments.day(row.entry.updated))
+    return {name: sorted(found) for name, found in days.items()}
+
+
+def page_path(workspace: Workspace, output: str | os.PathLike[str] | None) -> str:
+    """By default under `.local/`, which is never committed and which `purge` empties."""
+    store = workspace.store
+    target = os.path.join(workspace.folder, output) if output else store.local(PAGE_NAME)
+    is_folder = os.path.isdir(target) or target.endswith(("/", os.sep))
+    target = os.path.realpath(os.path.join(target, PAGE_NAME) if is_folder else target)
+    if not output or target == os.path.realpath(store.local(PAGE_NAME)):
+        store.prepare_local()
+    elif target.startswith(os.path.realpath(store.root) + os.sep):
+        raise AmemError("The page cannot go there, inside .context/.", "Leave out --output, or give a path outside it.")
+    if os.path.exists(target) and not os.path.isfile(target):
+        raise AmemError(f"{target} is not a regular file.", "Give --output the path of a file.")
+    return target
+
+
+def save_page(path: str, page: bytes) -> None:
+    disk.replace_file(path, page, durable=False)

@@ -1,0 +1,94 @@
+"""A review as one HTML file that needs nothing else, and that no entry's text can break out of."""
+
+import json
+import os
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
+from string import Template
+from typing import Any, NamedTuple
+
+from agent_mem.ops.records import Record
+from agent_mem.ops.review import Review, page_path, review, save_page
+from agent_mem.ops.workspace import Workspace
+from agent_mem.search.rows import PROSE
+from agent_mem.views.data import to_data
+from agent_mem.views.lines import counted
+from agent_mem.views.snapshot import snapshot
+
+# They share one scope, in this order.
+_SCRIPTS = ("parts.js", "entries.js", "attention.js", "pictures.js", "page.js")
+# So that no text can close the element that holds the data, or open a comment in it.
+_ESCAPED = "<>&\u2028\u2029"
+
+
+class Page(NamedTuple):
+    path: str
+    entries: int
+    needs_attention: int
+    size: int
+
+
+def view(workspace: Workspace, output: str | os.PathLike[str] | None = None) -> Page:
+    """Write the review page, by default to `.context/.local/review.html`."""
+    path = page_path(workspace, output)
+    found = review(workspace)
+    page = render(found)
+    save_page(path, page)
+    return Page(path, sum(record.kind != PROSE for record in found.entries), len(found.concerns), len(page))
+
+
+def written(page: Page) -> str:
+    return f"PAGE: {page.path}\n{counted(page.entries, 'entry', 'entries')} | Needs attention: {page.needs_attention}"
+
+
+def render(found: Review) -> bytes:
+    style = _shipped("page.css")
+    script = "\n".join(map(_shipped, _SCRIPTS))
+    policy = (
+        f"default-src 'none'; script-src {_allowed(script)}; style-src {_allowed(style)}; "
+        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+    )
+    data = json.dumps(_data(found), ensure_ascii=False, separators=(",", ":"))
+    for char in _ESCAPED:
+        data = data.replace(char, f"\\u{ord(char):04x}")
+    page = Template(_shipped("page.html")).substitute(policy=policy, style=style, script=script, data=data)
+    # A file name that is not UTF-8 leaves half a character, which this writes as JSON's escape for it.
+    return page.encode(errors="backslashreplace")
+
+
+def _shipped(name: str) -> str:
+    return files(__name__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _allowed(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
+
+
+def _data(found: Review) -> dict[str, Any]:
+    coming, state = found.snapshot, found.snapshot.status
+    text = snapshot(coming) + "\n"
+    return {
+        "project": state.project,
+        "branch": state.branch,
+        "time": coming.time,
+        "entries": list(map(_entry, found.entries)),
+        "concerns": to_data(found.concerns),
+        "branches": [to_data(one) | {"days": found.branch_days.get(one.name, [])} for one in found.branches],
+        "snapshot": {
+            "text": text,
+            "bytes": _size(text),
+            "pinned": [{"path": pin.path, "bytes": _size(pin.text)} for pin in coming.pinned],
+        },
+    }
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _entry(record: Record) -> dict[str, Any]:
+    """Without what is empty or can be told from the rest."""
+    unneeded = ("fields", "updated") if record.updated == record.created else ("fields",)
+    pairs = zip(record._fields, record, strict=True)
+    return {name: to_data(value) for name, value in pairs if value and name not in unneeded}
