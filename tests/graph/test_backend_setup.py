@@ -23,6 +23,12 @@ print([name for name in sys.modules if name.startswith(("agent_mem.graph", "agen
 """  # noqa: E501
 
 
+@pytest.fixture
+def linked(project, server):
+    assert project.run("graph", "connect", server.url).err == ""
+    return project
+
+
 def test_with_the_backend_off_none_of_it_is_imported(project):
     done = subprocess.run([sys.executable, "-c", EVERYDAY_COMMANDS], cwd=project.folder, capture_output=True, text=True)
     assert done.stdout.splitlines()[-1] == "[]", done.stderr

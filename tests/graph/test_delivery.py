@@ -5,6 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from agent_mem import Memory
+from agent_mem.ops.graph.sync import graph_sync
+from agent_mem.ops.workspace import Workspace
 from agent_mem.store.lock import hold_lock
 from agent_mem.store.store import Store
 from tests.harness import Project
@@ -22,7 +25,7 @@ def counts(project):
 
 
 @pytest.fixture
-def team(linked, server, tmp_path):
+def team(linked, tmp_path):
     """Two clones that share a group, with one entry confirmed by both."""
     entry = linked.remember(BERTHS)
     linked.ok("graph", "sync")
@@ -30,8 +33,7 @@ def team(linked, server, tmp_path):
     linked.git("init", "-q", "--bare", remote)
     linked.memory.push(str(remote))
     mate = Project(tmp_path / "mate")
-    type(linked.memory).clone(str(remote), mate.folder)
-    mate.ok("graph", "connect", server.url)
+    Memory.clone(str(remote), mate.folder)
     assert sync(mate)["confirmed"] == 1
     return linked, mate, entry
 
@@ -83,9 +85,6 @@ def test_a_late_double_is_removed_and_the_first_copy_stays(linked, server):
 
 
 def test_commit_sends_a_few_and_sync_the_rest_with_progress(linked, server, minutes_later):
-    from agent_mem.ops.graph.sync import graph_sync
-    from agent_mem.ops.workspace import Workspace
-
     server.ingestion = "hold"
     linked.load({"text": f"Berth {number} is free"} for number in range(75))
     assert "not yet sent to the graph: 55" in linked.run("commit").err
@@ -229,7 +228,9 @@ def test_the_store_is_not_locked_while_commit_talks_to_the_graph(linked, server)
     assert server.bodies() == [BERTHS]
 
 
-def test_purge_removes_the_episode_and_keeps_the_address_and_record(linked, server):
+def test_purge_removes_the_episode_and_keeps_the_address_and_record(linked, server, monkeypatch):
+    monkeypatch.delenv("AMEM_GRAPHITI_URL")
+    linked.ok("graph", "connect", server.url)
     linked.remember(TIDES)
     linked.remember("The gate code is walrus-nine")
     sync(linked)

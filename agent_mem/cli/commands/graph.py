@@ -11,7 +11,7 @@ from agent_mem.cli.progress import progress_bar
 @click.argument("url")
 @click.option("--group", metavar="ID", help="The group id. By default the config's, or else a new one.")
 def connect(invocation: Invocation, url: str, group: str | None) -> None:
-    """Switch the backend on, and keep the server's address on this machine."""
+    """Switch the backend on. The address stays on this machine."""
     from agent_mem.ops.graph.backend import graph_connect
     from agent_mem.views import graph
 
@@ -65,6 +65,7 @@ command = click.Group(
     "graph",
     [connect, disconnect, sync, status, nodes],
     params=global_options(hidden=True),
+    no_args_is_help=False,
     help="Keep a copy of memory in a Graphiti knowledge graph.",
     epilog="\b\nExample:\n  amem graph connect http://127.0.0.1:8000/mcp\n  amem graph sync",
 )

@@ -43,7 +43,7 @@ class Courier:
     def deliver(
         self, graph: Graph, *, most: int | None = None, resend: bool = False, progress: Progress | None = None
     ) -> None:
-        """Deletions come first: a fact that both versions state would go with the old one."""
+        """Deletions come first: on older servers, a fact that both versions state would go with the old one."""
         surplus = self.confirm(graph)
         names = self.outbox.to_send(disk.now(), resend=resend)
         if most is not None:

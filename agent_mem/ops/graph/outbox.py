@@ -56,7 +56,7 @@ class Outbox:
         found: Deliveries = {}
         newest: dict[str, int] = defaultdict(int)
         surplus = []
-        # Of two copies the first stays, since Graphiti deletes a fact with the episode that first stated it.
+        # Of two copies the first stays, since older servers delete a fact with the episode that first stated it.
         for episode in sorted(listing, key=lambda episode: (episode.created, episode.uuid)):
             if not (version := version_named(episode.name)):
                 continue
