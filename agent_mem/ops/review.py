@@ -9,7 +9,7 @@ from agent_mem.model import moments
 from agent_mem.model.overlaps import open_overlaps
 from agent_mem.model.places import MAIN
 from agent_mem.ops.branches import Branch, branches
-from agent_mem.ops.entry_history import events_by_id
+from agent_mem.ops.entry_history import Event, events_by_id
 from agent_mem.ops.lookup import records
 from agent_mem.ops.records import Record
 from agent_mem.ops.reflecting.pairs import alike_pairs
@@ -19,8 +19,10 @@ from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import PROSE, Row
 from agent_mem.search.scope import ANY_STATE, Scope, select
 from agent_mem.store import disk
+from agent_mem.store.head import is_tracked
 
 PAGE_NAME = "review.html"
+_HISTORIES = "review-histories.json"
 _EXCERPT_LINES, _EXCERPT_CHARACTERS = 12, 2000
 
 
@@ -51,19 +53,36 @@ def review(workspace: Workspace) -> Review:
     rows = select(workspace.index, Scope(None, ANY_STATE, prose=True))
     coming = snapshot(workspace)
     concerns = _concerns(workspace, coming.status.conflicts)
-    return Review(
-        _with_history(workspace, rows), concerns, branches(workspace).branches, _branch_days(workspace), coming
-    )
-
-
-def _with_history(workspace: Workspace, rows: list[Row]) -> list[Record]:
-    """Only entries that say they have changed are looked up, which spares reading most commits."""
-    changed = {row.num: row for row in rows if row.entry.stamps or row.entry.notes}
-    events = events_by_id(workspace, list(changed.values())) if changed else {}
-    return [
-        record._replace(history=events[record.id][1:]) if row.num in changed else record
+    events = _histories(workspace, rows, is_committed=not coming.status.uncommitted)
+    entries = [
+        record._replace(history=events[record.id]) if _has_changed(row) else record
         for row, record in zip(rows, records(workspace, rows), strict=True)
     ]
+    return Review(entries, concerns, branches(workspace).branches, _branch_days(workspace), coming)
+
+
+def _has_changed(row: Row) -> bool:
+    return bool(row.entry.stamps or row.entry.notes)
+
+
+def _histories(workspace: Workspace, rows: list[Row], *, is_committed: bool) -> dict[str, list[Event]]:
+    """What happened to each changed entry after its creation.
+
+    Each commit that is read costs two parses of a whole file, so a history is kept until its entry changes again.
+    """
+    changed = list(filter(_has_changed, rows))
+    versions: defaultdict[str, str] = defaultdict(str)
+    for row in changed:
+        versions[row.entry.id] += repr((row.layer, row.entry.stamps, [note.time for note in row.entry.notes]))
+    kept = workspace.store.load_local(_HISTORIES)
+    known = {name: kept[name] for name, version in versions.items() if kept.get(name, [""])[0] == version}
+    if unknown := [row for row in changed if row.entry.id not in known]:
+        for name, events in events_by_id(workspace, unknown).items():
+            known[name] = [versions[name], *events[1:]]
+        # In a tracked store, a teammate's change stands in the files before any commit of ours tells of it.
+        if is_committed or not is_tracked(workspace.store):
+            workspace.store.save_cache(_HISTORIES, known)
+    return {name: list(map(Event._make, events)) for name, (_, *events) in known.items()}
 
 
 def _concerns(workspace: Workspace, conflicts: list[str]) -> list[Concern]:

@@ -27,9 +27,9 @@ def measure(folder, count):
     project.load(corpus.entries(count))
     for entry in project.entries()[:: count // _REVISED]:
         project.ok("evolve", entry["id"], "Checked again")
+    print("amem view, ms:", [milliseconds(lambda: project.spawn("view")) for _ in range(3)])
     page = project.memory.view()
     print(page)
-    print("amem view, ms:", [milliseconds(lambda: project.spawn("view")) for _ in range(3)])
     browser = Chromium(folder / "browser")
     print("load, ms:", [milliseconds(lambda: browser.open(page.path).value(_PAINTED)) for _ in range(3)])
     browser.press("/")

@@ -33,6 +33,19 @@ def test_output_is_a_file_or_a_folder_outside_the_store(project):
     assert "Error: " in project.refused("view", "--output", "out/memory.html/below")
 
 
+def test_a_kept_history_is_renewed_when_its_entry_changes(project):
+    def history():
+        page = Path(project.memory.view().path).read_text(encoding="utf-8")
+        entries = json.loads(page.partition('type="application/json">')[2].partition("</script>")[0])["entries"]
+        return next(entry["history"] for entry in entries if entry["id"] == name)
+
+    name = project.remember("The crane lifts ten tonnes")
+    for change in (("update", name, "The crane lifts twelve tonnes"), ("evolve", name, "Tested"), ("forget", name)):
+        project.ok(*change)
+        assert history() == history() == project.json("show", name, "--history")["history"][1:]
+    assert len(history()) == 3
+
+
 def test_the_data_cannot_close_its_element(project):
     project.remember("</script><!-- <script> $style ${data} a\u2028b")
     page = Path(project.memory.view().path).read_text(encoding="utf-8")
