@@ -1,5 +1,6 @@
 """Which entries differ between two versions of some files."""
 
+from bisect import bisect_left
 from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from agent_mem.model.places import place_of
 
 # A layer and an id.
 Key = tuple[str, str]
+_ENTRY_OPENERS = (b"\n- [2", b"\n### [2")
 
 
 class Version:
@@ -57,6 +59,23 @@ class Difference(NamedTuple):
     layer: str
     before: Entry | None
     after: Entry | None
+
+
+def differing_lines(old: bytes | None, new: bytes | None) -> tuple[bytes | None, bytes | None]:
+    """Two versions of a file without the entries at either end that both have. Parsing is the slow part."""
+    if not old or not new or any(data.count(b"\n- [") > data.count(b"<!-- id:") for data in (old, new)):
+        # An id that is not written down depends on what stands before it.
+        return old, new
+    first = _shared_length(old, new)
+    last = _shared_length(old[first:][::-1], new[first:][::-1])
+    start = max(old.rfind(opener, 0, first) for opener in _ENTRY_OPENERS) + 1
+    ends = [at for opener in _ENTRY_OPENERS if (at := old.find(opener, len(old) - last)) >= 0]
+    cut = len(old) - min(ends) - 1 if ends else 0
+    return old[start : len(old) - cut], new[start : len(new) - cut]
+
+
+def _shared_length(one: bytes, other: bytes) -> int:
+    return bisect_left(range(1, len(one) + 1), True, key=lambda length: not other.startswith(one[:length]))
 
 
 def compare(before: Version, after: Version, ids: Container[str] | None = None) -> list[Difference]:

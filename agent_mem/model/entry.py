@@ -1,6 +1,7 @@
 """An entry, and the stamps that let two copies of it merge."""
 
 from typing import Any, NamedTuple
+from zlib import crc32
 
 IMPORTANCES = ("critical", "high", "normal", "low")
 NOTE_KINDS = ("decision", "preference", "learning", "task", "question", "note", "progress", "info")
@@ -118,6 +119,9 @@ class Entry(NamedTuple):
         """A copy with these values, in which each one that differs is stamped."""
         values = {name: value for name, value in values.items() if getattr(self, name) != value}
         stamp = self.next_stamp(now)
+        if stamp > now + 1:
+            # Two slow clocks would count up alike, and each side's change would pass for one that the other had seen.
+            stamp += crc32(repr((now, values)).encode()) % 1000
         stamps = united_stamps(self.stamps, tuple((name, stamp) for name in values))
         return self._replace(stamps=stamps, **values)
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from agent_mem.model import moments
-from agent_mem.model.comparison import Difference, Version, compare
+from agent_mem.model.comparison import Difference, Version, compare, differing_lines
 from agent_mem.model.entry import WORDING, Entry, differences
 from agent_mem.model.places import MAIN, place_of
 from agent_mem.ops.workspace import Workspace
@@ -35,7 +35,8 @@ def changes_to(workspace: Workspace, ids: Collection[str] | None) -> Iterator[tu
             if len(revision.parents) != 1 or is_about_others:
                 continue
             blobs = {path: pair for path, pair in history.changes(revision).items() if place_of(path).holds_entries}
-            old, new = (Version({path: history.blob(pair[side]) for path, pair in blobs.items()}) for side in (0, 1))
+            parts = {path: differing_lines(*map(history.blob, pair)) for path, pair in blobs.items()}
+            old, new = (Version({path: pair[side] for path, pair in parts.items()}) for side in (0, 1))
             yield from ((revision, difference) for difference in compare(old, new, ids))
 
 

@@ -13,6 +13,7 @@ from agent_mem.model.places import CONFIG, PURGED
 from agent_mem.ops.change import Change, changing, commit_message, commit_pending
 from agent_mem.ops.entry_history import changes_to
 from agent_mem.ops.lookup import find_row, rows_with_prefix
+from agent_mem.ops.sync import refresh_rules
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.index import delete_index
 from agent_mem.search.rows import PROSE
@@ -74,6 +75,7 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
         if yes and is_due:
             affected = _erase_history(workspace, erasure, thorough)
         if yes:
+            refresh_rules(workspace)
             workspace.close()
             _erase_local(store, erasure)
     commit = read_head(store).commit if yes and is_due else None
@@ -204,5 +206,5 @@ def _out_of_reach(store: Store) -> list[str]:
     places += ["the project's git history, which tracks .context/"] * is_tracked(store)
     return [
         *places,
-        "rule files (run `amem sync`), share files, backups and agents' transcripts. Revoke a leaked secret.",
+        "rule files already committed, share files, backups and agents' transcripts. Revoke a leaked secret.",
     ]

@@ -62,10 +62,12 @@ class Matcher:
             rare.append(text)
         return rare
 
-    def by_term(self, expressions: list[str], required: str) -> tuple[list[dict[int, float]], bool]:
+    def by_term(
+        self, expressions: list[str], required: str, nominees: list[int]
+    ) -> tuple[list[dict[int, float]], bool]:
         """Each expression's score in the rows that are worth scoring, and whether those are all that match.
 
-        Rare words nominate every row that has them. Common ones only add to the score of rows nominated.
+        Rare words nominate every row that has them. Common ones only add to the best of those, and to `nominees`.
         """
         present = sorted(filter(self._rows_with, expressions), key=self._rows_with)
         if required:
@@ -79,7 +81,7 @@ class Matcher:
         totals: dict[int, float] = {}
         for found in scores:
             totals |= {num: score + totals.get(num, 0) for num, score in found.items()}
-        nominated = sorted(totals, key=totals.__getitem__)[-_ROWS_OF_COMMON_WORDS:]
+        nominated = sorted(totals, key=totals.__getitem__)[-_ROWS_OF_COMMON_WORDS:] + nominees
         # So do the rows that have most of the common words at once.
         together: list[int] = []
         for length in range(min(len(common), 5), 0, -1):

@@ -28,17 +28,6 @@ class Ranked(NamedTuple):
     corrections: dict[str, str] | None = None
 
 
-class _MatcherWithNominees(Matcher):
-    """Common words are scored in some rows only. These rows are always among them."""
-
-    def __init__(self, index: Index, scope: Scope, nominees: list[int]) -> None:
-        super().__init__(index, scope)
-        self._nominees = nominees
-
-    def _scores_of(self, expression: str, nums: list[int] | None = None) -> Scores:
-        return super()._scores_of(expression, None if nums is None else [*nums, *self._nominees])
-
-
 def rank(
     index: Index, scope: Scope, query: str, mode: str, limit: int, now: int, meaning: "Meaning | None" = None
 ) -> Ranked:
@@ -48,13 +37,13 @@ def rank(
         return _by_substring(index, scope, query.strip(), limit)
     # The other modes ask for words, so there meaning only changes the order.
     near = meaning.nearest() if meaning and mode == "auto" else []
-    matcher = _MatcherWithNominees(index, scope, near)
+    matcher = Matcher(index, scope)
     corrections = respelled(matcher, terms) if mode == "auto" else {}
     terms = [Term(word, (word,)) if (word := corrections.get(term.word)) else term for term in terms]
     span = named_span(query, now)
     expressions = [any_of((*term.whole, *term.parts)) for term in terms]
     matching = " AND ".join(map(_required, terms)) if mode == "and" else " OR ".join(expressions)
-    by_term, is_complete = matcher.by_term(expressions, matching if mode == "and" else "")
+    by_term, is_complete = matcher.by_term(expressions, matching if mode == "and" else "", near)
     if not any(by_term) and span and mode == "auto":
         dated = "created >= ? AND created < ? AND kind != 'prose'"
         if total := count(index, scope, dated, *span):

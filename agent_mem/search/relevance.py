@@ -3,11 +3,12 @@ the share of a sentence's telling words that one entry has.
 """
 
 import json
+from itertools import pairwise
 from math import log
 
 from agent_mem.model.stop_words import STOP_WORDS
 from agent_mem.search.index import Index
-from agent_mem.search.query import any_of, phrase, terms_of
+from agent_mem.search.query import phrase, terms_of
 from agent_mem.search.rows import Row
 from agent_mem.search.scope import Scope
 from agent_mem.search.tokens import fold
@@ -157,12 +158,19 @@ def matching_error(index: Index, scope: Scope, command: str, output: str, most: 
     said = _pieces("\n".join((command[:200], *lines)))[:150]
     if not said:
         return []
-    where, values = scope.where()
-    query = (
-        f"SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN (SELECT num FROM rows WHERE {where}) "
-        f"ORDER BY rank LIMIT {_CANDIDATES}"
-    )
-    nums = [num for (num,) in index.database.execute(query, [any_of(said[:40]), *values])]
+    words = _Words(index)
+    held: dict[int, float] = {}
+    for word in said[:40]:
+        words.look_up(word)
+    rare = list(filter(words.is_rare, said[:40]))
+    for word in rare:
+        held |= {num: held.get(num, 0) + words.weights[word] for num in words.rows[word]}
+    # A lesson made of common words only is found by the pairs in which the error has them.
+    pairs = [pair for pair in pairwise(said[:20]) if not any(map(words.is_rare, pair))]
+    held |= {num: held.get(num, 0) + words.weight(list(pair)) for pair in pairs for num in words.with_all(list(pair))}
+    where, values = scope.where("num IN (SELECT value FROM json_each(?))", json.dumps(list(held)))
+    lessons = [num for (num,) in index.database.execute(f"SELECT num FROM rows WHERE {where}", values)]
+    nums = sorted(lessons, key=held.__getitem__)[-_CANDIDATES:]
     stems, scores = {word[:5] for word in said}, {}
     for row in _best(index, scope, dict.fromkeys(nums, 0.0), _CANDIDATES):
         problem = {word[:5] for word in _pieces(row.entry.problem or row.entry.text.partition("\n")[0])}

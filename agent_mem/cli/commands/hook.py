@@ -13,3 +13,7 @@ def command(invocation: Invocation, words: tuple[str, ...]) -> None:
     if os.path.isdir(invocation.directory):
         os.chdir(invocation.directory)
     run(list(words))
+
+
+# A usage error exits 2, which would block the user's prompt.
+command.context_settings["ignore_unknown_options"] = True

@@ -8,7 +8,7 @@ from agent_mem.model.draft import Files
 from agent_mem.model.tree_merge import MergeReport
 from agent_mem.ops.branches import leave_branch
 from agent_mem.ops.change import commit_pending, write_uncommitted
-from agent_mem.ops.init import init
+from agent_mem.ops.init import make_store
 from agent_mem.ops.sharing.incoming import check_config, incoming
 from agent_mem.ops.sharing.remotes import keep_remote
 from agent_mem.ops.sharing.take_in import Taken
@@ -34,7 +34,7 @@ def clone(workspace: Workspace, url: str) -> Taken:
         shutil.rmtree(store.root, ignore_errors=True)
         raise
     ignore_store(store)
-    init(workspace)
+    make_store(workspace)
     commit_pending(workspace, "pull: took the store out of the remote's project", "pull")
     keep_remote(workspace, url, taken.state)
     return taken._replace(commit=read_head(store).commit)
