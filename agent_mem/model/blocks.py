@@ -1,10 +1,12 @@
 """Cutting a file into entries and the prose between them. The pieces join to the same text."""
 
-from collections.abc import Callable, Container
+import re
+from collections.abc import Callable, Container, Iterator
+from itertools import accumulate, repeat
 
 from agent_mem.model.conflicts import fence_after, find_conflicts
 from agent_mem.model.ids import derived_id, is_id
-from agent_mem.model.syntax import ENTRY_START, LESSON_LABELS, cut_comment, heading_time, stale_day
+from agent_mem.model.syntax import ENTRY_START, ID_OPENER, LESSON_LABELS, heading_time, is_on_calendar, stale_day
 
 # Ends an entry where the prose below would otherwise read as more of it.
 SEPARATOR = "<!-- -->"
@@ -31,8 +33,8 @@ def split_blocks(text: str, taken: Callable[[str], bool] | None = None) -> list[
         blocks.append(Block("\ufeff"))
         text = text[1:]
     markers = {offset for conflict in find_conflicts(text) for offset in conflict}
-    starts = [start for start in ENTRY_START.finditer(text) if heading_time(start[1]) is not None]
-    limits = [*(start.start() for start in starts), len(text)]
+    starts = [start for start in _entry_starts(text) if is_on_calendar(start[1])]
+    limits = [*[start.start() for start in starts], len(text)]
     if limits[0]:
         blocks.append(Block(text[: limits[0]]))
     twins_seen: dict[str, int] = {}
@@ -54,9 +56,17 @@ def split_blocks(text: str, taken: Callable[[str], bool] | None = None) -> list[
     return blocks
 
 
+def _entry_starts(text: str) -> Iterator[re.Match[str]]:
+    """Tried only where a line starts, which is several times quicker than a search."""
+    offsets = accumulate([len(line) + 1 for line in text.split("\n")[:-1]], initial=0)
+    return filter(None, map(ENTRY_START.match, repeat(text), offsets))
+
+
 def _written_id(line: str) -> str:
-    words = cut_comment(line)[1].split(None, 1)
-    return words[0][3:] if words and is_id(words[0][3:]) else ""
+    _, opener, rest = line.rpartition(ID_OPENER)
+    inside, closer, _ = rest.partition("-->")
+    word = inside.split(None, 1)[0] if opener and closer and inside[:1].strip() else ""
+    return word if is_id(word) else ""
 
 
 def is_heading(line: str) -> bool:

@@ -63,7 +63,7 @@ class Difference(NamedTuple):
 
 def differing_lines(old: bytes | None, new: bytes | None) -> tuple[bytes | None, bytes | None]:
     """Two versions of a file without the entries at either end that both have. Parsing is the slow part."""
-    if not old or not new or any(data.count(b"\n- [") > data.count(b"<!-- id:") for data in (old, new)):
+    if not old or not new or not (_has_all_ids(old) and _has_all_ids(new)):
         # An id that is not written down depends on what stands before it.
         return old, new
     first = _shared_length(old, new)
@@ -72,6 +72,10 @@ def differing_lines(old: bytes | None, new: bytes | None) -> tuple[bytes | None,
     ends = [at for opener in _ENTRY_OPENERS if (at := old.find(opener, len(old) - last)) >= 0]
     cut = len(old) - min(ends) - 1 if ends else 0
     return old[start : len(old) - cut], new[start : len(new) - cut]
+
+
+def _has_all_ids(data: bytes) -> bool:
+    return sum(map(data.count, _ENTRY_OPENERS)) <= data.count(b"<!-- id:")
 
 
 def _shared_length(one: bytes, other: bytes) -> int:

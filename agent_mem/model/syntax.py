@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from agent_mem.model import moments
@@ -16,7 +17,7 @@ ENTRY_START = re.compile(
 )
 LESSON_LABELS = {"problem": "**Problem:**", "resolution": "**Resolution:**", "tags": "**Tags:**"}
 
-_ID_OPENER = "<!-- id:"
+ID_OPENER = "<!-- id:"
 _NOTE_OPENER = "<!-- note"
 _STALE_TAIL = " STALE] ^^^ flagged by reflection — may be outdated"
 
@@ -31,7 +32,14 @@ def heading_time(text: str) -> int | None:
         return None
 
 
-def cut_comment(line: str, opener: str = _ID_OPENER) -> tuple[str, str]:
+def is_on_calendar(text: str) -> bool:
+    try:
+        return bool(datetime.fromisoformat(text))
+    except ValueError:
+        return heading_time(text) is not None
+
+
+def cut_comment(line: str, opener: str = ID_OPENER) -> tuple[str, str]:
     """The line without its comment, and the inside of that comment."""
     start = line.rfind(opener)
     end = line.find("-->", start) if start >= 0 else -1

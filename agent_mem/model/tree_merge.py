@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from zlib import crc32
 
-from agent_mem.model.comparison import Version
+from agent_mem.model.comparison import Version, differing_lines
 from agent_mem.model.draft import Draft, Files
 from agent_mem.model.entry import WORDING, Entry, differences
 from agent_mem.model.file_merge import merge_file
@@ -75,7 +75,9 @@ def merge_trees(
     """
     report = MergeReport()
     paths = sorted({*theirs, *we_changed})
-    old, mine, other = Version(base), Version({path: draft.read(path) for path in paths}), Version(theirs)
+    parts = {path: differing_lines(base.get(path), theirs.get(path)) for path in {**base, **theirs}}
+    old, other = (Version({path: pair[side] for path, pair in parts.items()}) for side in (0, 1))
+    mine = Version({path: draft.read(path) for path in paths})
     for path in sorted(theirs, key=lambda path: not path.startswith(".")):
         merge_prose(draft, path, base.get(path), theirs[path], report)
     laid_out = Version({path: draft.read(path) for path in paths})
