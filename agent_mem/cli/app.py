@@ -19,7 +19,7 @@ COMMANDS = {
     "Revise": ("update", "evolve", "forget", "restore", "undo", "purge"),
     "Branch": ("branch", "switch", "branches", "diff", "merge", "spawn"),
     "Share": ("push", "pull", "track", "resolve", "share", "export", "import", "graph"),
-    "Set up": ("install", "uninstall", "sync", "hook", "mcp", "config", "help"),
+    "Set up": ("install", "uninstall", "sync", "hook", "mcp", "config", "completion", "help"),
 }
 # For other programs to call, so help leaves them out.
 HIDDEN_COMMANDS = ("merge-driver",)
@@ -40,9 +40,9 @@ class Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in (*self.list_commands(ctx), *HIDDEN_COMMANDS) and not ctx.resilient_parsing:
-            from difflib import get_close_matches
+            from agent_mem.cli.mistyped import commands_meant
 
-            near = get_close_matches(args[0], self.list_commands(ctx), 2)
+            near = commands_meant(args[0], self.list_commands(ctx))
             advice = f"Did you mean {' or '.join(near)}?" if near else "`amem help` lists them."
             raise click.UsageError(f"Unknown command: {args[0]}. {advice}", ctx)
         return super().resolve_command(ctx, args)
@@ -82,9 +82,11 @@ def run(arguments: list[str]) -> int:
 
 def dispatch(arguments: list[str]) -> int:
     """Run one command, and give its exit code."""
+    if request := os.environ.get("_AMEM_COMPLETE"):
+        from agent_mem.cli.completion import answer
+
+        return answer(amem, request)
     invocation = Invocation()
-    if "_AMEM_COMPLETE" in os.environ:
-        amem.main(arguments, "amem", obj=invocation)
     try:
         with amem.make_context("amem", arguments, obj=invocation) as context:
             amem.invoke(context)

@@ -8,7 +8,8 @@ from agent_mem.cli.invocation import Invocation, subcommand
 def command(invocation: Invocation, name: tuple[str, ...]) -> None:
     """List the commands, or explain one."""
     context = click.get_current_context().find_root()
-    if name and isinstance(context.command, click.Group):
-        _, found, _ = context.command.resolve_command(context, list(name))
-        context = click.Context(found, context, name[0]) if found else context
+    for word in name:
+        if isinstance(context.command, click.Group):
+            _, found, _ = context.command.resolve_command(context, [word])
+            context = click.Context(found, context, word) if found else context
     invocation.answer({"help": context.get_help()}, lambda page: page["help"])

@@ -1,0 +1,39 @@
+"""The names in a store that start with what a person has typed so far."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from agent_mem.model.places import MAIN
+from agent_mem.ops.status import branch_names
+from agent_mem.ops.workspace import Workspace
+from agent_mem.search.scope import LAST, Scope, select
+from agent_mem.search.tallies import top_topics
+
+_MOST = 200
+
+
+class Candidate(NamedTuple):
+    value: str
+    meaning: str = ""
+
+
+def ids(workspace: Workspace, start: str, states: Sequence[str]) -> list[Candidate]:
+    """The newest first, each with its text."""
+    scope = Scope(workspace.branch, states)
+    rows = select(workspace.index, scope, "id BETWEEN ? AND ?", start, start + LAST, newest=_MOST)
+    return [Candidate(row.entry.id, row.entry.wording) for row in rows]
+
+
+def branches(workspace: Workspace, start: str) -> list[Candidate]:
+    return [Candidate(name) for name in (MAIN, *branch_names(workspace)) if name.startswith(start)]
+
+
+def topics(workspace: Workspace, start: str) -> list[Candidate]:
+    every = top_topics(workspace.index, workspace.branch)
+    return [Candidate(name) for name, _ in every if name.startswith(start)][:_MOST]
+
+
+def paths(workspace: Workspace, start: str, under: Sequence[str] = ("",)) -> list[Candidate]:
+    """Whole paths, since a shell would put a space after a folder's name."""
+    found = (path for path in workspace.store.scan() if path.startswith(start) and path.startswith(tuple(under)))
+    return [Candidate(path) for path in found if "/." not in f"/{path}"]
