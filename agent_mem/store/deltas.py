@@ -12,10 +12,13 @@ class DeltaBase:
         self.data = data
         self._offsets: dict[bytes, int] = {}
 
+    def delta_to_start(self, length: int) -> bytes:
+        return _size(len(self.data)) + _size(length) + _copy(0, length)
+
     def delta_to(self, target: bytes) -> bytes:
-        head = _size(len(self.data)) + _size(len(target))
         if self.data.startswith(target):
-            return head + _copy(0, len(target))
+            return self.delta_to_start(len(target))
+        head = _size(len(self.data)) + _size(len(target))
         if not self._offsets:
             lines = self.data.splitlines(keepends=True)
             self._offsets = dict(zip(lines, accumulate(map(len, lines), initial=0), strict=False))

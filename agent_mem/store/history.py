@@ -22,7 +22,6 @@ from dulwich.refs import HEADREF
 from dulwich.repo import Repo
 
 from agent_mem.errors import AmemError
-from agent_mem.model.limits import MIB
 from agent_mem.store import disk
 from agent_mem.store.head import (
     Committed,
@@ -36,6 +35,7 @@ from agent_mem.store.head import (
     tracked_git_dir,
 )
 from agent_mem.store.identity import Identity
+from agent_mem.store.large_blobs import LARGE, write_blob
 from agent_mem.store.pack_schedule import note_commit
 from agent_mem.store.store import Store
 
@@ -225,9 +225,14 @@ class History:
 
     def add(self, item: ShaFile) -> str:
         # Loose objects are soon packed, so speed matters more than size.
-        self.objects.loose_compression_level = 1 if item.raw_length() < 4 * MIB else 0
+        self.objects.loose_compression_level = 1
         past_stale_locks(lambda: self.objects.add_object(item))
         return item.id.decode()
+
+    def _add_blob(self, data: bytes) -> str:
+        if len(data) < LARGE:
+            return self.add(Blob.from_string(data))
+        return write_blob(os.fspath(self.objects.path), self.store.local("new-blob"), data)
 
     def add_tree(self, blobs: Mapping[str, str]) -> ObjectID:
         items = [(os.fsencode(path), object_id(blob), FILE_MODE) for path, blob in blobs.items()]
@@ -285,5 +290,5 @@ class History:
         }
         for path in changed:
             if path in stats and (data := self.store.read(path)) is not None:
-                files[path] = Committed(self.add(Blob.from_string(data)), len(data), disk.signature(stats[path]))
+                files[path] = Committed(self._add_blob(data), len(data), disk.signature(stats[path]))
         return files

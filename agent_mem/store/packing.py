@@ -9,12 +9,13 @@ from hashlib import sha1
 from stat import S_ISDIR
 from typing import BinaryIO
 
-from dulwich.objects import S_ISGITLINK, Commit, Tag, Tree
+from dulwich.objects import S_ISGITLINK, Blob, Commit, Tag, Tree
 from dulwich.pack import REF_DELTA, pack_object_header, write_pack_index
 
 from agent_mem.store import disk
 from agent_mem.store.deltas import DeltaBase
 from agent_mem.store.history import History, object_id
+from agent_mem.store.large_blobs import LARGE, length_as_start_of, read_blob
 
 _MOST_PACKS, _MOST_SMALL_PACKS = 40, 6
 # In objects.
@@ -91,19 +92,28 @@ def _with_the_rest(paths: dict[str, str], names: set[str]) -> list[tuple[str, st
 
 
 def _packed(history: History, objects: list[tuple[str, str]]) -> Iterator[tuple[bytes, bytes]]:
+    def record(kind: int, on_base: bytes | None, data: bytes) -> bytes:
+        return bytes(pack_object_header(kind, on_base, len(data), history.objects.object_format)) + zlib.compress(data)
+
+    large = {name: file for name, file in _loose_files(history).items() if os.path.getsize(file) >= LARGE}
     base, base_name, base_path, spent = DeltaBase(b""), b"", "", 0
     for name, path in objects:
-        kind, data = history.objects.get_raw(object_id(name))
-        on_base = None
-        if path and path == base_path and data:
-            delta = base.delta_to(data)
-            # Once the deltas on a version add up to what a whole one takes, start from a new one.
-            if spent + len(delta) < len(data):
-                kind, data, on_base, spent = REF_DELTA, delta, base_name, spent + len(delta)
-        if not on_base:
+        if path != base_path or not path:
+            base = DeltaBase(b"")
+        file = large.get(name, "") if path and not path.endswith("/") else ""
+        if file and (length := length_as_start_of(file, base.data)):
+            yield bytes.fromhex(name), record(REF_DELTA, base_name, base.delta_to_start(length))
+            continue
+        kind, data = (Blob.type_num, read_blob(file)) if file else history.objects.get_raw(object_id(name))
+        delta = base.delta_to(data) if base.data and data else data
+        # Once the deltas on a version add up to what a whole one takes, start from a new one.
+        if spent + len(delta) < len(data):
+            spent += len(delta)
+            yield bytes.fromhex(name), record(REF_DELTA, base_name, delta)
+        else:
             base, base_name, base_path, spent = DeltaBase(data), bytes.fromhex(name), path, 0
-        header = pack_object_header(kind, on_base, len(data), history.objects.object_format)
-        yield bytes.fromhex(name), bytes(header) + zlib.compress(data)
+            yield base_name, record(kind, None, data)
+        del data, delta
 
 
 def _write_pack(history: History, objects: list[tuple[str, str]]) -> str:

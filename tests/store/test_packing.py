@@ -45,6 +45,20 @@ def test_gc_shrinks_the_history_and_keeps_every_version(grown):
     assert grown.json("gc")["bytes_after"] == packed["bytes_after"]
 
 
+def test_large_files_are_committed_and_packed_whole(project):
+    lines = b"".join(b"line %d of a long log\n" % number for number in range(200_000))
+    contents = [b"first\n" + lines, lines, lines + b"appended\n"]
+    for content in contents:
+        project.write(".context/log.bin", content)
+        project.ok("commit")
+    project.assert_history_is_clean()
+    assert project.json("gc")["bytes_after"] < len(lines) / 4
+    project.assert_history_is_clean()
+    assert [git(project.store, "show", f"HEAD~{back}:log.bin") for back in (2, 1, 0)] == [
+        content.decode().strip() for content in contents
+    ]
+
+
 def test_history_packs_itself_and_merges_small_packs(grown, monkeypatch):
     monkeypatch.setattr(pack_schedule, "_MOST_BYTES", 1)
     monkeypatch.setattr(pack_schedule, "_MOST_VERSIONS", 0)

@@ -1,0 +1,55 @@
+"""Loose blobs of large files, written and read in pieces. dulwich would hold each several times over in memory."""
+
+import os
+import zlib
+from collections.abc import Iterator
+from hashlib import sha1
+from io import BytesIO
+
+from agent_mem.model.limits import KIB, MIB
+
+LARGE = 4 * MIB
+_PIECE = 256 * KIB
+
+
+def write_blob(objects_folder: str, staged: str, data: bytes) -> str:
+    """Not compressed: that would take longer than the rest of a commit, and it is soon packed."""
+    header, view = b"blob %d\0" % len(data), memoryview(data)
+    digest, deflater = sha1(), zlib.compressobj(0)
+    with open(staged, "wb") as file:
+        for piece in (memoryview(header), *(view[at : at + _PIECE] for at in range(0, len(data), _PIECE))):
+            digest.update(piece)
+            file.write(deflater.compress(piece))
+        file.write(deflater.flush())
+        file.flush()
+        os.fsync(file.fileno())
+    name = digest.hexdigest()
+    os.makedirs(os.path.join(objects_folder, name[:2]), exist_ok=True)
+    os.replace(staged, os.path.join(objects_folder, name[:2], name[2:]))
+    return name
+
+
+def blob_pieces(path: str) -> Iterator[bytes]:
+    inflater = zlib.decompressobj()
+    with open(path, "rb") as file:
+        yield inflater.decompress(file.read(_PIECE)).partition(b"\0")[2]
+        while piece := file.read(_PIECE):
+            yield inflater.decompress(piece)
+    if not inflater.eof:
+        raise zlib.error(f"{os.path.basename(path)} is cut short")
+
+
+def read_blob(path: str) -> bytes:
+    whole = BytesIO()
+    whole.writelines(blob_pieces(path))
+    return whole.getvalue()
+
+
+def length_as_start_of(path: str, data: bytes) -> int:
+    """0 unless `data` starts with the whole blob."""
+    length = 0
+    for piece in blob_pieces(path):
+        if not data.startswith(piece, length):
+            return 0
+        length += len(piece)
+    return length
