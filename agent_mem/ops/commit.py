@@ -12,7 +12,7 @@ from agent_mem.ops.change import commit_pending
 from agent_mem.ops.guards import entry_text
 from agent_mem.ops.status import reflection_is_due
 from agent_mem.ops.workspace import Workspace
-from agent_mem.store import disk
+from agent_mem.store import recovery
 from agent_mem.store.head import blob_id, pending_paths, read_head
 from agent_mem.store.history import History
 
@@ -70,7 +70,7 @@ def _add_milestone(workspace: Workspace, message: str) -> None:
         text = store.text(path)
         gap = "" if "\n- " in text and text.endswith("\n") else "\n"
         line = (gap + milestone(message, workspace.now)).replace("\n", newline_of(text))
-        disk.append(store.absolute(store.checked(path)), line.encode())
+        recovery.append(store, store.checked(path), line.encode())
 
 
 def _warn_of_secrets(workspace: Workspace) -> None:

@@ -17,7 +17,7 @@ from agent_mem.ops.sync import refresh_rules
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.index import delete_index
 from agent_mem.search.rows import PROSE
-from agent_mem.store import disk
+from agent_mem.store import disk, recovery
 from agent_mem.store.active_branch import choose_branch, chosen_branch
 from agent_mem.store.head import is_tracked, read_head
 from agent_mem.store.history import History
@@ -61,6 +61,10 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
             raise AmemError("Say what to purge.", "Usage: amem purge ID --yes, or amem purge --text STRING --yes")
         erasure, named, same_text = _plan(workspace, ids, secret, recorded)
         thorough = any(map(is_derived, erasure.ids))
+        # One that was cut short may have left objects that no commit names any more.
+        was_cut_short = recovery.is_owed(store, "purge")
+        if yes:
+            recovery.begin(store, "purge")
         with changing(workspace, "purge", dry_run=not yes) as change:
             change.keeps_file_rules = change.names_entries = False
             files = _erase_files(change, erasure, thorough)
@@ -71,13 +75,14 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
                 lines = [*recorded, *(new or [f"text-{id_from_bytes(os.urandom(8))}"])]
                 change.draft.write(PURGED, "".join(f"{line}\n" for line in sorted(lines)))
             change.subject = f"purge: {' '.join(new[:8]) or 'text'}"
-        is_due = bool(files or affected or sharing_state(store).purge_owed)
+        is_due = bool(files or affected or was_cut_short or sharing_state(store).purge_owed)
         if yes and is_due:
             affected = _erase_history(workspace, erasure, thorough)
         if yes:
             refresh_rules(workspace)
             workspace.close()
             _erase_local(store, erasure)
+            recovery.end(store, "purge")
     commit = read_head(store).commit if yes and is_due else None
     out_of_reach = _erase_episodes(workspace, yes) + _out_of_reach(store)
     return Purged(named * is_due, files, affected, same_text, out_of_reach, is_due and not yes, commit)
@@ -166,7 +171,7 @@ def _erase_local(store: Store, erasure: Erasure) -> None:
     for item in os.scandir(store.local("")):
         if item.name == _USERS_FILES:
             _erase_copies(item.path, erasure)
-        elif item.name not in _LOCAL_KEPT + _GRAPH_KEPT:
+        elif item.name not in _LOCAL_KEPT + _GRAPH_KEPT + recovery.NOTES:
             with suppress(FileNotFoundError):
                 shutil.rmtree(item.path) if item.is_dir() else os.remove(item.path)
     if (name := chosen_branch(store)) != erasure.from_path(name):

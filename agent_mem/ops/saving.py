@@ -17,7 +17,7 @@ from agent_mem.ops.records import Record
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import Row, wording_key
 from agent_mem.search.scope import LIVE, Scope
-from agent_mem.store import disk
+from agent_mem.store import disk, recovery
 from agent_mem.store.identity import current_identity, current_session
 
 
@@ -106,7 +106,7 @@ def append(workspace: Workspace, entry: Entry) -> None:
     check_growth(path, known.read_only, known.size_limit, known.characters, known.characters + len(addition))
     data = addition.encode()
     limits.check_size(f".context/{path}", known.size + len(data), limits.FILE_BYTES, "Run `amem compact`.")
-    disk.append(store.absolute(path), data)
+    recovery.append(store, path, data)
     # The entry is safe now. An index that could not take it catches up by itself.
     with suppress(sqlite3.OperationalError):
         index.note_append(path, tail + data)

@@ -1,10 +1,13 @@
 """Writes that survive a crash, and telling that a file has changed without reading it."""
 
+import errno
 import os
 import time
 from contextlib import suppress
 
 BINARY = getattr(os, "O_BINARY", 0)
+STAGED = ".amem-tmp"
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def read_bytes(path: str) -> bytes | None:
@@ -27,7 +30,7 @@ def replace_file(path: str, data: bytes, *, durable: bool = True) -> None:
     """All or nothing. A link is written through, and the file keeps its permissions."""
     path = os.path.realpath(path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    staged = f"{path}.{os.urandom(4).hex()}.amem-tmp"
+    staged = f"{path}.{os.urandom(4).hex()}{STAGED}"
     try:
         write_new(staged, data, durable=durable)
         keep_permissions(path, staged)
@@ -43,14 +46,14 @@ def keep_permissions(old: str, new: str) -> None:
 
 
 def append(path: str, data: bytes) -> None:
-    """All or nothing: on a full disk the file is cut back."""
+    """All or nothing: on a full disk or Ctrl-C the file is cut back."""
     descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | BINARY)
     size = os.fstat(descriptor).st_size
     try:
         while data:
             data = data[os.write(descriptor, data) :]
         os.fsync(descriptor)
-    except OSError:
+    except BaseException:
         os.ftruncate(descriptor, size)
         raise
     finally:

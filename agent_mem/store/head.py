@@ -67,6 +67,11 @@ def read_head(store: Store) -> Head:
     return head
 
 
+def is_blank(store: Store) -> bool:
+    """No store, or what a clone that was killed leaves of one."""
+    return not store.scan() and not read_head(store).commit
+
+
 def save_head(store: Store, head: Head) -> None:
     store.save_cache(_CACHE, head._asdict())
 

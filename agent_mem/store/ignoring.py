@@ -3,7 +3,7 @@
 import os
 from codecs import BOM_UTF8
 
-from agent_mem.store import disk
+from agent_mem.store import disk, recovery
 from agent_mem.store.project_git import visible_to_project
 from agent_mem.store.store import Store
 
@@ -23,7 +23,8 @@ def ignore_store(store: Store) -> bool:
     newline = b"\r\n" if b"\r\n" in old else b"\n"
     # A file with no final newline still has none, so that taking the lines out restores it exactly.
     lines = newline.join((_COMMENT, _PATTERN))
-    disk.replace_file(_gitignore(store), old + (lines + newline if old[-1:] in b"\n" else newline + lines))
+    added = lines + newline if old[-1:] in b"\n" else newline + lines
+    recovery.replace_outside(store, _gitignore(store), old + added)
     return True
 
 
@@ -39,11 +40,11 @@ def unignore_store(store: Store) -> bytes | None:
     if not old.endswith(b"\n") and kept[-1:] != lines[-1:]:
         new = new.removesuffix(b"\n").removesuffix(b"\r")
     if new or os.path.islink(_gitignore(store)):
-        disk.replace_file(_gitignore(store), new)
+        recovery.replace_outside(store, _gitignore(store), new)
     else:
         os.remove(_gitignore(store))
     return old
 
 
 def restore_gitignore(store: Store, content: bytes) -> None:
-    disk.replace_file(_gitignore(store), content)
+    recovery.replace_outside(store, _gitignore(store), content)

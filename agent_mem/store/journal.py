@@ -73,15 +73,23 @@ def finish(store: Store) -> str:
     for parent in filter(os.path.isdir, touched):
         disk.sync_folder(parent)
     try:
-        if not plan.get("message"):
-            return ""
-        with History(store) as history:
-            reached = {revision.commit for revision in history.ancestry(history.head())} if plan["parents"] else ()
-            parents = [parent for parent in plan["parents"] if parent not in reached]
-            return history.commit(plan["message"], Identity(*plan["author"]), parents)
-    finally:
-        # The files are in place. If the commit failed they are pending, like any others.
-        shutil.rmtree(folder)
+        commit = _commit(store, plan["message"], Identity(*plan["author"]), plan["parents"]) if plan else ""
+    except Exception as error:
+        # After Ctrl-C or a full disk the plan stays, so that the change is not taken for a hand edit. Any other
+        # failure may last, and must not stop every writer: the files are then pending, like any others.
+        if getattr(error, "errno", None) not in disk.NO_ROOM:
+            shutil.rmtree(folder)
+        raise
+    shutil.rmtree(folder)
+    return commit
+
+
+def _commit(store: Store, message: str, author: Identity, parents: Sequence[str]) -> str:
+    if not message:
+        return ""
+    with History(store) as history:
+        reached = {revision.commit for revision in history.ancestry(history.head())} if parents else ()
+        return history.commit(message, author, [parent for parent in parents if parent not in reached])
 
 
 def _checksum(store: Store, path: str) -> str:

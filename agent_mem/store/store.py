@@ -9,12 +9,12 @@ from typing import Any
 
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
-from agent_mem.model.encoding import decode
+from agent_mem.model.encoding import decode_markdown
 from agent_mem.model.paths import is_reserved, store_path
 from agent_mem.store import disk
 from agent_mem.store.checkout import Checkout, find_checkout
 
-_LITTER = (".DS_Store", ".swp", ".swo", "~", ".amem-tmp")
+_LITTER = (".DS_Store", ".swp", ".swo", "~", disk.STAGED)
 
 
 class Store:
@@ -68,7 +68,7 @@ class Store:
         return disk.read_bytes(self.absolute(path))
 
     def text(self, path: str) -> str:
-        return decode(self.read(path) or b"", f".context/{path}")
+        return decode_markdown(self.read(path) or b"", f".context/{path}")
 
     def scan(self, top: str = "") -> dict[str, os.stat_result]:
         """Every regular file, or those under the folder `top`. Links are not followed."""

@@ -10,7 +10,7 @@ from agent_mem.model import limits
 from agent_mem.model.encoding import decode, plain
 from agent_mem.ops.installing.ledger import Ledger
 from agent_mem.ops.workspace import Workspace
-from agent_mem.store import disk
+from agent_mem.store import disk, recovery
 
 _COPIES = "replaced/"
 
@@ -157,7 +157,7 @@ class Edits:
         if text is not None:
             if not os.listdir(folder := self._nearest_folder(file)) and folder != self.root:
                 self.ledger.folders[self.real(folder)] = True
-            disk.replace_file(file, text.encode())
+            recovery.replace_outside(self.workspace.store, file, text.encode())
             return
         os.remove(file)
         with suppress(OSError):

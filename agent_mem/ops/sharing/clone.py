@@ -3,6 +3,7 @@
 import os
 import shutil
 
+from agent_mem.errors import AmemError
 from agent_mem.model.comparison import Version
 from agent_mem.model.draft import Files
 from agent_mem.model.tree_merge import MergeReport
@@ -14,7 +15,7 @@ from agent_mem.ops.sharing.remotes import keep_remote
 from agent_mem.ops.sharing.take_in import Taken
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import remote
-from agent_mem.store.head import read_head
+from agent_mem.store.head import git_dir, is_blank, read_head
 from agent_mem.store.history import History, create_history
 from agent_mem.store.ignoring import ignore_store
 from agent_mem.store.sharing_state import SharingState
@@ -23,17 +24,22 @@ from agent_mem.store.sharing_state import SharingState
 def clone(workspace: Workspace, url: str) -> Taken:
     """A failure leaves no store. An empty remote gives a new one."""
     store = workspace.store
-    os.makedirs(store.root)
+    is_ours = not os.path.isdir(store.root)
+    os.makedirs(store.root, exist_ok=not is_ours)
     try:
         with workspace.locked():
-            create_history(store, tracked=False)
+            if not is_blank(store):
+                is_ours = False
+                raise AmemError("Another process has just made a store here.", "Run the command again.")
+            if not git_dir(store):
+                create_history(store, tracked=False)
             taken = _check_out(workspace, remote.fetch(store, url).commit)
             # The npm tool pushed its active branch as a setting.
             leave_branch(workspace)
     except BaseException:
-        shutil.rmtree(store.root, ignore_errors=True)
+        if is_ours:
+            shutil.rmtree(store.root, ignore_errors=True)
         raise
-    ignore_store(store)
     make_store(workspace)
     commit_pending(workspace, "pull: took the store out of the remote's project", "pull")
     keep_remote(workspace, url, taken.state)
@@ -45,6 +51,8 @@ def _check_out(workspace: Workspace, tip: str) -> Taken:
         theirs = incoming(history, tip)
         files: Files = {path: history.blob(blob) for path, blob in theirs.blobs.items()}
         check_config(files)
+        # Before the first file: from then on, a clone that is killed has left a store, which `pull` completes.
+        ignore_store(workspace.store)
         write_uncommitted(workspace, files)
         if tip and not theirs.is_whole_project:
             history.move_head(tip, theirs.blobs)

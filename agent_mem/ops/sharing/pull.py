@@ -1,6 +1,5 @@
 """`pull`: merging a remote's memory into ours, or cloning it where there is none."""
 
-import os
 from typing import NamedTuple
 
 from agent_mem.ops.change import CHECKPOINT, commit_pending
@@ -8,6 +7,7 @@ from agent_mem.ops.merge import Arrived, arrived
 from agent_mem.ops.sharing.remotes import chosen_remote, failing_as, fetch
 from agent_mem.ops.sharing.take_in import take_in
 from agent_mem.ops.workspace import Workspace
+from agent_mem.store.head import is_blank
 from agent_mem.store.remote import shown_url
 
 
@@ -24,7 +24,7 @@ class Pulled(NamedTuple):
 def pull(workspace: Workspace, remote: str | None = None) -> Pulled:
     """Merge what teammates pushed. A remote that is named is kept for next time."""
     url = chosen_remote(workspace, remote)
-    cloned = not os.path.isdir(workspace.store.root)
+    cloned = is_blank(workspace.store)
     with failing_as("Clone" if cloned else "Pull"):
         if cloned:
             from agent_mem.ops.sharing.clone import clone

@@ -1,6 +1,5 @@
 """What `push` and `pull` both need: which remote is meant, and what we last saw of it."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,7 +7,7 @@ from agent_mem.errors import AmemError
 from agent_mem.ops.change import CHECKPOINT, commit_pending
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import remote
-from agent_mem.store.head import is_tracked, read_head
+from agent_mem.store.head import is_blank, is_tracked, read_head
 from agent_mem.store.history import History
 from agent_mem.store.packing import repack
 from agent_mem.store.sharing_state import SharingState, save_sharing_state, sharing_state
@@ -24,7 +23,7 @@ def failing_as(action: str) -> Iterator[None]:
 
 def chosen_remote(workspace: Workspace, given: str | None) -> str:
     store = workspace.store
-    if os.path.isdir(store.root) and is_tracked(store):
+    if not is_blank(store) and is_tracked(store):
         raise AmemError(
             "The project's git tracks this store, so `git push` and `git pull` carry it.",
             "`amem track --disable` gives it a history of its own.",

@@ -1,0 +1,109 @@
+"""Clearing up after a writer that was killed.
+
+Whoever holds the lock keeps a file of notes in `.local/`, and removes it when done. So the next holder knows from that
+file that there is something to clear up. It is never fsynced: it has to outlive a process, not the machine.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from agent_mem.errors import AmemError
+from agent_mem.store import disk
+from agent_mem.store.store import Store
+
+_WRITING, _APPENDING = "writing", "appending"
+# They hold no text of the store's, and have to outlast a purge.
+NOTES = (_WRITING, "init-unfinished", "purge-unfinished")
+
+
+def was_cut_short(store: Store) -> bool:
+    """Or is still at work, if someone holds the lock."""
+    return os.path.exists(store.local(_WRITING))
+
+
+def is_append_unfinished(store: Store) -> bool:
+    return os.path.exists(store.local(_APPENDING))
+
+
+def is_owed(store: Store, command: str) -> bool:
+    """Whether a command of several steps began and did not end."""
+    return os.path.exists(store.local(f"{command}-unfinished"))
+
+
+def begin(store: Store, command: str) -> None:
+    store.save_local(f"{command}-unfinished", {})
+
+
+def end(store: Store, command: str) -> None:
+    _remove(store.local(f"{command}-unfinished"))
+
+
+@contextmanager
+def writing(store: Store) -> Iterator[None]:
+    """The caller has just taken the lock."""
+    if is_append_unfinished(store):
+        _drop_torn_append(store)
+    if was_cut_short(store):
+        _remove_leftovers(store)
+    _note(store, b"")
+    try:
+        yield
+    except AmemError:
+        _remove(store.local(_WRITING))
+        raise
+    _remove(store.local(_WRITING))
+
+
+def append(store: Store, path: str, data: bytes) -> None:
+    """All or nothing, even if the process is killed in the middle of the write. The caller holds the lock."""
+    target, note = store.absolute(path), store.local(_APPENDING)
+    disk.write_new(note, b"%d %b\n%b" % (os.path.getsize(target), os.fsencode(path), data), durable=False)
+    disk.append(target, data)
+    _remove(note)
+
+
+def replace_outside(store: Store, path: str, data: bytes) -> None:
+    """Replace one of the project's files, where no one would look for what a kill leaves beside it."""
+    _note(store, json.dumps(os.path.realpath(path)).encode() + b"\n")
+    disk.replace_file(path, data)
+
+
+def _note(store: Store, line: bytes) -> None:
+    # A full disk must not stop a command that would free some of it.
+    with suppress(OSError), open(store.local(_WRITING), "ab") as notes:
+        notes.write(line)
+
+
+def _drop_torn_append(store: Store) -> None:
+    """Only if the file still ends in the beginning of that very text. A whole entry stays, and so does a hand edit."""
+    heading, _, data = (disk.read_bytes(store.local(_APPENDING)) or b"").partition(b"\n")
+    size, _, name = heading.partition(b" ")
+    with suppress(ValueError, AmemError):
+        path = store.checked(os.fsdecode(name))
+        written = (store.read(path) or b"")[int(size) :]
+        if 0 < len(written) < len(data) and data.startswith(written):
+            os.truncate(store.absolute(path), int(size))
+    _remove(store.local(_APPENDING))
+
+
+def _remove_leftovers(store: Store) -> None:
+    from glob import escape, glob
+
+    from agent_mem.store.head import git_dir
+
+    paths = [store.absolute(path) for path in store.litter() if path.endswith(disk.STAGED)]
+    for line in (disk.read_bytes(store.local(_WRITING)) or b"").splitlines():
+        with suppress(ValueError, TypeError):
+            paths += glob(f"{escape(json.loads(line))}.*{disk.STAGED}")
+    if history := git_dir(store):
+        # dulwich's. They would stop plain git, and `git fsck` reports those among the objects.
+        paths += glob(os.path.join(escape(history), "**", "*.lock"), recursive=True)
+    for path in (*paths, store.local(_WRITING)):
+        _remove(path)
+
+
+def _remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.remove(path)
