@@ -1,10 +1,8 @@
-"""`view`: everything that a person needs to check what the agents believe, and where the page of it goes."""
+"""`view`: everything that a person needs to check what the agents believe."""
 
-import os
 from collections import defaultdict
 from typing import NamedTuple
 
-from agent_mem.errors import AmemError
 from agent_mem.model import moments
 from agent_mem.model.overlaps import open_overlaps
 from agent_mem.model.places import MAIN
@@ -18,10 +16,8 @@ from agent_mem.ops.verify import entries_with_changed_code
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import PROSE, Row
 from agent_mem.search.scope import ANY_STATE, Scope, select
-from agent_mem.store import disk
 from agent_mem.store.head import is_tracked
 
-PAGE_NAME = "review.html"
 _HISTORIES = "review-histories.json"
 _EXCERPT_LINES, _EXCERPT_CHARACTERS = 12, 2000
 
@@ -111,22 +107,3 @@ def _branch_days(workspace: Workspace) -> dict[str, list[str]]:
     for row in workspace.index.rows("WHERE layer != ? AND kind != ?", [MAIN, PROSE]):
         days[row.layer].add(moments.day(row.entry.updated))
     return {name: sorted(found) for name, found in days.items()}
-
-
-def page_path(workspace: Workspace, output: str | os.PathLike[str] | None) -> str:
-    """By default under `.local/`, which is never committed and which `purge` empties."""
-    store = workspace.store
-    target = os.path.join(workspace.folder, output) if output else store.local(PAGE_NAME)
-    is_folder = os.path.isdir(target) or target.endswith(("/", os.sep))
-    target = os.path.realpath(os.path.join(target, PAGE_NAME) if is_folder else target)
-    if not output or target == os.path.realpath(store.local(PAGE_NAME)):
-        store.prepare_local()
-    elif target.startswith(os.path.realpath(store.root) + os.sep):
-        raise AmemError("The page cannot go there, inside .context/.", "Leave out --output, or give a path outside it.")
-    if os.path.exists(target) and not os.path.isfile(target):
-        raise AmemError(f"{target} is not a regular file.", "Give --output the path of a file.")
-    return target
-
-
-def save_page(path: str, page: bytes) -> None:
-    disk.replace_file(path, page, durable=False)

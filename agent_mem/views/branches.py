@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from agent_mem.views.lines import counted, one_line
+from agent_mem.model.places import MAIN
+from agent_mem.views.lines import counted, entry_count, one_line
 
 if TYPE_CHECKING:
     from agent_mem.ops.branches import BranchDeleted, Branched, Branches
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 _LISTED = 10
 
 
-def _some(names: list[str]) -> str:
+def _first_names(names: list[str]) -> str:
     return one_line(", ".join(names[:_LISTED]), 600) + f" and {len(names) - _LISTED} more" * (len(names) > _LISTED)
 
 
@@ -30,9 +31,9 @@ def deleted(result: "BranchDeleted") -> str:
 def branches(result: "Branches") -> str:
     lines = ["BRANCHES:"]
     for branch in result.branches:
-        name = "main (default)" if branch.name == "main" else f"{branch.name} — {one_line(branch.purpose, 100)}"
-        facts = [counted(branch.entries, "entry", "entries")]
-        if branch.name != "main":
+        name = "main (default)" if branch.name == MAIN else f"{branch.name} — {one_line(branch.purpose, 100)}"
+        facts = [entry_count(branch.entries)]
+        if branch.name != MAIN:
             facts.append("merged" if branch.merged else f"{branch.unmerged} to merge")
         lines.append(f"{'*' if branch.active else ' '} {name} [{', '.join(facts)}]")
     return "\n".join(lines)
@@ -44,7 +45,7 @@ def diff(result: "Diff", verbose: bool) -> str:
         return f"{lines[0]}\nNo differences found."
     for file in result.files:
         lines += _file_diff(file, verbose)
-    entries = counted(sum(len(file.entries) for file in result.files), "entry", "entries")
+    entries = entry_count(sum(len(file.entries) for file in result.files))
     new = sum(file.is_new for file in result.files)
     return "\n".join((*lines, f"Summary: {new} new and {len(result.files) - new} changed files, {entries}"))
 
@@ -76,7 +77,7 @@ def _outcome(arrived: "Arrived") -> list[str]:
         "Changed on both sides; the later change won, and the other is a note (`amem show ID`)": arrived.noted,
         "Both sides edited prose, and both versions stay (`amem status`)": arrived.overlaps,
     }
-    return [f"{text}: {_some(names)}" for text, names in notes.items() if names]
+    return [f"{text}: {_first_names(names)}" for text, names in notes.items() if names]
 
 
 def _counts(arrived: "Arrived") -> str:
@@ -103,14 +104,17 @@ def spawned(result: "Spawned") -> str:
 
 
 def _arrivals(arrived: "Arrived") -> list[str]:
-    authors = _some([f"{author} ({number})" for author, number in arrived.authors.items()])
+    authors = _first_names([f"{author} ({number})" for author, number in arrived.authors.items()])
     return [f"Entries: {_counts(arrived)}" + f"; new ones by {authors}" * bool(authors), *_outcome(arrived)]
 
 
 def pulled(result: "Pulled") -> str:
     lines = [f"PULLED: {result.remote} → .context/" + " (cloned)" * result.cloned]
     if result.commit:
-        lines += [*_arrivals(result.arrived), *[f"Commits by: {_some(result.committers)}"] * bool(result.committers)]
+        lines += [
+            *_arrivals(result.arrived),
+            *[f"Commits by: {_first_names(result.committers)}"] * bool(result.committers),
+        ]
     else:
         lines.append("Already up to date.")
     owed = "A teammate purged something. It is hidden now; run `amem purge --yes` to erase it, before the next push."

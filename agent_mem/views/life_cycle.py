@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from agent_mem.ops.records import Record
-from agent_mem.views.lines import counted, entry_line, label, one_line, short_commit, wording
+from agent_mem.views.lines import counted, entry_count, entry_line, label, one_line, short_commit, wording
 
 if TYPE_CHECKING:
     from agent_mem.ops.compact import Compacted
@@ -16,11 +16,7 @@ if TYPE_CHECKING:
 _LISTED = 20
 
 
-def _entries(number: int) -> str:
-    return counted(number, "entry", "entries")
-
-
-def _listing(records: list[Record], most: int = _LISTED) -> list[str]:
+def _entry_lines(records: list[Record], most: int = _LISTED) -> list[str]:
     lines = [entry_line(record, 100) for record in records[:most]]
     return lines + [f"... and {len(records) - most} more (--json has all)"] * (len(records) > most)
 
@@ -35,7 +31,7 @@ def evolved(record: Record) -> str:
 
 def forgotten(result: "Forgotten") -> str:
     if result.needs_yes:
-        return "\n".join((f"Would forget {_entries(len(result.entries))}:", *_listing(result.entries, 50)))
+        return "\n".join((f"Would forget {entry_count(len(result.entries))}:", *_entry_lines(result.entries, 50)))
     if not result.commit:
         return "Nothing to forget."
     if result.files:
@@ -43,15 +39,15 @@ def forgotten(result: "Forgotten") -> str:
     else:
         ids = ", ".join(record.id for record in result.entries[:_LISTED])
         places = ", ".join(f".context/{path}" for path in sorted({record.path for record in result.entries}))
-        lines = [f"FORGOT: {ids}", *_listing(result.entries, 5), f"Archived: {places}"]
+        lines = [f"FORGOT: {ids}", *_entry_lines(result.entries, 5), f"Archived: {places}"]
     return "\n".join((*lines, "`amem undo` or `amem restore` brings it back."))
 
 
 def restored(result: "Restored") -> str:
     if not result.commit:
         return "Nothing to restore: it is live."
-    what = ", ".join((*result.files[:_LISTED], _entries(len(result.entries))))
-    return "\n".join((f"RESTORED: {what}", *_listing(result.entries, 5)))
+    what = ", ".join((*result.files[:_LISTED], entry_count(len(result.entries))))
+    return "\n".join((f"RESTORED: {what}", *_entry_lines(result.entries, 5)))
 
 
 def undone(result: "Undone") -> str:
@@ -69,7 +65,9 @@ def undone(result: "Undone") -> str:
 def purged(result: "Purged") -> str:
     if not (result.ids or result.files or result.commits or result.commit):
         return "Nothing to purge."
-    counts = f"{_entries(len(result.ids))}, {counted(len(result.files), 'file')}, {counted(result.commits, 'commit')}"
+    counts = (
+        f"{entry_count(len(result.ids))}, {counted(len(result.files), 'file')}, {counted(result.commits, 'commit')}"
+    )
     lines = [f"{'Would purge' if result.needs_yes else 'PURGED'}: {counts}"]
     lines += [f"Entries: {', '.join(result.ids[:100])}"] * bool(result.ids)
     lines += [f"Files: {', '.join(result.files[:_LISTED])}"] * bool(result.files)
@@ -81,8 +79,8 @@ def purged(result: "Purged") -> str:
 def compacted(result: "Compacted") -> str:
     lines = [f"COMPACT{' --hard' * result.hard}{' (dry run)' * result.dry_run}"]
     kept = [f"  {path} — pinned" for path in result.pinned]
-    kept += [f"  {file.path} — {_entries(file.kept)}" for file in result.files if file.kept][:_LISTED]
-    gone = [f"  {file.path} — {_entries(file.archived)}" for file in result.files if file.archived]
+    kept += [f"  {file.path} — {entry_count(file.kept)}" for file in result.files if file.kept][:_LISTED]
+    gone = [f"  {file.path} — {entry_count(file.archived)}" for file in result.files if file.archived]
     gone += [f"  {path}" for path in result.reflections]
     lines += ["KEPT:", *kept] * bool(kept)
     if not gone:
@@ -95,5 +93,5 @@ def compacted(result: "Compacted") -> str:
 
 def session_ended(result: "SessionEnded") -> str:
     lines = [f"SESSION ENDED → .context/{result.entry.path} id:{result.entry.id}"]
-    lines += [f"Archived {_entries(result.archived)} of low importance."] * bool(result.archived)
+    lines += [f"Archived {entry_count(result.archived)} of low importance."] * bool(result.archived)
     return "\n".join((*lines, f"Commit: {short_commit(result.commit)}"))

@@ -18,6 +18,10 @@ def counted(number: int, singular: str, plural: str = "") -> str:
     return f"{number} {singular if number == 1 else plural or singular + 's'}"
 
 
+def entry_count(number: int) -> str:
+    return counted(number, "entry", "entries")
+
+
 def age(iso: str) -> str:
     return moments.age(moments.from_iso(iso), time.time_ns() // 10**6)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from agent_mem.ops.reflecting.briefs import Brief, Listing, Shown
-from agent_mem.views.lines import counted, one_line, short_commit
+from agent_mem.views.lines import counted, entry_count, one_line, short_commit
 
 if TYPE_CHECKING:
     from agent_mem.ops.reflecting.defrag import Defragged
@@ -107,7 +107,7 @@ def gathered(result: "Gathered") -> str:
 
 def saved(result: "Reflected") -> str:
     lines = [f"REFLECTED{' (dry run)' * result.dry_run}: {result.path}"]
-    lines += [f"Extracted: {counted(len(result.created), 'entry', 'entries')}", *map(_entry, result.created)]
+    lines += [f"Extracted: {entry_count(len(result.created))}", *map(_entry, result.created)]
     for title, briefs in (
         ("Already in memory", result.already_known),
         ("Marked stale", result.marked_stale),
@@ -131,11 +131,11 @@ def history(result: "ReflectionHistory") -> str:
 
 def defragged(result: "Defragged") -> str:
     lines = [
-        f"DEFRAG ANALYSIS{' (dry run)' * result.dry_run}: {counted(result.entries, 'entry', 'entries')}",
+        f"DEFRAG ANALYSIS{' (dry run)' * result.dry_run}: {entry_count(result.entries)}",
         *_section(
             "OVERSIZED FILES",
             result.oversized,
-            lambda file: f"- {_clean(file.path)}: {counted(file.entries, 'entry', 'entries')}, {file.kilobytes} KB",
+            lambda file: f"- {_clean(file.path)}: {entry_count(file.entries)}, {file.kilobytes} KB",
         ),
         *_section("POTENTIAL DUPLICATES", result.duplicates, _pair),
         *_section("POSSIBLE CONTRADICTIONS", result.contradictions, _pair),

@@ -2,8 +2,9 @@
 
 from collections.abc import Container
 
+from agent_mem.model.places import MAIN
 from agent_mem.ops.snapshot import Group, MemoryFile, Snapshot
-from agent_mem.views.lines import counted, entry_line, one_line, wording
+from agent_mem.views.lines import entry_count, entry_line, one_line, wording
 from agent_mem.views.status import last_commit, notices, position
 
 # For all but the pinned files.
@@ -11,6 +12,7 @@ DIGEST_BYTES = 6000
 # Critical entries come first, but in the first round they leave room for the rest.
 _CRITICAL_SHARE = 0.6
 _FIRST_ROUND = 3
+_PINNED = "PINNED (system/):"
 
 
 def _size(*lines: str) -> int:
@@ -57,9 +59,10 @@ def snapshot(
     pins = {pin.path: f"--- {pin.path} ---\n{pin.text}" for pin in result.pinned if pin.path not in already_sent}
     critical = _group("CRITICAL", result.critical, "critical", "recall -i critical", 400, with_origin)
     sections = _sections(result, critical, with_origin)
-    digest = min(DIGEST_BYTES, budget or DIGEST_BYTES) - _size(*header, _PINNED, _omissions(sections, []))
     # With nothing yet shown, the line of omissions is as long as it will ever be.
-    whole = (budget or 10**12) - _size(*header, _PINNED, _omissions(sections, []))
+    frame = _size(*header, _PINNED, _omissions(sections, []))
+    digest = min(DIGEST_BYTES, budget or DIGEST_BYTES) - frame
+    whole = (budget or 10**12) - frame
     if sum(map(_size, pins.values())) > whole - digest * _CRITICAL_SHARE:
         whole -= _size(_pin_omission(list(pins)))
     used = critical.take(int(min(digest, whole) * _CRITICAL_SHARE))
@@ -87,16 +90,13 @@ def snapshot(
     return text
 
 
-_PINNED = "PINNED (system/):"
-
-
 def _sections(result: Snapshot, critical: _Section, with_origin: bool) -> list[_Section]:
     state = result.status
     goals = [f"- {one_line(goal, 160)}" for goal in result.goals[:12]]
     files = list(map(_file_line, result.files))
     topics = ", ".join(f"{one_line(topic.name, 40)} ({topic.entries})" for topic in result.topics)
     branches = [f"- {one_line(name, 100)} — {one_line(purpose, 80)}" for name, purpose in result.branches]
-    on_branch = "" if state.branch == "main" else f" [branch: {state.branch}] over main"
+    on_branch = "" if state.branch == MAIN else f" [branch: {state.branch}] over main"
     sections = [
         _Section("GOALS:", goals, len(result.goals), "goals", "read main.md"),
         critical,
@@ -135,8 +135,8 @@ def _group(title: str, group: Group, name: str, command: str, width: int, with_o
 def _file_line(file: MemoryFile) -> str:
     name = one_line(file.path.removeprefix("memory/"), 80)
     if file.latest:
-        return f"- {name} — {counted(file.entries, 'entry', 'entries')}, latest: {one_line(wording(file.latest), 60)}"
-    about = counted(file.entries, "entry", "entries") if file.entries else one_line(file.description, 80)
+        return f"- {name} — {entry_count(file.entries)}, latest: {one_line(wording(file.latest), 60)}"
+    about = entry_count(file.entries) if file.entries else one_line(file.description, 80)
     return f"- {name} — {about}".removesuffix(" — ")
 
 

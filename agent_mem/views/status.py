@@ -24,10 +24,6 @@ def notices(state: Status) -> list[str]:
     return lines + ["WARNING: a teammate purged a secret. Run `amem purge --yes` to erase it here."] * state.purge_owed
 
 
-def settings_line(state: Status) -> str:
-    return f"auto_commit={str(state.auto_commit).lower()} | reflection={state.reflection_trigger}"
-
-
 def status(state: Status) -> str:
     lines = [
         f"STATUS: {state.project}",
@@ -36,7 +32,7 @@ def status(state: Status) -> str:
         f"Files: {state.pinned_files} pinned, {state.memory_files} memory, {len(state.reflections)} reflections",
         f"Entries: {state.entries}",
         f"Branches: {len(state.branches)}",
-        f"Config: {settings_line(state)}",
+        f"Config: auto_commit={str(state.auto_commit).lower()} | reflection={state.reflection_trigger}",
         *notices(state),
     ]
     return "\n".join(filter(None, lines))

@@ -1,7 +1,7 @@
 """Entities and topics as text."""
 
 from agent_mem.ops.topics import Counted, Entities, Entity, TopicMemory
-from agent_mem.views.lines import counted, entry_line, one_line
+from agent_mem.views.lines import entry_count, entry_line, one_line
 
 
 def entities(result: Entities) -> str:
@@ -12,7 +12,7 @@ def entities(result: Entities) -> str:
 
 
 def entity(result: Entity) -> str:
-    lines = [f"ENTITY: {one_line(result.name, 80)} ({counted(result.total, 'entry', 'entries')})"]
+    lines = [f"ENTITY: {one_line(result.name, 80)} ({entry_count(result.total)})"]
     lines += [*map(entry_line, result.results), *_more(result.total - len(result.results))]
     if result.related:
         lines.append(f"Occurs with: {', '.join(map(_with_count, result.related))}")
@@ -20,7 +20,7 @@ def entity(result: Entity) -> str:
 
 
 def topic(result: TopicMemory) -> str:
-    found = counted(result.total, "entry", "entries")
+    found = entry_count(result.total)
     if result.searched:
         found = f"no entry has this topic; a search found {result.total or 'nothing'}"
     lines = [f"TOPIC: {one_line(result.topic, 80)} ({found})", *map(entry_line, result.results)]

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from agent_mem.views import upkeep
+from agent_mem.views import importing
 from agent_mem.views.lines import counted, one_line, short_commit
 
 if TYPE_CHECKING:
@@ -54,9 +54,7 @@ def resolved(result: "Resolved") -> str:
     if not result.files and not result.finished:
         return "No merge conflicts found."
     lines = ["RESOLVE" + " (dry run)" * result.dry_run]
-    lines += [
-        f"{file.path} — {file.strategy} ({counted(file.conflicts, 'conflict', 'conflicts')})" for file in result.files
-    ]
+    lines += [f"{file.path} — {file.strategy} ({counted(file.conflicts, 'conflict')})" for file in result.files]
     lines += _overlaps(result.overlaps)
     if result.finished:
         lines.append(
@@ -74,12 +72,12 @@ def resolved(result: "Resolved") -> str:
 def shared(result: "Shared") -> str:
     return (
         f"SHARED: {result.name}\nPath: {result.path}\n"
-        f"{counted(result.files, 'file', 'files')}, {result.size} bytes. `amem import FILE` merges it elsewhere."
+        f"{counted(result.files, 'file')}, {result.size} bytes. `amem import FILE` merges it elsewhere."
     )
 
 
 def imported(result: "Imported") -> str:
-    lines = [upkeep.imported(result)]
+    lines = [importing.summary(result)]
     if result.files_written is not None:
         lines += [f"Files written: {result.files_written}", f"Skipped (existing): {result.files_skipped}"]
     return "\n".join(lines + _overlaps(result.overlaps))

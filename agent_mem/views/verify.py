@@ -2,7 +2,7 @@
 
 from agent_mem.ops.records import Record, RefStatus
 from agent_mem.ops.verify import Accepted, Verification
-from agent_mem.views.lines import age, counted, one_line, wording
+from agent_mem.views.lines import age, entry_count, one_line, wording
 
 _ENTRIES_LISTED = 50
 _REFS_LISTED = 5
@@ -13,8 +13,8 @@ def report(verification: Verification) -> str:
     if not checked:
         return "No entry cites code. `amem remember TEXT --ref PATH:FIRST-LAST` ties one to it."
     if not total:
-        return f"VERIFIED: {counted(checked, 'entry', 'entries')} checked, and the code is fresh."
-    lines = [f"The code has changed or gone for {total} of {counted(checked, 'entry', 'entries')}:"]
+        return f"VERIFIED: {entry_count(checked)} checked, and the code is fresh."
+    lines = [f"The code has changed or gone for {total} of {entry_count(checked)}:"]
     for record in results[:_ENTRIES_LISTED]:
         lines += _doubt(record)
     if total > _ENTRIES_LISTED:
@@ -26,7 +26,7 @@ def report(verification: Verification) -> str:
 def acceptance(verification: Verification) -> str:
     lines = [line for accepted in verification.accepted or () for line in _accepted(accepted)]
     if verification.total:
-        lines.append(f"{counted(verification.total, 'entry', 'entries')} left: `amem verify` lists them.")
+        lines.append(f"{entry_count(verification.total)} left: `amem verify` lists them.")
     return "\n".join(lines)
 
 

@@ -9,11 +9,12 @@ from string import Template
 from typing import Any, NamedTuple
 
 from agent_mem.ops.records import Record
-from agent_mem.ops.review import Review, page_path, review, save_page
+from agent_mem.ops.review import Review, review
+from agent_mem.ops.review_file import page_path, save_page
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import PROSE
 from agent_mem.views.data import to_data
-from agent_mem.views.lines import counted
+from agent_mem.views.lines import entry_count
 from agent_mem.views.snapshot import snapshot
 
 # They share one scope, in this order.
@@ -39,7 +40,7 @@ def view(workspace: Workspace, output: str | os.PathLike[str] | None = None) -> 
 
 
 def written(page: Page) -> str:
-    return f"PAGE: {page.path}\n{counted(page.entries, 'entry', 'entries')} | Needs attention: {page.needs_attention}"
+    return f"PAGE: {page.path}\n{entry_count(page.entries)} | Needs attention: {page.needs_attention}"
 
 
 def render(found: Review) -> bytes:
