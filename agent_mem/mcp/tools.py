@@ -9,7 +9,7 @@ from typing import Concatenate, Literal, ParamSpec, TypeVar
 from mcp.server.mcpserver.exceptions import ToolError
 
 from agent_mem.errors import AmemError
-from agent_mem.model.places import KIND_FILES
+from agent_mem.model.places import category_of
 from agent_mem.ops.commit import commit
 from agent_mem.ops.forget import Forgotten, forget
 from agent_mem.ops.lookup import find_row
@@ -65,7 +65,7 @@ class Tools:
         """
         return self._answer(
             branch,
-            lambda saved: entries.saved(saved, saved.kind if saved.kind in KIND_FILES else "note"),
+            lambda saved: entries.saved(saved, category_of(saved.kind)),
             remember,
             text,
             kind=kind or None,

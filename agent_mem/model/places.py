@@ -3,7 +3,9 @@
 Main and each branch are layers with one layout. Within a layer, an entry's home and state give its file.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 from agent_mem.model import moments
@@ -102,11 +104,21 @@ def archive_path(home: str, state: str, day: str) -> str:
     return f"archive/compact-{day}/{name}"
 
 
+def archive_days(now: int) -> Iterator[str]:
+    """Today, then `DAY-2`, `DAY-3` and so on, for what must not share an archive folder."""
+    return (moments.day(now) + f"-{number}" * (number > 1) for number in count(1))
+
+
 def path_for(entry: Entry, layer: str) -> str:
     state = entry.state
     if state == "live":
         return layer_folder(layer) + entry.home
     return layer_folder(layer) + archive_path(entry.home, state, moments.day(getattr(entry, state)))
+
+
+def category_of(kind: str | None) -> str:
+    """Its key in KIND_FILES: a kind with no file of its own goes with the notes."""
+    return kind if kind in KIND_FILES else "note"
 
 
 def default_kind(home: str) -> str:

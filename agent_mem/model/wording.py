@@ -3,7 +3,8 @@
 This runs on every save, so it compares words and compiles no regex.
 """
 
-_KINDS = ("decision", "preference", "learning", "task", "question", "note", "progress", "info")
+from agent_mem.model.entry import NOTE_KINDS
+
 _CHARACTERS_READ = 2000
 
 
@@ -12,7 +13,7 @@ def _cues(**phrases_of_kind: str) -> dict[str, str]:
 
 
 # Before a colon, in brackets, or as a key of a JSON object.
-_LABELS = {kind: kind for kind in _KINDS} | _cues(
+_LABELS = {kind: kind for kind in NOTE_KINDS} | _cues(
     decision="decisions|adr",
     preference="preferences",
     learning="learnings|lesson|insight|gotcha|finding",
@@ -56,7 +57,7 @@ _TODO_AS_A_NOUN = frozenset({"comment", "comments", "list", "lists", "items", "a
 
 
 def kind_from_wording(text: str) -> str:
-    """One of decision, preference, learning, task, question, note, progress and info."""
+    """One of NOTE_KINDS."""
     text = text.strip()
     if text.startswith("{"):
         import json
@@ -72,10 +73,10 @@ def _kind_of_fields(fields: dict[str, object]) -> str:
     named = {key.lower(): value for key, value in fields.items()}
     for key in ("type", "kind"):
         declared = named.get(key)
-        if isinstance(declared, str) and declared.strip().lower() in _KINDS:
+        if isinstance(declared, str) and declared.strip().lower() in NOTE_KINDS:
             return declared.strip().lower()
     for key, value in named.items():
-        if value and (key in _KINDS or key == "todo"):
+        if value and (key in NOTE_KINDS or key == "todo"):
             return _LABELS[key]
     kinds = (_kind_of_prose(value.strip()) for value in fields.values() if isinstance(value, str))
     return next((kind for kind in kinds if kind != "info"), "info")

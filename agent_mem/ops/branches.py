@@ -1,21 +1,19 @@
 """`branch`, `switch` and `branches`."""
 
-from itertools import count
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.model import moments
 from agent_mem.model.branch_files import SUMMARY_ONLY, merge_record_start, new_branch_files, purpose_in
 from agent_mem.model.branch_names import check_branch_name
 from agent_mem.model.draft import Draft
 from agent_mem.model.encoding import plain
-from agent_mem.model.places import DELETED_BRANCH, KIND_FILES, MAIN, layer_folder
+from agent_mem.model.places import DELETED_BRANCH, KIND_FILES, MAIN, archive_days, layer_folder
 from agent_mem.ops.branch_changes import files_of, lay_over_main
 from agent_mem.ops.change import changing, write_uncommitted
 from agent_mem.ops.guards import entry_text
 from agent_mem.ops.status import branch_names
 from agent_mem.ops.workspace import Workspace
-from agent_mem.search.rows import PROSE
+from agent_mem.search.scope import ON_BRANCH
 from agent_mem.search.tallies import entries_by_home
 from agent_mem.store.active_branch import choose_branch
 
@@ -94,7 +92,7 @@ def delete_branch(workspace: Workspace, name: str) -> BranchDeleted:
     with changing(workspace, "delete-branch") as change:
         unmerged = describe(workspace, workspace.require_branch(name), "").unmerged
         folder = layer_folder(name).removeprefix("branches")
-        days = (moments.day(workspace.now) + f"-{number}" * (number > 1) for number in count(1))
+        days = archive_days(workspace.now)
         archive = next(path for day in days if not workspace.store.scan(path := DELETED_BRANCH + day + folder))
         for inner, path in files_of(workspace, name).items():
             change.draft.write(archive + inner, change.draft.read(path))
@@ -126,8 +124,7 @@ def describe(workspace: Workspace, name: str, records: str) -> Branch:
     # With the purpose, since a deleted branch may have had this name.
     _, is_recorded, record = records.rpartition(merge_record_start(name, purpose))
     is_closed = SUMMARY_ONLY in record.partition("\n## [")[0]
-    query = "SELECT count(*) FROM rows WHERE layer != 'main' AND layer = ? AND shown AND kind != ?"
-    entries = workspace.index.number(query, [name, PROSE])
+    entries = workspace.index.number(f"SELECT count(*) FROM rows WHERE {ON_BRANCH} AND shown", [name])
     merged = bool((is_recorded and (is_closed or not unmerged)) or (entries and not unmerged))
     return Branch(name, purpose, workspace.branch == name, entries, unmerged, merged)
 

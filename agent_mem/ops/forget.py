@@ -1,15 +1,12 @@
 """`forget`: moving entries and files to the archive, from where `restore` brings them back."""
 
 import os
-from collections.abc import Iterable
-from itertools import count
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.model import moments
 from agent_mem.model.document import Document
 from agent_mem.model.draft import Draft
-from agent_mem.model.places import CONFIG, MAIN, PURGED, archive_path, layer_folder, place_of
+from agent_mem.model.places import CONFIG, MAIN, PURGED, archive_days, archive_path, layer_folder, place_of
 from agent_mem.model.topics import topic_key
 from agent_mem.ops.change import Change, changing
 from agent_mem.ops.files import file_not_found, on_branch
@@ -97,8 +94,7 @@ def _has_prose(draft: Draft, path: str) -> bool:
 def _archive_file(change: Change, path: str) -> str:
     draft, now, place = change.draft, change.workspace.now, place_of(path)
     # A second version on one day gets a folder of its own, so that each can come back as it was.
-    days: Iterable[str] = (moments.day(now) + f"-{number}" * (number > 1) for number in count(1))
-    targets = (layer_folder(place.layer) + archive_path(place.home, "forgotten", day) for day in days)
+    targets = (layer_folder(place.layer) + archive_path(place.home, "forgotten", day) for day in archive_days(now))
     target = next(target for target in targets if not _has_prose(draft, target))
     if not place.holds_entries:
         draft.write(target, draft.read(path))

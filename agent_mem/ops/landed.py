@@ -2,7 +2,7 @@
 
 from agent_mem.model.branch_files import FOLLOWS
 from agent_mem.ops.workspace import Workspace
-from agent_mem.search.rows import PROSE
+from agent_mem.search.scope import ON_BRANCH
 from agent_mem.store.checkout import Checkout, resolve_ref
 from agent_mem.store.head import is_tracked
 from agent_mem.store.identity import current_identity
@@ -50,6 +50,6 @@ def _is_gone(workspace: Workspace, checkout: Checkout, name: str, code: str) -> 
     """A teammate's code branch is not gone for never having been here. Tracked memory only arrives with its code."""
     if code == checkout.branch or resolve_ref(checkout.common_dir, f"refs/heads/{code}"):
         return False
-    rows = workspace.index.rows("WHERE layer != 'main' AND layer = ? AND kind != ?", [name, PROSE])
+    rows = workspace.index.rows(f"WHERE {ON_BRANCH}", [name])
     authors = {row.entry.author for row in rows if row.entry.code_branch == code}
     return not authors or current_identity(workspace.store).name in authors or is_tracked(workspace.store)

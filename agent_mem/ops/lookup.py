@@ -31,7 +31,7 @@ def find_row(workspace: Workspace, given: str, *, prose: bool = False) -> Row:
     if not prose:
         rows = [row for row in rows if row.entry.kind != PROSE] or rows
     if len(rows) > 1:
-        raise AmemError(f'The id "{given}" is ambiguous.', f"Give more of one of these:{_listed(rows)}")
+        raise AmemError(f'The id "{given}" is ambiguous.', f"Give more of one of these:{_candidate_lines(rows)}")
     if not rows:
         raise AmemError(f'Entry "{given[:60]}" not found.', _where_else(workspace, prefix))
     if rows[0].entry.kind == PROSE and not prose:
@@ -46,12 +46,12 @@ def _where_else(workspace: Workspace, prefix: str) -> str:
         return f"It is on another branch: add `--branch {elsewhere[0].layer}`."
     for length in range(min(len(prefix) - 1, 8), 1, -1):
         if near := rows_with_prefix(workspace, prefix[:length], workspace.branch):
-            return f"The nearest ids are:{_listed(near)}"
+            return f"The nearest ids are:{_candidate_lines(near)}"
     newest = select(workspace.index, Scope(workspace.branch), newest=3)
-    return "`amem search WORDS` prints ids." + (f" The newest are:{_listed(newest)}" if newest else "")
+    return "`amem search WORDS` prints ids." + (f" The newest are:{_candidate_lines(newest)}" if newest else "")
 
 
-def _listed(rows: list[Row]) -> str:
+def _candidate_lines(rows: list[Row]) -> str:
     lines = [f"\n  {row.entry.id} {' '.join(row.entry.wording.split())[:70]}" for row in rows[:_CANDIDATES]]
     return "".join(lines) + "\n  ..." * (len(rows) > _CANDIDATES)
 

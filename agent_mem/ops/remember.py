@@ -10,7 +10,7 @@ from agent_mem.model import limits
 from agent_mem.model.entry import KINDS, Entry
 from agent_mem.model.moments import parse_moment
 from agent_mem.model.paths import is_hidden
-from agent_mem.model.places import KIND_FILES, MAIN, ROADMAP, place_of
+from agent_mem.model.places import KIND_FILES, MAIN, ROADMAP, category_of, place_of
 from agent_mem.model.wording import kind_from_wording
 from agent_mem.ops.code_refs import refs_for
 from agent_mem.ops.guards import Tags, choice, entry_text, importance_level, one_line, tag_list
@@ -40,7 +40,7 @@ def remember(
     """
     text = entry_text(workspace, text if isinstance(text, str) else json.dumps(text, ensure_ascii=False))
     kind = kind and choice("kind", kind, KINDS)
-    category = kind if kind in KIND_FILES else "note"
+    category = category_of(kind)
     entry = Entry(
         id="",
         created=0,
@@ -97,7 +97,7 @@ def lesson(
 
 
 def _keep(workspace: Workspace, entry: Entry, refs: Iterable[str], supersedes: str | None, subject: str) -> Record:
-    entry = entry._replace(refs=refs_for(workspace, [refs] if isinstance(refs, str) else refs, entry.wording))
+    entry = entry._replace(refs=refs_for(workspace, refs, entry.wording))
     if supersedes is not None:
         from agent_mem.ops.supersede import supersede
 

@@ -7,7 +7,7 @@ from typing import Any
 from agent_mem.errors import AmemError
 from agent_mem.model.entry import KINDS, Entry, Note, Ref
 from agent_mem.model.moments import parse_moment
-from agent_mem.model.places import KIND_FILES
+from agent_mem.model.places import KIND_FILES, category_of
 from agent_mem.ops.change import Change, changing
 from agent_mem.ops.code_refs import refs_for
 from agent_mem.ops.guards import Tags, choice, entry_text, importance_level, one_line, tag_list
@@ -47,7 +47,7 @@ def update(
         if kind is not None:
             values["kind"] = choice("kind", kind, KINDS)
             if values["kind"] != entry.kind and entry.home in KIND_FILES.values():
-                values["home"] = KIND_FILES.get(values["kind"], KIND_FILES["note"])
+                values["home"] = KIND_FILES[category_of(values["kind"])]
         if tags is not None:
             values["tags"] = tag_list(workspace, [*entry.tags * merge, *tag_list(workspace, tags)])
         if importance is not None:

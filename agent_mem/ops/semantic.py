@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from agent_mem.errors import AmemError
+from agent_mem.model.moments import MINUTE
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.scope import Scope
 from agent_mem.search.semantic.model_files import DEFAULT_MODEL, ModelFiles, download, files_in, is_hub_name
@@ -80,7 +81,7 @@ def _downloaded(workspace: Workspace, name: str) -> ModelFiles | None:
     if last.get("name") == name:
         if "folder" in last and (files := files_in(str(last["folder"]))):
             return files
-        if "failure" in last and 0 <= workspace.now - last["time"] < _MINUTES_BETWEEN_TRIES * 60_000:
+        if "failure" in last and 0 <= workspace.now - last["time"] < _MINUTES_BETWEEN_TRIES * MINUTE:
             raise AmemError(*last["failure"])
     try:
         folder = download(name)

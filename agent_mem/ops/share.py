@@ -42,7 +42,7 @@ def share(workspace: Workspace, output: str | os.PathLike[str] | None = None) ->
     last = {
         "hash": head.commit[:7],
         "message": without_secrets(workspace, head.subject),
-        "timeAgo": f"{max(0, workspace.now - head.time) // (24 * 60 * moments.MINUTE)} days ago",
+        "timeAgo": f"{max(0, workspace.now - head.time) // moments.DAY} days ago",
     }
     snapshot = {
         "version": SHARE_VERSION,

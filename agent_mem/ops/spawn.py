@@ -13,7 +13,7 @@ from agent_mem.ops.change import write_uncommitted
 from agent_mem.ops.guards import one_line
 from agent_mem.ops.status import branch_names
 from agent_mem.ops.workspace import Workspace
-from agent_mem.search.rows import PROSE
+from agent_mem.search.scope import ON_BRANCH
 
 _TITLE_LENGTH = 80
 
@@ -77,9 +77,9 @@ def _spawned_as(workspace: Workspace, name: str) -> list[str]:
 
 
 def _remaining(workspace: Workspace, branch: str) -> Assignment:
-    clause = "WHERE layer != 'main' AND layer = ? AND shown AND kind != ? AND state != 'forgotten'"
+    clause = f"WHERE {ON_BRANCH} AND shown AND state != 'forgotten'"
     items = _items(workspace, branch)
-    done = {_answered(row.entry, items) for row in workspace.index.rows(clause, [branch, PROSE])}
+    done = {_answered(row.entry, items) for row in workspace.index.rows(clause, [branch])}
     return _assignment(branch, [item for item in items if item not in done], len(done - {None}))
 
 

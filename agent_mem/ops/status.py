@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from agent_mem.model import moments
-from agent_mem.model.places import OVERLAPS, split_layer
+from agent_mem.model.places import MAIN, OVERLAPS, split_layer
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.tallies import entries_by_home
 from agent_mem.store.head import Head, pending_paths, read_head
@@ -69,7 +69,7 @@ def _overlaps(workspace: Workspace) -> list[str]:
 def branch_names(workspace: Workspace) -> list[str]:
     """Without main."""
     names = {split_layer(path)[0] for path in workspace.index.files if path.startswith("branches/")}
-    return sorted(names - {"main"})
+    return sorted(names - {MAIN})
 
 
 def reflection_order(path: str) -> tuple[str, int, str]:

@@ -56,7 +56,7 @@ def entity(workspace: Workspace, name: str, limit: int = 10) -> Entity:
     limit, _ = checked_page(limit, 0)
     scope, index = _about(workspace, name, LIVE), workspace.index
     if not (total := count(index, scope)):
-        raise AmemError(f'Entity "{scope.topic[:60]}" not found.', _alike(workspace, scope.topic))
+        raise AmemError(f'Entity "{scope.topic[:60]}" not found.', _did_you_mean(workspace, scope.topic))
     where, values = scope.where()
     shared: Counter[str] = Counter()
     for (marks,) in index.database.execute(f"SELECT marks FROM rows WHERE {where}", values):
@@ -93,7 +93,7 @@ def _foremost(workspace: Workspace, scope: Scope, limit: int, extra: str = "") -
     return records(workspace, rows)
 
 
-def _alike(workspace: Workspace, key: str) -> str:
+def _did_you_mean(workspace: Workspace, key: str) -> str:
     from difflib import get_close_matches
 
     names = [name for name, _ in top_topics(workspace.index, workspace.branch)]

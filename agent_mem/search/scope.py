@@ -17,6 +17,10 @@ Condition = tuple[str, list[object]]
 LAST = "\U0010ffff"
 
 
+# The entries kept under one branch, whose name is its value. SQLite needs the first test to use its index of them.
+ON_BRANCH = f"layer != 'main' AND layer = ? AND kind != '{PROSE}'"
+
+
 class Scope(NamedTuple):
     # None stands for every branch.
     branch: str | None = MAIN

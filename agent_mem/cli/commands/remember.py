@@ -4,7 +4,7 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
-from agent_mem.model.places import KIND_FILES
+from agent_mem.model.places import KIND_FILES, category_of
 from agent_mem.ops.remember import remember
 from agent_mem.views import entries
 
@@ -26,11 +26,11 @@ from agent_mem.views import entries
 def command(invocation: Invocation, text: tuple[str, ...], kind: str | None, **given: Any) -> None:
     """Save a fact. TEXT may be several lines or a JSON object; - reads it from stdin."""
     flagged = [name for name in ("decision", "pattern", "mistake", "note") if given.pop(name)]
-    category = flagged[0] if flagged else kind if kind in KIND_FILES else "note"
+    category = flagged[0] if flagged else category_of(kind)
     if flagged and kind and given["file"] is None:
         given["file"] = KIND_FILES[category]
     kind = kind or (None if category == "note" else category)
     record = invocation.run(remember, text_from(text), kind=kind, **given)
     if record.duplicate:
-        category = record.kind if record.kind in KIND_FILES else "note"
+        category = category_of(record.kind)
     invocation.confirm(record, lambda saved: entries.saved(saved, category))

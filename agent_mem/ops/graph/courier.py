@@ -16,7 +16,6 @@ from agent_mem.store import disk
 # Is told how many episodes are sent or deleted so far, and of how many.
 Progress = Callable[[int, int], None]
 
-_MINUTE = 60_000
 # The server's model takes one episode at a time, so each one ahead in its queue adds a minute to this.
 _PATIENCE_MINUTES = 10
 _LONGEST_PATIENCE_MINUTES = 24 * 60
@@ -88,7 +87,7 @@ class Courier:
         untried = {name: self.outbox.delivery(name) for name in names}
         for ahead, (name, before) in enumerate(untried.items(), len(self.outbox.in_state(QUEUED))):
             minutes = min(_PATIENCE_MINUTES << min(before.tries, 10), _LONGEST_PATIENCE_MINUTES) + ahead
-            deliveries[name] = Delivery(QUEUED, before.tries + 1, disk.now() + minutes * _MINUTE)
+            deliveries[name] = Delivery(QUEUED, before.tries + 1, disk.now() + minutes * moments.MINUTE)
         self._save()
         try:
             for name in names:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from agent_mem.graph.client import Episode
 from agent_mem.graph.episodes import Version, version_named, version_of
+from agent_mem.model.moments import DAY
 from agent_mem.model.places import MAIN, PURGED
 from agent_mem.ops.graph.record import CONFIRMED, MISSING, PENDING, QUEUED, Deliveries, Delivery
 from agent_mem.ops.workspace import Workspace
@@ -12,7 +13,7 @@ from agent_mem.search.rows import Row
 from agent_mem.search.scope import ANY_STATE, CURRENT, Scope, select
 
 # How long past its time we look out for a queued episode that is no longer wanted.
-_WATCH_MILLISECONDS = 24 * 3600 * 1000
+_WATCH_MILLISECONDS = DAY
 
 
 class Outbox:

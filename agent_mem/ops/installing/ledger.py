@@ -14,7 +14,7 @@ def digest(text: str | None) -> str:
     return "" if text is None else sha256(text.encode()).hexdigest()[:24]
 
 
-def _alike(one: str, other: str) -> int:
+def _shared_length(one: str, other: str) -> int:
     """The length of the start that they share."""
     shorter = min(len(one), len(other))
     return next((at for at in range(shorter) if one[at] != other[at]), shorter)
@@ -52,8 +52,8 @@ class Ledger:
         """Keep what `original` has beyond what taking the part out would leave. Settings hold secrets: no more."""
         self._repairs.pop(key, None)
         if original is not None and original != stripped:
-            head = _alike(original, stripped or "")
-            tail = _alike(original[head:][::-1], (stripped or "")[head:][::-1])
+            head = _shared_length(original, stripped or "")
+            tail = _shared_length(original[head:][::-1], (stripped or "")[head:][::-1])
             self._repairs[key] = [digest(stripped), head, tail, original[head : len(original) - tail]]
 
     def note_copy(self, key: str, original: str | None, stripped: str | None, copy: str) -> None:

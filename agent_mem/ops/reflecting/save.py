@@ -8,7 +8,7 @@ from agent_mem.errors import AmemError
 from agent_mem.model import limits, moments
 from agent_mem.model.encoding import plain
 from agent_mem.model.entry import KINDS, Entry
-from agent_mem.model.places import KIND_FILES, MAIN, place_of
+from agent_mem.model.places import KIND_FILES, MAIN, category_of, place_of
 from agent_mem.model.reflection_text import Item, fields_of, joined, sections_of, stale_claim
 from agent_mem.model.syntax import write_entry
 from agent_mem.model.wording import kind_from_wording
@@ -148,7 +148,7 @@ def _entry(workspace: Workspace, item: Item, default_kind: str) -> Entry:
     kind = fields.get("type", "").lower() or ("lesson" if problem or resolution else default_kind)
     if kind and kind not in KINDS:
         raise AmemError(f"its type is not one of {', '.join(KIND_FILES)}")
-    home = KIND_FILES.get(kind, KIND_FILES["note"])
+    home = KIND_FILES[category_of(kind)]
     entry = Entry(
         "", 0, kind=kind or kind_from_wording(text), tags=tag_list(workspace, fields.get("tags", "")), home=home
     )
