@@ -4,6 +4,9 @@ import sys
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":
+        # Arguments and file names in other scripts would be garbled, and only a new interpreter can change that.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # A command is over in milliseconds, and collecting its few cycles would take some of them.
     gc.set_threshold(100_000)
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"}.intersection(sys.argv):

@@ -5,12 +5,14 @@ from collections.abc import Callable, Container, Iterator
 from itertools import accumulate, repeat
 
 from agent_mem.model.conflicts import fence_after, find_conflicts
+from agent_mem.model.encoding import NO_BREAK_SPACE
 from agent_mem.model.ids import derived_id, is_id
 from agent_mem.model.syntax import ENTRY_START, ID_OPENER, LESSON_LABELS, heading_time, is_on_calendar, stale_day
 
 # Ends an entry where the prose below would otherwise read as more of it.
 SEPARATOR = "<!-- -->"
 
+_INDENTS = " \t" + NO_BREAK_SPACE
 _LABELS = tuple(LESSON_LABELS.values())
 
 
@@ -63,7 +65,7 @@ def _entry_starts(text: str) -> Iterator[re.Match[str]]:
 
 
 def _written_id(line: str) -> str:
-    _, opener, rest = line.rpartition(ID_OPENER)
+    _, opener, rest = line.replace(NO_BREAK_SPACE, " ").rpartition(ID_OPENER)
     inside, closer, _ = rest.partition("-->")
     word = inside.split(None, 1)[0] if opener and closer and inside[:1].strip() else ""
     return word if is_id(word) else ""
@@ -88,7 +90,7 @@ def _entry_end(text: str, offset: int, limit: int, has_id: bool, is_lesson: bool
         if has_id:
             # An unindented line in the middle of a lesson must not cut off its resolution.
             unfinished = is_lesson and not (resolved or after_blank or is_heading(line))
-            if not (line[0] in " \t" or stale_day(line) or unfinished or (is_lesson and line.startswith(_LABELS))):
+            if not (line[0] in _INDENTS or stale_day(line) or unfinished or (is_lesson and line.startswith(_LABELS))):
                 break
             resolved = resolved or line.startswith(LESSON_LABELS["resolution"])
         elif line.startswith("## [") or (after_blank and not fence and is_heading(line)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agent_mem.errors import AmemError
 from agent_mem.model.blocks import Block
 from agent_mem.model.document import Document
-from agent_mem.model.encoding import decode
+from agent_mem.model.encoding import decode_markdown
 from agent_mem.model.entry import Entry
 from agent_mem.model.join import unite
 from agent_mem.model.places import place_of
@@ -29,7 +29,7 @@ class Version:
             if data is None or not place.holds_entries:
                 continue
             try:
-                self.documents[path] = document = Document(path, decode(data, path))
+                self.documents[path] = document = Document(path, decode_markdown(data, path))
             except AmemError:
                 self.unreadable.add(path)
                 continue

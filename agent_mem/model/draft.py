@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from agent_mem.model.document import Document
-from agent_mem.model.encoding import decode
+from agent_mem.model.encoding import decode_markdown
 from agent_mem.model.entry import Entry
 from agent_mem.model.front_matter import header_for
 from agent_mem.model.places import path_for
@@ -36,7 +36,7 @@ class Draft:
         return self._written[path] if path in self._written else self.original(path)
 
     def text(self, path: str) -> str:
-        return decode(self.read(path) or b"", path)
+        return decode_markdown(self.read(path) or b"", path)
 
     def exists(self, path: str) -> bool:
         return path in self._documents or self.read(path) is not None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.model.encoding import decode
+from agent_mem.model.encoding import decode_markdown
 from agent_mem.model.layout import Overlap, merge_layout
 from agent_mem.model.places import CONFIG, OVERLAPS, PURGED
 
@@ -29,7 +29,7 @@ def merge_file(path: str, base: bytes | None, ours: bytes | None, theirs: bytes 
     if path == OVERLAPS:
         return MergedFile(_united_lines(ours, theirs))
     try:
-        old, mine, other = (None if data is None else decode(data, path) for data in (base, ours, theirs))
+        old, mine, other = (None if data is None else decode_markdown(data, path) for data in (base, ours, theirs))
         if path == CONFIG:
             return MergedFile(_merged_config(old, mine, other).encode())
         if path.lower().endswith(_PROSE_FILES):

@@ -8,13 +8,15 @@ from agent_mem.model.syntax import write_entry
 
 Redact = Callable[[str], str]
 
+_ORIGIN = ("source", "author", "session", "code_branch", "code_commit")
+
 
 def redacted_entry(entry: Entry, redact: Redact) -> Entry:
-    texts = {name: redact(text) for name in (*WORDING, "source") if (text := getattr(entry, name))}
+    texts = {name: redact(text) for name in (*WORDING, *_ORIGIN) if (text := getattr(entry, name))}
     return entry._replace(
         tags=tuple(map(redact, entry.tags)),
         extra=tuple(word for word in entry.extra if redact(word) == word),
-        notes=tuple(note._replace(text=redact(note.text)) for note in entry.notes),
+        notes=tuple(note._replace(author=redact(note.author), text=redact(note.text)) for note in entry.notes),
         **texts,  # type: ignore[arg-type]
     )
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,7 +11,8 @@ from agent_mem.model.encoding import newline_of
 
 Route = Sequence[str | int]
 
-_STRING_OR_COMMENT = r'"(?:[^"\\\n]|\\.)*"|//[^\r\n]*|/\*[\s\S]*?\*/|\A\ufeff'
+# What is never closed matches too, or the search would start again inside it. The JSON parser then refuses it.
+_STRING_OR_COMMENT = r'(?P<blank>//[^\r\n]*|/\*[\s\S]*?\*/|\A\ufeff)|"(?:[^"\\\n]|\\.)*+"?|/\*[\s\S]*'
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[\s,:]*")
 
@@ -81,14 +83,14 @@ def removed(text: str, route: Route) -> str:
 
 def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(found := dict(pairs)) < len(pairs):
-        keys = [key for key, _ in pairs]
-        raise ValueError(f"the key {max(keys, key=keys.count)!r} stands twice")
+        ((twice, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {twice!r} stands twice")
     return found
 
 
 def _blanked(text: str) -> str:
     """With spaces in place of comments and a BOM, so that positions stay."""
-    return re.sub(_STRING_OR_COMMENT, lambda at: at[0] if at[0][0] == '"' else re.sub(r"[^\n]", " ", at[0]), text)
+    return re.sub(_STRING_OR_COMMENT, lambda at: re.sub(r"[^\n]", " ", at[0]) if at["blank"] else at[0], text)
 
 
 def _skip(bare: str, at: int) -> int:

@@ -3,6 +3,7 @@
 What the entries say is not settled here: the caller puts each one's join afterwards.
 """
 
+from collections import Counter
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,12 +14,26 @@ from agent_mem.model.encoding import plain
 from agent_mem.model.front_matter import front_matter, merged_front_matter
 from agent_mem.model.prose import paragraphs, says_something
 
+_MOST_PAIRS = 20_000
+
 
 class Overlap(NamedTuple):
     """Two versions of a block that both sides changed. Both are kept."""
 
     ours: str
     theirs: str
+
+
+class _Added(NamedTuple):
+    """What a side added from one slot up to the next block that it kept."""
+
+    slot: int
+    # The last slot at which each key was added. The slots of one stretch share it, which keeps a merge linear.
+    said: dict[str, int]
+    last_block: str
+
+    def says(self, key: str) -> bool:
+        return key in self.said and self.said[key] >= self.slot
 
 
 class _Side:
@@ -47,11 +62,16 @@ class _Side:
             else:
                 self.following.setdefault(slot, []).append(block)
         # What replaced several blocks follows the last of them, but stands in the place of each.
-        self.added_at = dict(self.following)
-        for slot in reversed(range(len(ancestor))):
-            if slot not in self.kept and slot in self.added_at:
-                own = self.following.get(slot - 1)
-                self.added_at[slot - 1] = [*own, *self.added_at[slot]] if own else self.added_at[slot]
+        self.added_at: dict[int, _Added] = {}
+        said: dict[str, int] = {}
+        final = ""
+        for slot in reversed(range(-1, len(ancestor))):
+            for block in reversed(self.following.get(slot, ())):
+                said.setdefault(key_of(block), slot)
+                final = final or block.raw
+            self.added_at[slot] = _Added(slot, said, final)
+            if slot in self.kept:
+                said, final = {}, ""
 
 
 def key_of(block: Block) -> str:
@@ -65,8 +85,9 @@ def _keys(blocks: list[Block]) -> list[str]:
 
 
 def _matcher(old: list[str], new: list[str]) -> "SequenceMatcher[str]":
-    # Weighing every repeated block takes quadratic time, which only a short file can afford.
-    return SequenceMatcher(None, old, new, autojunk=len(new) > 2000)
+    # Weighing every repeated block takes quadratic time, which only a few repeats can afford.
+    counts = Counter(new)
+    return SequenceMatcher(None, old, new, autojunk=sum(counts[key] for key in old) > _MOST_PAIRS)
 
 
 def pieces_of(path: str, text: str) -> list[Block]:
@@ -98,7 +119,7 @@ def merge_layout(path: str, base: str | None, ours: str | None, theirs: str | No
         if slot in mine.kept and slot in other.kept:
             blocks.append(mine.kept[slot])
         blocks += mine.following.get(slot, ())
-        for block in _additions(mine.added_at.get(slot, []), other.following.get(slot, []), placed):
+        for block in _additions(mine.added_at[slot], other.following.get(slot, []), placed):
             blocks.append(Block(plain(block.raw).replace("\n", document.newline), block.id, block.twins))
     for block in blocks[1:-1]:
         if not block.raw.endswith("\n"):
@@ -125,20 +146,19 @@ def _in_common(ours: list[str], theirs: list[str]) -> list[str]:
     return [key for at, _, size in _matcher(ours, theirs).get_matching_blocks() for key in ours[at : at + size]]
 
 
-def _additions(ours: list[Block], theirs: list[Block], placed: set[str]) -> list[Block]:
+def _additions(ours: _Added, theirs: list[Block], placed: set[str]) -> list[Block]:
     """What they added at one place and we did not. Under a new heading of theirs, all is new."""
-    ours_said = set(_keys(ours))
     additions, gap = [], []
     under_new_heading = False
-    ours_is_list = bool(ours) and all(block.raw.startswith("- ") for block in (ours[-1], *theirs[1:2]))
+    ours_is_list = ours.last_block.startswith("- ") and all(block.raw.startswith("- ") for block in theirs[1:2])
     for block in theirs:
         key = key_of(block)
-        under_new_heading = under_new_heading or (is_heading(key) and key not in ours_said)
+        under_new_heading = under_new_heading or (is_heading(key) and not ours.says(key))
         if not key and not block.id:
             # Entries that both sides put under one blank line stay one list.
             gap = [block] * (block is not theirs[0] or not ours_is_list)
             continue
-        if block.id not in placed if block.id else under_new_heading or key not in ours_said:
+        if block.id not in placed if block.id else under_new_heading or not ours.says(key):
             additions += [*gap, block]
         gap = []
     return additions

@@ -6,7 +6,7 @@
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.model.encoding import newline_of, plain
+from agent_mem.model.encoding import CR_HINT, newline_of, plain
 from agent_mem.model.front_matter import front_matter
 
 _OPENING, _CLOSING = "<!-- amem:begin", "<!-- amem:end"
@@ -23,6 +23,8 @@ class Block(NamedTuple):
 
 
 def find_block(text: str, name: str) -> Block | None:
+    if f"\r{_CLOSING}" in text:
+        raise AmemError(f"{name} has lines that end in CR alone.", CR_HINT)
     marks, at = [], int(text.startswith(_BOM))
     for number, line in enumerate(text[at:].split("\n"), 1):
         if line.lstrip().startswith((_OPENING, _CLOSING)):

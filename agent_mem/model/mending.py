@@ -6,7 +6,7 @@ from agent_mem.errors import AmemError
 from agent_mem.model.blocks import Block
 from agent_mem.model.conflicts import find_conflicts
 from agent_mem.model.document import Document
-from agent_mem.model.encoding import decode
+from agent_mem.model.encoding import decode_markdown
 from agent_mem.model.file_merge import MergedFile
 from agent_mem.model.front_matter import front_matter
 from agent_mem.model.layout import Overlap, key_of, pieces_of
@@ -34,7 +34,7 @@ def strategy_for(path: str) -> str:
 
 def mend(path: str, data: bytes, recorded: Sides | None = None, depth: int = 0) -> MergedFile:
     """`recorded` is what git's index holds of the conflict. It is more exact, unless the file was edited since."""
-    text = decode(data, path)
+    text = decode_markdown(data, path)
     if not find_conflicts(text):
         return MergedFile(data)
     if depth > _DEEPEST:

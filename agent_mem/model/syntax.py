@@ -7,12 +7,13 @@ from typing import Any
 
 from agent_mem.model import moments
 from agent_mem.model.comment import read_comment, write_comment
+from agent_mem.model.encoding import NO_BREAK_SPACE
 from agent_mem.model.entry import Entry, Note
 from agent_mem.model.escapes import escape, needs_escape, unescape
 from agent_mem.model.places import Place, default_kind
 
 ENTRY_START = re.compile(
-    r"^(?:[-*+]|###)[ \t]+\[([1-8]\d\d\d-\d\d-\d\d(?:[ T]\d\d?:\d\d(?::\d\d)?)?)\](?!\()",
+    r"^(?:[-*+]|###)[ \t\xa0]+\[([1-8]\d\d\d-\d\d-\d\d(?:[ T\xa0]\d\d?:\d\d(?::\d\d)?)?)\](?!\()",
     re.MULTILINE | re.ASCII,
 )
 LESSON_LABELS = {"problem": "**Problem:**", "resolution": "**Resolution:**", "tags": "**Tags:**"}
@@ -27,7 +28,7 @@ def heading_time(text: str) -> int | None:
     if len(text) > 12 and text[12] == ":":
         text = f"{text[:11]}0{text[11:]}"
     try:
-        return moments.from_iso(text)
+        return moments.from_iso(text.replace(NO_BREAK_SPACE, " "))
     except ValueError:
         return None
 
@@ -41,11 +42,12 @@ def is_on_calendar(text: str) -> bool:
 
 def cut_comment(line: str, opener: str = ID_OPENER) -> tuple[str, str]:
     """The line without its comment, and the inside of that comment."""
-    start = line.rfind(opener)
+    start = line.replace(NO_BREAK_SPACE, " ").rfind(opener)
     end = line.find("-->", start) if start >= 0 else -1
     if end < 0:
         return line, ""
-    return line[:start].removesuffix(" ") + line[end + 3 :].rstrip(), line[start + 4 : end]
+    space = line[start + len("<!--")]
+    return line[:start].removesuffix(space) + line[end + 3 :].rstrip(), line[start + 4 : end]
 
 
 def stale_day(line: str) -> str:
@@ -113,6 +115,8 @@ def read_entry(raw: str, entry_id: str, place: Place) -> Entry:
 
     parts: dict[str, list[str]] = {"text": []}
     if lines:
+        if NO_BREAK_SPACE in raw:
+            lines = list(map(_with_plain_indent, lines))
         _sort_lines(lines, parts, values, has_id, is_heading, restore)
     if is_heading or titled:
         title = first.strip()
@@ -128,6 +132,13 @@ def read_entry(raw: str, entry_id: str, place: Place) -> Entry:
     values["kind"] = values.get("kind") or ("lesson" if is_heading else default_kind(place.home))
     values["id"] = entry_id
     return Entry(created=created, home=place.home, **values)
+
+
+def _with_plain_indent(line: str) -> str:
+    """Below an indent of two real spaces, any no-break space is the entry's text."""
+    if NO_BREAK_SPACE not in line[:2]:
+        return line
+    return line.lstrip(" " + NO_BREAK_SPACE).rjust(len(line))
 
 
 def split_tags(text: str) -> list[str]:

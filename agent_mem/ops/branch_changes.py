@@ -2,7 +2,7 @@
 
 from agent_mem.model.document import Document
 from agent_mem.model.draft import Draft
-from agent_mem.model.encoding import decode
+from agent_mem.model.encoding import decode_markdown
 from agent_mem.model.entry import Entry
 from agent_mem.model.join import merge_copies
 from agent_mem.model.places import BRANCH_BASE, BRANCH_FILES, CONFIG, MAIN, PURGED, layer_folder, place_of, split_layer
@@ -43,7 +43,7 @@ def _merge_prose(workspace: Workspace, draft: Draft, name: str, report: MergeRep
         base, theirs = (draft.read(files[inner]) if inner in files else None for inner in (BRANCH_BASE + path, path))
         before, is_only_a_header = draft.read(path), False
         if theirs is not None and place_of(path).holds_entries:
-            document = Document(path, decode(theirs, files[path]))
+            document = Document(path, decode_markdown(theirs, files[path]))
             # The header of a file that only `remember` wrote says nothing that main's does not.
             is_only_a_header = base is None and not document.statements() and any(block.id for block in document.blocks)
             if is_only_a_header and before is not None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
 from agent_mem.model.blocks import split_blocks
-from agent_mem.model.encoding import decode
+from agent_mem.model.encoding import decode_markdown, with_known_line_ends
 from agent_mem.model.places import BRANCH_BASE, CONFIG, MAIN, PURGED, layer_folder
 from agent_mem.ops.guards import check_file_rules, without_secrets
 from agent_mem.ops.workspace import Workspace
@@ -91,7 +91,7 @@ def write(workspace: Workspace, path: str, content: str) -> Written:
     if path.lower() == PURGED:
         raise AmemError(f"{PURGED} is amem's own record.", "Only `amem purge` adds to it.")
     limits.check_size("The content", len(content), limits.FILE_BYTES)
-    content = without_secrets(workspace, content)
+    content = without_secrets(workspace, with_known_line_ends(content, "The content"))
     if path.lower() == CONFIG and (problems := Config(parse_config(content)).problems):
         raise AmemError(problems[0])
     with workspace.locked():
@@ -100,7 +100,7 @@ def write(workspace: Workspace, path: str, content: str) -> Written:
             check_file_rules(shared, store.read(shared), files[path])
             if on_main := store.read(shared):
                 base = layer_folder(workspace.branch) + BRANCH_BASE + shared
-                files[base] = Document(shared, decode(on_main, shared)).prose().encode()
+                files[base] = Document(shared, decode_markdown(on_main, shared)).prose().encode()
                 files[path] = _with_edits_stamped(workspace, path, content).encode()
             write_uncommitted(workspace, dict(files))
             return Written(path, not on_main, len(content), 0, auto_commit(workspace, f"auto: write {path}"))

@@ -10,7 +10,7 @@ from zlib import crc32
 from agent_mem.errors import AmemError
 from agent_mem.model.blocks import Block, is_heading, split_blocks
 from agent_mem.model.conflicts import find_conflicts
-from agent_mem.model.encoding import decode, newline_of, plain
+from agent_mem.model.encoding import decode_markdown, newline_of, plain
 from agent_mem.model.entry import IMPORTANCES, Entry
 from agent_mem.model.front_matter import front_matter
 from agent_mem.model.ids import base36
@@ -48,7 +48,7 @@ class Indexer:
         signature = disk.settled_signature(stat)
         try:
             data = self._store.read(known.path) or b""
-            decode(data, f".context/{known.path}")
+            decode_markdown(data, f".context/{known.path}")
         except (AmemError, OSError) as error:
             self.drop(known.path)
             problem = f"{error} {getattr(error, 'hint', '')}".strip()
