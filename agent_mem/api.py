@@ -9,6 +9,7 @@ from agent_mem.errors import AmemError
 from agent_mem.ops.branches import branch, branches, delete_branch, switch
 from agent_mem.ops.commit import commit, log
 from agent_mem.ops.compact import compact
+from agent_mem.ops.doctor.checks import doctor
 from agent_mem.ops.export import export
 from agent_mem.ops.files import read, write
 from agent_mem.ops.forget import forget
@@ -87,11 +88,19 @@ class Memory:
         return cls(require_store(folder), folder, branch)
 
     @classmethod
-    def init(cls, folder: str | os.PathLike[str] = ".", *, force: bool = False, follow_git: bool = False) -> Self:
+    def init(
+        cls,
+        folder: str | os.PathLike[str] = ".",
+        *,
+        force: bool = False,
+        follow_git: bool = False,
+        from_claude: bool = False,
+        from_codex: bool = False,
+    ) -> Self:
         """Make a store in `folder` unless it has one, and open it."""
         folder = existing_folder(folder)
         memory = cls(store_for_project(folder), folder, None)
-        _method(init)(memory, force=force, follow_git=follow_git)
+        _method(init)(memory, force=force, follow_git=follow_git, from_claude=from_claude, from_codex=from_codex)
         return memory
 
     @classmethod
@@ -180,6 +189,7 @@ class Memory:
     purge = _method(purge)
     compact = _method(compact)
     gc = _method(gc)
+    doctor = _method(doctor, mends_config=True)
     session_end = _method(session_end)
     session_start = snapshot
     branch = _method(branch)

@@ -14,12 +14,12 @@ from agent_mem.version import __version__
 COMMANDS = {
     "Start": ("init", "snapshot", "session", "status"),
     "Save": ("remember", "lesson", "commit", "write", "pin", "unpin"),
-    "Find": ("search", "recall", "show", "get", "entities", "entity", "verify", "read", "log"),
-    "Review": ("view", "reflect", "compact", "gc"),
+    "Find": ("search", "recall", "show", "get", "entities", "entity", "read", "log"),
+    "Review and tidy": ("view", "verify", "reflect", "compact", "gc"),
     "Revise": ("update", "evolve", "forget", "restore", "undo", "purge"),
     "Branch": ("branch", "switch", "branches", "diff", "merge", "spawn"),
     "Share": ("push", "pull", "track", "resolve", "share", "export", "import", "graph"),
-    "Set up": ("install", "uninstall", "sync", "hook", "mcp", "config", "completion", "help"),
+    "Set up": ("install", "uninstall", "sync", "hook", "mcp", "config", "doctor", "completion", "help"),
 }
 # For other programs to call, so help leaves them out.
 HIDDEN_COMMANDS = ("merge-driver",)
@@ -71,22 +71,29 @@ def amem(context: click.Context) -> None:
 
 
 def run(arguments: list[str]) -> int:
+    invocation = Invocation()
     try:
-        code = dispatch(arguments)
+        code = dispatch(arguments, invocation)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader has what it wanted.
         return 0
+    except Exception as error:
+        if invocation.verbose:
+            raise
+        cause = f"{type(error).__name__}: {error}".partition("\n")[0][:200].rstrip(":. ")
+        invocation.fail(f"Unexpected {cause}.", "If it happens again, report it with the output of --verbose.")
+        return 1
     return code
 
 
-def dispatch(arguments: list[str]) -> int:
+def dispatch(arguments: list[str], invocation: Invocation | None = None) -> int:
     """Run one command, and give its exit code."""
     if request := os.environ.get("_AMEM_COMPLETE"):
         from agent_mem.cli.completion import answer
 
         return answer(amem, request)
-    invocation = Invocation()
+    invocation = invocation or Invocation()
     try:
         with amem.make_context("amem", arguments, obj=invocation) as context:
             amem.invoke(context)

@@ -1,19 +1,21 @@
 """What every operation works on: a store, seen from one branch, for the length of one call."""
 
-import errno
 import os
 import sqlite3
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from agent_mem.errors import AmemError
 from agent_mem.model.places import MAIN, layer_folder
 from agent_mem.search.index import Index, delete_index
-from agent_mem.store import disk
+from agent_mem.store import disk, recovery
 from agent_mem.store.active_branch import chosen_branch
+from agent_mem.store.checkout import head_commit
 from agent_mem.store.config import Config, NewerFormatError, load_config
+from agent_mem.store.head import git_dir
 from agent_mem.store.lock import WAIT_SECONDS, StoreBusyError, hold_lock
 from agent_mem.store.pack_schedule import note_packing, packing_is_due
 from agent_mem.store.store import Store
@@ -23,6 +25,14 @@ if TYPE_CHECKING:
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+_TAKING_IT_AS_IT_IS: set[object] = set()
+
+
+def without_recovery(operation: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """For an operation that must find the store as it was left: `run` repairs and caches nothing for it."""
+    _TAKING_IT_AS_IT_IS.add(operation)
+    return operation
 
 
 class Workspace:
@@ -38,7 +48,7 @@ class Workspace:
         self._wait = wait
         self._index: Index | None = None
         self._index_is_current = False
-        self._is_locked = self._took_lock = False
+        self._is_locked = self._took_lock = self._changed_files = False
 
     def run(
         self,
@@ -46,11 +56,14 @@ class Workspace:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Result:
-        """Call an operation. A damaged index is built again, and a refusal by the disk becomes an AmemError."""
+        """Call an operation. A damaged index or history is repaired, and a refusal by the disk becomes an AmemError."""
         try:
             try:
+                if operation in _TAKING_IT_AS_IT_IS:
+                    return operation(self, *args, **kwargs)
+                self._recover()
                 self.warn(*self.config.problems)
-                result = operation(self, *args, **kwargs)
+                result = self._past_damaged_history(lambda: operation(self, *args, **kwargs))
             except sqlite3.DatabaseError as error:
                 if _is_about_the_disk(error):
                     raise
@@ -62,13 +75,58 @@ class Workspace:
                     self._index = Index(self.store, self._wait, in_memory=True)
                 result = operation(self, *args, **kwargs)
         except (OSError, sqlite3.OperationalError) as error:
-            raise _explained(error) from error
+            raise _explained(error, is_begun=os.path.exists(self.store.local("journal/plan"))) from error
         finally:
             self.close()
+        if recovery.is_owed(self.store, "purge") and not recovery.was_cut_short(self.store):
+            self.warn("A purge was cut short, so its text may still be in the history. Run that purge again.")
         # Hooks, which wait less for the lock, have a deadline too.
         if self._took_lock and self._wait >= WAIT_SECONDS and packing_is_due(self.store):
             self._pack()
         return result
+
+    def _recover(self) -> None:
+        """For operations that take no lock too. It never waits: whoever holds the lock has done this already."""
+        if recovery.was_cut_short(self.store) or self._has_unfinished_change():
+            with suppress(AmemError, OSError), self.locked(wait=0):
+                pass
+
+    def _past_damaged_history(self, call: Callable[[], Result]) -> Result:
+        if _lost_its_head(self.store):
+            with suppress(OSError, StoreBusyError):
+                self.repair_history()
+        try:
+            return call()
+        except AmemError as error:
+            if not _is_about_the_history(error) or not os.path.isdir(self.store.root):
+                raise
+            # Another process may have repaired it first, so the second try does not depend on this.
+            was_damaged = self.repair_history()
+            if not self._changed_files:
+                return call()
+            if not was_damaged:
+                raise
+            hint = "`amem status` and `amem log` show how far it came. Run it again if need be."
+            raise AmemError("Damage in the history, now repaired, cut the command short.", hint) from error
+        finally:
+            self._tell_of_repair()
+
+    def repair_history(self) -> bool:
+        """Tells whether it was damaged."""
+        from agent_mem.store.repair import repair_history
+
+        with self.locked():
+            was_damaged = repair_history(self.store)
+        self._tell_of_repair()
+        return was_damaged
+
+    def _tell_of_repair(self) -> None:
+        """Nobody reads a hook's warnings, so its notice waits for the next command that writes."""
+        is_heard = self._took_lock and self._wait >= WAIT_SECONDS
+        if is_heard and (notice := self.store.load_local("repaired.json").get("notice")):
+            self.warn(notice)
+            with suppress(OSError):
+                os.remove(self.store.local("repaired.json"))
 
     def _pack(self) -> None:
         from agent_mem.store.history import History
@@ -81,6 +139,9 @@ class Workspace:
                     pack_new_objects(history)
         except (AmemError, OSError) as error:
             self.warn(f"The history could not be packed: {error}")
+            if _is_about_the_history(error):
+                with suppress(AmemError, OSError):
+                    self.repair_history()
 
     def close(self) -> None:
         if self._index:
@@ -173,14 +234,15 @@ class Workspace:
             index.refresh()
 
     def files_changed(self) -> None:
+        self._changed_files = True
         self._index_is_current = False
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, wait: float | None = None) -> Iterator[None]:
         if self._is_locked:
             yield
             return
-        with hold_lock(self.store, self._wait):
+        with hold_lock(self.store, self._wait if wait is None else wait), recovery.writing(self.store):
             self._is_locked = self._took_lock = True
             try:
                 # Start from a new connection: the file that an older one reads may have been replaced.
@@ -190,13 +252,30 @@ class Workspace:
                 if self._has_unfinished_change():
                     from agent_mem.store import journal
 
+                    vars(self).pop("config", None)
                     journal.finish(self.store)
                 yield
             finally:
                 self._is_locked = False
 
     def _has_unfinished_change(self) -> bool:
-        return os.path.exists(self.store.local("journal"))
+        return os.path.exists(self.store.local("journal")) or recovery.is_append_unfinished(self.store)
+
+
+def _lost_its_head(store: Store) -> bool:
+    """That raises nothing later: it reads as a history with no commit."""
+    folder = git_dir(store)
+    try:
+        return bool(folder) and len(head_commit(folder, folder)) != 40 and os.path.exists(store.local("head.json"))
+    except ValueError:
+        # A NUL in the ref's name.
+        return True
+
+
+def _is_about_the_history(error: BaseException) -> bool:
+    # Only that module raises it, and loading it would slow every refusal.
+    history = sys.modules.get("agent_mem.store.history")
+    return bool(history and any(isinstance(one, history.DamagedHistoryError) for one in (error, error.__cause__)))
 
 
 def _is_about_the_disk(error: sqlite3.DatabaseError) -> bool:
@@ -204,11 +283,13 @@ def _is_about_the_disk(error: sqlite3.DatabaseError) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in causes
 
 
-def _explained(error: OSError | sqlite3.OperationalError) -> AmemError:
+def _explained(error: OSError | sqlite3.OperationalError, *, is_begun: bool) -> AmemError:
     if not isinstance(error, OSError):
         return AmemError(f"The index in .context/.local cannot be used: {error}.", "Free some space, or try again.")
     hint = "Check that it exists and that you may read and write it."
-    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+    if error.errno in disk.NO_ROOM:
         hint = "Free some space and run the command again."
+        if is_begun:
+            hint = "Free some space. The next command then finishes the last change, which `amem log` shows."
     where = f": {error.filename}" if error.filename else ""
     return AmemError(f"{error.strerror or error}{where}.", hint)

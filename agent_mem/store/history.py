@@ -14,9 +14,9 @@ from typing import NamedTuple, Self, TypeVar
 from dulwich import errors
 from dulwich.config import StackedConfig
 from dulwich.diff_tree import tree_changes
-from dulwich.file import FileLocked
+from dulwich.file import FileLocked, _GitFile
 from dulwich.index import Index, commit_tree, index_entry_from_stat
-from dulwich.object_store import iter_tree_contents
+from dulwich.object_store import DiskObjectStore, iter_tree_contents
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 from dulwich.refs import HEADREF
 from dulwich.repo import Repo
@@ -49,7 +49,7 @@ class DamagedHistoryError(AmemError):
     def __init__(self, cause: object) -> None:
         super().__init__(
             f"The store's history is damaged ({cause}). The memory files are not affected.",
-            "Move .context/.git out of the store; the next commit starts a new history.",
+            "`amem doctor --fix` repairs it.",
         )
 
 
@@ -78,6 +78,27 @@ def past_stale_locks(action: Callable[[], object]) -> None:
                 if time.monotonic() > deadline or time.time() - os.path.getmtime(locked.lockfilename) > 2:
                     os.remove(locked.lockfilename)
             time.sleep(0.02)
+        except OSError as error:
+            _abort_open_files(error)
+            raise
+
+
+def _abort_open_files(error: OSError) -> None:
+    """When its last write fails, dulwich keeps the lock file, and prints a traceback as it is collected."""
+    trace = error.__traceback__
+    while trace:
+        if isinstance(file := trace.tb_frame.f_locals.get("self"), _GitFile):
+            # The first try fails on the same write, but closes the file.
+            with suppress(OSError):
+                file.abort()
+            file.abort()
+        trace = trace.tb_next
+
+
+def close_packs(holder: Repo | DiskObjectStore) -> None:
+    # The error from a corrupt pack keeps a view of its mapping, which then closes when that error is dropped.
+    with suppress(BufferError):
+        holder.close()
 
 
 def create_history(store: Store, *, tracked: bool) -> str:
@@ -86,14 +107,18 @@ def create_history(store: Store, *, tracked: bool) -> str:
     folder = tracked_git_dir(store) if tracked else own_git_dir(store)
     staged = store.local("new-history")
     shutil.rmtree(staged, ignore_errors=True)
-    with Repo.init_bare(staged, mkdir=True, config=StackedConfig([]), default_branch=b"main") as repo:
+    past_stale_locks(lambda: _init_repository(staged))
+    os.rename(staged, folder)
+    return folder
+
+
+def _init_repository(folder: str) -> None:
+    with Repo.init_bare(folder, mkdir=True, config=StackedConfig([]), default_branch=b"main") as repo:
         config = repo.get_config()
         config.set(b"core", b"bare", False)
         config.set(b"core", b"autocrlf", False)
         config.set(b"core", b"filemode", False)
         config.write_to_path()
-    os.rename(staged, folder)
-    return folder
 
 
 class History:
@@ -102,8 +127,11 @@ class History:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.folder = git_dir(store) or create_history(store, tracked=is_tracked(store))
+        self._open()
+
+    def _open(self) -> None:
         try:
-            self.repo = Repo(controldir=self.folder, worktree=store.root)
+            self.repo = Repo(controldir=self.folder, worktree=self.store.root)
         except (*_DAMAGE, ValueError) as error:
             raise DamagedHistoryError(error) from error
         self.objects = self.repo.object_store
@@ -113,9 +141,16 @@ class History:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
-        self.repo.close()
+        close_packs(self.repo)
         if isinstance(error, _DAMAGE):
             raise DamagedHistoryError(error) from error
+        # Corrupt bytes can make dulwich raise nearly anything, so only a look tells damage from a fault of ours.
+        cause = error.__context__ if type(error) is AmemError else error
+        if isinstance(cause, Exception) and not isinstance(cause, AmemError | PermissionError):
+            from agent_mem.store.damage import find_damage
+
+            if damage := find_damage(self.store):
+                raise DamagedHistoryError(damage) from error
 
     def load(self, name: str, kind: type[Found]) -> Found:
         try:
@@ -241,8 +276,25 @@ class History:
         return trees[0]
 
     def commit(self, message: str, author: Identity, also_parents: Sequence[str] = ()) -> str:
-        """Record the files as they are. Gives the new commit, or nothing if there is nothing to record."""
+        """Record the files as they are. Gives the new commit, or nothing if there is nothing to record.
+
+        The caller holds the lock. Damage is repaired here, since the caller may already have changed the files.
+        """
+        try:
+            return self._commit(message, author, also_parents)
+        except Exception:
+            from agent_mem.store.repair import repair_history
+
+            close_packs(self.repo)
+            if not repair_history(self.store):
+                raise
+        self._open()
+        return self._commit(message, author, list(filter(self.has, also_parents)))
+
+    def _commit(self, message: str, author: Identity, also_parents: Sequence[str]) -> str:
         head = read_head(self.store)
+        if self.head() != head.commit or not all(map(self.has, self.files(head.commit).values())):
+            raise DamagedHistoryError("the newest commit is not whole")
         paths = pending_paths(self.store, head)
         if not paths and not also_parents:
             return ""

@@ -1,0 +1,18 @@
+import click
+
+from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.doctor.checks import doctor
+from agent_mem.views.doctor import diagnosis
+
+
+@subcommand("doctor", "amem doctor --fix")
+@click.option("--fix", is_flag=True, help="Apply the fixes that lose no text, then check again.")
+def command(invocation: Invocation, fix: bool) -> None:
+    """Check the store and its set-up, and name each fix.
+
+    It exits with 1 if it finds a problem. Warnings and notes do not count.
+    """
+    invocation.mends_config = True
+    result = invocation.run(doctor, fix=fix)
+    invocation.answer(result, diagnosis)
+    invocation.exit_code = int(not result.ok)

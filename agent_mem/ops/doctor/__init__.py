@@ -1,0 +1,1 @@
+"""`doctor`: one module for each area, and the table of checks in `checks`."""

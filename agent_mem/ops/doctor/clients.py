@@ -1,0 +1,130 @@
+"""Each coding agent's rules, skill and hooks."""
+
+import os
+import shlex
+import shutil
+import sysconfig
+from collections.abc import Iterator
+from contextlib import suppress
+
+from agent_mem.clients.client import Client
+from agent_mem.errors import AmemError
+from agent_mem.model import moments
+from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding
+from agent_mem.ops.installing import rules, settings
+from agent_mem.ops.installing.assets import plan_assets, skill_assets
+from agent_mem.ops.installing.choosing import clients_in_project, every_client
+from agent_mem.ops.installing.edits import Edits, Part
+from agent_mem.ops.workspace import Workspace
+from agent_mem.store import disk
+from agent_mem.store.hook_log import LOG
+
+
+def _edit_command(edits: Edits, path: str) -> str:
+    file = os.path.join(edits.root, path)
+    return f"$EDITOR {shlex.quote(file if edits.in_home else os.path.relpath(file, edits.workspace.folder))}"
+
+
+def _install_command(edits: Edits, client: Client) -> str:
+    return f"amem install --{client.name}" + " --global" * edits.in_home
+
+
+def _has(edits: Edits, part: Part | None) -> bool:
+    with suppress(AmemError):
+        return bool(part and edits.has(part))
+    return False
+
+
+def check_rules(workspace: Workspace) -> Iterator[Finding]:
+    edits = Edits(workspace)
+    for target in rules.targets_of(every_client()):
+        try:
+            edits.has(target.part)
+        except AmemError as error:
+            yield Finding(PROBLEM, f"{error} {error.hint}", _edit_command(edits, target.file.path))
+    rules.plan_rules(edits)
+    for change in edits.finish(dry_run=True):
+        yield Finding(WARNING, f"The memory in {change.path} is out of date.", SAFE_FIX)
+
+
+def refresh_rules(workspace: Workspace) -> None:
+    """Someone may have typed inside a block, so each file is copied first."""
+    with workspace.locked():
+        edits, copies = Edits(workspace), f"rules-{disk.now()}"
+        rules.plan_rules(edits)
+        for change in edits.finish(dry_run=True):
+            old = disk.read_bytes(os.path.join(edits.root, change.path)) or b""
+            disk.replace_file(workspace.store.local(f"{copies}/{change.path}"), old)
+        if edits.finish(dry_run=False):
+            workspace.warn(f"The rule files as they were are in .context/.local/{copies}.")
+
+
+def _plan_skill(edits: Edits, client: Client) -> None:
+    """Only where a file of ours stands. One that the user edited stays."""
+    assets = skill_assets(edits, [client])
+    if any(_has(edits, asset.part) for asset in assets):
+        plan_assets(edits, assets)
+
+
+def check_skills(workspace: Workspace) -> Iterator[Finding]:
+    for in_home in (False, True):
+        edits, seen = Edits(workspace, in_home=in_home), set[str]()
+        for client in every_client():
+            _plan_skill(edits, client)
+            if paths := {change.path for change in edits.finish(dry_run=True)} - seen:
+                fix = _install_command(edits, client) if in_home else SAFE_FIX
+                yield Finding(WARNING, f"Files of the skill are old or missing: {', '.join(sorted(paths))}.", fix)
+                seen |= paths
+
+
+def refresh_skills(workspace: Workspace) -> None:
+    with workspace.locked():
+        edits = Edits(workspace)
+        for client in every_client():
+            _plan_skill(edits, client)
+        edits.finish(dry_run=False)
+
+
+def check_hooks(workspace: Workspace) -> Iterator[Finding]:
+    hooked = []
+    for client in every_client():
+        for in_home in (False, True):
+            edits = Edits(workspace, in_home=in_home)
+            if not (part := settings.hook_part(edits, client)) or not part.path:
+                continue
+            try:
+                if edits.has(part):
+                    hooked.append(client.title)
+                    yield from _faults_in_hooks(edits, client, part)
+            except AmemError as error:
+                yield Finding(PROBLEM, str(error), _edit_command(edits, part.path))
+    if hooked and not shutil.which("amem"):
+        message = f"`amem` is not on PATH, so the hooks of {', '.join(dict.fromkeys(hooked))} do nothing."
+        yield Finding(PROBLEM, message, _path_command())
+    for client in clients_in_project(workspace.store.project):
+        if client.hook_settings and client.title not in hooked:
+            message = f"{client.title} has no hooks, so memory reaches it only by its rules or when it asks."
+            yield Finding(NOTE, message, f"amem install --{client.name}")
+    yield from _recent_failures(workspace)
+
+
+def _path_command() -> str:
+    return f'export PATH={shlex.quote(sysconfig.get_path("scripts"))}:"$PATH"'
+
+
+def _faults_in_hooks(edits: Edits, client: Client, part: Part) -> Iterator[Finding]:
+    edits.workspace.warnings.clear()
+    settings.plan_hooks(edits, client)
+    for warning in edits.workspace.warnings:
+        yield Finding(WARNING, warning, _edit_command(edits, part.path))
+    if edits.finish(dry_run=True):
+        message = f"Some hooks in {edits.shown(part.path)} are old or missing."
+        yield Finding(WARNING, message, _install_command(edits, client))
+
+
+def _recent_failures(workspace: Workspace) -> Iterator[Finding]:
+    path, since = workspace.store.local(LOG), moments.iso(workspace.now - 7 * moments.DAY)
+    lines = (disk.read_bytes(path) or b"").decode(errors="replace").splitlines()
+    if recent := [line for line in lines if line[:4].isdecimal() and line >= since]:
+        message = f"Hook failures in the last 7 days: {len(recent)}. The last: {recent[-1]}"
+        yield Finding(WARNING, message, f"cat {shlex.quote(os.path.relpath(path, workspace.folder))}")

@@ -1,0 +1,44 @@
+"""The remote's settings, and the graph. The remote itself is never contacted."""
+
+import os
+import shlex
+from collections.abc import Iterator
+
+from agent_mem.errors import AmemError
+from agent_mem.ops.doctor.finding import PROBLEM, WARNING, Finding
+from agent_mem.ops.workspace import Workspace
+from agent_mem.store.head import is_tracked
+from agent_mem.store.remote import remote_url
+from agent_mem.store.sharing_state import sharing_state
+from agent_mem.store.transport.urls import absolute_url, local_path, scheme_of, shown_url
+
+_NAME_ANOTHER = "amem pull --remote URL"
+
+
+def check_remote(workspace: Workspace) -> Iterator[Finding]:
+    store = workspace.store
+    state = sharing_state(store)
+    if state.purge_owed:
+        yield Finding(PROBLEM, "A teammate purged something that this history still holds.", "amem purge --yes")
+    if is_tracked(store) or not (url := remote_url(store)):
+        return
+    if state.purge_unpushed:
+        yield Finding(PROBLEM, "The remote still holds what was purged here.", "amem push --after-purge")
+    try:
+        path = local_path(absolute_url(url, store.root))
+    except AmemError as error:
+        yield Finding(PROBLEM, str(error), _NAME_ANOTHER)
+        return
+    if path and not os.path.isdir(path):
+        yield Finding(PROBLEM, f"The remote's folder {path} does not exist.", _NAME_ANOTHER)
+    if scheme_of(url) in ("http", "https") and (shown := shown_url(url)) != url:
+        message = f"The saved address of {shown} has a login in plain text. Give it to a git credential helper."
+        yield Finding(WARNING, message, f"amem pull --remote {shlex.quote(shown)}")
+
+
+def check_graph(workspace: Workspace) -> Iterator[Finding]:
+    if workspace.config.uses_graph:
+        from agent_mem.ops.graph.health import check_backend
+
+        for problem in check_backend(workspace):
+            yield Finding(PROBLEM if problem.is_serious else WARNING, problem.message, problem.fix)

@@ -1,0 +1,33 @@
+"""The store's own history, and its place in the project's repository."""
+
+from collections.abc import Iterator
+
+from agent_mem.ops.doctor.finding import PROBLEM, SAFE_FIX, WARNING, Finding
+from agent_mem.ops.workspace import Workspace
+from agent_mem.store import tracking
+from agent_mem.store.damage import find_damage
+from agent_mem.store.head import is_tracked
+from agent_mem.store.project_git import visible_to_project
+from agent_mem.store.unfinished import unfinished
+
+
+def check_history(workspace: Workspace) -> Iterator[Finding]:
+    store = workspace.store
+    # Without the lock, one look can fall into the middle of another process's packing.
+    if find_damage(store) and (damage := find_damage(store)):
+        yield Finding(PROBLEM, f"The store's history is damaged ({damage}).", SAFE_FIX)
+    if state := unfinished(store):
+        yield Finding(PROBLEM, f"The store's history is in the middle of a {state.kind}.", "amem resolve")
+
+
+def check_tracking(workspace: Workspace) -> Iterator[Finding]:
+    store = workspace.store
+    if not tracking.holder_of(store):
+        return
+    if not is_tracked(store):
+        if visible_to_project(store):
+            message = "The project's git does not ignore .context/, and `git add` would record it as an empty link."
+            yield Finding(WARNING, f"{message} To share it instead: `amem track --enable`.", "amem track --disable")
+    elif tracking.has_git() and not tracking.registered_driver(store):
+        message = "The project tracks the store, but this clone has no merge driver, so merges can leave markers."
+        yield Finding(WARNING, message, "amem track --enable")

@@ -1,0 +1,91 @@
+"""The store's folder, its settings and its index."""
+
+import os
+import re
+import shlex
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from difflib import get_close_matches
+
+from agent_mem.errors import AmemError
+from agent_mem.model.places import CONFIG, MAIN, ROADMAP
+from agent_mem.model.settings import OLD_SETTINGS, SETTINGS
+from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding
+from agent_mem.ops.workspace import Workspace
+from agent_mem.search.index import Index, delete_index
+from agent_mem.store import recovery
+from agent_mem.store.active_branch import chosen_branch
+from agent_mem.store.config import load_config
+from agent_mem.store.lock import WAIT_SECONDS
+
+
+def edit_command(workspace: Workspace, path: str) -> str:
+    """For a path in the store."""
+    return f"$EDITOR {shlex.quote(os.path.relpath(workspace.store.absolute(path), workspace.folder))}"
+
+
+def check_store(workspace: Workspace) -> Iterator[Finding]:
+    store = workspace.store
+    places = [store.root, store.local(""), store.absolute("memory"), *map(store.absolute, store.scan())]
+    if any(os.path.exists(place) and not os.access(place, os.W_OK) for place in places):
+        message = "The store, or a part of it, is read-only: it can be searched, but saving there fails."
+        yield Finding(WARNING, message, f"chmod -R u+w {shlex.quote(store.root)}")
+    if os.path.exists(store.local("journal")) or recovery.is_append_unfinished(store):
+        yield Finding(WARNING, "A change was cut short, or is being made right now.", SAFE_FIX)
+    if recovery.is_owed(store, "init"):
+        yield Finding(WARNING, "`init` was cut short.", "amem init")
+    if recovery.is_owed(store, "purge"):
+        message = "A purge was cut short, so its text may still be in the history. Run that purge again."
+        yield Finding(PROBLEM, message, "amem purge --text SECRET --yes")
+    if not store.exists(ROADMAP):
+        yield Finding(
+            NOTE, f"There is no .context/{ROADMAP}, so snapshots show no goals.", f"amem write {ROADMAP} TEXT"
+        )
+    if (name := chosen_branch(store)) and not workspace.has_branch(name):
+        yield Finding(WARNING, f'The active branch "{name}" is gone.', f"amem switch {MAIN}")
+    for path, file in workspace.index.files.items():
+        if file.problem:
+            yield Finding(PROBLEM, f"{file.problem} Until then it is left out.", edit_command(workspace, path))
+
+
+def finish_change(workspace: Workspace) -> None:
+    """Taking the lock does it."""
+    with workspace.locked():
+        workspace.files_changed()
+
+
+def check_config(workspace: Workspace) -> Iterator[Finding]:
+    edit = edit_command(workspace, CONFIG)
+    try:
+        config = load_config(workspace.store)
+    except AmemError as error:
+        # The parser quotes what it stumbled on, which may be a credential.
+        cause = re.sub(r"""(["']).{4,}\1""", "…", str(error))
+        yield Finding(PROBLEM, cause, "amem resolve" if "amem resolve" in error.hint else edit)
+        return
+    for problem in config.problems:
+        key, expected = problem.split()[1], problem.partition(", not ")[0]
+        default = str(config.values[key]).lower() or '""'
+        yield Finding(PROBLEM, f"{expected}. The default is in force.", f"amem config set {key} {default}")
+    for key in sorted(config.written.keys() - {*SETTINGS, *OLD_SETTINGS}):
+        if near := get_close_matches(key, SETTINGS, 1, 0.85):
+            yield Finding(WARNING, f"{CONFIG}: {key} is no setting. Is {near[0]} meant?", edit)
+
+
+def check_index(workspace: Workspace) -> Iterator[Finding]:
+    """One that is missing or behind is no fault: the next command brings it up to date."""
+    try:
+        with closing(Index(workspace.store, WAIT_SECONDS)) as index:
+            is_sound = index.database.execute("PRAGMA quick_check").fetchone()[0] == "ok"
+    except sqlite3.DatabaseError:
+        is_sound = False
+    if not is_sound:
+        yield Finding(WARNING, "The search index is corrupt. It is built from the files, so nothing is lost.", SAFE_FIX)
+
+
+def rebuild_index(workspace: Workspace) -> None:
+    with workspace.locked():
+        workspace.close()
+        delete_index(workspace.store)
+        workspace.index.refresh()
