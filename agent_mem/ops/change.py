@@ -11,9 +11,10 @@ from agent_mem.model.places import layer_folder, place_of
 from agent_mem.ops.guards import check_file_rules
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import journal
-from agent_mem.store.head import Committed, blob_id, is_tracked, pending_paths, read_head
+from agent_mem.store.head import Committed, Head, blob_id, is_tracked, pending_paths, read_head
 from agent_mem.store.history import History
 from agent_mem.store.identity import current_identity
+from agent_mem.store.store import Store
 
 CHECKPOINT = "checkpoint"
 # With more than these, a commit names none, and whoever wants an entry's history has to look inside it.
@@ -53,7 +54,7 @@ def changing(workspace: Workspace, operation: str, *, dry_run: bool = False) -> 
     with nullcontext() if dry_run else workspace.locked():
         if not dry_run:
             # Hand edits get their stamps first, so that the change starts from them.
-            _stamp_hand_edits(workspace, f"{operation}: pre-{operation} checkpoint", CHECKPOINT)
+            _stamp_hand_edits(workspace, checkpoint_subject(operation), CHECKPOINT)
         change = Change(workspace, operation)
         yield change
         files = change.files = change.draft.changes()
@@ -62,7 +63,7 @@ def changing(workspace: Workspace, operation: str, *, dry_run: bool = False) -> 
                 check_file_rules(path, change.draft.original(path), data)
         if not dry_run and (files or change.parents):
             journal.check_files(workspace.store, files)
-            _commit_as_is(workspace, f"{operation}: pre-{operation} checkpoint", CHECKPOINT)
+            _commit_as_is(workspace, checkpoint_subject(operation), CHECKPOINT)
             change.commit = _apply(workspace, files, change.message(), change.parents)
 
 
@@ -70,6 +71,15 @@ def commit_pending(workspace: Workspace, subject: str, operation: str = "commit"
     """Gives the commit, or nothing if nothing was pending."""
     with workspace.locked():
         return _stamp_hand_edits(workspace, subject, operation) or _commit_as_is(workspace, subject, operation)
+
+
+def checkpoint_before(workspace: Workspace, operation: str) -> None:
+    """For an operation that needs what is pending committed even if it changes no file."""
+    commit_pending(workspace, checkpoint_subject(operation), CHECKPOINT)
+
+
+def checkpoint_subject(operation: str) -> str:
+    return f"{operation}: pre-{operation} checkpoint"
 
 
 def write_uncommitted(workspace: Workspace, files: Files) -> None:
@@ -83,6 +93,11 @@ def commit_message(subject: str, operation: str, branch: str, ids: set[str] | No
     if ids is not None and len(ids) <= _ENTRIES_NAMED:
         trailers += f"Amem-Entries: {' '.join(sorted(ids)) or 'none'}\n"
     return f"{subject.replace(chr(0), ' ').strip()}\n\n{trailers}"
+
+
+def as_committed(store: Store, head: Head, paths: Sequence[str]) -> Files:
+    with History(store) as history:
+        return {path: history.blob(head.files[path].blob) if path in head.files else None for path in paths}
 
 
 def _apply(workspace: Workspace, files: Files, message: str, parents: Sequence[str] = ()) -> str:
@@ -112,10 +127,8 @@ def _stamp_hand_edits(workspace: Workspace, subject: str, operation: str) -> str
     pending = [path for path in pending_paths(store, head) if place_of(path).holds_entries]
     if all(_only_gained_entries(store.read(path), head.files.get(path)) for path in pending):
         return ""
-    with History(store) as history:
-        before = {path: history.blob(head.files[path].blob) if path in head.files else None for path in pending}
     draft = Draft(store.read)
-    record_hand_edits(draft, before, workspace.now, workspace.index.paths_of)
+    record_hand_edits(draft, as_committed(store, head, pending), workspace.now, workspace.index.paths_of)
     if not (files := draft.changes()):
         return ""
     ids = {entry_id for _, entry_id in draft.placed}

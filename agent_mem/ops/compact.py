@@ -5,7 +5,7 @@ from typing import NamedTuple
 from agent_mem.model import moments
 from agent_mem.model.entry import WORDING, Entry
 from agent_mem.model.places import MAIN, archive_path, layer_folder, place_of
-from agent_mem.ops.change import Change, changing, commit_pending
+from agent_mem.ops.change import Change, changing, checkpoint_before
 from agent_mem.ops.status import reflection_paths
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.scope import LIVE, Scope, select
@@ -37,7 +37,7 @@ def compact(workspace: Workspace, *, hard: bool = False, dry_run: bool = False) 
     With `hard`, every entry of memory/ goes.
     """
     if not dry_run:
-        commit_pending(workspace, "compact: pre-compact checkpoint", "checkpoint")
+        checkpoint_before(workspace, "compact")
     with changing(workspace, "compact", dry_run=dry_run) as change:
         change.keeps_file_rules = False
         totals = entries_by_home(workspace.index, workspace.branch)

@@ -10,7 +10,7 @@ from agent_mem.model.encoding import plain
 from agent_mem.model.erasure import MARK, Erasure, is_own_word, texts_of
 from agent_mem.model.ids import id_from_bytes, is_derived, is_id
 from agent_mem.model.places import CONFIG, PURGED
-from agent_mem.ops.change import Change, changing, commit_message, commit_pending
+from agent_mem.ops.change import Change, changing, checkpoint_before, commit_message
 from agent_mem.ops.entry_history import changes_to
 from agent_mem.ops.lookup import find_row, rows_with_prefix
 from agent_mem.ops.sync import refresh_rules
@@ -55,7 +55,7 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
     secret = _checked_secret(workspace, text)
     with workspace.locked():
         if yes:
-            commit_pending(workspace, "purge: pre-purge checkpoint", "checkpoint")
+            checkpoint_before(workspace, "purge")
         recorded = store.text(PURGED).split()
         if not (ids or secret or recorded):
             raise AmemError("Say what to purge.", "Usage: amem purge ID --yes, or amem purge --text STRING --yes")

@@ -7,7 +7,7 @@ from agent_mem.clients.events import Event
 from agent_mem.model.shell_words import simple_commands
 from agent_mem.ops.capture import in_project
 from agent_mem.ops.workspace import Workspace
-from agent_mem.search.rows import CODE_PATH, Row
+from agent_mem.search.rows import CODE_PATH, JSON_LIST, Row
 from agent_mem.search.scope import Scope
 
 MOST = 5
@@ -49,6 +49,6 @@ def _tied_to(workspace: Workspace, paths: list[str]) -> list[Row]:
     if not paths:
         return []
     places = {path[:end] for path in paths for end, char in enumerate(path + "/") if char == "/"}
-    tied = "num IN (SELECT num FROM marks WHERE mark IN (SELECT value FROM json_each(?))) AND kind != 'session'"
+    tied = f"num IN (SELECT num FROM marks WHERE mark IN {JSON_LIST}) AND kind != 'session'"
     where, values = Scope(workspace.branch).where(tied, json.dumps([CODE_PATH + place for place in places]))
     return list(workspace.index.rows(f"WHERE {where} ORDER BY importance, created DESC LIMIT 50", values))

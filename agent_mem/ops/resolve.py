@@ -13,7 +13,7 @@ from agent_mem.model.overlaps import open_overlaps, record_overlaps
 from agent_mem.model.paths import is_store_path
 from agent_mem.model.places import MAIN, PURGED
 from agent_mem.model.tree_merge import MergeReport, merge_prose, merge_trees
-from agent_mem.ops.change import CHECKPOINT, commit_message
+from agent_mem.ops.change import CHECKPOINT, as_committed, checkpoint_subject, commit_message
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import journal
 from agent_mem.store.head import is_tracked, pending_paths, read_head
@@ -90,8 +90,7 @@ def _stamp_other_files(workspace: Workspace, draft: Draft, mended: list[str]) ->
     if not head.commit or is_tracked(store):
         return
     pending = [path for path in pending_paths(store, head) if path not in mended]
-    with History(store) as history:
-        before = {path: history.blob(head.files[path].blob) if path in head.files else None for path in pending}
+    before = as_committed(store, head, pending)
     now = _all_entries(store, draft)
     record_hand_edits(draft, before, workspace.now, lambda layer, entry_id: now.paths((layer, entry_id)))
 
@@ -129,7 +128,7 @@ def _commit(workspace: Workspace, changes: Files, conflicts: int, state: Unfinis
     author = current_identity(store)
     journal.check_files(store, changes)
     with History(store) as history:
-        history.commit(commit_message("resolve: pre-resolve checkpoint", CHECKPOINT, MAIN, None), author)
+        history.commit(commit_message(checkpoint_subject("resolve"), CHECKPOINT, MAIN, None), author)
     message = commit_message(f"resolve: auto-resolved {conflicts} conflict(s)", "resolve", MAIN, None)
     commit = journal.apply(store, changes, message, author, [state.tip] if state else [])
     workspace.files_changed()

@@ -37,7 +37,7 @@ def with_origin(workspace: Workspace, entry: Entry) -> Entry:
 def unused_id(workspace: Workspace) -> str:
     while True:
         entry_id = id_from_bytes(os.urandom(8))
-        if not workspace.index.number("SELECT count(*) FROM rows WHERE id = ?", [entry_id]):
+        if not workspace.index.has_id(entry_id):
             return entry_id
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.model.places import CONFIG, OVERLAPS, PURGED, ROADMAP
-from agent_mem.ops.change import changing, commit_pending
+from agent_mem.ops.change import changing, checkpoint_before
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import tracking
 from agent_mem.store.head import git_dir, is_tracked, own_git_dir
@@ -75,7 +75,7 @@ def _enable(workspace: Workspace) -> bool:
     moved = git_dir(store) == own_git_dir(store)
     if moved:
         # The last moment at which a hand edit can be told from a checkout.
-        commit_pending(workspace, "track: pre-track checkpoint", "checkpoint")
+        checkpoint_before(workspace, "track")
     tracking.move_history(store, tracked=True)
     steps = (
         _set_attributes(workspace, wanted=True),
@@ -108,7 +108,7 @@ def _disable(workspace: Workspace) -> bool:
     was_tracked = is_tracked(store)
     if was_tracked:
         # What checkouts did to the files must not count as hand edits afterwards.
-        commit_pending(workspace, "track: pre-track checkpoint", "checkpoint")
+        checkpoint_before(workspace, "track")
     untracked = False
     if tracking.holder_of(store) and tracking.has_git():
         untracked = tracking.untrack(store)

@@ -159,6 +159,10 @@ class Index:
     def number(self, query: str, values: Sequence[object] = ()) -> int:
         return int(self.database.execute(query, values).fetchone()[0] or 0)
 
+    def has_id(self, entry_id: str) -> bool:
+        """In any state, on any branch."""
+        return bool(self.number("SELECT count(*) FROM rows WHERE id = ?", [entry_id]))
+
     def paths_of(self, layer: str, entry_id: str) -> list[str]:
         """The files of a layer that hold a copy."""
         query = "SELECT DISTINCT path FROM rows INDEXED BY rows_by_id WHERE id = ? AND layer = ?"

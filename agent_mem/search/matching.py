@@ -6,6 +6,7 @@ from itertools import accumulate
 from agent_mem.model.places import MAIN
 from agent_mem.search.index import Index
 from agent_mem.search.query import phrase
+from agent_mem.search.rows import JSON_LIST
 from agent_mem.search.scope import Condition, Scope
 
 _BM25 = "-bm25(words, 3.0, 1.0, 2.0)"
@@ -93,9 +94,7 @@ class Matcher:
     def _scores_of(self, expression: str, nums: list[int] | None = None) -> dict[int, float]:
         """In every row that can be seen, or in these."""
         # The plus keeps SQLite from running the full-text query again for each row.
-        where, values = (
-            self._visible() if nums is None else ("+rowid IN (SELECT value FROM json_each(?))", [json.dumps(nums)])
-        )
+        where, values = self._visible() if nums is None else (f"+rowid IN {JSON_LIST}", [json.dumps(nums)])
         query = f"SELECT rowid, {_BM25} FROM words WHERE words MATCH ? AND {where}"
         return dict(self.index.database.execute(query, [expression, *values]))
 

@@ -7,7 +7,7 @@ from agent_mem.search.dates import Span, named_span
 from agent_mem.search.index import Index
 from agent_mem.search.matching import Matcher
 from agent_mem.search.query import Term, any_of, phrase, terms_of
-from agent_mem.search.rows import Row
+from agent_mem.search.rows import JSON_LIST, Row
 from agent_mem.search.scope import Scope, count, select
 from agent_mem.search.signals import DATE_LAG, Scores, in_context, neighbours, traits_of, weighed
 from agent_mem.search.spelling import respelled
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 MODES = ("auto", "and", "or")
 _POOL, _SEEDS = 150, 60
-_LISTED = "(SELECT value FROM json_each(?))"
 
 
 class Ranked(NamedTuple):
@@ -52,7 +51,7 @@ def rank(
     total = len(nums) if is_complete else matcher.total(matching) + len(set(near).difference(*by_term))
     if len(nums) < min(limit, total):
         nums = list(dict.fromkeys((*nums, *matcher.newest(matching, limit))))
-    rows = {row.num: row for row in index.rows(f"WHERE num IN {_LISTED}", [json.dumps(nums[:limit])])}
+    rows = {row.num: row for row in index.rows(f"WHERE num IN {JSON_LIST}", [json.dumps(nums[:limit])])}
     return Ranked([rows[num] for num in nums[:limit]], total, corrections)
 
 
@@ -83,7 +82,7 @@ def _ordered(
 def _saved_during(index: Index, nums: list[int], span: Span | None) -> list[int]:
     if not span or not nums:
         return []
-    query = f"SELECT num FROM rows WHERE num IN {_LISTED} AND +created BETWEEN ? AND ?"
+    query = f"SELECT num FROM rows WHERE num IN {JSON_LIST} AND +created BETWEEN ? AND ?"
     found = {num for (num,) in index.database.execute(query, [json.dumps(nums), span[0], span[1] + DATE_LAG])}
     return [num for num in nums if num in found][:_POOL]
 
@@ -92,7 +91,7 @@ def _holding(index: Index, nums: list[int], query: str) -> set[int]:
     """Those that have the query just as it was typed, punctuation and small words included."""
     # The table of the full-text index that keeps the text: title, body, tags.
     holds = (
-        f"SELECT id FROM words_content WHERE id IN {_LISTED} AND instr(lower(c0 || ' ' || c1 || ' ' || c2), lower(?))"
+        f"SELECT id FROM words_content WHERE id IN {JSON_LIST} AND instr(lower(c0 || ' ' || c1 || ' ' || c2), lower(?))"
     )
     return {num for (num,) in index.database.execute(holds, [json.dumps(nums), fold(" ".join(query.split())).strip()])}
 

@@ -9,7 +9,7 @@ from math import log
 from agent_mem.model.stop_words import STOP_WORDS
 from agent_mem.search.index import Index
 from agent_mem.search.query import phrase, terms_of
-from agent_mem.search.rows import Row
+from agent_mem.search.rows import JSON_LIST, Row
 from agent_mem.search.scope import Scope
 from agent_mem.search.tokens import fold
 from agent_mem.search.tokens import words as words_in
@@ -60,7 +60,7 @@ class _Words:
     def among(self, word: str, nums: list[int]) -> set[int]:
         if self.is_rare(word):
             return self.rows[word]
-        query = "SELECT rowid FROM words WHERE words MATCH ? AND rowid IN (SELECT value FROM json_each(?))"
+        query = f"SELECT rowid FROM words WHERE words MATCH ? AND rowid IN {JSON_LIST}"
         return {num for (num,) in self._index.database.execute(query, [phrase(word), json.dumps(nums)])}
 
     def with_all(self, words: list[str]) -> list[int]:
@@ -128,7 +128,7 @@ def _is_no_accident(words: _Words, found: list[str], asked: list[str], row: Row)
 def _best(index: Index, scope: Scope, scores: dict[int, float], most: int) -> list[Row]:
     if not scores:
         return []
-    where, values = scope.where("num IN (SELECT value FROM json_each(?))", json.dumps(list(scores)))
+    where, values = scope.where(f"num IN {JSON_LIST}", json.dumps(list(scores)))
     rows = [row for row in index.rows(f"WHERE {where}", values) if row.entry.source != "hooks"]
     return sorted(rows, key=lambda row: (-scores[row.num], row.entry.state != "live", -row.entry.created))[:most]
 
@@ -168,7 +168,7 @@ def matching_error(index: Index, scope: Scope, command: str, output: str, most: 
     # A lesson made of common words only is found by the pairs in which the error has them.
     pairs = [pair for pair in pairwise(said[:20]) if not any(map(words.is_rare, pair))]
     held |= {num: held.get(num, 0) + words.weight(list(pair)) for pair in pairs for num in words.with_all(list(pair))}
-    where, values = scope.where("num IN (SELECT value FROM json_each(?))", json.dumps(list(held)))
+    where, values = scope.where(f"num IN {JSON_LIST}", json.dumps(list(held)))
     lessons = [num for (num,) in index.database.execute(f"SELECT num FROM rows WHERE {where}", values)]
     nums = sorted(lessons, key=held.__getitem__)[-_CANDIDATES:]
     stems, scores = {word[:5] for word in said}, {}

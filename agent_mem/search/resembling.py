@@ -7,7 +7,7 @@ from agent_mem.model.likeness import ALIKE, resemblance
 from agent_mem.search.index import Index
 from agent_mem.search.matching import Matcher
 from agent_mem.search.query import any_of, phrase, terms_of
-from agent_mem.search.rows import Row
+from agent_mem.search.rows import JSON_LIST, Row
 from agent_mem.search.scope import LIVE, Scope
 
 _CANDIDATES, _NAMED = 8, 2
@@ -25,6 +25,6 @@ def resembling(index: Index, branch: str, entry: Entry) -> list[Row]:
     rare = matcher.rarest(shared)
     nums = list(matcher.scores(any_of(rare), _CANDIDATES)) if rare else []
     nums += matcher.newest(" AND ".join(map(phrase, shared)), _CANDIDATES)
-    rows = index.rows("WHERE num IN (SELECT value FROM json_each(?)) AND id != ?", [json.dumps(nums), entry.id])
+    rows = index.rows(f"WHERE num IN {JSON_LIST} AND id != ?", [json.dumps(nums), entry.id])
     scored = [(resemblance(entry.wording, row.entry.wording), row) for row in rows if row.entry.kind != "session"]
     return [row for score, row in sorted(scored, key=lambda pair: -pair[0]) if score >= ALIKE][:_NAMED]

@@ -47,6 +47,9 @@ CREATE INDEX tallies_by_total ON tallies (layer, total);
 # What a mark starts with. Marks find rows, and tallies count the live entries that have each one.
 TAG, TOPIC, CODE_PATH, HOME = "#", "@", "/", ">"
 
+# After `IN`: a list of any length, given as one value in JSON.
+JSON_LIST = "(SELECT value FROM json_each(?))"
+
 ROW_COLUMNS = "num, layer, path, line, coalesce(joined, own)"
 
 

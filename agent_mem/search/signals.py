@@ -8,7 +8,7 @@ from agent_mem.model.moments import DAY, HOUR
 from agent_mem.search.authors import name_words
 from agent_mem.search.dates import Span
 from agent_mem.search.index import Index
-from agent_mem.search.rows import PROSE
+from agent_mem.search.rows import JSON_LIST, PROSE
 
 Scores = dict[int, float]
 
@@ -38,7 +38,7 @@ class Traits(NamedTuple):
 
 def traits_of(index: Index, nums: Iterable[int]) -> dict[int, Traits]:
     columns = f"num, session, created, author, importance, state = 'live' AND kind != '{PROSE}', size, asks"
-    query = f"SELECT {columns} FROM rows WHERE num IN (SELECT value FROM json_each(?))"
+    query = f"SELECT {columns} FROM rows WHERE num IN {JSON_LIST}"
     return {row[0]: Traits._make(row) for row in index.database.execute(query, [json.dumps(list(nums))])}
 
 

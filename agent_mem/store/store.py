@@ -11,6 +11,7 @@ from agent_mem.errors import AmemError
 from agent_mem.model import limits
 from agent_mem.model.encoding import decode_markdown
 from agent_mem.model.paths import is_reserved, store_path
+from agent_mem.model.places import PURGED
 from agent_mem.store import disk
 from agent_mem.store.checkout import Checkout, find_checkout
 
@@ -69,6 +70,9 @@ class Store:
 
     def text(self, path: str) -> str:
         return decode_markdown(self.read(path) or b"", f".context/{path}")
+
+    def purged_ids(self) -> set[str]:
+        return set(self.text(PURGED).split())
 
     def scan(self, top: str = "") -> dict[str, os.stat_result]:
         """Every regular file, or those under the folder `top`. Links are not followed."""

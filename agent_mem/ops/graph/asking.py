@@ -10,7 +10,7 @@ from agent_mem.graph.transport import GraphError
 from agent_mem.model import limits, moments
 from agent_mem.model.redaction import redact
 from agent_mem.ops.graph.backend import optional_backend, require_backend
-from agent_mem.ops.graph.outbox import Outbox, purged_ids
+from agent_mem.ops.graph.outbox import Outbox
 from agent_mem.ops.graph.record import Deliveries, load_deliveries
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.scope import ANY_STATE, Scope, select
@@ -60,7 +60,7 @@ def _fact(workspace: Workspace, edge: Edge, names: dict[str, str], deliveries: D
     versions = list(filter(None, map(version_named, sources)))
     condition = f"id IN ({', '.join('?' * len(versions))})"
     rows = select(workspace.index, Scope(workspace.branch, ANY_STATE), condition, *(each.id for each in versions))
-    outbox = Outbox(rows, purged_ids(workspace), deliveries)
+    outbox = Outbox(rows, workspace.store.purged_ids(), deliveries)
     ids = list(dict.fromkeys(version.id for version in versions if not outbox.is_obsolete(version)))
     if sources and not (ids or others):
         return None

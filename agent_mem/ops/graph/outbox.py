@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from agent_mem.graph.client import Episode
 from agent_mem.graph.episodes import Version, version_named, version_of
 from agent_mem.model.moments import DAY
-from agent_mem.model.places import MAIN, PURGED
+from agent_mem.model.places import MAIN
 from agent_mem.ops.graph.record import CONFIRMED, MISSING, PENDING, QUEUED, Deliveries, Delivery
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import Row
@@ -81,10 +81,6 @@ class Outbox:
         return surplus
 
 
-def purged_ids(workspace: Workspace) -> set[str]:
-    return set(workspace.store.text(PURGED).split())
-
-
 def current_outbox(workspace: Workspace, deliveries: Deliveries) -> Outbox:
     workspace.files_changed()
-    return Outbox(select(workspace.index, Scope(MAIN, ANY_STATE)), purged_ids(workspace), deliveries)
+    return Outbox(select(workspace.index, Scope(MAIN, ANY_STATE)), workspace.store.purged_ids(), deliveries)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from agent_mem.errors import AmemError
 from agent_mem.model.erasure import MARK
 from agent_mem.model.redaction import MASK, redact
-from agent_mem.ops.change import CHECKPOINT, commit_pending
+from agent_mem.ops.change import checkpoint_before
 from agent_mem.ops.merge import Arrived, arrived
 from agent_mem.ops.sharing.incoming import incoming
 from agent_mem.ops.sharing.remotes import chosen_remote, drop_fetched, failing_as, fetch, keep_remote, state_for
@@ -73,7 +73,7 @@ def _check_purges(state: SharingState, after_purge: bool) -> None:
 def _outgoing(workspace: Workspace, tip: str) -> tuple[str, int]:
     """Our newest commit and how many the remote lacks, once they are known to hold no secret."""
     with workspace.locked(), History(workspace.store) as history:
-        commit_pending(workspace, "push: pre-push checkpoint", CHECKPOINT)
+        checkpoint_before(workspace, "push")
         head, theirs = history.head(), incoming(history, tip)
         if theirs.is_whole_project:
             raise AmemError(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agent_mem.errors import AmemError
-from agent_mem.ops.change import CHECKPOINT, commit_pending
+from agent_mem.ops.change import checkpoint_before
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import remote
 from agent_mem.store.head import is_blank, is_tracked, read_head
@@ -37,7 +37,7 @@ def fetch(workspace: Workspace, url: str) -> remote.RemoteHead:
     """Outside the lock, so that a slow network holds up no other agent."""
     store = workspace.store
     if not read_head(store).commit:
-        commit_pending(workspace, "pull: pre-pull checkpoint", CHECKPOINT)
+        checkpoint_before(workspace, "pull")
     state = sharing_state(store)
     with History(store) as history:
         # What a purge dropped is not to be fetched again.

@@ -7,7 +7,7 @@ from agent_mem.model.draft import Draft
 from agent_mem.model.join import merge_copies
 from agent_mem.model.places import MAIN, PURGED, place_of
 from agent_mem.model.tree_merge import MergeReport, merge_trees
-from agent_mem.ops.change import CHECKPOINT, changing, commit_pending
+from agent_mem.ops.change import changing, checkpoint_before
 from agent_mem.ops.sharing.incoming import Incoming, check_config, incoming
 from agent_mem.ops.sharing.remotes import drop_fetched, keep_remote, state_for
 from agent_mem.ops.workspace import Workspace
@@ -66,7 +66,7 @@ def _is_new(history: History, state: SharingState, tip: str) -> bool:
 
 def _merge_commit(workspace: Workspace, history: History, state: SharingState, tip: str) -> Taken:
     theirs = incoming(history, tip)
-    commit_pending(workspace, "pull: pre-pull checkpoint", CHECKPOINT)
+    checkpoint_before(workspace, "pull")
     lineage = _lineage(workspace, history, state, tip, theirs)
     with changing(workspace, "pull") as change:
         change.subject = "pull: merged the remote"
@@ -87,7 +87,7 @@ def _lineage(workspace: Workspace, history: History, state: SharingState, tip: s
     our_commits = dict.fromkeys(revision.commit for revision in history.ancestry(history.head()))
     their_authors = {revision.commit: revision.author for revision in history.ancestry(tip)}
     their_purges = _purges_in(history, theirs)
-    new_purges = their_purges - set(workspace.store.text(PURGED).split())
+    new_purges = their_purges - workspace.store.purged_ids()
     was_replaced = state.seen not in their_authors and history.has(state.seen)
     is_rewritten = was_replaced and bool(new_purges)
     # The histories do not show what both sides hold if a purge rewrote one, or if theirs was never joined to ours.
@@ -95,17 +95,13 @@ def _lineage(workspace: Workspace, history: History, state: SharingState, tip: s
     return _Lineage(
         ancestor=state.seen if goes_by_seen else next((name for name in our_commits if name in their_authors), ""),
         committers=list(dict.fromkeys(author for name, author in their_authors.items() if name not in our_commits)),
-        brings_a_purge=is_rewritten or _holds_any(workspace, new_purges),
+        brings_a_purge=is_rewritten or any(workspace.index.has_id(entry_id) for entry_id in new_purges),
         lost_a_purge=was_replaced and not _purges_in(history, incoming(history, state.seen)) <= their_purges,
     )
 
 
 def _purges_in(history: History, files: Incoming) -> set[str]:
     return set((history.blob(files.blobs.get(PURGED)) or b"").decode(errors="replace").split())
-
-
-def _holds_any(workspace: Workspace, ids: set[str]) -> bool:
-    return any(workspace.index.number("SELECT count(*) FROM rows WHERE id = ?", [entry_id]) for entry_id in ids)
 
 
 def _merge_files(history: History, draft: Draft, base: dict[str, str], theirs: dict[str, str]) -> MergeReport:

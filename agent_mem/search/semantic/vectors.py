@@ -9,6 +9,7 @@ import numpy as np
 
 from agent_mem.model.entry import Entry
 from agent_mem.search.index import Index
+from agent_mem.search.rows import JSON_LIST
 from agent_mem.search.scope import Scope
 from agent_mem.search.semantic.encoder import MOST_CHARACTERS, Encoder, Vector
 from agent_mem.search.semantic.keyed_file import Integers, KeyedFile, Records, places_of
@@ -111,7 +112,7 @@ class Vectors:
 
 
 def _entries(index: Index, nums: Integers) -> Iterator[Entry]:
-    clause = "WHERE num IN (SELECT value FROM json_each(?)) ORDER BY num"
+    clause = f"WHERE num IN {JSON_LIST} ORDER BY num"
     return (row.entry for row in index.rows(clause, [json.dumps(nums.tolist())]))
 
 
