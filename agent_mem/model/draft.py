@@ -6,7 +6,7 @@ from agent_mem.model.document import Document
 from agent_mem.model.encoding import decode_markdown
 from agent_mem.model.entry import Entry
 from agent_mem.model.front_matter import header_for
-from agent_mem.model.places import path_for
+from agent_mem.model.places import PURGED, path_for
 
 # A file's content by its path; None where there is no file.
 Files = dict[str, bytes | None]
@@ -37,6 +37,9 @@ class Draft:
 
     def text(self, path: str) -> str:
         return decode_markdown(self.read(path) or b"", path)
+
+    def purged_ids(self) -> set[str]:
+        return set(self.text(PURGED).split())
 
     def exists(self, path: str) -> bool:
         return path in self._documents or self.read(path) is not None

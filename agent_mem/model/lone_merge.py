@@ -37,7 +37,7 @@ def merge_alone(
         if elsewhere != path:
             document.put(draft.document(elsewhere).copies(entry_id)[0])
     old, mine, other = (Version({path: data}) for data in (base, ours, theirs))
-    purged_ids = set(draft.text(PURGED).split())
+    purged_ids = draft.purged_ids()
     for key in old:
         by_us = not mine.paths(key)
         if by_us == (not other.paths(key)) or key[1] in purged_ids:

@@ -11,7 +11,7 @@ from agent_mem.model.entry import WORDING, Entry, differences
 from agent_mem.model.file_merge import merge_file
 from agent_mem.model.join import merge_copies, stamp_hand_edits
 from agent_mem.model.overlaps import record_overlaps
-from agent_mem.model.places import PURGED, place_of
+from agent_mem.model.places import place_of
 
 
 class MergeReport:
@@ -82,7 +82,7 @@ def merge_trees(
         merge_prose(draft, path, base.get(path), theirs[path], report)
     laid_out = Version({path: draft.read(path) for path in paths})
     report.files = [path for path in theirs if _prose(draft, path, mine, True) != _prose(draft, path, laid_out, False)]
-    purged = set(draft.text(PURGED).split())
+    purged = draft.purged_ids()
     for key in old.differing(other):
         layer, entry_id = key
         ancestor, found_in = old.entry(key), laid_out.paths(key)

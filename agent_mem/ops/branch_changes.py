@@ -9,7 +9,8 @@ from agent_mem.model.places import BRANCH_BASE, BRANCH_FILES, CONFIG, MAIN, PURG
 from agent_mem.model.tree_merge import MergeReport, merge_prose
 from agent_mem.ops.lookup import entry_in
 from agent_mem.ops.workspace import Workspace
-from agent_mem.search.rows import PROSE, unpack
+from agent_mem.search.rows import unpack
+from agent_mem.search.scope import ON_BRANCH
 
 
 def files_of(workspace: Workspace, name: str) -> dict[str, str]:
@@ -24,9 +25,9 @@ def lay_over_main(workspace: Workspace, draft: Draft, name: str) -> MergeReport:
     report = MergeReport()
     _merge_prose(workspace, draft, name, report)
     index = workspace.index
-    query = "SELECT own FROM rows WHERE layer != 'main' AND layer = ? AND kind != ? ORDER BY created, num"
+    query = f"SELECT own FROM rows WHERE {ON_BRANCH} ORDER BY created, num"
     merged: dict[str, Entry] = {}
-    for theirs in [unpack(own) for (own,) in index.database.execute(query, [name, PROSE])]:
+    for theirs in [unpack(own) for (own,) in index.database.execute(query, [name])]:
         ours = merged.get(theirs.id) or entry_in(workspace, MAIN, theirs.id)
         merged[theirs.id] = entry = merge_copies(ours, theirs) if ours else theirs
         if entry != ours:

@@ -11,7 +11,7 @@ from agent_mem.model.hand_edits import record_hand_edits
 from agent_mem.model.mending import mend, strategy_for
 from agent_mem.model.overlaps import open_overlaps, record_overlaps
 from agent_mem.model.paths import is_store_path
-from agent_mem.model.places import MAIN, PURGED
+from agent_mem.model.places import MAIN
 from agent_mem.model.tree_merge import MergeReport, merge_prose, merge_trees
 from agent_mem.ops.change import CHECKPOINT, as_committed, checkpoint_subject, commit_message
 from agent_mem.ops.workspace import Workspace
@@ -112,7 +112,7 @@ def _merge_what_was_not_replayed(store: Store, draft: Draft, tip: str, report: M
 
 def _settle_entries(store: Store, draft: Draft, mended: list[str]) -> None:
     """A conflict shows again what one side moved to the archive, or purged."""
-    version, purged = _all_entries(store, draft), set(draft.text(PURGED).split())
+    version, purged = _all_entries(store, draft), draft.purged_ids()
     for key in version:
         found_in = version.paths(key)
         if set(found_in).isdisjoint(mended):

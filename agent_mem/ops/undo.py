@@ -87,7 +87,7 @@ class _Reversal:
         for path in blobs:
             draft.write(path, merge_file(path, after[path], draft.read(path), before[path]).content)
         old, new = Version(before), Version(after)
-        purged, kept = set(draft.text(PURGED).split()), []
+        purged, kept = draft.purged_ids(), []
         for difference in compare(old, new):
             layer, was, became = difference
             entry = was or became

@@ -116,7 +116,7 @@ def _merge_entries(history: History, draft: Draft, theirs: dict[str, str]) -> Me
     """Nothing records which prose a purge erased, so none of theirs is taken."""
     files = Version({path: history.blob(blob) for path, blob in theirs.items()})
     ours = Version({path: draft.read(path) for path in history.files(history.head())})
-    report, purged = MergeReport(), set(draft.text(PURGED).split())
+    report, purged = MergeReport(), draft.purged_ids()
     for key in ours.differing(files):
         mine, given = ours.entry(key), files.entry(key)
         if given and given.id not in purged and (merged := merge_copies(mine, given) if mine else given) != mine:
