@@ -104,3 +104,11 @@ def test_no_mcp_tool_stores_a_secret(project):
     tools.commit(TEXT)
     assert [CODE in text for text in project.texts()] == [True] * 3
     assert_no_secret(project)
+
+
+def test_notes_in_chinese_are_told_apart_and_found_by_any_part(project):
+    first, second = (project.remember(text) for text in ("部署前重跑gen-api脚本", "数据库每晚备份"))
+    third = project.remember("数据库每周清理")
+    assert len({first, second, third}) == 3
+    for query in ("部署", "脚本", "gen-api"):
+        assert [hit["id"] for hit in project.json("search", query)["results"]] == [first]

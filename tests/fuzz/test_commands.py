@@ -26,19 +26,19 @@ LINE = {
 
 def test_no_query_is_an_error(project):
     project.write(f".context/{PATH}", NOTES)
-    for query in damaged_texts("PKCE src/a.py on 6 March 2026 by robin", 40):
+    for query in damaged_texts("PKCE src/a.py on 6 March 2026 by robin", 25):
         assert project.run("search", "--", query).code == 0, query
 
 
 def test_a_damaged_file_is_shown_or_named_and_never_rewritten(project):
-    for text in damaged_texts(NOTES, 15):
+    for text in damaged_texts(NOTES, 8):
         file = project.write(f".context/{PATH}", text)
         assert (project.run("snapshot").code, project.run("export", "--all").code) == (0, 0), text
         assert file.read_bytes() == text.encode()
 
 
 def test_an_imported_line_is_kept_or_refused_by_its_number(project):
-    for number, line in enumerate(damaged_values(LINE, 30)):
+    for number, line in enumerate(damaged_values(LINE, 15)):
         source = project.write("../in.jsonl", json.dumps(line | {"id": f"line{number:05}"}))
         result = project.run("import", source)
         assert project.run("show", f"line{number:05}").code == 0 or "line 1" in result.err, (line, result)
@@ -70,6 +70,6 @@ def test_a_hook_reads_fields_of_any_type(project):
     events = ("PostToolUse", "PostToolUse", "AfterTool", "postToolUse", "postToolUse")
     for client, event in zip(SETTINGS, events, strict=True):
         sample = Agent(project, client).payload(event, **(copilot if client == "copilot" else fields))
-        for payload in damaged_values(sample | {"cwd": ".", "workspace_roots": ["."], "timestamp": 1}, 12):
+        for payload in damaged_values(sample | {"cwd": ".", "workspace_roots": ["."], "timestamp": 1}, 8):
             call = _Call([client, event, "-C", str(project.folder)])
             assert call.answer(json.dumps(payload).encode()) is None

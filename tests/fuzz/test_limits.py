@@ -37,6 +37,7 @@ def capped(project, *arguments, stdin=os.devnull):
         (CONFIG, f"a: {DEEP}", ["status"], "deep nesting"),
         (CONFIG, ALIASES, ["status"], "aliases"),
         (".claude/settings.json", f'{{"a": {DEEP}}}', ["install", "--claude"], "not valid JSON"),
+        (".codex/config.toml", f"a = {DEEP}", ["install", "--codex", "--mcp"], "not valid TOML"),
         ("AGENTS.md", HUGE, ["sync", "--codex"], "64 MiB"),
     ],
     ids=lambda value: str(value)[:20],

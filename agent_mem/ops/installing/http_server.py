@@ -61,7 +61,7 @@ def _without_member(file: JsonFile, client: Client, text: str) -> str | None:
 
 
 def _table_in(text: str) -> object:
-    with suppress(tomllib.TOMLDecodeError):
+    with suppress(tomllib.TOMLDecodeError, RecursionError):
         if isinstance(servers := tomllib.loads(plain(text)).get("mcp_servers"), dict):
             return servers.get(_NAME)
     return None

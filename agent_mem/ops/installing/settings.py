@@ -150,7 +150,7 @@ def _without_server(file: JsonFile, text: str) -> str | None:
 def _toml_server(text: str, name: str) -> object:
     try:
         servers = tomllib.loads(plain(text)).get("mcp_servers")
-    except tomllib.TOMLDecodeError as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise AmemError(f"{name} is not valid TOML: {error}.", _HINT) from None
     return servers.get("amem") if isinstance(servers, dict) else None
 
