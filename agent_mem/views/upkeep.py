@@ -2,22 +2,27 @@
 
 from typing import TYPE_CHECKING
 
+from agent_mem.model.places import MAIN
+from agent_mem.views import importing
 from agent_mem.views.installing import change_lines
-from agent_mem.views.lines import age, counted, one_line, short_commit
+from agent_mem.views.lines import age, entry_count, one_line, short_commit
 from agent_mem.views.status import REFLECTION_DUE
 
 if TYPE_CHECKING:
     from agent_mem.ops.commit import Committed, Log
     from agent_mem.ops.files import Written
-    from agent_mem.ops.importing.command import Imported
     from agent_mem.ops.init import Initialized
     from agent_mem.ops.settings import SettingChanged, Settings
 
 
 def initialized(result: "Initialized") -> str:
-    changes = change_lines(result.changes)
+    changes = [*map(importing.summary, result.imports), *change_lines(result.changes)]
     if not result.created and not result.written:
-        return "\n".join((f".context/ already exists at {result.path}. Its memory is as it was.", *changes))
+        as_it_was = " Its memory is as it was." * (not result.imports)
+        return "\n".join((f".context/ already exists at {result.path}.{as_it_was}", *changes))
+    if result.dry_run:
+        plan = f"Would write {', '.join(result.written)}, install the skill and sync rule files"
+        return "\n".join((f"INIT (dry run): .context/ at {result.path}", plan, *changes))
     lines = [f"INITIALIZED: .context/ at {result.path}", f"Wrote {', '.join(result.written)}"]
     lines += ["Imported CLAUDE.md → memory/imported-claude-md.md"] * result.imported_claude_md
     lines += ["Added .context/ to .gitignore"] * result.added_to_gitignore
@@ -37,7 +42,7 @@ def committed(result: "Committed") -> str:
 def log(result: "Log") -> str:
     lines = []
     for line in result.commits:
-        branch = f" [branch: {line.branch}]" if line.branch not in (None, "main") else ""
+        branch = f" [branch: {line.branch}]" if line.branch not in (None, MAIN) else ""
         who = one_line(line.author, 40)
         lines.append(f"{short_commit(line.commit)} {age(line.time)} {who}{branch}: {one_line(line.message, 120)}")
     if older := result.total - len(lines):
@@ -48,15 +53,10 @@ def log(result: "Log") -> str:
 def written(result: "Written") -> str:
     lines = [f"{'CREATED' if result.created else 'UPDATED'}: .context/{result.path} ({result.characters} chars)"]
     if result.forgotten:
-        lines.append(f"Archived {counted(result.forgotten, 'entry', 'entries')} that it dropped; `amem undo` reverts.")
+        lines.append(f"Archived {entry_count(result.forgotten)} that it dropped; `amem undo` reverts.")
     if result.commit:
         lines.append(f"Auto-committed: {short_commit(result.commit)}")
     return "\n".join(lines)
-
-
-def imported(result: "Imported") -> str:
-    counts = f"{result.added} added, {result.updated} updated, {result.unchanged} already here"
-    return f"IMPORTED{' (dry run)' * result.dry_run}: {result.source}\nEntries: {counts}"
 
 
 def _value(value: object) -> str:

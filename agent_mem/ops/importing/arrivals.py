@@ -17,6 +17,8 @@ class Arrival(NamedTuple):
     layer: str
     # Its id may be empty and its time 0.
     entry: Entry
+    # The source of an entry that is new here and names none.
+    source: str = ""
 
 
 def take_in(change: Change, arrivals: Iterable[Arrival]) -> Counter[str]:
@@ -26,7 +28,7 @@ def take_in(change: Change, arrivals: Iterable[Arrival]) -> Counter[str]:
     purged = set(change.draft.text(PURGED).split())
     taken: dict[tuple[str, str], Entry] = {}
     counts: Counter[str] = Counter()
-    for layer, entry in arrivals:
+    for layer, entry, source in arrivals:
         scope = Scope(layer, ANY_STATE)
         if not entry.id:
             if find_same(workspace, entry, scope):
@@ -40,7 +42,7 @@ def take_in(change: Change, arrivals: Iterable[Arrival]) -> Counter[str]:
             known = next((row.entry for row in index.rows(f"INDEXED BY rows_by_id WHERE {where}", values)), None)
         if not entry.created:
             entry = entry._replace(created=known.created if known else workspace.now)
-        merged = merge_copies(known, entry) if known else entry
+        merged = merge_copies(known, entry) if known else entry._replace(source=entry.source or source)
         if merged == known or entry.id in purged:
             counts["unchanged"] += 1
             continue

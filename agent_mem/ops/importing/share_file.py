@@ -22,7 +22,7 @@ from agent_mem.ops.change import changing
 from agent_mem.ops.guards import one_line, without_secrets
 from agent_mem.ops.importing.news import only_news
 from agent_mem.ops.importing.source import Imported, Source
-from agent_mem.ops.init import init
+from agent_mem.ops.init import make_store
 from agent_mem.ops.resolve import refuse_conflicts
 from agent_mem.ops.share import SHARE_VERSION, is_shared
 from agent_mem.ops.workspace import Workspace
@@ -57,7 +57,7 @@ def take(workspace: Workspace, source: Source, dry_run: bool) -> Imported:
         if not store.exists(CONFIG) and (is_new or CONFIG in files):
             change.draft.write(CONFIG, _first_config(workspace, files.get(CONFIG) or b""))
     if is_new and not dry_run:
-        init(workspace, force=True)
+        make_store(workspace, force=True)
     overlaps = {f"{path}:{line}" for _, path, line in open_overlaps(change.draft.read) if path in change.files}
     added, updated = len(report.added), len(report.changed)
     return Imported(

@@ -1,0 +1,66 @@
+"""Claude Code's memory folder, and what memory-keeper adds to it."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from agent_mem.model.outline import Statement, header_of, sections, statements
+from agent_mem.model.places import SESSIONS
+from agent_mem.ops.importing import markdown
+from agent_mem.ops.importing.foreign import Found
+from agent_mem.ops.importing.source import Source
+from agent_mem.ops.workspace import Workspace
+
+_INDEX, _QUEUE = "MEMORY.md", "queue.md"
+_KEEPER_KINDS = {"lessons": "learning", "preferences": "preference", "sessions": "session"}
+_CLAUDE_KINDS = {"user": "preference", "feedback": "preference", "project": None, "reference": None}
+_POINTER = re.compile(r"\[[^\]\n]*\]\(([^)\n]+)\)[^\n]*$")
+
+
+def recognises(source: Source) -> bool:
+    def has(*names: str) -> bool:
+        return any(os.path.exists(os.path.join(source.folder, name)) for name in names)
+
+    if source.is_folder:
+        return has(_INDEX, "preferences/index.md") or (has(_QUEUE) and has(*_KEEPER_KINDS))
+    # One file of such a folder must give the same entries as it does with the rest.
+    return markdown.is_markdown(source.path) and has(_INDEX) and os.path.basename(source.folder) == "memory"
+
+
+def read(workspace: Workspace, source: Source) -> Iterator[Found]:
+    for path, text in source.texts(markdown.is_markdown):
+        folder, name = os.path.split(os.path.relpath(path, source.folder))
+        if (folder, name) == ("", _QUEUE):
+            continue
+        header, kind = header_of(text), _KEEPER_KINDS.get(folder)
+        tool, tags = "memory-keeper" if kind else "claude", []
+        cut = sections if kind == "session" else statements
+        if header.word("name") and header.word("description", "type"):
+            # Claude Code writes one memory in each such file.
+            cut = partial(_whole, header.word("description", "name"))
+            kind, tags = kind or _CLAUDE_KINDS.get(header.word("type")), header.items("type")
+        elif folder == "lessons" and name != "index.md":
+            tags = [os.path.splitext(name)[0]]
+        for found in markdown.read_file(workspace, source, path, text, tool, cut):
+            fields = found.fields
+            if name in (_INDEX, "index.md") and _only_points(source, path, fields["text"]):
+                continue
+            fields |= {"tags": [*fields["tags"], *tags], "kind": kind or fields["kind"]}
+            if kind == "session":
+                day = fields["created"][:10]
+                found = found._replace(fields=fields | {"path": f"{SESSIONS}{day}.md"})
+            yield found
+
+
+def _whole(title: str, text: str) -> Iterator[Statement]:
+    line = text.count("\n", 0, len(text) - len(text.lstrip())) + 1
+    yield Statement(line, (title,), text.strip()) if text.strip() else Statement(1, (), title)
+
+
+def _only_points(source: Source, index: str, text: str) -> bool:
+    """A line of the index about a file that is imported itself."""
+    if not (link := _POINTER.match(text)):
+        return False
+    target = os.path.join(os.path.dirname(index), link[1].replace("\0", ""))
+    return source.is_folder and markdown.is_markdown(target) and os.path.isfile(target) and source.holds(target)
