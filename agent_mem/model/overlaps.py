@@ -6,10 +6,7 @@ from zlib import crc32
 from agent_mem.model.draft import Draft
 from agent_mem.model.layout import Overlap, key_of, pieces_of
 from agent_mem.model.paths import is_store_path
-from agent_mem.model.places import OVERLAPS
-
-# What the merge driver found, which may write no file of the store but the one that it merges.
-LOCAL_OVERLAPS = ".local/overlaps"
+from agent_mem.model.places import LOCAL_OVERLAPS, OVERLAPS
 
 
 def _digest(block: str) -> str:

@@ -18,6 +18,8 @@ ROADMAP = "main.md"
 PURGED = "purged.txt"
 # Where a merge kept two versions of a block of prose.
 OVERLAPS = ".overlaps"
+# What the merge driver found, which may write no file of the store but the one that it merges.
+LOCAL_OVERLAPS = ".local/overlaps"
 BRANCH_FILES = ("purpose.md", "commits.md", "trace.md")
 # Main's prose as it was when a branch first rewrote it: the ancestor for their merge.
 BRANCH_BASE = ".base/"

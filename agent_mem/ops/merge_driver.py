@@ -10,9 +10,9 @@ from agent_mem.model.draft import Files
 from agent_mem.model.entry import Entry
 from agent_mem.model.join import join
 from agent_mem.model.lone_merge import merge_alone
-from agent_mem.model.overlaps import LOCAL_OVERLAPS, overlap_records
+from agent_mem.model.overlaps import overlap_records
 from agent_mem.model.paths import STORE_FOLDER
-from agent_mem.model.places import MAIN, PURGED, place_of
+from agent_mem.model.places import LOCAL_OVERLAPS, MAIN, PURGED, place_of
 from agent_mem.store import disk
 from agent_mem.store.store import Store
 from agent_mem.store.tracking import incoming_files

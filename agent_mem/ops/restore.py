@@ -42,9 +42,15 @@ def restore(workspace: Workspace, *targets: str) -> Restored:
     return Restored(placed_records(workspace, change.draft.placed), list(dict.fromkeys(files)), change.commit or None)
 
 
+def _day_order(day: str) -> tuple[str, int, str]:
+    """`DATE` comes before `DATE-2`, and that before `DATE-10`."""
+    return day[:10], len(day), day
+
+
 def _deleted_branch(workspace: Workspace, target: str) -> str:
     """Its newest folder in the archive, given that folder or the one it had."""
-    layers = sorted({place_of(path).layer for path in workspace.store.scan("archive/")} - {MAIN}, reverse=True)
+    deleted = {place_of(path).layer for path in workspace.store.scan("archive/")} - {MAIN}
+    layers = sorted(deleted, key=lambda layer: _day_order(layer.split("/")[1].partition("-")[2]), reverse=True)
     path = target.removeprefix(".context/").rstrip("/")
     names = (path, path.removeprefix("branches/"))
     return next((layer for layer in layers if path == layer or unquote(layer.rpartition("/")[2]) in names), "")
@@ -77,7 +83,7 @@ def _restore_path(change: Change, path: str) -> list[str]:
     if named := [file for file in archived if f"{file}/".startswith(f"{path}/")]:
         return [_restore_file(change, file, only_last_forgotten=False) for file in named]
     versions: dict[tuple[str, str], list[str]] = {}
-    for file, place in sorted(archived.items(), key=lambda item: (item[1].day[:10], len(item[1].day), item[1].day)):
+    for file, place in sorted(archived.items(), key=lambda item: _day_order(item[1].day)):
         is_wanted = f"{place.home}/".startswith(f"{path}/") and place.state != "superseded"
         if is_wanted and place.layer in (MAIN, workspace.branch):
             versions.setdefault((place.layer, place.home), []).append(file)

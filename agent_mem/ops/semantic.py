@@ -47,7 +47,7 @@ def _vectors_or_warning(workspace: Workspace) -> "Vectors | None":
     try:
         vectors = _open_vectors(workspace)
     except ImportError as error:
-        problem = f"The extra `semantic` is missing ({error.name}). Install it: pip install 'agent-mem[semantic]'."
+        problem = f"The extra `semantic` is missing ({error.name}). In amem's clone: pip install '.[semantic]'."
     except AmemError as error:
         problem = f"{error} {error.hint}"
     except OSError as error:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from agent_mem.model import moments
-from agent_mem.model.places import MAIN, OVERLAPS, split_layer
+from agent_mem.model.places import LOCAL_OVERLAPS, MAIN, OVERLAPS, split_layer
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.tallies import entries_by_home
 from agent_mem.store.head import Head, pending_paths, read_head
@@ -59,7 +59,7 @@ def status(workspace: Workspace) -> Status:
 
 
 def _overlaps(workspace: Workspace) -> list[str]:
-    if not workspace.store.exists(OVERLAPS):
+    if not any(map(workspace.store.exists, (OVERLAPS, LOCAL_OVERLAPS))):
         return []
     from agent_mem.model.overlaps import open_overlaps
 

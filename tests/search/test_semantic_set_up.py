@@ -23,7 +23,7 @@ def warning_of(project):
 
 def test_a_missing_extra_is_reported_once(switched_on, monkeypatch):
     monkeypatch.setitem(sys.modules, "agent_mem.search.semantic.encoder", None)
-    assert "agent-mem[semantic]" in warning_of(switched_on)
+    assert ".[semantic]" in warning_of(switched_on)
     assert warning_of(switched_on) == ""
 
 

@@ -118,3 +118,11 @@ def test_each_worktree_has_its_own_active_branch(git_project, tmp_path):
     result = linked.run("export")
     assert "From the linked one" in result.out
     assert "is gone" in result.err
+
+
+def test_a_name_deleted_twice_in_one_day_restores_the_later_branch(project):
+    for purpose in ("first", "second"):
+        project.ok("branch", "x", purpose)
+        project.ok("branch", "--delete", "x")
+    project.ok("restore", "x")
+    assert project.json("branches")["branches"][1]["purpose"] == "second"

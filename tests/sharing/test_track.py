@@ -6,8 +6,6 @@ import sys
 
 import pytest
 
-from agent_mem.model.overlaps import open_overlaps
-from agent_mem.store.locate import require_store
 from tests.harness import Project
 
 NOTES = ".context/memory/notes.md"
@@ -139,7 +137,7 @@ def test_additions_edits_forgetting_and_config_merge(tracked, verb, monkeypatch)
     )
     settings = tracked.json("config")["config"]
     assert settings["reflection.frequency"] == settings["reflection.defrag_threshold"] == 9
-    assert [place[1:] for place in open_overlaps(require_store(str(tracked.folder)).read)] == [("system/rules.md", 2)]
+    assert tracked.json("status")["overlaps"] == ["system/rules.md:2"]
     assert tracked.git("status", "--porcelain") == ""
 
 
