@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agent_mem.model.entry import Entry
 from agent_mem.model.ids import derived_id
 from agent_mem.model.join import merge_copies
-from agent_mem.model.places import MAIN, PURGED
+from agent_mem.model.places import MAIN
 from agent_mem.ops.change import Change
 from agent_mem.ops.saving import find_same
 from agent_mem.search.scope import ANY_STATE, Scope
@@ -25,7 +25,7 @@ def take_in(change: Change, arrivals: Iterable[Arrival]) -> Counter[str]:
     """Counts them as "added", "updated" and "unchanged"."""
     workspace = change.workspace
     index = workspace.index
-    purged = set(change.draft.text(PURGED).split())
+    purged = change.draft.purged_ids()
     taken: dict[tuple[str, str], Entry] = {}
     counts: Counter[str] = Counter()
     for layer, entry, source in arrivals:

@@ -9,7 +9,7 @@ from unicodedata import normalize
 from agent_mem.model.branch_files import new_branch_files
 from agent_mem.model.entry import Entry, Note, differences
 from agent_mem.model.ids import derived_id
-from agent_mem.model.places import MAIN, PURGED, is_deleted_branch
+from agent_mem.model.places import MAIN, is_deleted_branch
 from agent_mem.ops.change import Change, changing
 from agent_mem.ops.importing.fields import entry_from_fields
 from agent_mem.ops.importing.source import Imported, Source
@@ -67,7 +67,7 @@ def take_found(workspace: Workspace, source: Source, records: Iterable[Found], d
 class _Intake:
     def __init__(self, change: Change) -> None:
         self._change, self._workspace = change, change.workspace
-        self._purged = set(change.draft.text(PURGED).split())
+        self._purged = change.draft.purged_ids()
         self._taken: dict[str, dict[str, Entry]] = {}
         self._branches = {MAIN, change.branch}
 
