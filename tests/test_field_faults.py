@@ -1,6 +1,7 @@
 """Ways in which memory tools have failed their users. Those that one command can show are tested with that command."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 from agent_mem.mcp.tools import Tools
 from tests.harness import git
@@ -112,3 +113,11 @@ def test_notes_in_chinese_are_told_apart_and_found_by_any_part(project):
     assert len({first, second, third}) == 3
     for query in ("部署", "脚本", "gen-api"):
         assert [hit["id"] for hit in project.json("search", query)["results"]] == [first]
+
+
+def test_twenty_saves_at_once_give_twenty_entries(project):
+    texts = [f"fact of writer {number}" for number in range(20)]
+    with ThreadPoolExecutor(len(texts)) as pool:
+        results = list(pool.map(lambda text: project.spawn("remember", text), texts))
+    assert [result.code for result in results] == [0] * 20
+    assert project.texts() == sorted(texts)
