@@ -41,6 +41,14 @@ def _lock_holder(project, writers):
         return next((holder for holder in holders if holder in writers), None)
 
 
+def _wait_until_it_grows(log):
+    """On a slow machine, every writer would otherwise be killed before it saved anything."""
+    size, deadline = log.stat().st_size, time.monotonic() + 60
+    while log.stat().st_size == size:
+        assert time.monotonic() < deadline, "no writer gets on"
+        time.sleep(0.01)
+
+
 def kill_at_random(project, kills, seed=0):
     """Gives how many entries were acknowledged."""
     import_everything()
@@ -54,13 +62,14 @@ def kill_at_random(project, kills, seed=0):
         writers.remove(writer)
 
     try:
-        while kills or not path.stat().st_size:
+        for number in range(kills):
             while len(writers) < WRITERS:
                 name = f"writer{next(names)}"
                 writers.append(os.fork() or _write_until_killed(project, name, log))
+            if number % 4 == 0:
+                _wait_until_it_grows(path)
             time.sleep(chance.uniform(0, 0.15))
             kill(_lock_holder(project, writers) or chance.choice(writers))
-            kills = max(0, kills - 1)
     finally:
         for writer in list(writers):
             kill(writer)

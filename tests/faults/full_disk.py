@@ -35,6 +35,6 @@ def check_with_room(trial, blocks):
     outcome = trial.run()
     assert outcome.code == 0 or (outcome.code == 1 and "space" in outcome.err), outcome.err
     if trial.scenario.has_store:
-        assert "Berths" in trial.project.ok("export", "--all"), "it cannot be read while the disk is full"
+        assert "Fees" in trial.project.ok("export", "--all"), "it cannot be read while the disk is full"
     ballast.unlink()
     trial.check_recovery(outcome)
