@@ -2,7 +2,6 @@
 
 import json
 import os
-import os
 from collections.abc import Callable
 from itertools import cycle, islice
 from typing import NamedTuple
