@@ -73,10 +73,9 @@ def amem(context: click.Context) -> None:
 def run(arguments: list[str]) -> int:
     invocation = Invocation()
     try:
-        code = dispatch(arguments, invocation)
-        sys.stdout.flush()
+        return dispatch(arguments, invocation)
     except BrokenPipeError:
-        # The reader has what it wanted.
+        # From click's own output, such as --help: the reader has what it wanted.
         return 0
     except Exception as error:
         if invocation.verbose:
@@ -84,7 +83,6 @@ def run(arguments: list[str]) -> int:
         cause = f"{type(error).__name__}: {error}".partition("\n")[0][:200].rstrip(":. ")
         invocation.fail(f"Unexpected {cause}.", "If it happens again, report it with the output of --verbose.")
         return 1
-    return code
 
 
 def dispatch(arguments: list[str], invocation: Invocation | None = None) -> int:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import click
@@ -21,8 +22,10 @@ _TEXT_MARK = "\0"
 def echo(text: str, *, error: bool = False, end: str = "\n") -> None:
     """As bytes, so that no console's code page can refuse them."""
     stream = sys.stderr if error else sys.stdout
-    stream.buffer.write((text + end).encode(errors="replace"))
-    stream.buffer.flush()
+    # A reader that has left changes neither what the command does nor its exit code.
+    with suppress(BrokenPipeError):
+        stream.buffer.write((text + end).encode(errors="replace"))
+        stream.buffer.flush()
 
 
 class Invocation:

@@ -68,17 +68,31 @@ def test_sigint_in_the_middle_of_a_change(tmp_path):
     trial.check_recovery(outcome)
 
 
-@pytest.mark.parametrize("stream", ["stdout", "stderr"])
-def test_a_closed_pipe(project, stream):
+def run_with_closed(stream, project, *arguments):
     reader, writer = os.pipe()
     os.close(reader)
-    arguments, code = (("remember", NEW), 0) if stream == "stdout" else (("forget", "nothing"), 1)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, stream: writer}
     done = subprocess.run([*AMEM, *arguments], cwd=project.folder, **pipes)
     os.close(writer)
-    assert done.returncode == code
-    assert not done.stderr
-    assert project.texts() == [NEW] * (stream == "stdout")
+    return done
+
+
+def test_a_closed_pipe_does_not_fail_a_command(project):
+    for arguments in (("remember", NEW), ("--help",)):
+        done = run_with_closed("stdout", project, *arguments)
+        assert (done.returncode, done.stderr) == (0, b"")
+    assert project.texts() == [NEW]
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_closed_pipe_does_not_hide_a_failure(project, stream):
+    assert run_with_closed(stream, project, "--json", "forget", "nothing").returncode == 1
+
+
+def test_a_warning_that_nobody_reads_does_not_hold_back_the_answer(project):
+    done = run_with_closed("stderr", project, "--json", "remember", "Log in at https://robin:hunter22@example.com")
+    assert done.returncode == 0
+    assert b"REDACTED" in done.stdout
 
 
 DAMAGE = {
