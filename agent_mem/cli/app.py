@@ -1,7 +1,6 @@
 """The `amem` command: finding the subcommand, and the one place where failures become exit codes."""
 
 import os
-import sys
 from importlib import import_module
 
 import click

@@ -35,7 +35,11 @@ def any_of(phrases: "list[str] | tuple[str, ...]") -> str:
 def terms_of(query: str, most: int = _MOST_TERMS) -> list[Term]:
     """Stop words count only in a question that has nothing else."""
     terms: dict[str, Term] = {}
-    for chunk in query.replace("\0", " ").split():
+    for chunk in dict.fromkeys(query.replace("\0", " ").split()):
+        if chunk.isascii() and chunk.isalpha() and chunk.islower():
+            # Most words are this plain, and a hook reads hundreds of them.
+            terms.setdefault(chunk, Term(chunk, tuple(dict.fromkeys((chunk, *forms_of(chunk))))))
+            continue
         for unspaced, run in groupby(words(fold(chunk)), key=lambda word: is_unspaced(word[0])):
             term = (_characters if unspaced else _spaced)(list(run))
             terms.setdefault(term.word, term)

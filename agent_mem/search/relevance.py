@@ -3,6 +3,7 @@ the share of a sentence's telling words that one entry has.
 """
 
 import json
+from collections.abc import Collection
 from itertools import pairwise
 from math import log
 
@@ -35,6 +36,7 @@ class _Words:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._last = index.number("SELECT max(num) FROM rows")
+        # All rows of a rare word, and those that are known of a common one.
         self.rows: dict[str, set[int]] = {}
         self.weights: dict[str, float] = {}
 
@@ -57,15 +59,21 @@ class _Words:
     def is_rare(self, word: str) -> bool:
         return len(self.rows[word]) <= _RARE
 
-    def among(self, word: str, nums: list[int]) -> set[int]:
-        if self.is_rare(word):
-            return self.rows[word]
-        query = f"SELECT rowid FROM words WHERE words MATCH ? AND rowid IN {JSON_LIST}"
-        return {num for (num,) in self._index.database.execute(query, [phrase(word), json.dumps(nums)])}
+    def among(self, word: str, nums: Collection[int]) -> set[int]:
+        """Those that have the word. Each one that is not known yet costs a seek in the index."""
+        found = self.rows[word].intersection(nums)
+        if not self.is_rare(word) and (unknown := [num for num in nums if num not in found]):
+            query = f"SELECT rowid FROM words WHERE words MATCH ? AND rowid IN {JSON_LIST}"
+            found.update(num for (num,) in self._index.database.execute(query, [phrase(word), json.dumps(unknown)]))
+        return found
 
     def with_all(self, words: list[str]) -> list[int]:
+        """The newest rows that have each of these common words."""
         query = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
-        return [num for (num,) in self._index.database.execute(query, [" AND ".join(map(phrase, words)), _CANDIDATES])]
+        nums = [num for (num,) in self._index.database.execute(query, [" AND ".join(map(phrase, words)), _CANDIDATES])]
+        for word in words:
+            self.rows[word].update(nums)
+        return nums
 
 
 def _sentences(text: str) -> list[str]:
@@ -103,8 +111,13 @@ def _covers(words: _Words, sentence: list[str], share: float, fewest: int) -> di
     ]
     if spare >= needed and len(common) >= fewest:
         nums += words.with_all(common[:4])
-    having = {word: words.among(word, nums) for word in sentence} if nums else {}
-    matched = {num: [word for word in sentence if num in having[word]] for num in nums}
+    # The weight that each row may still turn out to lack. The heaviest words rule out the most rows, so they go first.
+    slack = dict.fromkeys(nums, words.weight(sentence) - needed + 1e-9)
+    having: dict[str, set[int]] = {}
+    for word in sorted(sentence, key=weights.__getitem__, reverse=True):
+        having[word] = words.among(word, slack)
+        slack = {num: left for num in slack if (left := slack[num] - weights[word] * (num not in having[word])) >= 0}
+    matched = {num: [word for word in sentence if num in having[word]] for num in slack}
     return {num: found for num, found in matched.items() if words.weight(found) >= needed and len(found) >= fewest}
 
 
