@@ -35,7 +35,7 @@ from agent_mem.store.head import (
     tracked_git_dir,
 )
 from agent_mem.store.identity import Identity
-from agent_mem.store.large_blobs import LARGE, write_blob
+from agent_mem.store.large_blobs import LARGE, has_large, write_blob
 from agent_mem.store.pack_schedule import note_commit
 from agent_mem.store.store import Store
 
@@ -190,8 +190,9 @@ class History:
             repeats = below
         return paths > limit
 
-    def has(self, commit: str) -> bool:
-        return bool(commit) and object_id(commit) in self.objects
+    def has(self, name: str) -> bool:
+        """A loose object is read to its end, so a damaged one raises."""
+        return bool(name) and (has_large(os.fspath(self.objects.path), name) or object_id(name) in self.objects)
 
     def changes(self, revision: Revision) -> dict[str, tuple[str | None, str | None]]:
         """For each file that it changed, the blob before and after."""

@@ -39,6 +39,11 @@ def blob_pieces(path: str) -> Iterator[bytes]:
         raise zlib.error(f"{os.path.basename(path)} is cut short")
 
 
+def has_large(objects_folder: str, name: str) -> bool:
+    path = os.path.join(objects_folder, name[:2], name[2:])
+    return os.path.isfile(path) and os.path.getsize(path) >= LARGE and sum(map(len, blob_pieces(path))) > 0
+
+
 def read_blob(path: str) -> bytes:
     whole = BytesIO()
     whole.writelines(blob_pieces(path))

@@ -59,6 +59,17 @@ def test_large_files_are_committed_and_packed_whole(project):
     ]
 
 
+def test_a_commit_mends_a_large_object_that_was_cut_short(project):
+    project.write(".context/log.bin", bytes(5 << 20))
+    project.ok("commit")
+    name = git(project.store, "rev-parse", "HEAD:log.bin")
+    blob = project.store / ".git/objects" / name[:2] / name[2:]
+    blob.write_bytes(blob.read_bytes()[:-1000])
+    project.remember("Berth 5 is taken")
+    project.run("commit")
+    project.assert_history_is_clean()
+
+
 def test_history_packs_itself_and_merges_small_packs(grown, monkeypatch):
     monkeypatch.setattr(pack_schedule, "_MOST_BYTES", 1)
     monkeypatch.setattr(pack_schedule, "_MOST_VERSIONS", 0)
