@@ -3,12 +3,11 @@
 import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
-from hashlib import sha256
 from itertools import accumulate
 from typing import NamedTuple
 from zlib import crc32
 
-from agent_mem.model.ids import base36, id_from_bytes
+from agent_mem.model.ids import base36
 
 # A mark is the hash of one line, written as four digits.
 _WIDTH = 4
@@ -118,7 +117,8 @@ class Source:
         return range(bisect_left(self.numbers, first), bisect_right(self.numbers, last))
 
     def digest(self, span: range) -> int:
-        return int(id_from_bytes(sha256(b"\n".join(self.lines[span.start : span.stop])).digest(), 7), 36)
+        """A CRC is enough against accident, and importing hashlib would cost a hook a twentieth of its time."""
+        return crc32(b"\n".join(self.lines[span.start : span.stop]))
 
     def total(self, span: range) -> int:
         return (self._sums[span.stop] - self._sums[span.start]) % _MARKS

@@ -24,7 +24,7 @@ class Case(NamedTuple):
     at_10k: Target | None
     at_100k: Target | None = None
     peak_mb: int = 60
-    rounds: int = 21
+    rounds: int = 41
     # Of the package, to install.
     extras: tuple[str, ...] = ()
 

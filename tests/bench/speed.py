@@ -10,12 +10,21 @@ import sys
 import tempfile
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from tests.bench.cases import CASES
-from tests.bench.rig import Rig, Timing
+from tests.bench.rig import Rig
 
 COLUMNS = ("Case", "Entries", "ms", "Floor ms", "× floor", "CPU × floor", "Target", "Time", "Peak MB", "Memory")
 UNIT_LABELS = {"floor": "× floor", "s": " s", "smallest": "× smallest"}
+
+
+class Figures(NamedTuple):
+    wall_ms: float
+    floor_ms: float
+    floors: float
+    cpu_floors: float
+    peak_mb: float
 
 
 def parse_options():
@@ -28,36 +37,41 @@ def parse_options():
 
 
 def measure(case, project):
-    """The case and the floor in turn, so that other load falls on both. The first round only warms caches."""
-    rounds = [(project.time_floor(), case.round(project)) for _ in range(case.rounds + 1)][1:]
-    floors, timings = zip(*rounds, strict=True)
-    floors += tuple(project.time_floor() for _ in range(11 - case.rounds))
-    return summary(floors), summary(timings)
+    """Each round is compared with the floor just after it, which bears the same load. The first only warms caches."""
+    rounds = [(case.round(project), floor_for(case, project)) for _ in range(case.rounds + 1)][1:]
+    return Figures(
+        wall_ms=median(timing.wall_ms for timing, _ in rounds),
+        floor_ms=median(floor.wall_ms for _, floor in rounds),
+        floors=median(timing.wall_ms / floor.wall_ms for timing, floor in rounds),
+        cpu_floors=median(timing.cpu_ms / floor.cpu_ms for timing, floor in rounds),
+        peak_mb=max(timing.peak_mb for timing, _ in rounds),
+    )
 
 
-def summary(timings):
-    wall, cpu, peak = zip(*timings, strict=True)
-    return Timing(median(wall), median(cpu), max(peak))
+def floor_for(case, project):
+    """A case with few rounds takes the median of several."""
+    floors = sorted(project.time_floor() for _ in range(max(1, 15 // case.rounds)))
+    return floors[len(floors) // 2]
 
 
 def verdict(value, most):
     return "met" if value <= most else "MISS"
 
 
-def row(case, entries, floor, timing, smallest):
+def row(case, entries, timing, smallest):
     goal = outcome = "-"
     if target := case.target(entries):
-        unit_ms = {"floor": floor.wall_ms, "s": 1000, "smallest": smallest.wall_ms}[target.unit]
+        value = {"floor": timing.floors, "s": timing.wall_ms / 1000, "smallest": timing.wall_ms / smallest.wall_ms}
         goal = f"{target.most:g}{UNIT_LABELS[target.unit]}"
         if target.unit != "smallest" or timing is not smallest:
-            outcome = verdict(timing.wall_ms / unit_ms, target.most)
+            outcome = verdict(value[target.unit], target.most)
     return (
         case.name,
         f"{entries:,}",
         f"{timing.wall_ms:.0f}",
-        f"{floor.wall_ms:.0f}",
-        f"{timing.wall_ms / floor.wall_ms:.2f}",
-        f"{timing.cpu_ms / floor.cpu_ms:.2f}",
+        f"{timing.floor_ms:.0f}",
+        f"{timing.floors:.2f}",
+        f"{timing.cpu_floors:.2f}",
         goal,
         outcome,
         f"{timing.peak_mb:.0f} of {case.peak_mb}",
@@ -83,8 +97,8 @@ def main():
         smallest = {}
         for entries in sorted(options.entries):
             for case in cases:
-                floor, timing = measure(case, rig.project(entries))
-                cells = row(case, entries, floor, timing, smallest.setdefault(case.name, timing))
+                timing = measure(case, rig.project(entries))
+                cells = row(case, entries, timing, smallest.setdefault(case.name, timing))
                 print_row(cells)
                 missed |= "MISS" in cells
     return int(missed)
