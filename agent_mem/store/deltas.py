@@ -37,6 +37,14 @@ class DeltaBase:
         return b"".join((*steps, _copy(start, end)))
 
 
+def length_if_start(delta: bytes) -> int:
+    """0 unless all that it does is to take the start of its base."""
+    ends = (at + 1 for at, byte in enumerate(delta) if byte < 0x80)
+    first, second = next(ends, 0), next(ends, 0)
+    length = sum((byte & 0x7F) << 7 * place for place, byte in enumerate(delta[first:second]))
+    return length if len(delta) > length // _LONGEST_COPY and delta[second:] == _copy(0, length) else 0
+
+
 def _size(number: int) -> bytes:
     return bytes([number]) if number < 0x80 else bytes([number & 0x7F | 0x80]) + _size(number >> 7)
 

@@ -1,10 +1,11 @@
-"""Loose blobs of large files, written and read in pieces. dulwich would hold each several times over in memory."""
+"""Blobs of large files, written and read in pieces. dulwich would hold each several times over in memory."""
 
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import sha1
 from io import BytesIO
+from typing import BinaryIO
 
 from agent_mem.model.limits import KIB, MIB
 
@@ -29,14 +30,26 @@ def write_blob(objects_folder: str, staged: str, data: bytes) -> str:
     return name
 
 
-def blob_pieces(path: str) -> Iterator[bytes]:
+def deflated(data: bytes) -> Iterator[bytes]:
+    deflater = zlib.compressobj()
+    yield from (deflater.compress(data[at : at + _PIECE]) for at in range(0, len(data), _PIECE))
+    yield deflater.flush()
+
+
+def inflated(file: BinaryIO) -> Iterator[bytes]:
+    """The zlib stream that starts where the file stands."""
     inflater = zlib.decompressobj()
+    while not inflater.eof:
+        if not (piece := file.read(_PIECE)):
+            raise zlib.error(f"{os.path.basename(file.name)} is cut short")
+        yield inflater.decompress(piece)
+
+
+def blob_pieces(path: str) -> Iterator[bytes]:
     with open(path, "rb") as file:
-        yield inflater.decompress(file.read(_PIECE)).partition(b"\0")[2]
-        while piece := file.read(_PIECE):
-            yield inflater.decompress(piece)
-    if not inflater.eof:
-        raise zlib.error(f"{os.path.basename(path)} is cut short")
+        pieces = inflated(file)
+        yield next(pieces).partition(b"\0")[2]
+        yield from pieces
 
 
 def has_large(objects_folder: str, name: str) -> bool:
@@ -45,15 +58,17 @@ def has_large(objects_folder: str, name: str) -> bool:
 
 
 def read_blob(path: str) -> bytes:
-    whole = BytesIO()
+    # A buffer that grows is copied as it does.
+    whole = BytesIO(bytes(os.path.getsize(path)))
     whole.writelines(blob_pieces(path))
+    whole.truncate()
     return whole.getvalue()
 
 
-def length_as_start_of(path: str, data: bytes) -> int:
-    """0 unless `data` starts with the whole blob."""
+def length_as_start_of(pieces: Iterable[bytes], data: bytes) -> int:
+    """0 unless `data` starts with all of them."""
     length = 0
-    for piece in blob_pieces(path):
+    for piece in pieces:
         if not data.startswith(piece, length):
             return 0
         length += len(piece)

@@ -13,9 +13,9 @@ from dulwich.objects import S_ISGITLINK, Blob, Commit, Tag, Tree
 from dulwich.pack import REF_DELTA, pack_object_header, write_pack_index
 
 from agent_mem.store import disk
-from agent_mem.store.deltas import DeltaBase
+from agent_mem.store.deltas import DeltaBase, length_if_start
 from agent_mem.store.history import History, object_id
-from agent_mem.store.large_blobs import LARGE, length_as_start_of, read_blob
+from agent_mem.store.large_blobs import LARGE, blob_pieces, deflated, inflated, length_as_start_of, read_blob
 
 _MOST_PACKS, _MOST_SMALL_PACKS = 40, 6
 # In objects.
@@ -91,20 +91,31 @@ def _with_the_rest(paths: dict[str, str], names: set[str]) -> list[tuple[str, st
     return sorted((paths | dict.fromkeys(names - paths.keys(), "")).items(), key=lambda item: item[1])
 
 
-def _packed(history: History, objects: list[tuple[str, str]]) -> Iterator[tuple[bytes, bytes]]:
-    def record(kind: int, on_base: bytes | None, data: bytes) -> bytes:
-        return bytes(pack_object_header(kind, on_base, len(data), history.objects.object_format)) + zlib.compress(data)
+def _packed(history: History, objects: list[tuple[str, str]]) -> Iterator[tuple[bytes, Iterator[bytes]]]:
+    def record(kind: int, on_base: bytes | None, data: bytes) -> Iterator[bytes]:
+        yield bytes(pack_object_header(kind, on_base, len(data), history.objects.object_format))
+        yield from deflated(data)
 
     large = {name: file for name, file in _loose_files(history).items() if os.path.getsize(file) >= LARGE}
     base, base_name, base_path, spent = DeltaBase(b""), b"", "", 0
+    # The versions that the base starts with. Most are, since entries are appended, and need not be read whole.
+    starts: set[bytes] = set()
     for name, path in objects:
         if path != base_path or not path:
-            base = DeltaBase(b"")
+            base, starts = DeltaBase(b""), set()
         file = large.get(name, "") if path and not path.endswith("/") else ""
-        if file and (length := length_as_start_of(file, base.data)):
+        if file:
+            length = length_as_start_of(blob_pieces(file), base.data)
+        else:
+            length = _packed_as_start_of(history, name, base.data, starts)
+        if length:
+            starts.add(bytes.fromhex(name))
             yield bytes.fromhex(name), record(REF_DELTA, base_name, base.delta_to_start(length))
             continue
         kind, data = (Blob.type_num, read_blob(file)) if file else history.objects.get_raw(object_id(name))
+        if len(data) >= LARGE:
+            # Each open pack would keep some 100 MB of the versions that were read from it.
+            history.objects.close()
         delta = base.delta_to(data) if base.data and data else data
         # Once the deltas on a version add up to what a whole one takes, start from a new one.
         if spent + len(delta) < len(data):
@@ -112,8 +123,26 @@ def _packed(history: History, objects: list[tuple[str, str]]) -> Iterator[tuple[
             yield bytes.fromhex(name), record(REF_DELTA, base_name, delta)
         else:
             base, base_name, base_path, spent = DeltaBase(data), bytes.fromhex(name), path, 0
+            starts = {base_name}
             yield base_name, record(kind, None, data)
         del data, delta
+
+
+def _packed_as_start_of(history: History, name: str, data: bytes, starts: set[bytes]) -> int:
+    """Its length, if a pack shows that `data` starts with it: whole, or as the start of one of `starts`."""
+    pack = next((pack for pack in history.objects.packs if object_id(name) in pack), None) if data else None
+    if pack is None:
+        return 0
+    with open(pack.data.path, "rb") as file:
+        file.seek(pack.index.object_offset(object_id(name)))
+        byte = int.from_bytes(file.read(1))
+        kind = byte >> 4 & 7
+        # The size goes on while the high bit is set.
+        while byte & 0x80:
+            byte = int.from_bytes(file.read(1))
+        if kind == REF_DELTA and file.read(20) in starts:
+            return length_if_start(b"".join(inflated(file)))
+        return length_as_start_of(inflated(file), data) if kind == Blob.type_num else 0
 
 
 def _write_pack(history: History, objects: list[tuple[str, str]]) -> str:
@@ -128,9 +157,12 @@ def _write_pack(history: History, objects: list[tuple[str, str]]) -> str:
     try:
         with open(staged + ".pack", "wb") as pack, open(staged + ".idx", "wb") as index:
             write(pack, b"PACK\0\0\0\2" + len(objects).to_bytes(4))
-            for name, data in _packed(history, objects):
-                entries.append((name, pack.tell(), zlib.crc32(data)))
-                write(pack, data)
+            for name, pieces in _packed(history, objects):
+                offset, checksum = pack.tell(), 0
+                for piece in pieces:
+                    checksum = zlib.crc32(piece, checksum)
+                    write(pack, piece)
+                entries.append((name, offset, checksum))
             pack.write(digest.digest())
             write_pack_index(index, sorted(entries), digest.digest(), version=2)
             for file in (pack, index):

@@ -159,7 +159,8 @@ CASES = [
     Case("prompt-hook", prompt_hook, Target(1), Target(1.5)),
     Case("tool-hook", tool_hook, Target(1), Target(1.5)),
     Case("failure-hook", failure_hook, Target(1), Target(1.5)),
-    Case("commit", commit, Target(3), Target(6)),
+    # With enough rounds that the history is packed, and its packs merged.
+    Case("commit", commit, Target(3), Target(6), rounds=61),
     Case("compact", compact, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=3),
     Case("reflect", reflect, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=3),
     Case("defrag", defrag, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=3),

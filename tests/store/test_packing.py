@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_mem.store import pack_schedule
-from agent_mem.store.deltas import DeltaBase
+from agent_mem.store.deltas import DeltaBase, length_if_start
 from tests.harness import git
 
 LINES = st.lists(st.sampled_from([b"", b"short\n", b"a line that is worth a copy\n", b"x" * 70_000 + b"\n", b"no end"]))
@@ -16,6 +16,15 @@ LINES = st.lists(st.sampled_from([b"", b"short\n", b"a line that is worth a copy
 def test_a_delta_gives_its_target(base, target):
     base, target = b"".join(base), b"".join(target) + b"!"
     assert b"".join(apply_delta(base, DeltaBase(base).delta_to(target))) == target
+
+
+@given(LINES, LINES)
+def test_a_delta_tells_whether_it_only_takes_the_start_of_its_base(start, rest):
+    start, rest = b"".join(start) + b"!", b"".join(rest)
+    base = DeltaBase(start + rest)
+    assert length_if_start(base.delta_to(start)) == len(start)
+    assert length_if_start(base.delta_to(start + b"?")) == 0
+    assert length_if_start(base.delta_to(b"?" + start[1:])) == 0
 
 
 def versions(project):
@@ -43,6 +52,17 @@ def test_gc_shrinks_the_history_and_keeps_every_version(grown):
     assert versions(grown) == before
     grown.assert_history_is_clean()
     assert grown.json("gc")["bytes_after"] == packed["bytes_after"]
+
+
+def test_packing_again_keeps_versions_that_later_ones_do_not_start_with(grown):
+    for round_ in range(3):
+        commit_notes(grown, 3 * round_ + 3)
+        if round_ == 1:
+            grown.ok("update", grown.entries()[0]["id"], "Reworded")
+        before = versions(grown)
+        grown.ok("gc")
+        assert versions(grown) == before
+    grown.assert_history_is_clean()
 
 
 def test_large_files_are_committed_and_packed_whole(project):
