@@ -13,12 +13,12 @@ from agent_mem.cli.invocation import Invocation, echo
 from agent_mem.errors import AmemError
 from agent_mem.model.entry import IMPORTANCES, KINDS
 from agent_mem.model.settings import SETTINGS
+from agent_mem.model.shortening import shortened
 from agent_mem.ops import candidates
 from agent_mem.ops.candidates import Candidate
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.scope import ANY_STATE, CURRENT
 from agent_mem.store.locate import existing_folder, require_store
-from agent_mem.views.lines import one_line
 
 _SHELLS: dict[str, type[ShellComplete]] = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 # A person is waiting at the key.
@@ -107,7 +107,7 @@ def _items(shell: str, source: Source | str, context: click.Context, start: str)
     # Bash inserts a word as it is, and click's script for it reads one level of backslashes away.
     quoted = partial(re.sub, r"[^\w@%+=:,./-]", r"\\\\\\\g<0>") if shell == "bash" else str
     found = source(context, start)
-    return [CompletionItem(quoted(value), help=one_line(meaning, 60) or None) for value, meaning in found]
+    return [CompletionItem(quoted(value), help=shortened(meaning, 60) or None) for value, meaning in found]
 
 
 def _attach_sources(command: click.Command, shell: str) -> None:

@@ -7,6 +7,8 @@ import tomllib
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from agent_mem.model.shortening import shortened
+
 _MOST_NAMES = 20
 _LONGEST_DESCRIPTION = 300
 _GENERATED = frozenset({"node_modules", "__pycache__", "venv", "dist", "build", "target"})
@@ -51,9 +53,7 @@ def describe_project(folder: str) -> str:
     readers = (_node, _python, _rust, _go, _maven, _gradle)
     profiles = [profile for read in readers if (profile := read(folder))]
     descriptions = (_one_line(p.description) for p in profiles if isinstance(p.description, str))
-    description = next(filter(None, descriptions), "")
-    if len(description) > _LONGEST_DESCRIPTION:
-        description = description[:_LONGEST_DESCRIPTION] + "…"
+    description = shortened(next(filter(None, descriptions), ""), _LONGEST_DESCRIPTION)
     blocks = [
         '---\ndescription: "What the project is, its stack and its layout"\nlimit: 10000\n---',
         f"# {_one_line(os.path.basename(os.path.abspath(folder)))}",

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from agent_mem.model.places import MAIN
-from agent_mem.views.lines import counted, entry_count, one_line
+from agent_mem.model.shortening import shortened
+from agent_mem.views.lines import counted, entry_count
 
 if TYPE_CHECKING:
     from agent_mem.ops.branches import BranchDeleted, Branched, Branches
@@ -16,7 +17,7 @@ _LISTED = 10
 
 
 def _first_names(names: list[str]) -> str:
-    return one_line(", ".join(names[:_LISTED]), 600) + f" and {len(names) - _LISTED} more" * (len(names) > _LISTED)
+    return shortened(", ".join(names[:_LISTED]), 600) + f" and {len(names) - _LISTED} more" * (len(names) > _LISTED)
 
 
 def branched(result: "Branched") -> str:
@@ -31,7 +32,7 @@ def deleted(result: "BranchDeleted") -> str:
 def branches(result: "Branches") -> str:
     lines = ["BRANCHES:"]
     for branch in result.branches:
-        name = "main (default)" if branch.name == MAIN else f"{branch.name} — {one_line(branch.purpose, 100)}"
+        name = "main (default)" if branch.name == MAIN else f"{branch.name} — {shortened(branch.purpose, 100)}"
         facts = [entry_count(branch.entries)]
         if branch.name != MAIN:
             facts.append("merged" if branch.merged else f"{branch.unmerged} to merge")
@@ -56,11 +57,11 @@ def _file_diff(file: "FileDiff", verbose: bool) -> list[str]:
     for entry in file.entries:
         mark = {"added": "+", "changed": "~"}.get(entry.change, "-")
         state = f", {entry.change}" * (mark == "-")
-        details.append(f"  {mark} {one_line(entry.text, width)} [{entry.id}{state}]")
+        details.append(f"  {mark} {shortened(entry.text, width)} [{entry.id}{state}]")
         if verbose and entry.text_on_main not in (None, entry.text):
-            details.append(f"    was: {one_line(entry.text_on_main or '', width)}")
-    details += [f"  + {one_line(text, width)}" for text in file.prose_added]
-    details += [f"  - {one_line(text, width)}" for text in file.prose_removed]
+            details.append(f"    was: {shortened(entry.text_on_main or '', width)}")
+    details += [f"  + {shortened(text, width)}" for text in file.prose_added]
+    details += [f"  - {shortened(text, width)}" for text in file.prose_removed]
     added, removed = (sum(line[2] in (sign, "~") for line in details) for sign in "+-")
     title = f"+ {file.path} (new, {file.lines} lines)" if file.is_new else f"~ {file.path} (+{added} / -{removed})"
     if verbose or len(details) <= _LISTED:

@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from agent_mem.model.places import MAIN
+from agent_mem.model.shortening import shortened
 from agent_mem.ops.records import Hits, Record
 from agent_mem.search.query import terms_of
-from agent_mem.views.lines import age, cautions, label, one_line, short_commit, wording
+from agent_mem.views.lines import age, cautions, label, short_commit, wording
 
 if TYPE_CHECKING:
     from agent_mem.ops.entry_history import Event
@@ -24,10 +25,10 @@ def saved(record: Record, category: str = "") -> str:
         details.append("(already saved)")
     lines = [
         f"{title}{branch} → .context/{record.path} {' '.join(details)}",
-        f'"{one_line(record.text, 120)}"',
+        f'"{shortened(record.text, 120)}"',
     ]
     for other in record.similar or ():
-        lines.append(f'Similar: "{one_line(wording(other), 100)}" {label(other)}')
+        lines.append(f'Similar: "{shortened(wording(other), 100)}" {label(other)}')
     if record.similar:
         lines.append(f"If this replaces it, run the same command with --supersedes {record.similar[0].id}")
     if record.supersedes and not (record.duplicate and not record.commit):
@@ -38,7 +39,7 @@ def saved(record: Record, category: str = "") -> str:
 
 
 def hits(found: Hits) -> str:
-    title = f'SEARCH: "{one_line(found.query, 80)}"' if found.query else "RECALL: newest first"
+    title = f'SEARCH: "{shortened(found.query, 80)}"' if found.query else "RECALL: newest first"
     lines = [f"{title} ({found.total} matches)"]
     words = sorted((term.word.split()[0] for term in terms_of(found.query)), key=len, reverse=True)
     for number, record in enumerate(found, found.skip + 1):
@@ -63,8 +64,8 @@ def _excerpt(text: str, words: list[str]) -> str:
     lowered = text.lower()
     at = next((at for word in words if (at := lowered.find(word)) >= 0), 0)
     if len(text) <= _HIT_WIDTH or at < _HIT_WIDTH - 30:
-        return one_line(text, _HIT_WIDTH)
-    return one_line(text, 70) + one_line(text[at - 30 :], _HIT_WIDTH - 70)
+        return shortened(text, _HIT_WIDTH)
+    return shortened(text, 70) + shortened(text[at - 30 :], _HIT_WIDTH - 70)
 
 
 def whole(record: Record) -> str:
@@ -106,7 +107,7 @@ def _event(event: "Event") -> str:
 
 def _value(value: object) -> str:
     text = ", ".join(value) if isinstance(value, list | tuple) else str(value or "")
-    return f'"{one_line(text, 2000)}"' if text else "(none)"
+    return f'"{shortened(text, 2000)}"' if text else "(none)"
 
 
 def _minute(iso: str) -> str:

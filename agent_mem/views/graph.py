@@ -1,9 +1,10 @@
-"""The graph's answers as text. All that the server says goes through `one_line`."""
+"""The graph's answers as text. All that the server says goes through `shortened`."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from agent_mem.views.lines import counted, label, one_line, wording
+from agent_mem.model.shortening import shortened
+from agent_mem.views.lines import counted, label, wording
 
 if TYPE_CHECKING:
     from agent_mem.ops.graph.asking import Fact, Nodes
@@ -16,7 +17,7 @@ def connected(result: "Backend") -> str:
 
 
 def disconnected(result: "Disconnected") -> str:
-    return f"DISCONNECTED: {one_line(result.url, 200)}. Its episodes stay." if result.url else "No address was saved."
+    return f"DISCONNECTED: {shortened(result.url, 200)}. Its episodes stay." if result.url else "No address was saved."
 
 
 def status(result: "GraphStatus") -> str:
@@ -29,7 +30,7 @@ def status(result: "GraphStatus") -> str:
     lines += ["UNCONFIRMED (safe in .context/):"] * bool(result.unconfirmed)
     for state, tries, entry in result.unconfirmed:
         details = [state, *[counted(tries, "try", "tries")] * (tries > 1)]
-        lines.append(f"- {one_line(wording(entry), 100)} {label(entry, *details)}")
+        lines.append(f"- {shortened(wording(entry), 100)} {label(entry, *details)}")
     if more := result.queued + result.pending + result.missing - len(result.unconfirmed):
         lines.append(f"... and {more} more")
     if result.missing:
@@ -51,14 +52,14 @@ def _fact_line(fact: "Fact") -> str:
     dates = [f"{word} {day[:10]}" for word, day in (("from", fact.valid_from), ("until", fact.valid_until)) if day]
     validity = " ".join(("valid" if fact.current else "NO LONGER VALID, held" if dates else "NO LONGER VALID", *dates))
     sources = [*fact.entries, *(f'episode "{name}"' for name in fact.episodes)]
-    named = ", ".join(one_line(source, 60) for source in sources[:3]) + f" +{len(sources) - 3}" * (len(sources) > 3)
-    return f"- {one_line(fact.text, 240)} [{validity}; source: {named or 'unknown'}]"
+    named = ", ".join(shortened(source, 60) for source in sources[:3]) + f" +{len(sources) - 3}" * (len(sources) > 3)
+    return f"- {shortened(fact.text, 240)} [{validity}; source: {named or 'unknown'}]"
 
 
 def nodes(result: "Nodes") -> str:
-    lines = [f'GRAPH NODES: "{one_line(result.query, 80)}" ({len(result.nodes)} found)']
+    lines = [f'GRAPH NODES: "{shortened(result.query, 80)}" ({len(result.nodes)} found)']
     for node in result.nodes:
-        kinds = one_line(", ".join(kind for kind in node.labels if kind != "Entity"), 60)
-        summary = one_line(node.summary, 240)
-        lines.append(f"- {one_line(node.name, 80)}{f' ({kinds})' * bool(kinds)}{f': {summary}' * bool(summary)}")
+        kinds = shortened(", ".join(kind for kind in node.labels if kind != "Entity"), 60)
+        summary = shortened(node.summary, 240)
+        lines.append(f"- {shortened(node.name, 80)}{f' ({kinds})' * bool(kinds)}{f': {summary}' * bool(summary)}")
     return "\n".join(lines)

@@ -3,8 +3,9 @@
 from collections.abc import Container
 from typing import TYPE_CHECKING
 
+from agent_mem.model.shortening import shortened
 from agent_mem.ops.records import Record
-from agent_mem.views.lines import label, one_line, origin, wording
+from agent_mem.views.lines import label, origin, wording
 
 if TYPE_CHECKING:
     from agent_mem.ops.snapshot import Snapshot
@@ -17,7 +18,7 @@ _NOTE_BYTES = 700
 def notes(records: list[Record]) -> str:
     lines = []
     for record in records:
-        text = one_line(" Note: ".join((wording(record), *(note.text for note in record.notes[-1:]))), _NOTE_BYTES)
+        text = shortened(" Note: ".join((wording(record), *(note.text for note in record.notes[-1:]))), _NOTE_BYTES)
         cut = text.encode()[:_NOTE_BYTES].decode(errors="ignore")
         lines.append(f"- {record.kind}: {cut}{'…' * (cut != text)} {label(record, *origin(record))}")
     return "\n".join((f"{_FRAME} `amem show ID` prints one whole.", *lines))

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from agent_mem.model.shortening import shortened
 from agent_mem.ops.records import Record
-from agent_mem.views.lines import counted, entry_count, entry_line, label, one_line, short_commit, wording
+from agent_mem.views.lines import counted, entry_count, entry_line, label, short_commit, wording
 
 if TYPE_CHECKING:
     from agent_mem.ops.compact import Compacted
@@ -22,7 +23,7 @@ def _entry_lines(records: list[Record], most: int = _LISTED) -> list[str]:
 
 
 def updated(record: Record) -> str:
-    return f'{"UPDATED" if record.commit else "Nothing changed"}: "{one_line(wording(record), 120)}" {label(record)}'
+    return f'{"UPDATED" if record.commit else "Nothing changed"}: "{shortened(wording(record), 120)}" {label(record)}'
 
 
 def evolved(record: Record) -> str:
@@ -53,7 +54,7 @@ def restored(result: "Restored") -> str:
 def undone(result: "Undone") -> str:
     if not result.undone:
         return "Nothing to undo on this branch. `amem undo COMMIT` takes any commit of `amem log`."
-    what = f'{short_commit(result.undone)} "{one_line(result.message, 120)}"'
+    what = f'{short_commit(result.undone)} "{shortened(result.message, 120)}"'
     lines = [f"UNDONE: {what}" if result.commit else f"Nothing is left to undo of {what}."]
     if result.kept:
         lines.append(f"Later changes stay in: {', '.join(result.kept[:_LISTED])}")

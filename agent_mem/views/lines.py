@@ -3,15 +3,8 @@
 import time
 
 from agent_mem.model import moments
+from agent_mem.model.shortening import shortened
 from agent_mem.ops.records import Record
-
-
-def one_line(text: str, width: int) -> str:
-    """Nothing in it can start a new line or steer a terminal."""
-    line = " ".join(text[: 4 * width].split())
-    if not line.isprintable():
-        line = "".join(char if char.isprintable() or char in "\u200c\u200d" else " " for char in line)
-    return line if len(line) <= width and len(text) <= 4 * width else line[: width - 1].rstrip() + "…"
 
 
 def counted(number: int, singular: str, plural: str = "") -> str:
@@ -37,7 +30,7 @@ def cautions(record: Record) -> list[str]:
     if record.superseded_by and record.state == "superseded":
         found = [f"superseded by {record.superseded_by}"]
     found += ["stale"] * bool(record.stale) + ["done"] * bool(record.done)
-    return found + [f"code {ref.status}: {one_line(ref.path, 80)}" for ref in record.refs if ref.status != "fresh"][:2]
+    return found + [f"code {ref.status}: {shortened(ref.path, 80)}" for ref in record.refs if ref.status != "fresh"][:2]
 
 
 def label(record: Record, *details: str) -> str:
@@ -48,11 +41,11 @@ def label(record: Record, *details: str) -> str:
 def origin(record: Record) -> list[str]:
     """Who recorded it, and whether its code is as it was then."""
     is_fresh = bool(record.refs) and all(ref.status == "fresh" for ref in record.refs)
-    return [f"by {one_line(record.author or '', 40)}"] * bool(record.author) + ["code fresh"] * is_fresh
+    return [f"by {shortened(record.author or '', 40)}"] * bool(record.author) + ["code fresh"] * is_fresh
 
 
 def entry_line(record: Record, width: int = 160, *, with_origin: bool = False) -> str:
-    return f"- {one_line(wording(record), width)} {label(record, *origin(record) * with_origin)}"
+    return f"- {shortened(wording(record), width)} {label(record, *origin(record) * with_origin)}"
 
 
 def short_commit(commit: str | None) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from agent_mem.model.shortening import shortened
 from agent_mem.ops.reflecting.briefs import Brief, Listing, Shown
-from agent_mem.views.lines import counted, entry_count, one_line, short_commit
+from agent_mem.views.lines import counted, entry_count, short_commit
 
 if TYPE_CHECKING:
     from agent_mem.ops.reflecting.defrag import Defragged
@@ -42,7 +43,7 @@ Answer in Markdown, with any of these headings, and give it to `amem reflect sav
 
 
 def _clean(text: str) -> str:
-    return one_line(text, 500)
+    return shortened(text, 500)
 
 
 def _entry(brief: Brief) -> str:
@@ -89,7 +90,7 @@ def gathered(result: "Gathered") -> str:
     ]
     lines = [
         "REFLECTION INPUT",
-        f"Window: {start} to {result.window_end[:10]} | Branch: {one_line(result.branch, 100)}",
+        f"Window: {start} to {result.window_end[:10]} | Branch: {shortened(result.branch, 100)}",
         "\nRECENT ACTIVITY",
         *(activity or ["None."]),
         "\nCURRENT MEMORY STATE",

@@ -3,8 +3,9 @@
 from collections.abc import Container
 
 from agent_mem.model.places import MAIN
+from agent_mem.model.shortening import shortened
 from agent_mem.ops.snapshot import Group, MemoryFile, Snapshot
-from agent_mem.views.lines import entry_count, entry_line, one_line, wording
+from agent_mem.views.lines import entry_count, entry_line, wording
 from agent_mem.views.status import last_commit, notices, position
 
 # For all but the pinned files.
@@ -50,7 +51,7 @@ def snapshot(
     state, stopped, width = result.status, result.last_session, min(500, (budget or DIGEST_BYTES) // 10)
     header = [
         "CONTEXT SNAPSHOT",
-        f"Project: {one_line(state.project, 60)} | {position(state)}",
+        f"Project: {shortened(state.project, 60)} | {position(state)}",
         *([f"Last commit: {last_commit(state)}"] if state.last_time else []),
         *([f"WHERE WORK STOPPED: {entry_line(stopped, width)[2:]}"] if stopped else []),
         *notices(state),
@@ -92,10 +93,10 @@ def snapshot(
 
 def _sections(result: Snapshot, critical: _Section, with_origin: bool) -> list[_Section]:
     state = result.status
-    goals = [f"- {one_line(goal, 160)}" for goal in result.goals[:12]]
+    goals = [f"- {shortened(goal, 160)}" for goal in result.goals[:12]]
     files = list(map(_file_line, result.files))
-    topics = ", ".join(f"{one_line(topic.name, 40)} ({topic.entries})" for topic in result.topics)
-    branches = [f"- {one_line(name, 100)} — {one_line(purpose, 80)}" for name, purpose in result.branches]
+    topics = ", ".join(f"{shortened(topic.name, 40)} ({topic.entries})" for topic in result.topics)
+    branches = [f"- {shortened(name, 100)} — {shortened(purpose, 80)}" for name, purpose in result.branches]
     on_branch = "" if state.branch == MAIN else f" [branch: {state.branch}] over main"
     sections = [
         _Section("GOALS:", goals, len(result.goals), "goals", "read main.md"),
@@ -114,10 +115,10 @@ def _sections(result: Snapshot, critical: _Section, with_origin: bool) -> list[_
         _Section(f"BRANCHES ({len(state.branches)}):", branches, len(state.branches), "branches", "branches"),
     ]
     if state.reflections:
-        name = one_line(state.reflections[-1], 80)
+        name = shortened(state.reflections[-1], 80)
         line = f"REFLECTIONS: {len(state.reflections)} total, latest: {name.removeprefix('reflections/')}"
         sections.append(
-            _Section("", [f"{line} — {one_line(result.reflection or '', 240)}"], 1, "reflection", f"read {name}")
+            _Section("", [f"{line} — {shortened(result.reflection or '', 240)}"], 1, "reflection", f"read {name}")
         )
     return sections
 
@@ -133,16 +134,16 @@ def _group(title: str, group: Group, name: str, command: str, width: int, with_o
 
 
 def _file_line(file: MemoryFile) -> str:
-    name = one_line(file.path.removeprefix("memory/"), 80)
+    name = shortened(file.path.removeprefix("memory/"), 80)
     if file.latest:
-        return f"- {name} — {entry_count(file.entries)}, latest: {one_line(wording(file.latest), 60)}"
-    about = entry_count(file.entries) if file.entries else one_line(file.description, 80)
+        return f"- {name} — {entry_count(file.entries)}, latest: {shortened(wording(file.latest), 60)}"
+    about = entry_count(file.entries) if file.entries else shortened(file.description, 80)
     return f"- {name} — {about}".removesuffix(" — ")
 
 
 def _pin_omission(paths: list[str]) -> str:
     more = f" and {len(paths) - 20} more" if len(paths) > 20 else ""
-    names = ", ".join(one_line(path, 80) for path in paths[:20])
+    names = ", ".join(shortened(path, 80) for path in paths[:20])
     return f"pinned {names}{more} (amem read PATH); " if paths else ""
 
 

@@ -1,7 +1,8 @@
 """The state of the store, as text."""
 
+from agent_mem.model.shortening import shortened
 from agent_mem.ops.status import Status
-from agent_mem.views.lines import age, one_line
+from agent_mem.views.lines import age
 
 REFLECTION_DUE = "REFLECTION DUE: run `amem reflect`."
 
@@ -11,16 +12,16 @@ def position(state: Status) -> str:
 
 
 def last_commit(state: Status) -> str:
-    return f'"{one_line(state.last_message or "", 80)}" ({age(state.last_time)} ago)' if state.last_time else ""
+    return f'"{shortened(state.last_message or "", 80)}" ({age(state.last_time)} ago)' if state.last_time else ""
 
 
 def notices(state: Status) -> list[str]:
     """What needs doing."""
     lines = [REFLECTION_DUE] * state.reflection_due
     if state.conflicts:
-        lines.append(f"WARNING: conflict markers in {one_line(', '.join(state.conflicts), 120)}. Run `amem resolve`.")
+        lines.append(f"WARNING: conflict markers in {shortened(', '.join(state.conflicts), 120)}. Run `amem resolve`.")
     if state.overlaps:
-        lines.append(f"Both sides of a merge edited {one_line(', '.join(state.overlaps), 200)}. Keep one version.")
+        lines.append(f"Both sides of a merge edited {shortened(', '.join(state.overlaps), 200)}. Keep one version.")
     return lines + ["WARNING: a teammate purged a secret. Run `amem purge --yes` to erase it here."] * state.purge_owed
 
 

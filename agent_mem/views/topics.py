@@ -1,7 +1,8 @@
 """Entities and topics as text."""
 
+from agent_mem.model.shortening import shortened
 from agent_mem.ops.topics import Counted, Entities, Entity, TopicMemory
-from agent_mem.views.lines import entry_count, entry_line, one_line
+from agent_mem.views.lines import entry_count, entry_line
 
 
 def entities(result: Entities) -> str:
@@ -12,7 +13,7 @@ def entities(result: Entities) -> str:
 
 
 def entity(result: Entity) -> str:
-    lines = [f"ENTITY: {one_line(result.name, 80)} ({entry_count(result.total)})"]
+    lines = [f"ENTITY: {shortened(result.name, 80)} ({entry_count(result.total)})"]
     lines += [*map(entry_line, result.results), *_more(result.total - len(result.results))]
     if result.related:
         lines.append(f"Occurs with: {', '.join(map(_with_count, result.related))}")
@@ -23,14 +24,14 @@ def topic(result: TopicMemory) -> str:
     found = entry_count(result.total)
     if result.searched:
         found = f"no entry has this topic; a search found {result.total or 'nothing'}"
-    lines = [f"TOPIC: {one_line(result.topic, 80)} ({found})", *map(entry_line, result.results)]
+    lines = [f"TOPIC: {shortened(result.topic, 80)} ({found})", *map(entry_line, result.results)]
     if result.lessons:
         lines += ["LESSONS:", *map(entry_line, result.lessons)]
     return "\n".join(lines + _more(result.total - len(result.results) - len(result.lessons)))
 
 
 def _with_count(each: Counted) -> str:
-    return f"{one_line(each.name, 80)} ({each.entries})"
+    return f"{shortened(each.name, 80)} ({each.entries})"
 
 
 def _more(number: int) -> list[str]:

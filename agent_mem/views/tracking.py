@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from agent_mem.model.shortening import shortened
 from agent_mem.views import importing
-from agent_mem.views.lines import counted, one_line, short_commit
+from agent_mem.views.lines import counted, short_commit
 
 if TYPE_CHECKING:
     from agent_mem.ops.importing.source import Imported
@@ -47,7 +48,7 @@ def _state(result: "Tracking") -> list[str]:
 
 
 def _overlaps(places: list[str] | None) -> list[str]:
-    return [f"Both versions kept, edit one away: {one_line(', '.join(places), 400)}"] if places else []
+    return [f"Both versions kept, edit one away: {shortened(', '.join(places), 400)}"] if places else []
 
 
 def resolved(result: "Resolved") -> str:

@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 from agent_mem.model.places import MAIN
+from agent_mem.model.shortening import shortened
 from agent_mem.views import importing
 from agent_mem.views.installing import change_lines
-from agent_mem.views.lines import age, entry_count, one_line, short_commit
+from agent_mem.views.lines import age, entry_count, short_commit
 from agent_mem.views.status import REFLECTION_DUE
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def committed(result: "Committed") -> str:
     lines = ["No changes to commit."]
     if result.commit:
         lines = [
-            f'COMMITTED: "{one_line(result.message, 200)}"',
+            f'COMMITTED: "{shortened(result.message, 200)}"',
             f"Commit: {short_commit(result.commit)} | Total: {result.total}",
         ]
     return "\n".join(lines + [REFLECTION_DUE] * result.reflection_due)
@@ -43,8 +44,8 @@ def log(result: "Log") -> str:
     lines = []
     for line in result.commits:
         branch = f" [branch: {line.branch}]" if line.branch not in (None, MAIN) else ""
-        who = one_line(line.author, 40)
-        lines.append(f"{short_commit(line.commit)} {age(line.time)} {who}{branch}: {one_line(line.message, 120)}")
+        who = shortened(line.author, 40)
+        lines.append(f"{short_commit(line.commit)} {age(line.time)} {who}{branch}: {shortened(line.message, 120)}")
     if older := result.total - len(lines):
         lines.append(f"... and {older} older (--last {result.total})")
     return "\n".join(lines) or "No commits yet."

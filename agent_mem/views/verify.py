@@ -1,8 +1,9 @@
 """The outcome of checking entries against the code."""
 
+from agent_mem.model.shortening import shortened
 from agent_mem.ops.records import Record, RefStatus
 from agent_mem.ops.verify import Accepted, Verification
-from agent_mem.views.lines import age, entry_count, one_line, wording
+from agent_mem.views.lines import age, entry_count, wording
 
 _ENTRIES_LISTED = 50
 _REFS_LISTED = 5
@@ -33,7 +34,7 @@ def acceptance(verification: Verification) -> str:
 def _doubt(record: Record) -> list[str]:
     refs = [ref for ref in record.refs if ref.status != "fresh"]
     return [
-        f"- {one_line(wording(record), 160)} [{record.id} {age(record.created)}]",
+        f"- {shortened(wording(record), 160)} [{record.id} {age(record.created)}]",
         *(f"  {ref.status}: {_place(ref)}" for ref in refs[:_REFS_LISTED]),
         *[f"  and {len(refs) - _REFS_LISTED} more"] * (len(refs) > _REFS_LISTED),
         f"  Still true: `amem verify --accept {record.id}`",
@@ -48,5 +49,5 @@ def _accepted(accepted: Accepted) -> list[str]:
 
 
 def _place(ref: RefStatus) -> str:
-    place = one_line(ref.moved_to or ref.path, 200) + (f":{ref.lines}" if ref.lines else "")
-    return f"{place} (was {one_line(ref.path, 200)})" if ref.moved_to else place
+    place = shortened(ref.moved_to or ref.path, 200) + (f":{ref.lines}" if ref.lines else "")
+    return f"{place} (was {shortened(ref.path, 200)})" if ref.moved_to else place

@@ -10,6 +10,7 @@ from agent_mem.errors import AmemError
 from agent_mem.model import limits, moments
 from agent_mem.model.paths import STORE_FOLDER
 from agent_mem.model.places import SESSIONS
+from agent_mem.model.shortening import shortened
 from agent_mem.ops.guards import without_secrets
 from agent_mem.ops.importing.foreign import Found
 from agent_mem.ops.importing.source import Source, json_object, printable
@@ -155,5 +156,4 @@ def _short(workspace: Workspace, text: str, length: int) -> str:
     for folder, name in ((workspace.store.project, "."), (os.path.expanduser("~"), "~")):
         if len(folder) > 1:
             text = re.sub(re.escape(folder) + r"(?![\w-])", name, text)
-    line = " ".join(text.split())
-    return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+    return shortened(" ".join(text.split()), length)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Generic, NamedTuple, TypeVar
 
 from agent_mem.model import moments
+from agent_mem.model.shortening import shortened
 from agent_mem.ops.records import Record, record_of
 from agent_mem.search.rows import Row
 
@@ -25,11 +26,6 @@ class Listing(NamedTuple, Generic[Shown]):
 
     shown: list[Shown]
     total: int
-
-
-def shortened(text: str, width: int) -> str:
-    line = " ".join(text[: 4 * width].split())
-    return line if len(line) <= width and len(text) <= 4 * width else line[: width - 1].rstrip() + "…"
 
 
 def brief_of(source: Row | Record, width: int = 200) -> Brief:

@@ -9,7 +9,8 @@ from agent_mem.model import moments
 from agent_mem.model.entry import IMPORTANCES
 from agent_mem.model.likeness_pairs import CONTRADICTION, DUPLICATE
 from agent_mem.model.places import place_of
-from agent_mem.ops.reflecting.briefs import Brief, Budget, Listing, brief_of, shortened
+from agent_mem.model.shortening import shortened
+from agent_mem.ops.reflecting.briefs import Brief, Budget, Listing, brief_of
 from agent_mem.ops.reflecting.history import PastReflection, past_reflection, saved_reflections
 from agent_mem.ops.reflecting.pairs import BriefPair, alike_pairs, brief_pair, live_rows
 from agent_mem.ops.reflecting.window import FileChange, Window, changed_files, changed_ids, find_window

@@ -7,8 +7,8 @@ from agent_mem.model.front_matter import front_matter, without_front_matter
 from agent_mem.model.likeness import words_of
 from agent_mem.model.places import MAIN, place_of
 from agent_mem.model.reflection_text import Sections, joined, sections_of
+from agent_mem.model.shortening import shortened
 from agent_mem.model.stop_words import STOP_WORDS
-from agent_mem.ops.reflecting.briefs import shortened
 from agent_mem.ops.status import reflection_order
 from agent_mem.ops.workspace import Workspace
 

@@ -10,11 +10,12 @@ from agent_mem.model.encoding import plain
 from agent_mem.model.entry import KINDS, Entry
 from agent_mem.model.places import KIND_FILES, MAIN, category_of, place_of
 from agent_mem.model.reflection_text import Item, fields_of, joined, sections_of, stale_claim
+from agent_mem.model.shortening import shortened
 from agent_mem.model.syntax import write_entry
 from agent_mem.model.wording import kind_from_wording
 from agent_mem.ops.change import Change, changing
 from agent_mem.ops.guards import check_growth, entry_text, tag_list, without_secrets
-from agent_mem.ops.reflecting.briefs import Brief, brief_of, shortened
+from agent_mem.ops.reflecting.briefs import Brief, brief_of
 from agent_mem.ops.reflecting.stale_claims import StaleFinder
 from agent_mem.ops.reflecting.window import find_window
 from agent_mem.ops.remember import split_lesson
