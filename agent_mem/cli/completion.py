@@ -80,6 +80,8 @@ SOURCES: dict[str, Source | str] = {
     **dict.fromkeys(("--branch", "switch name", "diff name", "merge name", "branch name", "spawn name"), _BRANCH),
     **dict.fromkeys(("--supersedes", "--accept", "update id", "evolve id"), _ID),
     **dict.fromkeys(("show id", "purge ids"), _ANY_ID),
+    "undo commit": _stored(candidates.commits),
+    **dict.fromkeys(("--tag", "--tags"), _stored(candidates.tags)),
     **dict.fromkeys(("--topic", "get topic", "entity name"), _TOPIC),
     **dict.fromkeys(("read path", "write path"), _PATH),
     **dict.fromkeys(("--file", "pin path"), _MEMORY_FILE),

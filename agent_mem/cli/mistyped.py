@@ -12,6 +12,8 @@ _SAID_ELSEWHERE = {
     **dict.fromkeys(("revert", "reset"), "undo"),
     "checkout": "switch",
     "edit": "update",
+    "topics": "entities",
+    "topic": "entity",
     "cat": "read",
     "history": "log",
     "context": "snapshot",

@@ -1,6 +1,7 @@
 """Reading and editing the YAML of `config.yaml`, with its comments kept."""
 
 import io
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,7 +12,7 @@ from ruamel.yaml.error import YAMLError
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
 from agent_mem.model.conflicts import find_conflicts
-from agent_mem.model.encoding import newline_of, plain
+from agent_mem.model.encoding import NO_BREAK_SPACE, newline_of, plain
 from agent_mem.model.places import CONFIG
 
 _DEEPEST = 16
@@ -30,7 +31,8 @@ def _refusal(line: int, cause: str) -> AmemError:
 
 def _load(text: str) -> CommentedMap:
     limits.check_size(CONFIG, len(text), limits.CONFIG_BYTES, "Shorten it.")
-    text = plain(text)
+    # Pasted from a page, a no-break space would become part of a key.
+    text = re.sub(r"(?m)^[ \xa0]*+[\w.-]++:[ \xa0]*", lambda key: key[0].replace(NO_BREAK_SPACE, " "), plain(text))
     if find_conflicts(text):
         raise AmemError(f".context/{CONFIG} has git's conflict markers in it.", "Run `amem resolve`.")
     try:

@@ -50,7 +50,19 @@ class Document:
         return (self.read(block) for block in self.blocks if block.id)
 
     def copies(self, entry_id: str) -> list[Entry]:
-        return [self.read(block) for block in self._by_id.get(entry_id, ())]
+        return [self.read(block) for block in self.blocks_of(entry_id)]
+
+    def blocks_of(self, entry_id: str) -> list[Block]:
+        return list(self._by_id.get(entry_id, ()))
+
+    def give_id(self, block: Block, entry_id: str) -> None:
+        """Make another entry of it, where it stands."""
+        entry = self.read(block)._replace(id=entry_id)
+        self._by_id[block.id] = [other for other in self._by_id[block.id] if other is not block]
+        if not self._by_id[block.id]:
+            del self._by_id[block.id]
+        self._by_id.setdefault(entry_id, []).append(block)
+        block.id, block.raw = entry_id, write_entry(entry).replace("\n", self.newline)
 
     def prose(self) -> str:
         return "".join(block.raw for block in self.blocks if not block.id)

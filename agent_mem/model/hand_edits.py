@@ -1,16 +1,43 @@
 """Turning edits made outside amem into changes that merge: absence never deletes, only a tombstone does."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from agent_mem.model.comparison import Version, compare
 from agent_mem.model.conflicts import find_conflicts
 from agent_mem.model.draft import Draft, Files
+from agent_mem.model.ids import derived_id
 from agent_mem.model.join import stamp_hand_edits
 from agent_mem.model.places import MAIN
 
 
 def _has_conflicts(data: bytes | None) -> bool:
     return bool(data and b"<<<<<<<" in data and find_conflicts(data.decode(errors="replace")))
+
+
+def part_copied_entries(draft: Draft, files: Sequence[str], before: Files) -> None:
+    """Give an id of its own to each entry that was typed over a copy of another. Joined, one would hide the other.
+
+    amem stamps what it rewords, so only a hand leaves two wordings with the same stamps.
+    """
+    old, copies = (
+        Version(before),
+        Version({path: draft.read(path) for path in files if not _has_conflicts(draft.read(path))}),
+    )
+    for key in copies:
+        if len(paths := copies.paths(key)) < 2:
+            continue
+        blocks = [
+            (document, block)
+            for path in dict.fromkeys(paths)
+            for document in [draft.document(path)]
+            for block in document.blocks_of(key[1])
+        ]
+        entries = [document.read(block) for document, block in blocks]
+        was = old.entry(key)
+        kept = next((entry for entry in entries if was and entry.wording == was.wording), entries[0])
+        for (document, block), entry in zip(blocks, entries, strict=True):
+            if not block.twins and entry.stamps == kept.stamps and entry.wording != kept.wording:
+                document.give_id(block, derived_id(entry.id, entry.wording))
 
 
 def record_hand_edits(draft: Draft, before: Files, now: int, paths_of: Callable[[str, str], list[str]]) -> int:

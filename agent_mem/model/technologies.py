@@ -68,3 +68,10 @@ ALIASES = {
     "websockets": "websocket",
     "yml": "yaml",
 }
+
+
+def other_names(word: str) -> list[str]:
+    """Of one word each. "Go" is none for `golang`, since it is an ordinary word too."""
+    name = ALIASES.get(word, word)
+    names = (name, *(alias for alias, meant in ALIASES.items() if meant == name)) if name in TECHNOLOGIES else ()
+    return [other for other in names if other != word and other.isalnum() and other not in AMBIGUOUS_TECHNOLOGIES]

@@ -25,6 +25,9 @@ toml xml ini cfg conf env lock csv proto tf
 """
 _EXTENSIONS = frozenset(_EXTENSION_LIST.split())
 
+# Other long words in capitals are mostly emphasis.
+_SYSTEM_CODES = ("ECONN", "EADDR", "EHOST", "ENET", "ENOT", "ETIMEDOUT", "SIGTERM", "SIGKILL", "SIGSEGV", "SIGPIPE")
+
 # Capitalised for emphasis, by grammar or by habit, without naming anything.
 _NOT_NAME_LIST = """
 a an the this that these those it its i i'm i've i'll i'd we you he she they my our your his her their there
@@ -198,7 +201,9 @@ def _end_of_name(words: list[str], start: int) -> int:
 def _is_acronym_or_camel_case(word: str) -> bool:
     if not word[0].isalpha() or word[1:] == word[1:].lower():
         return False
-    return len(word) <= 6 if word.isupper() else sum(map(str.isdigit, word)) <= 3
+    if word.isupper():
+        return len(word) <= 6 or word.startswith(_SYSTEM_CODES)
+    return sum(map(str.isdigit, word)) <= 3
 
 
 def _path_or_identifier(word: str) -> str | None:
@@ -215,4 +220,9 @@ def _path_or_identifier(word: str) -> str | None:
         return word if word.startswith(("src/", "lib/", "tests/", "docs/", ".")) else None
     if "-" not in word and ("_" in last or (stem and _is_acronym_or_camel_case(last or "."))):
         return last
-    return None
+    owner = stem.rpartition(".")[2]  # PoolManager.clear
+    return (
+        owner
+        if "-" not in word and owner.isalnum() and not owner.isupper() and _is_acronym_or_camel_case(owner)
+        else None
+    )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from agent_mem.model.places import MAIN
 from agent_mem.ops.status import branch_names
 from agent_mem.ops.workspace import Workspace
+from agent_mem.search.rows import TAG
 from agent_mem.search.scope import LAST, Scope, select
 from agent_mem.search.tallies import top_topics
 
@@ -31,6 +32,20 @@ def branches(workspace: Workspace, start: str) -> list[Candidate]:
 def topics(workspace: Workspace, start: str) -> list[Candidate]:
     every = top_topics(workspace.index, workspace.branch)
     return [Candidate(name) for name, _ in every if name.startswith(start)][:_MOST]
+
+
+def tags(workspace: Workspace, start: str) -> list[Candidate]:
+    query = "SELECT DISTINCT substr(mark, 2) FROM marks WHERE mark BETWEEN ? AND ? LIMIT ?"
+    first = TAG + start.casefold()
+    return [Candidate(tag) for (tag,) in workspace.index.database.execute(query, [first, first + LAST, _MOST])]
+
+
+def commits(workspace: Workspace, start: str) -> list[Candidate]:
+    from agent_mem.ops.commit import log
+
+    return [
+        Candidate(line.commit[:7], line.message) for line in log(workspace).commits if line.commit.startswith(start)
+    ]
 
 
 def paths(workspace: Workspace, start: str, under: Sequence[str] = ("",)) -> list[Candidate]:

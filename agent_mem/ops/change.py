@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from agent_mem.model.blocks import split_blocks
 from agent_mem.model.draft import Draft, Files
 from agent_mem.model.entry import Entry
-from agent_mem.model.hand_edits import record_hand_edits
+from agent_mem.model.hand_edits import part_copied_entries, record_hand_edits
 from agent_mem.model.places import layer_folder, place_of
 from agent_mem.ops.guards import check_file_rules
 from agent_mem.ops.workspace import Workspace
@@ -125,10 +125,13 @@ def _stamp_hand_edits(workspace: Workspace, subject: str, operation: str) -> str
     if not head.commit or is_tracked(store):
         return ""
     pending = [path for path in pending_paths(store, head) if place_of(path).holds_entries]
-    if all(_only_gained_entries(store.read(path), head.files.get(path)) for path in pending):
+    doubled = workspace.index.files_sharing_ids_with(pending) if pending else []
+    if not doubled and all(_only_gained_entries(store.read(path), head.files.get(path)) for path in pending):
         return ""
-    draft = Draft(store.read)
-    record_hand_edits(draft, as_committed(store, head, pending), workspace.now, workspace.index.paths_of)
+    draft, before = Draft(store.read), as_committed(store, head, sorted({*pending, *doubled}))
+    if doubled:
+        part_copied_entries(draft, doubled, before)
+    record_hand_edits(draft, before, workspace.now, workspace.index.paths_of)
     if not (files := draft.changes()):
         return ""
     ids = {entry_id for _, entry_id in draft.placed}

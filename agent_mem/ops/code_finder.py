@@ -10,9 +10,9 @@ from agent_mem.model.entry import Ref
 from agent_mem.model.fingerprints import MISSING, Finding, Fingerprint, Source
 from agent_mem.store import disk
 from agent_mem.store.project_files import ListedFile, ProjectFiles
+from agent_mem.store.renames import RENAMES, rename_key
 from agent_mem.store.store import Store
 
-_CACHE = "renames.json"
 _SEARCHES_KEPT = 200
 _FILES_SEARCHED = 1_000
 _BYTES_SEARCHED = 8 * 2**20
@@ -61,8 +61,7 @@ class CodeFinder:
         return fingerprints.kinship(source, cited) if source else 0
 
     def _new_name(self, ref: Ref, cited: Fingerprint) -> str:
-        # Worktrees share a store, and so this cache.
-        key = f"{self._files.root}\n{ref.path}\n{ref.fingerprint}"
+        key = rename_key(self._files.root, ref.path, ref.fingerprint)
         since = 0
         match self._searches.get(key):
             case str(path) if self._kinship(path, cited):
@@ -77,7 +76,7 @@ class CodeFinder:
             self._searches_saved += 1
             self._searches.pop(key, None)
             self._searches[key] = found or self._began
-            self._store.save_cache(_CACHE, dict(list(self._searches.items())[-_SEARCHES_KEPT:]))
+            self._store.save_cache(RENAMES, dict(list(self._searches.items())[-_SEARCHES_KEPT:]))
         return found
 
     def _rank_files(self, name: str, since: int) -> list[str]:
@@ -96,8 +95,7 @@ class CodeFinder:
 
     @cached_property
     def _searches(self) -> dict[str, Any]:
-        """For each ref, its file's new name, or else when it was last looked for."""
-        return self._store.load_local(_CACHE)
+        return self._store.load_local(RENAMES)
 
     @cached_property
     def _listing(self) -> list[ListedFile]:

@@ -3,6 +3,7 @@
 Every `remember` and every search comes through here, so whatever reads code is imported when it is needed.
 """
 
+import json
 import os
 from collections.abc import Iterable
 from functools import cached_property
@@ -12,6 +13,8 @@ from agent_mem.errors import AmemError
 from agent_mem.model.entry import Entry, Ref
 from agent_mem.ops.records import RefStatus
 from agent_mem.ops.workspace import Workspace
+from agent_mem.search.rows import CODE_PATH, JSON_LIST
+from agent_mem.search.scope import LAST, Scope, select
 from agent_mem.store.project_files import SOURCE_BYTES, ProjectFiles, is_private, relative_to
 
 if TYPE_CHECKING:
@@ -41,6 +44,17 @@ def project_path(workspace: Workspace, given: str) -> str:
     if is_private(path):
         raise AmemError(f"The path {given[:200]!r} is inside .context or .git.", "Give a path of the project's code.")
     return path
+
+
+def moved_into(workspace: Workspace, place: str) -> list[str]:
+    """The cited paths whose files have been renamed to `place`, or to something under it."""
+    files, checker = ProjectFiles(workspace.store.project), RefChecker(workspace)
+    query = "SELECT DISTINCT mark FROM marks WHERE mark BETWEEN ? AND ?"
+    marks = workspace.index.database.execute(query, [CODE_PATH, CODE_PATH + LAST]).fetchall()
+    gone = json.dumps([mark for (mark,) in marks if not files.exists(mark.removeprefix(CODE_PATH))])
+    citing = f"num IN (SELECT num FROM marks WHERE mark IN {JSON_LIST})"
+    refs = {ref for row in select(workspace.index, Scope(workspace.branch), citing, gone) for ref in row.entry.refs}
+    return sorted({ref.path for ref in refs if f"{checker.status(ref).moved_to or ''}/".startswith(f"{place}/")})
 
 
 def _readings(workspace: Workspace, files: ProjectFiles, given: str) -> list[str]:

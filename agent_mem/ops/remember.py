@@ -72,6 +72,10 @@ def lesson(
     if problem is None and resolution is None:
         problem, resolution = split_lesson(text)
         title = f"{problem} — {resolution}"
+        if " -> " in resolution or " → " in resolution:
+            workspace.warn(
+                "The lesson was split at the first of its arrows. --problem and --resolution split it elsewhere."
+            )
     problem, resolution = (
         entry_text(workspace, part or "", name, required=False)
         for name, part in (("problem", problem), ("resolution", resolution))

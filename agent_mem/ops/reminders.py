@@ -9,6 +9,7 @@ from agent_mem.ops.capture import in_project
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import CODE_PATH, JSON_LIST, Row
 from agent_mem.search.scope import Scope
+from agent_mem.store.renames import former_paths
 
 MOST = 5
 _LESSONS = 2
@@ -49,6 +50,7 @@ def _tied_to(workspace: Workspace, paths: list[str]) -> list[Row]:
     if not paths:
         return []
     places = {path[:end] for path in paths for end, char in enumerate(path + "/") if char == "/"}
+    places.update(former_paths(workspace.store, paths))
     tied = f"num IN (SELECT num FROM marks WHERE mark IN {JSON_LIST}) AND kind != 'session'"
     where, values = Scope(workspace.branch).where(tied, json.dumps([CODE_PATH + place for place in places]))
     return list(workspace.index.rows(f"WHERE {where} ORDER BY importance, created DESC LIMIT 50", values))

@@ -145,10 +145,12 @@ def _scope(workspace: Workspace, filters: Filters) -> Scope:
 
         rewind_index(workspace, known_at)
     code_path, topic = filters.get("path") or "", filters.get("topic") or ""
+    former_paths: list[str] = []
     if code_path:
-        from agent_mem.ops.code_refs import project_path
+        from agent_mem.ops.code_refs import moved_into, project_path
 
         code_path = project_path(workspace, code_path)
+        former_paths = moved_into(workspace, code_path)
     if topic:
         from agent_mem.model.topics import topic_key
 
@@ -159,6 +161,7 @@ def _scope(workspace: Workspace, filters: Filters) -> Scope:
         as_of=as_of,
         known_at=known_at,
         code_path=code_path,
+        former_paths=former_paths or (),
         topic=topic,
         tags=each(filters.get("tags"), lambda tag: tag.lstrip("#")),
         kinds=each(filters.get("kind"), lambda kind: choice("kind", kind, (*KINDS, PROSE))),

@@ -34,6 +34,12 @@ def named_span(question: str, now: int) -> Span | None:
     return None
 
 
+def could_name_a_time(term: str) -> bool:
+    """`term` is in lower case, with spaces for its punctuation."""
+    known = (*_MONTH_NUMBERS, *_WEEKDAYS, *_UNITS, *_NUMBERS, *_BEFORE_A_TIME, "today", "yesterday", "ago")
+    return all(_is_year(word) or _day_number(word) or {word, word[:-1]} & {*known} for word in term.split())
+
+
 def _is_the_verb_may(before: str, word: str, after: str) -> bool:
     """As in "this may fail", "logging in may fail" and "version 2 may fail"."""
     return word == "may" and after.isalpha() and (before.lower() in ("this", "in", "on") or before.isdecimal())

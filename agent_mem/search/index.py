@@ -1,5 +1,6 @@
 """The index in `.local/`: derived from the files, kept in step with them, and safe to delete."""
 
+import json
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 from agent_mem.model.entry import Entry
 from agent_mem.model.paths import is_hidden
 from agent_mem.model.places import CONFIG, PURGED
-from agent_mem.search.rows import ROW_COLUMNS, SCHEMA, VERSION, IndexedFile, Row, unpack
+from agent_mem.search.rows import JSON_LIST, PROSE, ROW_COLUMNS, SCHEMA, VERSION, IndexedFile, Row, unpack
 from agent_mem.store import disk
 from agent_mem.store.store import Store
 
@@ -162,6 +163,16 @@ class Index:
     def has_id(self, entry_id: str) -> bool:
         """In any state, on any branch."""
         return bool(self.number("SELECT count(*) FROM rows WHERE id = ?", [entry_id]))
+
+    def files_sharing_ids_with(self, paths: list[str]) -> list[str]:
+        """The files that hold the copies, where an id of these files stands twice in a layer."""
+        query = (
+            "SELECT DISTINCT other.path FROM rows AS copy INDEXED BY rows_hidden "
+            "JOIN rows AS other INDEXED BY rows_by_id USING (id, layer) "
+            f"WHERE NOT copy.shown AND copy.kind != '{PROSE}' AND EXISTS "
+            f"(SELECT 1 FROM rows INDEXED BY rows_by_id WHERE id = copy.id AND path IN {JSON_LIST}) ORDER BY 1"
+        )
+        return [path for (path,) in self.database.execute(query, [json.dumps(paths)])]
 
     def paths_of(self, layer: str, entry_id: str) -> list[str]:
         """The files of a layer that hold a copy."""

@@ -3,7 +3,8 @@
 import json
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent_mem.search.dates import Span, named_span
+from agent_mem.model.technologies import other_names
+from agent_mem.search.dates import Span, could_name_a_time, named_span
 from agent_mem.search.index import Index
 from agent_mem.search.matching import Matcher
 from agent_mem.search.query import Term, any_of, phrase, terms_of
@@ -37,22 +38,33 @@ def rank(
     # The other modes ask for words, so there meaning only changes the order.
     near = meaning.nearest() if meaning and mode == "auto" else []
     matcher = Matcher(index, scope)
-    corrections = respelled(matcher, terms) if mode == "auto" else {}
-    terms = [Term(word, (word,)) if (word := corrections.get(term.word)) else term for term in terms]
     span = named_span(query, now)
+    of_time = [term for term in terms if span and could_name_a_time(term.word)]
+    corrections = respelled(matcher, [term for term in terms if term not in of_time]) if mode == "auto" else {}
+    terms = [Term(word, (word,)) if (word := corrections.get(term.word)) else term for term in terms]
+    terms = [term._replace(whole=(*term.whole, *other_names(term.word))) for term in terms]
     expressions = [any_of((*term.whole, *term.parts)) for term in terms]
+    if span and mode == "auto":
+        others = (expression for term, expression in zip(terms, expressions, strict=True) if term not in of_time)
+        if not any(map(matcher.has_any, others)) and (dated := _of_that_time(index, scope, span, of_time, limit)).total:
+            return dated
     matching = " AND ".join(map(_required, terms)) if mode == "and" else " OR ".join(expressions)
     by_term, is_complete = matcher.by_term(expressions, matching if mode == "and" else "", near)
-    if not any(by_term) and span and mode == "auto":
-        dated = "created >= ? AND created < ? AND kind != 'prose'"
-        if total := count(index, scope, dated, *span):
-            return Ranked(select(index, scope, dated, *span, newest=limit), total)
     nums = _ordered(index, by_term, query, span, meaning, near)
     total = len(nums) if is_complete else matcher.total(matching) + len(set(near).difference(*by_term))
     if len(nums) < min(limit, total):
         nums = list(dict.fromkeys((*nums, *matcher.newest(matching, limit))))
     rows = {row.num: row for row in index.rows(f"WHERE num IN {JSON_LIST}", [json.dumps(nums[:limit])])}
     return Ranked([rows[num] for num in nums[:limit]], total, corrections)
+
+
+def _of_that_time(index: Index, scope: Scope, span: Span, terms: list[Term], limit: int) -> Ranked:
+    """The entries saved then, and whatever spells the date out. A lone "may" or "week" spells out none."""
+    dated, values = "created >= ? AND created < ? AND kind != 'prose'", list[object](span)
+    if any(term.word[0].isdecimal() for term in terms):
+        dated += " OR num IN (SELECT rowid FROM words WHERE words MATCH ?)"
+        values.append(" AND ".join(phrase(term.word) for term in terms))
+    return Ranked(select(index, scope, dated, *values, newest=limit), count(index, scope, dated, *values))
 
 
 def _ordered(

@@ -7,7 +7,7 @@ from zlib import crc32
 from agent_mem.model.entry import Entry, Note, Ref
 
 # Raise it whenever the tables, or what goes in them, change: an older index is then built again.
-VERSION = 2
+VERSION = 3
 PROSE = "prose"
 
 SCHEMA = """
@@ -32,6 +32,7 @@ CREATE INDEX rows_by_time ON rows (created);
 CREATE INDEX rows_by_home ON rows (home, state, created);
 CREATE INDEX rows_by_session ON rows (session, created) WHERE session != '';
 CREATE INDEX rows_on_branches ON rows (layer, id) WHERE layer != 'main';
+CREATE INDEX rows_hidden ON rows (id) WHERE NOT shown;
 CREATE INDEX rows_retired ON rows (retired) WHERE retired > 0;
 -- These two hold all that the snapshot's counts ask for, which spares them a visit to each row.
 CREATE INDEX rows_important ON rows (importance, created, shown, layer, state, kind, is_open, path, id)

@@ -1,12 +1,13 @@
 """Which rows a reader sees: a branch's view of the store, narrowed by filters."""
 
+import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from agent_mem.model.entry import IMPORTANCES
 from agent_mem.model.places import MAIN
 from agent_mem.search.index import Index
-from agent_mem.search.rows import CODE_PATH, PROSE, TAG, TOPIC, Row
+from agent_mem.search.rows import CODE_PATH, JSON_LIST, PROSE, TAG, TOPIC, Row
 
 LIVE = ("live",)
 CURRENT = ("live", "archived")
@@ -31,6 +32,8 @@ class Scope(NamedTuple):
     importances: Sequence[str] = ()
     topic: str = ""
     code_path: str = ""
+    # Cited paths whose files are at or under `code_path` now.
+    former_paths: Sequence[str] = ()
     since: int | None = None
     until: int | None = None
     as_of: int | None = None
@@ -69,7 +72,9 @@ class Scope(NamedTuple):
         if self.code_path:
             mark = CODE_PATH + self.code_path
             inside = CODE_PATH if self.code_path == "." else mark + "/"
-            filters.append((marked.format("mark = ? OR mark BETWEEN ? AND ?"), [mark, inside, inside + LAST]))
+            marks = json.dumps([mark, *(CODE_PATH + path for path in self.former_paths)])
+            cites = marked.format(f"mark IN {JSON_LIST} OR mark BETWEEN ? AND ?")
+            filters.append((cites, [marks, inside, inside + LAST]))
         dated = self._dates()
         if not self.prose or dated or levels:
             filters.append(("kind != ?", [PROSE]))

@@ -7,6 +7,8 @@ from agent_mem.search.query import Term, any_of
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 # A shorter word is one slip away from too many others.
 _SHORTEST, _LONGEST = 5, 24
+# Below this length, one other letter too often makes another word, as in "decide" and "decode".
+_SHORTEST_CHANGED = 7
 _MOST_WORDS = 2
 
 
@@ -26,7 +28,9 @@ def _nearest(matcher: Matcher, word: str) -> str:
     swapped = [head + tail[1] + tail[0] + tail[2:] for head, tail in cuts[:-1]]
     shorter = [head + tail[1:] for head, tail in cuts]
     longer = [[head + letter + tail for letter in _LETTERS] for head, tail in (*cuts, (word, ""))]
-    changed = [[head + letter + tail[1:] for letter in _LETTERS] for head, tail in cuts if len(word) > _SHORTEST]
+    changed = [
+        [head + letter + tail[1:] for letter in _LETTERS] for head, tail in cuts if len(word) >= _SHORTEST_CHANGED
+    ]
     for spellings in (swapped, shorter, *longer, *changed):
         if matcher.has_any(any_of(spellings)):
             return max(spellings, key=matcher.frequency)

@@ -71,7 +71,7 @@ def _file_diff(file: "FileDiff", verbose: bool) -> list[str]:
 
 def _outcome(arrived: "Arrived") -> list[str]:
     notes = {
-        "Prose changed in": arrived.files,
+        "Prose changed in": [path for path in arrived.files if path.endswith(".md")],
         "Edited on one side and forgotten on the other, so forgotten with the edit (`amem restore ID`)": (
             arrived.forgotten_with_edit
         ),

@@ -8,5 +8,5 @@ from agent_mem.views import life_cycle
 @subcommand("undo", "amem undo")
 @click.argument("commit", required=False)
 def command(invocation: Invocation, commit: str | None) -> None:
-    """Reverse the newest change to saved text, or one from `amem log`. All written since stays."""
+    """Reverse amem's newest change to text or settings, or a commit from `amem log`. All written since stays."""
     invocation.confirm(invocation.run(undo, commit), life_cycle.undone)
