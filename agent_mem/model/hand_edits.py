@@ -19,23 +19,14 @@ def part_copied_entries(draft: Draft, files: Sequence[str], before: Files) -> No
 
     amem stamps what it rewords, so only a hand leaves two wordings with the same stamps.
     """
-    old, copies = (
-        Version(before),
-        Version({path: draft.read(path) for path in files if not _has_conflicts(draft.read(path))}),
-    )
-    for key in copies:
-        if len(paths := copies.paths(key)) < 2:
-            continue
-        blocks = [
-            (document, block)
-            for path in dict.fromkeys(paths)
-            for document in [draft.document(path)]
-            for block in document.blocks_of(key[1])
-        ]
-        entries = [document.read(block) for document, block in blocks]
+    old = Version(before)
+    new = Version({path: data for path in files if not _has_conflicts(data := draft.read(path))})
+    for key in (key for key in new if len(new.paths(key)) > 1):
+        documents = map(draft.document, dict.fromkeys(new.paths(key)))
+        copies = [(file, block, file.read(block)) for file in documents for block in file.blocks_of(key[1])]
         was = old.entry(key)
-        kept = next((entry for entry in entries if was and entry.wording == was.wording), entries[0])
-        for (document, block), entry in zip(blocks, entries, strict=True):
+        kept = next((entry for *_, entry in copies if was and entry.wording == was.wording), copies[0][2])
+        for document, block, entry in copies:
             if not block.twins and entry.stamps == kept.stamps and entry.wording != kept.wording:
                 document.give_id(block, derived_id(entry.id, entry.wording))
 

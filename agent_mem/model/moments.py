@@ -24,7 +24,7 @@ def from_iso(text: str) -> int:
 
 def parse_moment(text: str, *, end_of_day: bool = False) -> int:
     """A time that a user gave. With `end_of_day`, a bare date covers that whole day."""
-    text = text.strip()
+    text = text.strip().removesuffix(" UTC")
     try:
         moment = from_iso(text)
     except ValueError:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -13,6 +14,10 @@ from agent_mem.model.npm_rules import without_generated
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0]+(.*))?$")
 _BULLET = re.compile(r"( {0,3})(?:[-*+•]|\d{1,9}[.)])(?:[ \t\xa0]+|$)")
 _RULE = re.compile(r" {0,3}(?:[-*_=][ \t]*){3,}$")
+_FREE_TEXT = ("title", "name", "description")
+_KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{16,}\s*$|-----END ")
+# A shorter heading with nothing under it is an empty section, such as "Open questions".
+_WORDS_OF_A_STATEMENT = 3
 
 
 class Header(NamedTuple):
@@ -59,12 +64,20 @@ def header_of(text: str) -> Header:
         pair = re.match(r"\s*([\w-]+)\s*:(?:\s+(.*))?$", line)
         if pair and not (in_text and line[0].isspace()):
             value = (pair[2] or "").strip()
+            value = value if pair[1].lower() in _FREE_TEXT else _without_comment(value)
             in_text = value in (">", "|", ">-", "|-")
             current = header.values[pair[1].lower()] = ["" if in_text else value]
             header.lines[pair[1].lower()] = number
         elif line.strip() not in ("", "---") and not line.lstrip().startswith("#"):
-            current.append(line.strip())
+            current.append(line.strip() if in_text else _without_comment(line.strip()))
     return header
+
+
+def _without_comment(value: str) -> str:
+    """People write `#tag` and `#123` unquoted, so only a lone # starts one."""
+    kept = f" {value}".partition(" # ")[0].strip()
+    opener = kept.lstrip("- [")[:1]
+    return value if opener in ("'", '"') and kept.count(opener) % 2 else kept
 
 
 def without_own_rules(text: str, name: str) -> str:
@@ -80,7 +93,10 @@ def without_own_rules(text: str, name: str) -> str:
 
 def statements(text: str) -> Iterator[Statement]:
     """Each top bullet and each paragraph. Code, and a list that a colon introduces, stay with the text above."""
-    for first, headings, lines in _sections(text):
+    for (first, headings, lines), (_, following, _) in pairwise(chain(_sections(text), [(0, (), [])])):
+        is_bare = len(following) <= len(headings) > 1 and not "".join(lines).strip()
+        if is_bare and len(headings[-1].split()) >= _WORDS_OF_A_STATEMENT:
+            yield Statement(first - 1, headings[:-1], headings[-1])
         for offset, chunk in _chunks(lines):
             if bullet := _BULLET.match(chunk[0]):
                 said = chunk[0][bullet.end() :] + "\n" + dedent("\n".join(chunk[1:]))
@@ -126,14 +142,15 @@ def _sections(text: str) -> Iterator[tuple[int, tuple[str, ...], list[str]]]:
 
 def _chunks(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
     chunk: list[str] = []
-    start, fence, after_blank, takes_list = 0, "", False, False
+    start, fence, after_blank, takes_list, in_key = 0, "", False, False, False
     for at, line in enumerate(lines):
         if not line.strip():
             chunk += [""] * bool(chunk)
             after_blank = True
             continue
         bullet, opened = _BULLET.match(line), _BULLET.match(chunk[0]) if chunk else None
-        if fence or not chunk:
+        # A private key has blank lines in it, and is only recognised whole.
+        if fence or not chunk or (in_key and _KEY_LINE.match(line)):
             goes_on = bool(chunk)
         elif bullet:
             goes_on = len(bullet[1]) > len(opened[1]) + 1 if opened else takes_list
@@ -142,8 +159,9 @@ def _chunks(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
         if not goes_on:
             if chunk:
                 yield start, chunk
-            start, chunk, takes_list = at, [], False
+            start, chunk, takes_list, in_key = at, [], False, False
         chunk.append(line)
+        in_key = (in_key or "-----BEGIN " in line) and "-----END " not in line
         takes_list = takes_list or line.rstrip("*_ \t").endswith(":")
         fence, after_blank = fence_after(line, fence), False
     if chunk:

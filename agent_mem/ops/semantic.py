@@ -38,6 +38,11 @@ def reading(
         yield meaning
 
 
+def last_problem(workspace: Workspace) -> str:
+    """Why the last search went without the model, if it did."""
+    return str(workspace.store.load_local(_SAID).get("problem", ""))
+
+
 def _unseen(done: int, total: int) -> None:
     pass
 
@@ -52,7 +57,7 @@ def _vectors_or_warning(workspace: Workspace) -> "Vectors | None":
         problem = f"{error} {error.hint}"
     except OSError as error:
         problem = f"The model cannot be read: {error}."
-    if problem != workspace.store.load_local(_SAID).get("problem", ""):
+    if problem != last_problem(workspace):
         workspace.store.save_cache(_SAID, {"problem": problem})
         if problem:
             workspace.warn(f"Search goes by words alone for now, and says so only once. {problem}")

@@ -115,7 +115,9 @@ def find_damage(store: Store) -> Damage:
         if refs.get(branch) and not os.path.exists(os.path.join(folder, "index")):
             files.append("index")
         lost = {name for name in objects.reached(*filter(None, refs.values())) if objects.links(name) is None}
-    return Damage(files, lost)
+    # Packing that was cut short leaves a pack with no index, whose objects are all elsewhere too.
+    spare = [path for path in files if path.endswith(".idx") and not os.path.exists(os.path.join(folder, path))]
+    return Damage([path for path in files if lost or path not in spare], lost)
 
 
 def last_known_commit(store: Store) -> str:

@@ -89,7 +89,7 @@ def _readable_in(stem: str, *, has_index: bool) -> list[ShaFile]:
         if not has_index:
             _remove(stem + ".idx")
             with closing(PackData(stem + ".pack", object_format=DEFAULT_OBJECT_FORMAT)) as data:
-                data.create_index(stem + ".idx")
+                past_stale_locks(lambda: data.create_index(stem + ".idx"))
         with closing(Pack(stem, object_format=DEFAULT_OBJECT_FORMAT)) as pack:
             for name in pack.index:
                 with suppress(Exception):

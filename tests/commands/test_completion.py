@@ -120,3 +120,9 @@ def test_in_bash_a_completed_path_is_one_word_and_runs_nothing(project, tmp_path
     )
     assert (done.stdout, done.stderr) == (name + "\n", "")
     assert not (project.folder / "ran").exists()
+
+
+def test_tags_and_commits(project, tab):
+    project.ok("update", project.remember("Berths are numbered", "-t", "db,deploy,ui"), "Renumbered")
+    assert list(tab(project, "search x --tag d")) == ["db", "deploy"]
+    assert list(tab(project, "undo ")) == [line["commit"][:7] for line in project.json("log")["commits"]]

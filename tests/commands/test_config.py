@@ -66,3 +66,8 @@ def test_a_wrong_value_typed_by_hand_warns(project):
 def test_a_newer_format_is_refused(project):
     project.write(CONFIG, "format: 99\n")
     assert "Upgrade" in project.refused("remember", "a fact")
+
+
+def test_no_break_spaces_around_keys_read_as_spaces(project):
+    project.write(".context/config.yaml", "format:\xa01\ncompact:\n\xa0\xa0retain_days:\xa0\xa03\n")
+    assert "compact.retain_days: 3\n" in project.ok("config")

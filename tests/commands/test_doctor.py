@@ -79,7 +79,7 @@ def test_a_broken_config_is_a_finding_and_is_left_alone(project, text):
     project.write(".context/config.yaml", text)
     before = project.files()
     findings = found(project, "--fix")
-    assert findings["config"]["fix"] == "$EDITOR .context/config.yaml"
+    assert findings["config"]["fix"] == "${EDITOR:-vi} .context/config.yaml"
     assert TOKEN[:12] not in str(findings)
     assert project.files() == before
 
@@ -164,3 +164,39 @@ def test_a_read_only_store_is_checked_and_a_fix_that_fails_says_so(project):
     assert result.code == 1
     assert "read-only" in result.out and "Could not fix the history" in result.err
     assert every_file(project) == before
+
+
+@pytest.mark.parametrize("path", [".mcp.json", ".claude/settings.json", ".codex/config.toml"])
+def test_an_agents_file_that_does_not_parse(project, path):
+    project.write(path, "{bad")
+    report = json.loads(project.run("doctor", "--json").out)
+    assert [finding["fix"] for finding in report["findings"] if finding["severity"] == "problem"] == [
+        "${EDITOR:-vi} " + path
+    ]
+
+
+def test_hooks_whose_rules_and_skill_are_gone(hooked):
+    hooked.write("CLAUDE.md", "mine\n")
+    shutil.rmtree(hooked.folder / ".claude/skills")
+    shutil.rmtree(hooked.folder / ".claude/commands", ignore_errors=True)
+    findings = found(hooked)
+    assert severities(findings) == {"rules": "note", "skill": "note"}
+    for finding in findings.values():
+        follow(hooked, finding)
+    assert found(hooked) == {}
+
+
+def test_a_history_that_is_gone(project):
+    shutil.rmtree(project.store / ".git")
+    follow(project, found(project)["history"])
+    assert found(project) == {}
+
+
+def test_why_semantic_search_went_by_words(project, monkeypatch, tmp_path):
+    monkeypatch.setenv("AMEM_MODEL", str(tmp_path))
+    project.ok("config", "set", "search.semantic", "true")
+    project.ok("search", "berths")
+    finding = found(project)["config"]
+    assert "words alone" in finding["message"]
+    follow(project, finding)
+    assert found(project) == {}

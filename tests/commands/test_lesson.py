@@ -41,3 +41,8 @@ def test_on_a_branch_it_goes_to_the_branch(project):
 def test_a_missing_side_is_exit_1(project):
     for arguments in ([], ["no arrow"], ["a ->"], ["-> b"], ["--problem", "p"], ["--problem=", "--resolution=r"]):
         assert "Usage" in project.refused("lesson", *arguments)
+
+
+def test_a_second_arrow_gets_a_warning(project):
+    assert "--problem" in project.run("lesson", "Upgrade 1.26 -> 2.0 broke ciphers -> pin botocore").err
+    assert project.run("lesson", "It crashes -> check p->next").err == ""

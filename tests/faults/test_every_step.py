@@ -56,6 +56,15 @@ def test_nothing_is_left_behind_and_the_command_can_be_run_again(tmp_path, name,
         trial.check(fault, point_of(trial, call, offset))
 
 
+def test_a_pack_that_was_left_without_its_index_is_no_damage(tmp_path):
+    trial = Trial("gc", tmp_path)
+    point = next(at for at, call in enumerate(trial.calls, 1) if call.startswith("replace") and call.endswith(".idx"))
+    for fault in (KILL, FULL):
+        trial.reset()
+        assert "Traceback" not in trial.run(fault=fault, point=point).err
+        assert "damaged" not in trial.project.run("doctor").out
+
+
 def test_a_change_that_missed_its_commit_can_still_be_undone(tmp_path):
     trial = Trial("forget", tmp_path)
     for fault in (KILL, FULL, INTERRUPT):

@@ -48,11 +48,11 @@ def test_bullets_and_paragraphs_become_entries(project, text):
     project.ok("import", project.write("notes.md", text))
     entries = said(project)
     assert {text: (entry["title"] or "", entry["created"][:16]) for text, entry in entries.items()} == {
-        "Chose Postgres\n- for its ranges": ("Decisions", "2026-03-06T09:45"),
-        "Cache nothing": ("Decisions", "2026-01-05T00:00"),
-        "To deploy:\n\n1. build\n2. ship": ("Staging", "2026-01-05T00:00"),
-        "Run this.\n\n```sh\n# not a heading\n\n- not a bullet\n```": ("Staging", "2026-01-05T00:00"),
-        "Port 8080": ("", "2026-02-01T00:00"),
+        "Chose Postgres\n- for its ranges": ("Harbour / Decisions", "2026-03-06T09:45"),
+        "Cache nothing": ("Harbour / Decisions", "2026-01-05T00:00"),
+        "To deploy:\n\n1. build\n2. ship": ("Harbour / Staging", "2026-01-05T00:00"),
+        "Run this.\n\n```sh\n# not a heading\n\n- not a bullet\n```": ("Harbour / Staging", "2026-01-05T00:00"),
+        "Port 8080": ("Harbour", "2026-02-01T00:00"),
     }
     entry = entries["Cache nothing"]
     assert (entry["kind"], entry["tags"], entry["importance"]) == ("decision", ["ops", "db"], "high")
@@ -133,3 +133,42 @@ def test_claude_memory_and_memory_keeper(project):
     assert entries["A\n\nB"]["title"] == "Tests: no mocks"
     assert entries["Pin the base image"]["source"] == "memory-keeper:memory/lessons/docker.md"
     assert entries["- Fixed login\n- Wrote tests"]["path"] == "memory/sessions/2026-01-07.md"
+
+
+def test_records_that_differ_only_in_their_top_heading_stay_apart(project):
+    for name in ("Postgres", "Kafka"):
+        project.write(f"adr/{name}.md", f"# Use {name}\n## Status\nAccepted\n")
+    project.write("adr/README.md", "# Harbour\n## Records\nOne a file\n")
+    project.ok("import", "adr")
+    assert sorted(entry["title"] for entry in project.entries()) == [
+        "Records",
+        "Use Kafka / Status",
+        "Use Postgres / Status",
+    ]
+
+
+@pytest.mark.parametrize("head", ["", "Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,3F17F5316E2BAC89\n"])
+@pytest.mark.parametrize("end", ["", "-----END RSA PRIVATE KEY-----\n"])
+def test_a_private_key_with_a_blank_line_is_redacted(project, head, end):
+    body = "lQOYBFowIBAAKCAQEAx7Qk3LmN9pRsT2uVwXyZ0aBcDeFgHiJkLmNoPqRsTuVwXy"
+    project.ok("import", project.write("k.md", f"-----BEGIN RSA PRIVATE KEY-----\n{head}\n{body}\n{end}\nRotate it\n"))
+    assert "Rotate it" in project.texts()
+    assert body not in project.ok("export")
+
+
+def test_a_heading_that_says_something_by_itself_is_an_entry(project):
+    text = "# Rules\n## Never deploy on Friday\n## Open questions\n## How we test things\n### Units\nQuickly\n"
+    project.ok("import", project.write("a.md", text))
+    assert project.texts() == ["Never deploy on Friday", "Quickly"]
+
+
+def test_comments_in_front_matter_are_no_values(project):
+    header = "date: 2025-04-01 # when\ntags: # topics\n- ops # first\n- 'a # b'\nimportance: high # really\n"
+    project.ok("import", project.write("a.md", f"---\n{header}title: Fix # 12\n---\n- fact\n"))
+    (entry,) = project.entries()
+    assert (entry["created"][:10], entry["tags"], entry["importance"], entry["title"]) == (
+        "2025-04-01",
+        ["ops", "a # b"],
+        "high",
+        "Fix # 12",
+    )

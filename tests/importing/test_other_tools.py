@@ -174,3 +174,36 @@ def test_progress_ends_complete(project):
     steps = []
     project.memory.import_file(forge(project, note(1, "a"), note(2, "b")), progress=lambda *step: steps.append(step))
     assert steps[-3:] == [(0, 2), (1, 2), (2, 2)]
+
+
+def test_forge_takes_odd_records_and_a_log_cut_inside_a_character(project):
+    path = forge(
+        project, note(1, "one", timestamp=1740823200, tags=[2025]), note(1, "two", timestamp="2025-02-04 10:11 UTC")
+    )
+    path.write_bytes(path.read_bytes() + b'{"note": "caf\xc3')
+    assert "line 3: Not JSON (Unterminated string)" in project.run("import", ".forge").err
+    assert {entry["text"]: (entry["created"], entry["tags"]) for entry in project.entries()} == {
+        "one": ("2025-03-01T10:00:00Z", ["2025"]),
+        "two": ("2025-02-04T10:11:00Z", ["db"]),
+    }
+
+
+def test_git_notes_keeps_an_unknown_type_and_names_a_bad_record(git_project, add_notes):
+    add_notes("main", json.dumps({"aa": record("kept", t="architecture"), "bb": record("bad", i="x")}))
+    assert "Record bb: Unknown importance" in git_project.run("import", "--from", "git-notes").err
+    assert [entry["tags"] for entry in git_project.entries()] == [["db", "architecture"]]
+
+
+def test_a_line_of_the_index_that_says_more_than_its_file_is_kept(project):
+    project.write("memory/deploy.md", "- Deploys go through the blue cluster first\n")
+    warning = "[Deploy](deploy.md): never release on Friday, ask Kim"
+    project.write("memory/MEMORY.md", f"- [Deploy](deploy.md) — blue cluster gets deploys first\n- {warning}\n")
+    project.ok("import", "memory")
+    assert project.texts() == ["Deploys go through the blue cluster first", warning]
+
+
+def test_memory_keeper_is_known_without_its_index(project):
+    project.write("kept/lessons/ci.md", "- Close the pool\n")
+    project.write("kept/sessions/2026-01-02.md", "## Morning\n- one\n- two\n")
+    project.ok("import", "kept")
+    assert sorted(entry["kind"] for entry in project.entries()) == ["learning", "session"]

@@ -97,3 +97,15 @@ def test_codex_brings_only_this_projects_sessions_and_rules(project, home, tmp_p
 
 def test_an_agent_that_was_never_used_brings_nothing(empty):
     assert empty.ok("init", "--from-claude", "--from-codex").count("0 added") == 2
+
+
+def test_a_prompt_that_opens_with_a_tag_or_is_a_command_was_typed(project, home):
+    codex_session(home, project.folder, "s1", "<user-card> does not render")
+    codex_session(
+        home, project.folder, "s2", "<command-name>/review</command-name><command-args>billing</command-args>"
+    )
+    project.ok("init", "--from-codex")
+    assert [text.split("\n")[0] for text in project.texts()] == [
+        "Asked: /review billing",
+        "Asked: <user-card> does not render",
+    ]

@@ -18,6 +18,7 @@ from agent_mem.model.topics import topic_key, topics_of
         ('He said "this is far too long to be one" and/or left', set()),
         ("Go to settings and react to the swift rust, then go", set()),
         ("Rewrote it in Go with React. Rust is next", {"go", "react", "rust"}),
+        ("PoolManager.clear() gave ECONNRESET, EVERYTHING fell", {"poolmanager", "econnreset"}),
         ("written in rust", {"rust"}),
         ("a Redis-backed queue, see https://example.com/a_b.html", {"redis"}),
         ("the value is [REDACTED]", set()),

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.hooks.agents import Agent
 from tests.ops.test_code_refs import CODE, EDITED, HEAD, TAIL
 
 
@@ -59,3 +60,12 @@ def test_only_live_entries_of_the_branch_in_force(project, cited):
     project.ok("--branch", "trial", "verify", "--accept", cited)
     assert project.json("--branch", "trial", "verify")["total"] == 0
     assert project.json("verify")["total"] == 1
+
+
+def test_an_entry_is_found_by_the_new_name_of_its_file(project, cited):
+    os.renames(project.folder / "desk.py", project.folder / "front/counter.py")
+    for path in ("front/counter.py", "front"):
+        assert [entry["id"] for entry in project.json("recall", "--path", path)["results"]] == [cited]
+    project.write("fro/other.py", "")
+    assert project.json("recall", "--path", "fro")["total"] == 0
+    assert cited in Agent(project).edit("front/counter.py")

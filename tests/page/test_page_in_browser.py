@@ -264,3 +264,19 @@ def test_an_empty_store_says_how_to_start(chromium, project):
         page.section(section)
     assert page.each("#activity-picture") == ["None yet."]
     assert page.problems() == []
+
+
+def test_a_tag_is_found_as_it_is_shown(page):
+    page.search("#deploy")
+    assert listed(page) == ["z6g2u9xc", "p9b3h6vz"]
+
+
+def test_a_link_to_an_entry_can_be_followed_twice(chromium, project):
+    old = project.remember("The port is 8080")
+    new = project.remember("It moved to 9090", "--supersedes", old)
+    page = chromium.open(project.memory.view().path)
+    for go in (page.follow, page.click):
+        page.click(f"[data-id='{new}']")
+        go("[open] dd a.id")
+        assert page.each("[open] > summary", "dataset.id") == [old]
+        page.click("#reset")

@@ -109,3 +109,29 @@ def test_pages_join_up_to_the_whole_ranking(project):
     pages = [ranked(project, "cache size", "--limit", 40, "--skip", skip) for skip in range(0, 200, 40)]
     assert [name for page in pages for name in page] == whole
     assert len(set(whole)) == 190
+
+
+@pytest.mark.parametrize("date", ["6 May 2020", "2020-05", "2020-05-06", "what changed in May 2020"])
+def test_the_words_of_a_date_do_not_hide_its_entries(project, date):
+    project.load(
+        [
+            {"id": "then", "text": "Moved the queue", "created": "2020-05-06T10:00:00Z"},
+            {"id": "other", "text": "We took 6 in 2020", "created": "2021-01-01T10:00:00Z"},
+        ]
+    )
+    assert ranked(project, date) == ["then"]
+
+
+def test_a_date_also_finds_where_it_is_spelt_out(project):
+    project.load([{"id": "said", "text": "The licence ends on 2020-05-06"}])
+    assert ranked(project, "2020-05-06") == ["said"]
+
+
+def test_a_technology_is_found_by_its_other_names(project):
+    project.load([{"id": "base", "text": "Chose Postgres"}, {"id": "runs", "text": "We go by Kubernetes"}])
+    assert [ranked(project, name) for name in ("postgresql", "k8s", "golang")] == [["base"], ["runs"], []]
+
+
+def test_a_short_word_is_not_mended_into_another(project):
+    project.remember("Brotli decoding is optional")
+    assert ranked(project, "decide") == []

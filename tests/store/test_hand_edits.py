@@ -78,3 +78,17 @@ def test_nothing_is_archived_in_a_tracked_store(empty):
     empty.write(NOTES, SECOND)
     empty.ok("commit")
     assert states(empty) == {"Dredge the channel": "live"}
+
+
+@pytest.mark.parametrize("place", ["after", "before", "another file"])
+def test_an_entry_typed_over_a_copy_of_another_gets_its_own_id(saved, place):
+    copy = FIRST.replace("Paint the buoy a bright green", "Production needs VPN")
+    if place == "another file":
+        saved.write(".context/memory/access.md", copy)
+    else:
+        saved.write(NOTES, FIRST + SECOND + copy if place == "after" else copy + FIRST + SECOND)
+    saved.ok("commit")
+    assert saved.texts() == ["Dredge the channel", "Paint the buoy a bright green", "Production needs VPN"]
+    assert saved.json("show", "first001")["text"] == "Paint the buoy a bright green"
+    assert len(saved.entries("--all")) == 3
+    saved.assert_history_is_clean()

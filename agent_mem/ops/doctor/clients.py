@@ -10,7 +10,7 @@ from contextlib import suppress
 from agent_mem.clients.client import Client
 from agent_mem.errors import AmemError
 from agent_mem.model import moments
-from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding
+from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding, in_editor
 from agent_mem.ops.installing import rules, settings
 from agent_mem.ops.installing.assets import plan_assets, skill_assets
 from agent_mem.ops.installing.choosing import clients_in_project, every_client
@@ -22,7 +22,7 @@ from agent_mem.store.hook_log import LOG
 
 def _edit_command(edits: Edits, path: str) -> str:
     file = os.path.join(edits.root, path)
-    return f"$EDITOR {shlex.quote(file if edits.in_home else os.path.relpath(file, edits.workspace.folder))}"
+    return in_editor(file if edits.in_home else os.path.relpath(file, edits.workspace.folder))
 
 
 def _install_command(edits: Edits, client: Client) -> str:
@@ -35,6 +35,10 @@ def _has(edits: Edits, part: Part | None) -> bool:
     return False
 
 
+def _installed(edits: Edits) -> list[Client]:
+    return [client for client in every_client() if _has(edits, settings.hook_part(edits, client))]
+
+
 def check_rules(workspace: Workspace) -> Iterator[Finding]:
     edits = Edits(workspace)
     for target in rules.targets_of(every_client()):
@@ -45,6 +49,11 @@ def check_rules(workspace: Workspace) -> Iterator[Finding]:
     rules.plan_rules(edits)
     for change in edits.finish(dry_run=True):
         yield Finding(WARNING, f"The memory in {change.path} is out of date.", SAFE_FIX)
+    for client in _installed(edits):
+        with suppress(AmemError):
+            if not any(edits.has(target.part) for target in rules.targets_of([client])):
+                message = f"{client.title} has amem's hooks, but no rule file that tells it how to save."
+                yield Finding(NOTE, message, f"amem sync --{client.name}")
 
 
 def refresh_rules(workspace: Workspace) -> None:
@@ -75,6 +84,12 @@ def check_skills(workspace: Workspace) -> Iterator[Finding]:
                 fix = _install_command(edits, client) if in_home else SAFE_FIX
                 yield Finding(WARNING, f"Files of the skill are old or missing: {', '.join(sorted(paths))}.", fix)
                 seen |= paths
+        for client in _installed(edits):
+            assets = skill_assets(edits, [client])
+            if assets and not any(edits.exists(asset.part.path) for asset in assets):
+                yield Finding(
+                    NOTE, f"{client.title} has amem's hooks, but not its skill.", _install_command(edits, client)
+                )
 
 
 def refresh_skills(workspace: Workspace) -> None:
@@ -86,7 +101,8 @@ def refresh_skills(workspace: Workspace) -> None:
 
 
 def check_hooks(workspace: Workspace) -> Iterator[Finding]:
-    hooked = []
+    hooked, unreadable = [], list(_unreadable_settings(Edits(workspace)))
+    yield from (finding for _, finding in unreadable)
     for client in every_client():
         for in_home in (False, True):
             edits = Edits(workspace, in_home=in_home)
@@ -102,10 +118,20 @@ def check_hooks(workspace: Workspace) -> Iterator[Finding]:
         message = f"`amem` is not on PATH, so the hooks of {', '.join(dict.fromkeys(hooked))} do nothing."
         yield Finding(PROBLEM, message, _path_command())
     for client in clients_in_project(workspace.store.project):
-        if client.hook_settings and client.title not in hooked:
+        if client.hook_settings and client.title not in hooked and client.name not in dict(unreadable):
             message = f"{client.title} has no hooks, so memory reaches it only by its rules or when it asks."
             yield Finding(NOTE, message, f"amem install --{client.name}")
     yield from _recent_failures(workspace)
+
+
+def _unreadable_settings(edits: Edits) -> Iterator[tuple[str, Finding]]:
+    """By the client's name."""
+    for client in every_client():
+        for place in (client.mcp, *([client.hook_settings.file] if client.hook_settings else ())):
+            try:
+                settings.check_syntax(edits, client, place)
+            except AmemError as error:
+                yield client.name, Finding(PROBLEM, str(error), _edit_command(edits, place.project))
 
 
 def _path_command() -> str:

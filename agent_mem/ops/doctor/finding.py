@@ -1,5 +1,6 @@
 """What a check reports."""
 
+import shlex
 from typing import NamedTuple
 
 # Something does not work, or is unsafe. Only this fails `doctor`.
@@ -17,3 +18,8 @@ class Finding(NamedTuple):
     message: str
     fix: str
     check: str = ""
+
+
+def in_editor(file: str) -> str:
+    """The fix that opens it."""
+    return "${EDITOR:-vi} " + shlex.quote(file)

@@ -6,13 +6,15 @@ from agent_mem.ops.doctor.finding import PROBLEM, SAFE_FIX, WARNING, Finding
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import tracking
 from agent_mem.store.damage import find_damage
-from agent_mem.store.head import is_tracked
+from agent_mem.store.head import git_dir, is_tracked
 from agent_mem.store.project_git import visible_to_project
 from agent_mem.store.unfinished import unfinished
 
 
 def check_history(workspace: Workspace) -> Iterator[Finding]:
     store = workspace.store
+    if not git_dir(store) and not is_tracked(store):
+        yield Finding(WARNING, "The store has no history, so there is nothing to undo or push.", "amem commit")
     # Without the lock, one look can fall into the middle of another process's packing.
     if find_damage(store) and (damage := find_damage(store)):
         yield Finding(PROBLEM, f"The store's history is damaged ({damage}).", SAFE_FIX)

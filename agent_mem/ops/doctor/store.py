@@ -11,7 +11,8 @@ from difflib import get_close_matches
 from agent_mem.errors import AmemError
 from agent_mem.model.places import CONFIG, MAIN, ROADMAP
 from agent_mem.model.settings import OLD_SETTINGS, SETTINGS
-from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding
+from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding, in_editor
+from agent_mem.ops.semantic import last_problem
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.index import Index, delete_index
 from agent_mem.store import recovery
@@ -22,7 +23,7 @@ from agent_mem.store.lock import WAIT_SECONDS
 
 def edit_command(workspace: Workspace, path: str) -> str:
     """For a path in the store."""
-    return f"$EDITOR {shlex.quote(os.path.relpath(workspace.store.absolute(path), workspace.folder))}"
+    return in_editor(os.path.relpath(workspace.store.absolute(path), workspace.folder))
 
 
 def check_store(workspace: Workspace) -> Iterator[Finding]:
@@ -68,6 +69,9 @@ def check_config(workspace: Workspace) -> Iterator[Finding]:
         key, expected = problem.split()[1], problem.partition(", not ")[0]
         default = str(config.values[key]).lower() or '""'
         yield Finding(PROBLEM, f"{expected}. The default is in force.", f"amem config set {key} {default}")
+    if config.flag("search.semantic") and (problem := last_problem(workspace)):
+        message = f"The last search went by words alone. {problem} Mend that, or turn it off."
+        yield Finding(WARNING, message, "amem config set search.semantic false")
     for key in sorted(config.written.keys() - {*SETTINGS, *OLD_SETTINGS}):
         if near := get_close_matches(key, SETTINGS, 1, 0.85):
             yield Finding(WARNING, f"{CONFIG}: {key} is no setting. Is {near[0]} meant?", edit)

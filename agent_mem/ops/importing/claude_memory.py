@@ -3,19 +3,25 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
+from agent_mem.model import limits
 from agent_mem.model.outline import Statement, header_of, sections, statements
 from agent_mem.model.places import SESSIONS
+from agent_mem.model.stop_words import STOP_WORDS
 from agent_mem.ops.importing import markdown
 from agent_mem.ops.importing.foreign import Found
 from agent_mem.ops.importing.source import Source
 from agent_mem.ops.workspace import Workspace
+from agent_mem.search.tokens import words
 
 _INDEX, _QUEUE = "MEMORY.md", "queue.md"
 _KEEPER_KINDS = {"lessons": "learning", "preferences": "preference", "sessions": "session"}
 _CLAUDE_KINDS = {"user": "preference", "feedback": "preference", "project": None, "reference": None}
-_POINTER = re.compile(r"\[[^\]\n]*\]\(([^)\n]+)\)[^\n]*$")
+# Fewer words after a link only label it.
+_WORDS_OF_A_FACT = 4
+_POINTER = re.compile(r"\[[^\]\n]*\]\(([^)\n]+)\)([^\n]*)$")
 
 
 def recognises(source: Source) -> bool:
@@ -23,7 +29,7 @@ def recognises(source: Source) -> bool:
         return any(os.path.exists(os.path.join(source.folder, name)) for name in names)
 
     if source.is_folder:
-        return has(_INDEX, "preferences/index.md") or (has(_QUEUE) and has(*_KEEPER_KINDS))
+        return has(_INDEX, "preferences/index.md") or sum(map(has, (_QUEUE, *_KEEPER_KINDS))) > 1
     # One file of such a folder must give the same entries as it does with the rest.
     return markdown.is_markdown(source.path) and has(_INDEX) and os.path.basename(source.folder) == "memory"
 
@@ -59,8 +65,14 @@ def _whole(title: str, text: str) -> Iterator[Statement]:
 
 
 def _only_points(source: Source, index: str, text: str) -> bool:
-    """A line of the index about a file that is imported itself."""
+    """A line of the index about a file that is imported itself, and that has most of the line's words."""
     if not (link := _POINTER.match(text)):
         return False
     target = os.path.join(os.path.dirname(index), link[1].replace("\0", ""))
-    return source.is_folder and markdown.is_markdown(target) and os.path.isfile(target) and source.holds(target)
+    if not (source.is_folder and markdown.is_markdown(target) and os.path.isfile(target) and source.holds(target)):
+        return False
+    told = ""
+    with suppress(OSError), open(target, encoding="utf-8", errors="replace") as file:
+        told = file.read(limits.ENTRY_BYTES).casefold()
+    stems = [word[:5] for word in words(link[2].casefold()) if word not in STOP_WORDS]
+    return len(stems) < _WORDS_OF_A_FACT or 2 * sum(stem in told for stem in stems) >= len(stems)

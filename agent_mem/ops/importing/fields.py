@@ -79,7 +79,7 @@ def entry_from_fields(workspace: Workspace, fields: dict[str, Any]) -> Entry:
         problem=problem,
         resolution=resolution,
         kind=kind or kind_from_wording(text),
-        tags=tag_list(workspace, _items(fields, "tags", str)),
+        tags=tag_list(workspace, map(str, _items(fields, "tags", str, int))),
         importance=importance_level(_string(fields, "importance") or "normal"),
         home=_home(workspace, _string(fields, "path"), kind),
         refs=tuple(_ref(item) for item in _items(fields, "refs", dict, str)),

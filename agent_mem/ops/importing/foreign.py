@@ -33,6 +33,8 @@ class Found(NamedTuple):
     branch: str = ""
     # When its tool last changed it, if that is known.
     revised: int = 0
+    # For a report of its faults, where the line does not tell it from others.
+    label: str = ""
 
 
 Reader = Callable[[Workspace, Source], Iterable[Found]]
@@ -46,7 +48,7 @@ def taking(read: Reader) -> Callable[[Workspace, Source, bool], Imported]:
 def take_found(workspace: Workspace, source: Source, records: Iterable[Found], dry_run: bool) -> Imported:
     entries = []
     for found in source.counting(list(records)):
-        with source.skipping(found.file, found.line):
+        with source.skipping(found.file, found.line, found.label):
             entry = entry_from_fields(workspace, found.fields)
             key = found.key.encode(errors="replace").decode() or entry.wording
             # An editor that wraps lines anew, or spells accents another way, must not make a new entry.

@@ -39,10 +39,11 @@ def read(workspace: Workspace, source: Source) -> Iterator[Found]:
             records = json_object(text)
         branch = MAIN if note.ref in trunks else _branch_name(ref.removeprefix(_REFS), records)
         for (key, record), line in zip(records.items(), _lines_of(text, records), strict=True):
+            label = f"Record {key[:40]}: "
             try:
-                found = _found(ref, line, key, record, branch, note.zone)
+                found = _found(ref, line, key, record, branch, note.zone)._replace(label=label)
             except AmemError as error:
-                source.skip(ref, line, f"Record {key[:40]}: {error}")
+                source.skip(ref, line, f"{label}{error}")
                 continue
             if not (key in on_main and _adds_nothing(found, on_main[key])):
                 yield found
@@ -73,10 +74,11 @@ def _found(ref: str, line: int, key: str, record: object, branch: str, zone: int
     events = record.get("ev") or []
     if not isinstance(events, list) or not all(isinstance(event, dict) for event in events):
         raise AmemError('"ev" must be a list of objects.')
+    kind, tags = str(record.get("t") or "").strip().lower(), record.get("g") or []
     fields = {
         "text": record["d"],
-        "kind": kind if (kind := str(record.get("t")).strip().lower()) in KINDS else None,
-        "tags": record.get("g"),
+        "kind": kind if kind in KINDS else None,
+        "tags": [*tags, kind] if kind not in KINDS and isinstance(tags, list) else tags,
         "importance": record.get("i"),
         "code_branch": record.get("b"),
         "created": _utc(record.get("c"), zone),

@@ -18,7 +18,9 @@ from agent_mem.ops.workspace import Workspace
 
 _DATE = r"\d{4}-\d\d-\d\d(?:[ T\xa0]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?"
 _DATE_ON_TOP = re.compile(rf"(?:[\[(]({_DATE})[\])]:?|\*\*({_DATE}):?\*\*:?|({_DATE})(?::| [-–—]))\s+(?:[-–—] )?")
-_EMPTY_TITLES = ("memory", "project memory", "notes", "claude.md", "agents.md", "gemini.md", "memory.md")
+# Their top heading names the project, which would only pad each title.
+_PROJECT_FILES = ("claude.md", "agents.md", "gemini.md", "memory.md", "readme.md")
+_EMPTY_TITLES = ("memory", "project memory", "notes", *_PROJECT_FILES)
 _KIND_NAMES = {name: kind for kind in KINDS for name in (kind, kind + "s") if kind not in ("note", "info")}
 _KIND_NAMES |= dict.fromkeys(("lesson", "lessons", "lessons learned"), "learning")
 _MOST_LINES = 200_000
@@ -80,8 +82,9 @@ def read_file(
         own, prose = _own_entries(header.body)
         for line, entry in own:
             yield Found(file, line, shared | _from_entry(entry))
+        title, is_about_project = header.word("title", "name"), os.path.basename(path).lower() in _PROJECT_FILES
         for statement in cut(prose):
-            yield Found(file, statement.line, shared | _from_statement(statement, header.word("title", "name")))
+            yield Found(file, statement.line, shared | _from_statement(statement, title, is_about_project))
 
 
 def _from_header(header: Header, path: str) -> dict[str, Any]:
@@ -97,11 +100,11 @@ def _from_header(header: Header, path: str) -> dict[str, Any]:
     }
 
 
-def _from_statement(statement: Statement, file_title: str) -> dict[str, Any]:
+def _from_statement(statement: Statement, file_title: str, is_about_project: bool) -> dict[str, Any]:
     text, (top, *lower) = statement.text, statement.headings or ("",)
     fields: dict[str, Any] = {}
     titles = []
-    for heading in filter(None, lower if any(lower) else [top or file_title]):
+    for heading in filter(None, lower if any(lower) and is_about_project else [top or file_title, *lower]):
         if heading.lower() not in _EMPTY_TITLES and not re.fullmatch(rf"\[?{_DATE}\]?", heading):
             titles.append(heading)
     for heading in statement.headings:

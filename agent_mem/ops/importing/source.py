@@ -122,14 +122,14 @@ class Source:
             raise self.refusal(f"Over {_MOST_SKIPPED} records are bad. If it is another format, name it with --from.")
 
     @contextmanager
-    def skipping(self, file: str, line: int | None = None) -> Iterator[None]:
+    def skipping(self, file: str, line: int | None = None, label: str = "") -> Iterator[None]:
         """A failure inside skips that record alone."""
         try:
             yield
         except AmemError as error:
             if len(self.skipped) > _MOST_SKIPPED:
                 raise
-            self.skip(file, line, str(error))
+            self.skip(file, line, label + str(error))
         except OSError as error:
             self.skip(file, line, f"{error.strerror}.")
 
@@ -156,7 +156,7 @@ def json_object(text: str | bytes) -> dict[str, Any]:
         fields = json.loads(text)
     except (ValueError, RecursionError) as error:
         cause = "nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", "unreadable")
-        raise AmemError(f"Not JSON ({cause}).") from None
+        raise AmemError(f"Not JSON ({cause.removesuffix(' at').removesuffix(' starting')}).") from None
     if not isinstance(fields, dict):
         raise AmemError("Not a JSON object.")
     return fields
@@ -171,4 +171,7 @@ def _text_of(path: str, name: str) -> str:
     with open(path, "rb") as file:
         data = file.read(limits.IMPORT_BYTES + 1)
     limits.check_size(name, len(data), limits.IMPORT_BYTES)
+    if path.endswith(".jsonl"):
+        # A log that was cut inside a character has one bad line, not a bad encoding.
+        data = data.rstrip(bytes(range(0x80, 0x100)))
     return plain(decode(data, name)).replace("\r", "\n")

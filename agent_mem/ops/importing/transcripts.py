@@ -146,8 +146,15 @@ def _digest(workspace: Workspace, roots: list[str], events: Iterable[Event], pat
 def _typed(text: object) -> str:
     if not isinstance(text, str) or text.lstrip().startswith(_NOT_TYPED):
         return ""
-    # A tag that opens in mid-sentence and never closes is one that the user is talking about.
-    return _INJECTED.sub(lambda found: found[0] if found.start() and not found[2] else "", text).strip()
+    if text.lstrip().startswith("<command-") and "<command-args>" in text:
+        name, arguments = (text.partition(f"<command-{tag}>")[2].partition("</command-")[0] for tag in ("name", "args"))
+        return f"{name.strip()} {arguments.strip()}" if arguments.strip() else ""
+    return _INJECTED.sub(lambda found: found[0] if _is_talked_about(found) else "", text).strip()
+
+
+def _is_talked_about(tag: re.Match[str]) -> bool:
+    """One that never closes, and stands in a sentence."""
+    return not tag[2] and (tag.start() > 0 or tag[0].partition(">")[2].startswith(" "))
 
 
 def _short(workspace: Workspace, text: str, length: int) -> str:

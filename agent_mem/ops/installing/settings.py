@@ -56,6 +56,16 @@ class JsonFile:
         return None if self.value(text) in ({}, self._required) and not json_text.has_comments(text) else text
 
 
+def check_syntax(edits: Edits, client: Client, place: Place) -> None:
+    path = place_in(edits, place)
+    if not path or not edits.exists(path) or edits.leads_outside(path):
+        return
+    if path.endswith(".toml"):
+        _toml_server(edits.read(path) or "", edits.shown(path))
+    else:
+        JsonFile(edits, client, place).value(edits.read(path) or "")
+
+
 def hook_part(edits: Edits, client: Client) -> Part | None:
     if not client.hook_settings:
         return None

@@ -30,7 +30,7 @@ const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").
 
 function searchable(entry) {
   const { id, title, text, tags = [], author, source, path, refs = [], notes = [] } = entry;
-  const parts = [id, title, text, tags.join(" "), author, source, path];
+  const parts = [id, title, text, ...tags.map((tag) => `#${tag}`), author, source, path];
   return folded([...parts, ...refs.map((ref) => ref.path), ...notes.map((note) => note.text)].join("\n"));
 }
 

@@ -80,6 +80,8 @@ addEventListener("keydown", (event) => {
   if (isPlain && press(event) !== false) event.preventDefault();
 });
 addEventListener("hashchange", followAddress);
+// A link to the address that is already shown changes no hash.
+addEventListener("click", ({ target }) => target.closest("a.id")?.hash === location.hash && followAddress());
 
 document.title = `${data.project}: memory`;
 byId("project").textContent = data.project;
