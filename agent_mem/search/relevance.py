@@ -20,6 +20,8 @@ _RARE = 150
 _CANDIDATES = 20
 _MOST_SENTENCES, _MOST_WORDS = 120, 400
 _COVER = 0.5
+# An error with this many words of a problem matches it, however long that is.
+_ENOUGH_STEMS = 5
 # In words, for each matched word after the first.
 _OPENING, _NEAR = 25, 4
 # How people ask for anything, and how tools report any failure.
@@ -186,11 +188,20 @@ def matching_error(index: Index, scope: Scope, command: str, output: str, most: 
     nums = sorted(lessons, key=held.__getitem__)[-_CANDIDATES:]
     stems, scores = {word[:5] for word in said}, {}
     for row in _best(index, scope, dict.fromkeys(nums, 0.0), _CANDIDATES):
-        problem = {word[:5] for word in _pieces(row.entry.problem or row.entry.text.partition("\n")[0])}
-        shared = len(problem & stems)
-        if shared >= min(2, len(problem)) > 0 and (shared >= _COVER * len(problem) or shared >= 5):
-            scores[row.num] = shared**2 / len(problem)
+        text = row.entry.problem or row.entry.text.partition("\n")[0]
+        if _may_be_covered(text, stems):
+            problem = {word[:5] for word in _pieces(text)}
+            shared = len(problem & stems)
+            if shared >= min(2, len(problem)) > 0 and shared >= min(_COVER * len(problem), _ENOUGH_STEMS):
+                scores[row.num] = shared**2 / len(problem)
     return _best(index, scope, scores, most)
+
+
+def _may_be_covered(text: str, stems: set[str]) -> bool:
+    """Rules most lessons out by their plain words, which is far quicker than taking them apart."""
+    plain = {word for word in text.split() if word.isascii() and word.isalpha() and word.islower()}
+    own, lowered = {word[:5] for word in plain - STOP_WORDS - _ANY_FAILURE}, fold(text).lower()
+    return sum(stem.partition(" ")[0] in lowered for stem in stems) >= min(_COVER * len(own), _ENOUGH_STEMS)
 
 
 def _pieces(text: str) -> list[str]:

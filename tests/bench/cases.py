@@ -165,5 +165,5 @@ CASES = [
     Case("reflect", reflect, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=3),
     Case("defrag", defrag, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=3),
     Case("pull", pull, Target(1, "s"), peak_mb=500, rounds=5),
-    Case("index", first_index, Target(25), Target(250), peak_mb=300, rounds=3),
+    Case("index", first_index, Target(25), Target(250), peak_mb=300, rounds=7),
 ]
