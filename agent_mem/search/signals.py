@@ -48,8 +48,8 @@ def neighbours(index: Index, entry: Traits) -> Scores:
     after = (_AFTER_A_QUESTION if entry.asks else _AFTER[0], *_AFTER[1:])
     for side, order, weights in ((">", "ASC", after), ("<", "DESC", _BEFORE)) if entry.session else ():
         query = (
-            "SELECT num FROM rows WHERE session != '' AND session = ?1 AND created BETWEEN ?2 AND ?3 "
-            f"AND (created != ?4 OR num {side} ?5) ORDER BY created {order}, num {order} LIMIT {len(weights)}"
+            "SELECT num FROM rows WHERE session != '' AND session = ? AND created BETWEEN ? AND ? "
+            f"AND (created != ? OR num {side} ?) ORDER BY created {order}, num {order} LIMIT {len(weights)}"
         )
         span = sorted((entry.created, entry.created + (HOUR if side == ">" else -HOUR)))
         near = index.database.execute(query, [entry.session, *span, entry.created, entry.num])

@@ -84,7 +84,7 @@ def test_without_a_usable_store_nothing_is_offered_said_or_made(empty, tab):
 
 
 def test_every_source_belongs_to_a_parameter():
-    context = click.Context(amem)
+    context = click.Context(amem, **amem.context_settings)
     commands = [amem, *(amem.get_command(context, name) for name in amem.list_commands(context))]
     known = {name for command in commands for parameter in command.params for name in names_of(command, parameter)}
     assert set(SOURCES) - known == set()

@@ -13,7 +13,7 @@ from agent_mem.cli.app import COMMANDS, HIDDEN_COMMANDS, amem
 
 
 def command_paths(group=amem, path=()):
-    context = click.Context(group)
+    context = click.Context(group, **group.context_settings)
     for name in group.list_commands(context):
         yield (*path, name)
         if isinstance(child := group.get_command(context, name), click.Group):
@@ -22,7 +22,7 @@ def command_paths(group=amem, path=()):
 
 def parse(words):
     """Raises if the command would refuse these words. Nothing runs."""
-    command, context = amem, click.Context(amem)
+    command, context = amem, click.Context(amem, **amem.context_settings)
     while isinstance(command, click.Group):
         _, command, words = command.resolve_command(context, words)
     command.make_context(command.name, words, context)
