@@ -116,7 +116,8 @@ class Indexer:
             self._join_copies(entry_id)
         self._flush()
         self._database.executemany(
-            "INSERT INTO tallies VALUES (?, ?, ?) ON CONFLICT (layer, mark) DO UPDATE SET total = total + excluded.total",
+            "INSERT INTO tallies VALUES (?, ?, ?) "
+            "ON CONFLICT (layer, mark) DO UPDATE SET total = total + excluded.total",
             [(*key, change) for key, change in self._tallies.items() if change],
         )
         self._database.executemany(
