@@ -46,7 +46,8 @@ def rank(
     expressions = [any_of((*term.whole, *term.parts)) for term in terms]
     if span and mode == "auto":
         others = (expression for term, expression in zip(terms, expressions, strict=True) if term not in of_time)
-        if not any(map(matcher.has_any, others)) and (dated := _of_that_time(index, scope, span, of_time, limit)).total:
+        is_about_more = any(matcher.newest(expression, 1) for expression in others)
+        if not is_about_more and (dated := _of_that_time(index, scope, span, of_time, limit)).total:
             return dated
     matching = " AND ".join(map(_required, terms)) if mode == "and" else " OR ".join(expressions)
     by_term, is_complete = matcher.by_term(expressions, matching if mode == "and" else "", near)

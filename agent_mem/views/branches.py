@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from agent_mem.model.places import MAIN
+from agent_mem.model.paths import is_hidden
+from agent_mem.model.places import MAIN, PURGED
 from agent_mem.model.shortening import shortened
 from agent_mem.views.lines import counted, entry_count
 
@@ -71,7 +72,7 @@ def _file_diff(file: "FileDiff", verbose: bool) -> list[str]:
 
 def _outcome(arrived: "Arrived") -> list[str]:
     notes = {
-        "Prose changed in": [path for path in arrived.files if path.endswith(".md")],
+        "Prose changed in": [path for path in arrived.files if path != PURGED and not is_hidden(path)],
         "Edited on one side and forgotten on the other, so forgotten with the edit (`amem restore ID`)": (
             arrived.forgotten_with_edit
         ),

@@ -87,6 +87,7 @@ def test_a_closed_pipe_does_not_fail_a_command(project):
 @pytest.mark.parametrize("stream", ["stdout", "stderr"])
 def test_a_closed_pipe_does_not_hide_a_failure(project, stream):
     assert run_with_closed(stream, project, "--json", "forget", "nothing").returncode == 1
+    assert project.texts() == []
 
 
 def test_a_warning_that_nobody_reads_does_not_hold_back_the_answer(project):

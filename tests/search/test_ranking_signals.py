@@ -135,3 +135,9 @@ def test_a_technology_is_found_by_its_other_names(project):
 def test_a_short_word_is_not_mended_into_another(project):
     project.remember("Brotli decoding is optional")
     assert ranked(project, "decide") == []
+
+
+def test_a_word_that_only_a_hidden_entry_has_does_not_hide_the_entries_of_a_date(project):
+    project.load([{"id": "then", "text": "Moved the queue", "created": "2020-05-06T10:00:00Z"}])
+    project.ok("forget", project.remember("The pier was dredged"))
+    assert ranked(project, "dredged in May 2020") == ["then"]

@@ -158,3 +158,10 @@ def test_lessons_that_the_npm_tool_left_on_branches_reach_main(empty):
         assert decisions(project).count(f"Merged branch: {name}") == 1
     assert sum(text.startswith("Resume streams") and "five minutes" in text for text in project.texts()) == 1
     assert forgotten not in {entry["id"] for entry in project.entries()}
+
+
+def test_a_changed_file_is_named_whatever_its_suffix(project):
+    project.ok("branch", "hours")
+    project.ok("write", "memory/hours.txt", "Open until dusk")
+    project.ok("switch", "main")
+    assert "Prose changed in: memory/hours.txt\n" in project.ok("merge", "hours")
