@@ -62,7 +62,7 @@ class Document:
         if not self._by_id[block.id]:
             del self._by_id[block.id]
         self._by_id.setdefault(entry_id, []).append(block)
-        block.id, block.raw = entry_id, write_entry(entry).replace("\n", self.newline)
+        block.id, block.raw = entry_id, self._written(entry)
 
     def prose(self) -> str:
         return "".join(block.raw for block in self.blocks if not block.id)
@@ -87,7 +87,7 @@ class Document:
             self._clear(block)
         if self.read(first) != entry:
             self.write_id_down(first)
-            first.raw = write_entry(entry).replace("\n", self.newline)
+            first.raw = self._written(entry)
 
     def remove(self, entry_id: str) -> None:
         for block in self._by_id.pop(entry_id, ()):
@@ -96,10 +96,13 @@ class Document:
     def write_id_down(self, block: Block) -> None:
         """With those of its twins, whose derived ids would shift without it."""
         for twin in self._twins.pop(block.twins, ()):
-            twin.raw, twin.twins = write_entry(self.read(twin)).replace("\n", self.newline), ""
+            twin.raw, twin.twins = self._written(self.read(twin)), ""
 
     def render(self) -> str:
         return "".join(block.raw for block in (self._mended() if self._edited else self.blocks))
+
+    def _written(self, entry: Entry) -> str:
+        return write_entry(entry).replace("\n", self.newline)
 
     def _append(self, entry: Entry) -> None:
         while self.blocks and not self.blocks[-1].raw:

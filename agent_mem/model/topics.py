@@ -221,8 +221,5 @@ def _path_or_identifier(word: str) -> str | None:
     if "-" not in word and ("_" in last or (stem and _is_acronym_or_camel_case(last or "."))):
         return last
     owner = stem.rpartition(".")[2]  # PoolManager.clear
-    return (
-        owner
-        if "-" not in word and owner.isalnum() and not owner.isupper() and _is_acronym_or_camel_case(owner)
-        else None
-    )
+    is_class = owner.isalnum() and not owner.isupper() and _is_acronym_or_camel_case(owner)
+    return owner if is_class and "-" not in word else None

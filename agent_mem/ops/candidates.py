@@ -8,7 +8,7 @@ from agent_mem.ops.status import branch_names
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import TAG
 from agent_mem.search.scope import LAST, Scope, select
-from agent_mem.search.tallies import top_topics
+from agent_mem.search.tallies import marks_starting, top_topics
 
 _MOST = 200
 
@@ -35,9 +35,7 @@ def topics(workspace: Workspace, start: str) -> list[Candidate]:
 
 
 def tags(workspace: Workspace, start: str) -> list[Candidate]:
-    query = "SELECT DISTINCT substr(mark, 2) FROM marks WHERE mark BETWEEN ? AND ? LIMIT ?"
-    first = TAG + start.casefold()
-    return [Candidate(tag) for (tag,) in workspace.index.database.execute(query, [first, first + LAST, _MOST])]
+    return list(map(Candidate, marks_starting(workspace.index, TAG, start.casefold(), _MOST)))
 
 
 def commits(workspace: Workspace, start: str) -> list[Candidate]:

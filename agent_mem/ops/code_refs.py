@@ -14,7 +14,7 @@ from agent_mem.model.entry import Entry, Ref
 from agent_mem.ops.records import RefStatus
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import CODE_PATH, JSON_LIST
-from agent_mem.search.scope import LAST, Scope, select
+from agent_mem.search.scope import Scope, select
 from agent_mem.store.project_files import SOURCE_BYTES, ProjectFiles, is_private, relative_to
 
 if TYPE_CHECKING:
@@ -46,15 +46,16 @@ def project_path(workspace: Workspace, given: str) -> str:
     return path
 
 
-def moved_into(workspace: Workspace, place: str) -> list[str]:
+def moved_into(workspace: Workspace, place: str) -> tuple[str, ...]:
     """The cited paths whose files have been renamed to `place`, or to something under it."""
+    from agent_mem.search.tallies import marks_starting
+
     files, checker = ProjectFiles(workspace.store.project), RefChecker(workspace)
-    query = "SELECT DISTINCT mark FROM marks WHERE mark BETWEEN ? AND ?"
-    marks = workspace.index.database.execute(query, [CODE_PATH, CODE_PATH + LAST]).fetchall()
-    gone = json.dumps([mark for (mark,) in marks if not files.exists(mark.removeprefix(CODE_PATH))])
+    gone = [CODE_PATH + path for path in marks_starting(workspace.index, CODE_PATH) if not files.exists(path)]
     citing = f"num IN (SELECT num FROM marks WHERE mark IN {JSON_LIST})"
-    refs = {ref for row in select(workspace.index, Scope(workspace.branch), citing, gone) for ref in row.entry.refs}
-    return sorted({ref.path for ref in refs if f"{checker.status(ref).moved_to or ''}/".startswith(f"{place}/")})
+    rows = select(workspace.index, Scope(workspace.branch), citing, json.dumps(gone))
+    moved = (status for row in rows for status in checker.statuses(row.entry) if status.moved_to)
+    return tuple(sorted({status.path for status in moved if f"{status.moved_to}/".startswith(f"{place}/")}))
 
 
 def _readings(workspace: Workspace, files: ProjectFiles, given: str) -> list[str]:

@@ -145,7 +145,7 @@ def _scope(workspace: Workspace, filters: Filters) -> Scope:
 
         rewind_index(workspace, known_at)
     code_path, topic = filters.get("path") or "", filters.get("topic") or ""
-    former_paths: list[str] = []
+    former_paths: tuple[str, ...] = ()
     if code_path:
         from agent_mem.ops.code_refs import moved_into, project_path
 
@@ -161,7 +161,7 @@ def _scope(workspace: Workspace, filters: Filters) -> Scope:
         as_of=as_of,
         known_at=known_at,
         code_path=code_path,
-        former_paths=former_paths or (),
+        former_paths=former_paths,
         topic=topic,
         tags=each(filters.get("tags"), lambda tag: tag.lstrip("#")),
         kinds=each(filters.get("kind"), lambda kind: choice("kind", kind, (*KINDS, PROSE))),

@@ -12,6 +12,7 @@ _UNITS = {"day": 1, "week": 7, "month": 30, "year": 365}
 _COUNTING = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _NUMBERS = {word: number for number, word in enumerate(_COUNTING, 1)} | {"a": 1, "few": 3}
 _BEFORE_A_TIME = ("in", "last", "this", "during", "of", "early", "late", "mid", "on", "from", "since", "around")
+_OF_TIME = {*_MONTH_NUMBERS, *_WEEKDAYS, *_UNITS, *_NUMBERS, *_BEFORE_A_TIME, "today", "yesterday", "ago"}
 
 Span = tuple[int, int]
 
@@ -36,8 +37,7 @@ def named_span(question: str, now: int) -> Span | None:
 
 def could_name_a_time(term: str) -> bool:
     """`term` is in lower case, with spaces for its punctuation."""
-    known = (*_MONTH_NUMBERS, *_WEEKDAYS, *_UNITS, *_NUMBERS, *_BEFORE_A_TIME, "today", "yesterday", "ago")
-    return all(_is_year(word) or _day_number(word) or {word, word[:-1]} & {*known} for word in term.split())
+    return all(_is_year(word) or _day_number(word) or {word, word[:-1]} & _OF_TIME for word in term.split())
 
 
 def _is_the_verb_may(before: str, word: str, after: str) -> bool:

@@ -1,4 +1,4 @@
-"""How many live entries each file and topic has, at a cost that does not grow with the store."""
+"""Which marks there are, and how many live entries each file and topic has, without a visit to each entry."""
 
 from collections import Counter
 
@@ -15,6 +15,12 @@ def entries_by_home(index: Index, branch: str) -> dict[str, int]:
 def top_topics(index: Index, branch: str, limit: int | None = None) -> list[tuple[str, int]]:
     totals = _tally(index, branch, TOPIC, limit)
     return sorted(totals.items(), key=lambda item: (-item[1], item[0]))[:limit]
+
+
+def marks_starting(index: Index, kind: str, start: str = "", limit: int = -1) -> list[str]:
+    """The tags, topics or cited paths that any row has, in order."""
+    query = "SELECT DISTINCT mark FROM marks WHERE mark BETWEEN ? AND ? LIMIT ?"
+    return [mark[1:] for (mark,) in index.database.execute(query, [kind + start, kind + start + LAST, limit])]
 
 
 def _tally(index: Index, branch: str, kind: str, limit: int | None) -> dict[str, int]:

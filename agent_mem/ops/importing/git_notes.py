@@ -40,15 +40,12 @@ def read(workspace: Workspace, source: Source) -> Iterator[Found]:
         branch = MAIN if note.ref in trunks else _branch_name(ref.removeprefix(_REFS), records)
         for (key, record), line in zip(records.items(), _lines_of(text, records), strict=True):
             label = f"Record {key[:40]}: "
-            try:
+            with source.skipping(ref, line, label):
                 found = _found(ref, line, key, record, branch, note.zone)._replace(label=label)
-            except AmemError as error:
-                source.skip(ref, line, f"{label}{error}")
-                continue
-            if not (key in on_main and _adds_nothing(found, on_main[key])):
-                yield found
-            if branch == MAIN:
-                on_main.setdefault(key, found)
+                if not (key in on_main and _adds_nothing(found, on_main[key])):
+                    yield found
+                if branch == MAIN:
+                    on_main.setdefault(key, found)
 
 
 def _lines_of(text: str, records: dict[str, Any]) -> Iterator[int]:
