@@ -17,6 +17,8 @@ _OWED, _SNAPSHOT = "(snapshot owed)", "(snapshot "
 
 def handle(workspace: Workspace, client: str, event: Event, delivery: str, *, is_heard: bool) -> str:
     """Gives the text for the model, if any."""
+    # First, so that the hooks' state from an earlier release is kept.
+    workspace.recover()
     with hook_state(workspace.store) as state:
         context = f"{event.session} {event.agent}"
         if event.kind == TOOL:

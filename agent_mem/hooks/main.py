@@ -12,8 +12,10 @@ from agent_mem.clients import client_named
 from agent_mem.clients.client import Client
 from agent_mem.clients.events import COMPACTING, PROMPT, START, SUBAGENT, TOOL, TURN_END, Payload, text_at
 from agent_mem.model import limits
+from agent_mem.store.checkout import find_checkout, upwards
 from agent_mem.store.hook_log import log_failure
 from agent_mem.store.locate import find_store
+from agent_mem.store.notices import save_notices
 from agent_mem.store.store import Store
 
 # Seconds. A start may have to build the index, and the end of a turn commits.
@@ -21,6 +23,7 @@ _DEADLINES = {None: 3, PROMPT: 4, TOOL: 4, COMPACTING: 4, SUBAGENT: 8, TURN_END:
 _LOCK_WAIT = 1
 # Claude Code comes last: its payloads have nothing that the others' lack.
 _CALLERS = ("cursor", "copilot", "gemini", "codex", "claude")
+_PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR")
 
 
 class _Call:
@@ -62,7 +65,7 @@ class _Call:
         self.kind = kind
         event = client.hooks.read(kind, payload)
         folder = os.path.realpath(event.folder if os.path.isdir(event.folder) else self.option("-C") or ".")
-        self.store = find_store(folder)
+        self.store = _store_of_session(folder, self.option("-C"), payload)
         if not self.store:
             return None
         from agent_mem.hooks.handlers import handle
@@ -72,11 +75,30 @@ class _Call:
         # Copilot drops what Claude Code's hooks print, so nothing may count as sent.
         is_heard = not (is_borrowed and client.name == "copilot")
         text = handle(workspace, client.name, event, _delivery(payload), is_heard=is_heard)
+        save_notices(self.store)
         if kind == TURN_END:
             # Such as a rule file that can no longer be refreshed. No one else would hear of it.
             for warning in workspace.warnings:
                 self.fail(warning)
         return client.hooks.reply(name, text) if text else None
+
+
+def _store_of_session(folder: str, given_project: str, payload: Payload) -> Store | None:
+    """Returns the store for the agent's folder or, once the agent has left the project, the project's store."""
+    roots = payload.get("workspace_roots")
+    named = [*map(text_at, roots if isinstance(roots, list) else ()), given_project]
+    named += [os.environ.get(variable, "") for variable in _PROJECT_VARIABLES]
+    projects = [os.path.realpath(project) for project in named if os.path.isdir(project)]
+    has_left = not any(_is_in_project(folder, project) for project in projects)
+    return next(filter(None, map(find_store, [*projects, folder] if has_left else [folder])), None)
+
+
+def _is_in_project(folder: str, project: str) -> bool:
+    """Another worktree of the project's repository counts as the project."""
+    if project in upwards(folder):
+        return True
+    here, there = find_checkout(folder), find_checkout(project)
+    return bool(here and there and here.common_dir == there.common_dir and here.root != there.root)
 
 
 def _caller(named: str, payload: Payload) -> Client:

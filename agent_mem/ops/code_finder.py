@@ -9,8 +9,9 @@ from agent_mem.model import fingerprints
 from agent_mem.model.entry import Ref
 from agent_mem.model.fingerprints import MISSING, Finding, Fingerprint, Source
 from agent_mem.store import disk
+from agent_mem.store.local_files import RENAMES
 from agent_mem.store.project_files import ListedFile, ProjectFiles
-from agent_mem.store.renames import RENAMES, rename_key
+from agent_mem.store.renames import rename_key
 from agent_mem.store.store import Store
 
 _SEARCHES_KEPT = 200
@@ -95,7 +96,7 @@ class CodeFinder:
 
     @cached_property
     def _searches(self) -> dict[str, Any]:
-        return self._store.load_local(RENAMES)
+        return self._store.load_sealed(RENAMES)
 
     @cached_property
     def _listing(self) -> list[ListedFile]:

@@ -26,7 +26,10 @@ from agent_mem.ops.workspace import Workspace
 from agent_mem.store import disk, recovery
 from agent_mem.store.head import git_dir
 from agent_mem.store.ignoring import ignore_store
+from agent_mem.store.project_files import ProjectFiles
 from agent_mem.store.project_git import in_project_index
+from agent_mem.store.recognition import is_store
+from agent_mem.store.shared_folder import claim_folder
 from agent_mem.store.store import Store
 
 _FOLDERS = ("system", "memory", "branches", "reflections", "archive")
@@ -90,7 +93,7 @@ def _planned(workspace: Workspace, force: bool) -> Initialized:
 
 def _set_up(workspace: Workspace, force: bool, follow_git: bool, named: list[Client]) -> Initialized:
     store = workspace.store
-    os.makedirs(store.root, exist_ok=True)
+    claim_folder(store)
     with workspace.locked():
         force = force or recovery.is_owed(store, "init")
         if _is_new(store):
@@ -111,20 +114,22 @@ def _set_up(workspace: Workspace, force: bool, follow_git: bool, named: list[Cli
 
 
 def _is_new(store: Store) -> bool:
-    return not store.exists(CONFIG) and not store.exists(ROADMAP)
+    return not is_store(store.root) or not (store.exists(CONFIG) or store.exists(ROADMAP))
 
 
 def make_store(workspace: Workspace, *, force: bool = False, follow_git: bool = False) -> Initialized:
     """The store alone, with no file of any agent."""
     store = workspace.store
-    os.makedirs(store.root, exist_ok=True)
+    claim_folder(store)
     with workspace.locked():
         is_new = _is_new(store)
         if not is_new and follow_git:
             config_set(workspace, "branches.follow_git", True)
         if not is_new and not force:
             return Initialized(store.root, False, [], False, False, None)
-        ignored = is_new and not git_dir(store) and not in_project_index(store) and ignore_store(store)
+        # A store in another tool's folder has its history already.
+        has_past = bool(git_dir(store)) and store.own_names() is None
+        ignored = is_new and not has_past and not in_project_index(store) and ignore_store(store)
         with changing(workspace, "init") as change:
             change.subject = "init: bootstrap context"
             change.keeps_file_rules = False
@@ -155,6 +160,9 @@ def _starting_files(workspace: Workspace) -> dict[str, str]:
 def _claude_rules(workspace: Workspace) -> str:
     file = os.path.join(workspace.store.project, "CLAUDE.md")
     if not os.path.isfile(file):
+        return ""
+    if not ProjectFiles(workspace.store.project).resolved("CLAUDE.md"):
+        workspace.warn("CLAUDE.md leads out of the project by a symbolic link, so it is not imported.")
         return ""
     try:
         limits.check_size("CLAUDE.md", os.path.getsize(file), limits.FILE_BYTES)

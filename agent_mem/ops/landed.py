@@ -6,6 +6,7 @@ from agent_mem.search.scope import ON_BRANCH
 from agent_mem.store.checkout import Checkout, resolve_ref
 from agent_mem.store.head import is_tracked
 from agent_mem.store.identity import current_identity
+from agent_mem.store.local_files import LANDED
 
 
 def landed_branches(workspace: Workspace, purposes: dict[str, str]) -> list[str]:
@@ -42,7 +43,7 @@ def _in_default_branch(workspace: Workspace, checkout: Checkout, code_branches: 
 
         return reachable_from(checkout, defaults, list(worked_on.values()))
 
-    merged = workspace.store.cached("landed.json", " ".join((*defaults, *worked_on.values())), contained)
+    merged = workspace.store.cached(LANDED, " ".join((*defaults, *worked_on.values())), contained)
     return {code for code, tip in worked_on.items() if tip in merged}
 
 

@@ -58,5 +58,5 @@ def merge_for_git(folder: str, base: str, ours: str, theirs: str, name: str) -> 
         # No file that git tracks may change under it, so the record stays in this clone.
         with suppress(OSError):
             store.prepare_local()
-            with open(store.absolute(LOCAL_OVERLAPS), "ab") as file:
+            with open(store.local(LOCAL_OVERLAPS.removeprefix(".local/")), "ab") as file:
                 file.write("".join(f"{record}\n" for record in overlap_records(path, merged.overlaps)).encode())

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from agent_mem.model.shortening import shortened
+from agent_mem.store.project_files import ProjectFiles
 
 _MOST_NAMES = 20
 _LONGEST_DESCRIPTION = 300
@@ -97,13 +98,7 @@ def _has(folder: str, *names: str) -> bool:
 
 
 def _read(folder: str, name: str) -> str:
-    if not _has(folder, name):
-        return ""
-    try:
-        with open(os.path.join(folder, name), encoding="utf-8-sig", errors="replace") as file:
-            return file.read()
-    except OSError:
-        return ""
+    return (ProjectFiles(folder).read(name) or b"").decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
 
 def _parsed(parse: Callable[[str], Any], folder: str, name: str) -> Any:

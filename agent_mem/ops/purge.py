@@ -21,17 +21,12 @@ from agent_mem.store import disk, recovery
 from agent_mem.store.active_branch import choose_branch, chosen_branch
 from agent_mem.store.head import is_tracked, read_head
 from agent_mem.store.history import History
+from agent_mem.store.local_files import GRAPH_DELIVERY, KEPT_BY_PURGE, REPLACED
 from agent_mem.store.rewriting import Rewrite, any_object_holds, restart_from
 from agent_mem.store.sharing_state import save_sharing_state, sharing_state
 from agent_mem.store.store import Store
 
 _SHORTEST = 4
-# The only copies of files that `install` replaced.
-_USERS_FILES = "replaced"
-# All else in .local/ is derived or short-lived, and may hold the text in a form that cannot be searched for.
-_LOCAL_KEPT = (".gitignore", "lock", "history", "active-branch.json", "sharing.json", "uses.sqlite", "installed.json")
-_GRAPH_RECORD = "graph-delivery.json"
-_GRAPH_KEPT = ("graph.json", "graph-lock", _GRAPH_RECORD)
 
 
 class Purged(NamedTuple):
@@ -169,9 +164,10 @@ def _erase_history(workspace: Workspace, erasure: Erasure, thorough: bool) -> in
 def _erase_local(store: Store, erasure: Erasure) -> None:
     delete_index(store)
     for item in os.scandir(store.local("")):
-        if item.name == _USERS_FILES:
+        # These are the only copies of files that `install` replaced. The rest is derived or short-lived.
+        if item.name == REPLACED:
             _erase_copies(item.path, erasure)
-        elif item.name not in _LOCAL_KEPT + _GRAPH_KEPT + recovery.NOTES:
+        elif item.name not in KEPT_BY_PURGE:
             with suppress(FileNotFoundError):
                 shutil.rmtree(item.path) if item.is_dir() else os.remove(item.path)
     if (name := chosen_branch(store)) != erasure.from_path(name):
@@ -192,7 +188,7 @@ def _erase_copies(folder: str, erasure: Erasure) -> None:
 def _erase_episodes(workspace: Workspace, yes: bool) -> list[str]:
     """Gives what of the graph is out of reach."""
     if not workspace.config.uses_graph:
-        was_used = os.path.exists(workspace.store.local(_GRAPH_RECORD))
+        was_used = os.path.exists(workspace.store.local(GRAPH_DELIVERY))
         return ["the graph, until memory.backend is graphiti again and `amem graph sync` has run"] * was_used
     if not yes:
         return []

@@ -17,8 +17,8 @@ from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import PROSE, Row
 from agent_mem.search.scope import ANY_STATE, Scope, select
 from agent_mem.store.head import is_tracked
+from agent_mem.store.local_files import REVIEW_HISTORIES
 
-_HISTORIES = "review-histories.json"
 _EXCERPT_LINES, _EXCERPT_CHARACTERS = 12, 2000
 
 
@@ -70,14 +70,14 @@ def _histories(workspace: Workspace, rows: list[Row], *, is_committed: bool) -> 
     versions: defaultdict[str, str] = defaultdict(str)
     for row in changed:
         versions[row.entry.id] += repr((row.layer, row.entry.stamps, [note.time for note in row.entry.notes]))
-    kept = workspace.store.load_local(_HISTORIES)
+    kept = workspace.store.load_sealed(REVIEW_HISTORIES)
     known = {name: kept[name] for name, version in versions.items() if kept.get(name, [""])[0] == version}
     if unknown := [row for row in changed if row.entry.id not in known]:
         for name, events in events_by_id(workspace, unknown).items():
             known[name] = [versions[name], *events[1:]]
         # In a tracked store, a teammate's change stands in the files before any commit of ours tells of it.
         if is_committed or not is_tracked(workspace.store):
-            workspace.store.save_cache(_HISTORIES, known)
+            workspace.store.save_cache(REVIEW_HISTORIES, known)
     return {name: list(map(Event._make, events)) for name, (_, *events) in known.items()}
 
 

@@ -95,7 +95,7 @@ def append(workspace: Workspace, entry: Entry) -> None:
         if store.read(path):
             raise AmemError(f".context/{path} is another file's name in other letters.", "Spell it as it is.")
         for file, content in workspace.missing_branch_files().items():
-            disk.replace_file(store.absolute(file), content or b"")
+            disk.replace_file(store.absolute(store.writable(file)), content or b"")
         header = header_for(entry.home)
         disk.replace_file(store.absolute(path), (header + appended(entry, last_line_of(header), "\n")).encode())
         disk.sync_folder(os.path.dirname(store.absolute(path)))

@@ -9,13 +9,21 @@ from agent_mem.errors import AmemError
 from agent_mem.model.moments import MINUTE
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.scope import Scope
-from agent_mem.search.semantic.model_files import DEFAULT_MODEL, ModelFiles, download, files_in, is_hub_name
+from agent_mem.search.semantic.model_files import (
+    DEFAULT_MODEL,
+    ModelFiles,
+    download,
+    downloaded_earlier,
+    files_in,
+    is_hub_name,
+)
+from agent_mem.store import trust
+from agent_mem.store.local_files import MODEL_DOWNLOAD, MODEL_WARNING
 
 if TYPE_CHECKING:
     from agent_mem.search.semantic.meaning import Meaning
     from agent_mem.search.semantic.vectors import Vectors
 
-_SAID, _DOWNLOAD = "semantic-warning.json", "semantic-download.json"
 # Without a connection, each try would hold up a search.
 _MINUTES_BETWEEN_TRIES = 10
 
@@ -40,7 +48,7 @@ def reading(
 
 def last_problem(workspace: Workspace) -> str:
     """Why the last search went without the model, if it did."""
-    return str(workspace.store.load_local(_SAID).get("problem", ""))
+    return str(workspace.store.load_sealed(MODEL_WARNING).get("problem", ""))
 
 
 def _unseen(done: int, total: int) -> None:
@@ -58,7 +66,7 @@ def _vectors_or_warning(workspace: Workspace) -> "Vectors | None":
     except OSError as error:
         problem = f"The model cannot be read: {error}."
     if problem != last_problem(workspace):
-        workspace.store.save_cache(_SAID, {"problem": problem})
+        workspace.store.save_cache(MODEL_WARNING, {"problem": problem})
         if problem:
             workspace.warn(f"Search goes by words alone for now, and says so only once. {problem}")
     return vectors
@@ -82,17 +90,32 @@ def _open_vectors(workspace: Workspace) -> "Vectors":
 
 def _downloaded(workspace: Workspace, name: str) -> ModelFiles | None:
     """The outcome is kept, since even importing the hub's client takes longer than a search."""
-    last = workspace.store.load_local(_DOWNLOAD)
+    last = workspace.store.load_sealed(MODEL_DOWNLOAD)
     if last.get("name") == name:
         if "folder" in last and (files := files_in(str(last["folder"]))):
             return files
         if "failure" in last and 0 <= workspace.now - last["time"] < _MINUTES_BETWEEN_TRIES * MINUTE:
             raise AmemError(*last["failure"])
     try:
-        folder = download(name)
+        folder = download(name) if _may_download(workspace) else downloaded_earlier(name)
     except AmemError as error:
         failure = (str(error), f"{error.hint} It is tried again after {_MINUTES_BETWEEN_TRIES} minutes.")
-        workspace.store.save_cache(_DOWNLOAD, {"name": name, "failure": failure, "time": workspace.now})
+        workspace.store.save_cache(MODEL_DOWNLOAD, {"name": name, "failure": failure, "time": workspace.now})
         raise AmemError(*failure) from error
-    workspace.store.save_cache(_DOWNLOAD, {"name": name, "folder": folder})
+    if not folder:
+        raise AmemError(
+            f"search.semantic is on in this store, but you have not allowed the download of {name}.",
+            "`amem config set search.semantic true` allows it.",
+        )
+    workspace.store.save_cache(MODEL_DOWNLOAD, {"name": name, "folder": folder})
     return files_in(folder)
+
+
+def _may_download(workspace: Workspace) -> bool:
+    """The setting alone is not enough, since config.yaml comes with a clone or a pull."""
+    return bool(os.environ.get("AMEM_MODEL")) or trust.is_trusted(workspace.store, trust.MODEL_DOWNLOAD, DEFAULT_MODEL)
+
+
+def allow_download(workspace: Workspace) -> None:
+    if not _may_download(workspace):
+        trust.grant_trust(workspace.store, trust.MODEL_DOWNLOAD, DEFAULT_MODEL)

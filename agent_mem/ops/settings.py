@@ -33,4 +33,8 @@ def config_set(workspace: Workspace, key: str, value: Value) -> SettingChanged:
     with changing(workspace, "config") as change:
         change.subject = f"config: {key} = {str(value).lower() if isinstance(value, bool) else value}"
         change.draft.write(CONFIG, with_values(change.draft.text(CONFIG), {key: None if value == "null" else value}))
+    if key == "search.semantic" and value:
+        from agent_mem.ops.semantic import allow_download
+
+        allow_download(workspace)
     return SettingChanged(key, value)

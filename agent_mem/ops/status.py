@@ -6,7 +6,7 @@ from agent_mem.model import moments
 from agent_mem.model.places import LOCAL_OVERLAPS, MAIN, OVERLAPS, split_layer
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.tallies import entries_by_home
-from agent_mem.store.head import Head, pending_paths, read_head
+from agent_mem.store.head import Head, is_tracked, pending_paths, read_head
 from agent_mem.store.sharing_state import sharing_state
 
 
@@ -31,6 +31,8 @@ class Status(NamedTuple):
     overlaps: list[str]
     # A teammate purged something that this copy's history still holds.
     purge_owed: bool
+    # Symbolic links among the pinned files. amem follows none, so their text reaches no agent.
+    linked_pins: list[str]
 
 
 def status(workspace: Workspace) -> Status:
@@ -42,7 +44,8 @@ def status(workspace: Workspace) -> Status:
         branch=workspace.branch,
         commits=head.commits,
         uncommitted=pending_paths(workspace.store, head),
-        last_message=head.subject or None,
+        # A tracked store's history lies in .local/, where a clone can put any words.
+        last_message=(head.subject or None) if head.is_own or not is_tracked(workspace.store) else None,
         last_time=moments.iso(head.time) if head.commit else None,
         entries=sum(entries_by_home(workspace.index, workspace.branch).values()),
         pinned_files=sum(path.startswith("system/") for path in files),
@@ -55,6 +58,7 @@ def status(workspace: Workspace) -> Status:
         conflicts=sorted(path for path, file in files.items() if file.conflicts),
         overlaps=_overlaps(workspace),
         purge_owed=sharing_state(workspace.store).purge_owed,
+        linked_pins=workspace.store.links("system"),
     )
 
 

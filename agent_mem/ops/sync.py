@@ -16,6 +16,8 @@ from agent_mem.model.rule_text import has_pinned
 from agent_mem.ops.snapshot import pinned_files
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import disk
+from agent_mem.store.project_files import ProjectFiles
+from agent_mem.store.recognition import is_store
 
 if TYPE_CHECKING:
     from agent_mem.ops.installing.edits import FileChange
@@ -36,7 +38,7 @@ def sync(workspace: Workspace, clients: Sequence[str] = (), *, remove: bool = Fa
     from agent_mem.ops.installing.edits import Edits
 
     chosen = choosing.named_clients(clients) or choosing.clients_in_project(workspace.store.project)
-    with workspace.locked() if os.path.isdir(workspace.store.root) and not dry_run else nullcontext():
+    with workspace.locked() if is_store(workspace.store.root) and not dry_run else nullcontext():
         edits = Edits(workspace)
         if remove:
             rules.remove_rules(edits, rules.targets_of(chosen))
@@ -88,7 +90,7 @@ def _loaded_texts(workspace: Workspace, rules: Rules) -> list[str]:
 
 
 def _rule_text(workspace: Workspace, path: str, limit: int = 0) -> str:
-    file = os.path.join(workspace.store.project, path)
+    file = ProjectFiles(workspace.store.project).resolved(path)
     with suppress(OSError):
         if os.path.isfile(file):
             return (disk.read_bytes(file) or b"")[: limit or None].decode(errors="replace")

@@ -97,6 +97,12 @@ def _check_it_can_be_tracked(workspace: Workspace) -> None:
         raise AmemError("This project is not in a git repository.", "Run `git init`, or share it with `amem push`.")
     if not tracking.has_git():
         raise AmemError("Tracking needs the git program.", "Install git, or share the store with `amem push`.")
+    if store.own_names() is not None and not is_tracked(store):
+        raise AmemError(
+            ".context/ also holds another tool's files, which git would then track too.", "Share it with `amem push`."
+        )
+    if os.path.islink(store.root):
+        raise AmemError(".context is a symbolic link, so git would track no file of it.", "Share it with `amem push`.")
     if os.path.isfile(own_git_dir(store)):
         raise AmemError(".context/ is a submodule or a worktree.", "Make it a plain folder first.")
     if state := unfinished(store):

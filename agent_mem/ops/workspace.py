@@ -4,7 +4,7 @@ import os
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
@@ -16,7 +16,9 @@ from agent_mem.store.active_branch import chosen_branch
 from agent_mem.store.checkout import head_commit
 from agent_mem.store.config import Config, NewerFormatError, load_config
 from agent_mem.store.head import git_dir
+from agent_mem.store.local_files import HEAD, JOURNAL, PLAN
 from agent_mem.store.lock import WAIT_SECONDS, StoreBusyError, hold_lock
+from agent_mem.store.notices import save_notices, take_notices
 from agent_mem.store.pack_schedule import note_packing, packing_is_due
 from agent_mem.store.store import Store
 
@@ -61,7 +63,7 @@ class Workspace:
             try:
                 if operation in _TAKING_IT_AS_IT_IS:
                     return operation(self, *args, **kwargs)
-                self._recover()
+                self.recover()
                 self.warn(*self.config.problems)
                 result = self._past_damaged_history(lambda: operation(self, *args, **kwargs))
             except sqlite3.DatabaseError as error:
@@ -75,19 +77,32 @@ class Workspace:
                     self._index = Index(self.store, self._wait, in_memory=True)
                 result = operation(self, *args, **kwargs)
         except (OSError, sqlite3.OperationalError) as error:
-            raise _explained(error, is_begun=os.path.exists(self.store.local("journal/plan"))) from error
+            raise _explained(error, is_begun=os.path.exists(self.store.local(PLAN))) from error
         finally:
             self.close()
+            self._pass_on_notices(is_saved=operation not in _TAKING_IT_AS_IT_IS)
         if recovery.is_owed(self.store, "purge") and not recovery.was_cut_short(self.store):
             self.warn("A purge was cut short, so its text may still be in the history. Run that purge again.")
         # Hooks, which wait less for the lock, have a deadline too.
         if self._took_lock and self._wait >= WAIT_SECONDS and packing_is_due(self.store):
             self._pack()
+            self._pass_on_notices()
         return result
 
-    def _recover(self) -> None:
+    def _pass_on_notices(self, *, is_saved: bool = True) -> None:
+        """Nobody reads a hook's warnings, so its notices are saved for the next command."""
+        if self._wait < WAIT_SECONDS:
+            save_notices(self.store)
+        elif is_saved:
+            self.warn(*take_notices(self.store))
+        else:
+            self.warn(*self.store.notices)
+            self.store.notices.clear()
+
+    def recover(self) -> None:
         """For operations that take no lock too. It never waits: whoever holds the lock has done this already."""
-        if recovery.was_cut_short(self.store) or self._has_unfinished_change():
+        is_new_here = os.path.lexists(os.path.join(self.store.root, ".local")) and not self.store.is_adopted()
+        if is_new_here or recovery.was_cut_short(self.store) or self._has_unfinished_change():
             with suppress(AmemError, OSError), self.locked(wait=0):
                 pass
 
@@ -108,25 +123,13 @@ class Workspace:
                 raise
             hint = "`amem status` and `amem log` show how far it came. Run it again if need be."
             raise AmemError("Damage in the history, now repaired, cut the command short.", hint) from error
-        finally:
-            self._tell_of_repair()
 
     def repair_history(self) -> bool:
         """Tells whether it was damaged."""
         from agent_mem.store.repair import repair_history
 
         with self.locked():
-            was_damaged = repair_history(self.store)
-        self._tell_of_repair()
-        return was_damaged
-
-    def _tell_of_repair(self) -> None:
-        """Nobody reads a hook's warnings, so its notice waits for the next command that writes."""
-        is_heard = self._took_lock and self._wait >= WAIT_SECONDS
-        if is_heard and (notice := self.store.load_local("repaired.json").get("notice")):
-            self.warn(notice)
-            with suppress(OSError):
-                os.remove(self.store.local("repaired.json"))
+            return repair_history(self.store)
 
     def _pack(self) -> None:
         from agent_mem.store.history import History
@@ -242,7 +245,12 @@ class Workspace:
         if self._is_locked:
             yield
             return
-        with hold_lock(self.store, self._wait if wait is None else wait), recovery.writing(self.store):
+        with hold_lock(self.store, self._wait if wait is None else wait), ExitStack() as stack:
+            if not self.store.is_adopted():
+                from agent_mem.store.adoption import adopt
+
+                adopt(self.store)
+            stack.enter_context(recovery.writing(self.store))
             self._is_locked = self._took_lock = True
             try:
                 # Start from a new connection: the file that an older one reads may have been replaced.
@@ -259,14 +267,14 @@ class Workspace:
                 self._is_locked = False
 
     def _has_unfinished_change(self) -> bool:
-        return os.path.exists(self.store.local("journal")) or recovery.is_append_unfinished(self.store)
+        return os.path.exists(self.store.local(JOURNAL)) or recovery.is_append_unfinished(self.store)
 
 
 def _lost_its_head(store: Store) -> bool:
     """That raises nothing later: it reads as a history with no commit."""
     folder = git_dir(store)
     try:
-        return bool(folder) and len(head_commit(folder, folder)) != 40 and os.path.exists(store.local("head.json"))
+        return bool(folder) and len(head_commit(folder, folder)) != 40 and os.path.exists(store.local(HEAD))
     except ValueError:
         # A NUL in the ref's name.
         return True

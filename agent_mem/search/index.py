@@ -4,27 +4,25 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from agent_mem.model.entry import Entry
 from agent_mem.model.paths import is_hidden
 from agent_mem.model.places import CONFIG, PURGED
 from agent_mem.search.rows import JSON_LIST, PROSE, ROW_COLUMNS, SCHEMA, VERSION, IndexedFile, Row, unpack
-from agent_mem.store import disk
+from agent_mem.store import databases, disk
+from agent_mem.store.local_files import INDEX
 from agent_mem.store.store import Store
 
 if TYPE_CHECKING:
     from agent_mem.search.indexer import Indexer
 
-_FILE = "index.sqlite"
 _TEXT_FILES = (".md", ".markdown", ".txt", ".yaml", ".yml")
 
 
 def delete_index(store: Store) -> None:
-    for name in (_FILE, f"{_FILE}-journal"):
-        with suppress(FileNotFoundError):
-            os.remove(store.local(name))
+    databases.remove_database(store, INDEX)
 
 
 class Index:
@@ -37,11 +35,21 @@ class Index:
         self._open()
 
     def _open(self) -> None:
-        path = self._store.local(_FILE)
-        self._on_disk = os.path.exists(path) and not self.in_memory
-        self._connect(path if self._on_disk else ":memory:")
+        self._connect(self._store.local(INDEX) if not self.in_memory and self._is_own() else ":memory:")
         self._is_usable: bool = self.database.execute("PRAGMA user_version").fetchone()[0] == VERSION
         self.files = self._load_files() if self._is_usable else {}
+
+    def _is_own(self) -> bool:
+        """Whether this copy of the store built it. Another index could hold text that no file has."""
+        store = self._store
+        if databases.has_side_files(store, INDEX) and not os.path.exists(self._writing_mark()):
+            # A writer may have finished between those two looks.
+            return not databases.has_side_files(store, INDEX) and databases.is_sealed(store, INDEX)
+        return databases.is_sealed(store, INDEX)
+
+    def _writing_mark(self) -> str:
+        """While this file exists, the journal beside the index is ours."""
+        return self._store.local(f"index-writing-{self._store.seal}")
 
     def _connect(self, path: str) -> None:
         self.database = sqlite3.connect(path, timeout=self._wait, isolation_level=None)
@@ -108,8 +116,9 @@ class Index:
         self.close()
         if not self.in_memory:
             delete_index(self._store)
-        self._connect(":memory:" if self.in_memory else self._store.local(_FILE))
-        self.database.executescript(f"BEGIN; {SCHEMA} PRAGMA user_version = {VERSION}; COMMIT;")
+        self._connect(":memory:" if self.in_memory else self._store.local(INDEX))
+        header = f"{databases.seal_statement(self._store)} PRAGMA user_version = {VERSION};"
+        self.database.executescript(f"BEGIN; {SCHEMA} {header} COMMIT;")
         self._is_usable, self.files = True, {}
 
     def tail_of(self, path: str) -> bytes:
@@ -137,12 +146,16 @@ class Index:
     def _writing(self) -> Iterator["Indexer"]:
         from agent_mem.search.indexer import Indexer
 
+        if not self.in_memory:
+            disk.write_new(self._writing_mark(), b"", durable=False)
         self.database.execute("PRAGMA cache_size=-32000")
         self.database.execute("BEGIN IMMEDIATE")
         with self.database:
             indexer = Indexer(self.database, self._store)
             yield indexer
             indexer.finish()
+        if not self.in_memory:
+            os.remove(self._writing_mark())
         self.files = self._load_files()
 
     @contextmanager

@@ -5,6 +5,7 @@ from typing import Any
 from agent_mem.errors import AmemError
 from agent_mem.model.places import CONFIG
 from agent_mem.model.settings import FORMAT, OLD_SETTINGS, SETTINGS, Value, typed_value
+from agent_mem.store import local_files
 from agent_mem.store.store import Store
 from agent_mem.version import __version__
 
@@ -57,4 +58,4 @@ def parse_config(text: str) -> dict[str, Any]:
 
 def load_config(store: Store) -> Config:
     text = store.text(CONFIG)
-    return Config(store.cached("config.json", text, lambda: parse_config(text)) if text else {})
+    return Config(store.cached(local_files.CONFIG, text, lambda: parse_config(text)) if text else {})

@@ -13,13 +13,19 @@ from dulwich.object_store import DiskObjectStore
 from dulwich.objects import S_ISGITLINK, Commit, ObjectID, ShaFile, Tag, Tree
 
 from agent_mem.store import disk
-from agent_mem.store.checkout import head_ref
+from agent_mem.store.checkout import head_ref, is_ref_name, object_name
 from agent_mem.store.head import git_dir
 from agent_mem.store.history import close_packs
+from agent_mem.store.history_escapes import find_escapes
+from agent_mem.store.local_files import HEAD
 from agent_mem.store.store import Store
 
 _NAME = re.compile(r"[0-9a-f]{40}")
 _PACKED_REFS = re.compile(r"(?:(?:#.*|\^[0-9a-f]{40}|[0-9a-f]{40} refs/\S+)\n)+")
+_USUAL_PATH = re.compile(
+    r"HEAD|index|config|commondir|packed-refs|refs(/heads(/main|/master)?)?"
+    r"|objects(/info/alternates|[/0-9a-f]*|/pack/pack-[0-9a-f]+\.(pack|idx))"
+)
 FOLDERS = ("objects", "refs")
 
 
@@ -33,9 +39,13 @@ class Damage(NamedTuple):
         return bool(self.files or self.lost)
 
     def __str__(self) -> str:
-        more = f" and {len(self.files) - 3} more" * (len(self.files) > 3)
-        files = [f"corrupt or missing: {', '.join(self.files[:3])}{more}"] * bool(self.files)
-        return "; ".join(files + [f"objects that cannot be read: {len(self.lost)}"] * bool(self.lost))
+        # A stranger may have chosen the words of any other name.
+        names = [path if _USUAL_PATH.fullmatch(path) else "a file of unknown name" for path in self.files[:3]]
+        more = f" and {len(self.files) - 3} more" if len(self.files) > 3 else ""
+        parts = [f"corrupt or missing: {', '.join(names)}{more}"] if names else []
+        if self.lost:
+            parts.append(f"objects that cannot be read: {len(self.lost)}")
+        return "; ".join(parts)
 
 
 class Objects:
@@ -101,6 +111,8 @@ class Objects:
 
 def find_damage(store: Store) -> Damage:
     folder = git_dir(store)
+    if folder and (escapes := find_escapes(folder)):
+        return Damage(escapes, set())
     # Another hash or ref format would look corrupt.
     if not folder or re.search(r"(?i)objectformat *= *sha256|refstorage *= *reftable", _text(folder, "config")):
         return Damage([], set())
@@ -121,22 +133,18 @@ def find_damage(store: Store) -> Damage:
 
 
 def last_known_commit(store: Store) -> str:
-    return str(store.load_local("head.json").get("commit", ""))
+    return object_name(store.load_local(HEAD).get("commit"))
 
 
 def read_refs(folder: str) -> dict[str, str]:
     """Each ref that is not symbolic, with its object. That is empty for a corrupt one."""
     lines = (line.partition(" ") for line in _text(folder, "packed-refs").splitlines())
-    refs = {ref: name for name, _, ref in lines if _NAME.fullmatch(name) and _is_ref(ref)}
+    refs = {ref: name for name, _, ref in lines if _NAME.fullmatch(name) and is_ref_name(ref)}
     for path in ("HEAD", *_files_under(folder, "refs")):
         text = _text(folder, path).strip()
-        if not path.endswith((".lock", ".amem-tmp")) and not (text[:5] == "ref: " and _is_ref(text[5:])):
+        if not path.endswith((".lock", ".amem-tmp")) and not (text[:5] == "ref: " and is_ref_name(text[5:])):
             refs[path] = text if _NAME.fullmatch(text) and text.strip("0") else ""
     return refs
-
-
-def _is_ref(text: str) -> bool:
-    return text.startswith("refs/") and text.isprintable() and ".." not in text and "\ufffd" not in text
 
 
 def _corrupt_tables(folder: str) -> Iterator[str]:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from agent_mem.store import disk
 from agent_mem.store.checkout import head_commit
+from agent_mem.store.local_files import HEAD, HISTORY
+from agent_mem.store.recognition import is_store
 from agent_mem.store.store import Store
-
-_CACHE = "head.json"
 
 
 class Committed(NamedTuple):
@@ -24,6 +24,8 @@ class Head(NamedTuple):
     time: int
     since_reflection: int
     files: dict[str, Committed]
+    # False if amem did not make or fetch this commit here. It may then have come with a cloned or unpacked project.
+    is_own: bool = True
 
 
 NO_HISTORY = Head("", 0, "", 0, 0, {})
@@ -35,12 +37,15 @@ def own_git_dir(store: Store) -> str:
 
 def tracked_git_dir(store: Store) -> str:
     """In a store that the project tracks, a nested `.git` would be recorded as an empty gitlink."""
-    return store.local("history")
+    return store.local(HISTORY)
 
 
 def git_dir(store: Store) -> str:
     """Empty if the store has no history yet."""
-    return next(filter(os.path.isdir, (own_git_dir(store), tracked_git_dir(store))), "")
+    # A link could lead to any repository, the project's own included.
+    if os.path.isdir(own_git_dir(store)) and not os.path.islink(own_git_dir(store)):
+        return own_git_dir(store)
+    return tracked_git_dir(store) if os.path.isdir(tracked_git_dir(store)) else ""
 
 
 def is_tracked(store: Store) -> bool:
@@ -48,7 +53,8 @@ def is_tracked(store: Store) -> bool:
         return folder == tracked_git_dir(store)
     from agent_mem.store.project_git import in_project_index, visible_to_project
 
-    return in_project_index(store) or visible_to_project(store)
+    # git can track a link, but not the files behind it.
+    return not os.path.islink(store.root) and (in_project_index(store) or visible_to_project(store))
 
 
 def read_head(store: Store) -> Head:
@@ -56,24 +62,24 @@ def read_head(store: Store) -> Head:
     commit = folder and head_commit(folder, folder)
     if not commit:
         return NO_HISTORY
-    saved = store.load_local(_CACHE)
-    if saved.get("commit") == commit and saved.keys() == set(Head._fields):
+    saved = store.load_sealed(HEAD)
+    if saved.get("commit") == commit and saved.keys() | {"is_own"} == set(Head._fields):
         return Head(**saved)._replace(files={path: Committed(*file) for path, file in saved["files"].items()})
     from agent_mem.store.history import History
 
     with History(store) as history:
-        head = history.describe_head()
+        head = history.describe_head()._replace(is_own=False)
     save_head(store, head)
     return head
 
 
 def is_blank(store: Store) -> bool:
     """No store, or what a clone that was killed leaves of one."""
-    return not store.scan() and not read_head(store).commit
+    return not is_store(store.root) or (not store.scan() and not read_head(store).commit)
 
 
 def save_head(store: Store, head: Head) -> None:
-    store.save_cache(_CACHE, head._asdict())
+    store.save_cache(HEAD, head._asdict())
 
 
 def blob_id(data: bytes | memoryview) -> str:

@@ -34,6 +34,7 @@ from agent_mem.store.head import (
     save_head,
     tracked_git_dir,
 )
+from agent_mem.store.history_escapes import find_escapes
 from agent_mem.store.identity import Identity
 from agent_mem.store.large_blobs import LARGE, has_large, write_blob
 from agent_mem.store.pack_schedule import note_commit
@@ -105,6 +106,9 @@ def create_history(store: Store, *, tracked: bool) -> str:
     """Built aside and moved into place, so that a crash leaves none or a whole one."""
     store.prepare_local()
     folder = tracked_git_dir(store) if tracked else own_git_dir(store)
+    if os.path.islink(folder):
+        os.remove(folder)
+        store.notices.append("Ignored and removed .context/.git, which was a symbolic link. A new history starts here.")
     staged = store.local("new-history")
     shutil.rmtree(staged, ignore_errors=True)
     past_stale_locks(lambda: _init_repository(staged))
@@ -130,6 +134,8 @@ class History:
         self._open()
 
     def _open(self) -> None:
+        if find_escapes(self.folder):
+            raise DamagedHistoryError("it links to files outside its folder")
         try:
             self.repo = Repo(controldir=self.folder, worktree=self.store.root)
         except (*_DAMAGE, ValueError) as error:

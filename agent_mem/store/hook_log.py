@@ -4,9 +4,9 @@ import os
 
 from agent_mem.model import moments
 from agent_mem.store import disk
+from agent_mem.store.local_files import HOOK_LOG, LAST_HOOK_FAILURE
 from agent_mem.store.store import Store
 
-LOG = "hook-errors.log"
 _MOST_BYTES = 64 * 1024
 
 
@@ -14,8 +14,11 @@ def log_failure(store: Store, cause: str) -> None:
     from agent_mem.model.redaction import redact
 
     store.prepare_local()
-    path = store.local(LOG)
+    path = store.local(HOOK_LOG)
     if os.path.exists(path) and os.path.getsize(path) > _MOST_BYTES:
         os.replace(path, path + ".1")
+    line = f"{moments.iso(disk.now())} {' '.join(redact(cause[:2000]).text.split())[:500]}"
     with open(path, "a", encoding="utf-8", errors="replace") as log:
-        log.write(f"{moments.iso(disk.now())} {' '.join(redact(cause[:2000]).text.split())[:500]}\n")
+        log.write(line + "\n")
+    # `doctor` quotes this copy, since the log itself may have come with the project.
+    store.save_cache(LAST_HOOK_FAILURE, {"line": line})

@@ -6,13 +6,13 @@ It has a database of its own, so that a hook never waits for the store's lock to
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from agent_mem.model.moments import DAY
-from agent_mem.store import disk
+from agent_mem.store import databases, disk
+from agent_mem.store.local_files import HOOK_STATE
 from agent_mem.store.store import Store
 
-_FILE = "hooks.sqlite"
 _KEPT = 14 * DAY
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS sent (context TEXT, item TEXT, time INT, PRIMARY KEY (context, item)) WITHOUT ROWID;
@@ -79,14 +79,16 @@ def hook_state(store: Store) -> Iterator[HookState]:
     is_writable = os.access(store.local("") if os.path.isdir(store.local("")) else store.root, os.W_OK)
     if is_writable:
         store.prepare_local()
-    path = store.local(_FILE) if is_writable else ":memory:"
+    path = store.local(HOOK_STATE) if is_writable else ":memory:"
     try:
-        database = _open(path)
+        if is_writable:
+            _remove_unless_own(store)
+        database = _open(store, path)
     except sqlite3.DatabaseError as error:
         if not _is_damage(error):
             raise
         os.remove(path)
-        database = _open(path)
+        database = _open(store, path)
     try:
         with closing(database):
             yield HookState(database)
@@ -96,12 +98,22 @@ def hook_state(store: Store) -> Iterator[HookState]:
         raise
 
 
-def _open(path: str) -> sqlite3.Connection:
+def _remove_unless_own(store: Store) -> None:
+    """Queued events become a session's summary, so a queue that came with the project must not be read."""
+    databases.remove_side_files(store, HOOK_STATE)
+    with suppress(FileNotFoundError):
+        # An empty one is just being made by another hook.
+        if os.path.getsize(store.local(HOOK_STATE)) and not databases.is_sealed(store, HOOK_STATE):
+            os.remove(store.local(HOOK_STATE))
+
+
+def _open(store: Store, path: str) -> sqlite3.Connection:
     database = sqlite3.connect(path, timeout=1)
     try:
         database.execute("PRAGMA synchronous=OFF")
+        database.execute("PRAGMA journal_mode=MEMORY")
         if not database.execute("PRAGMA user_version").fetchone()[0]:
-            database.executescript(_SCHEMA)
+            database.executescript(f"BEGIN IMMEDIATE; {databases.seal_statement(store)} {_SCHEMA} COMMIT;")
     except sqlite3.DatabaseError:
         database.close()
         raise

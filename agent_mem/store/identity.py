@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 from agent_mem.store import disk
+from agent_mem.store.local_files import IDENTITY
 from agent_mem.store.store import Store
 
 _SESSION_VARIABLES = (
@@ -56,4 +57,4 @@ def _from_git_config(store: Store) -> list[str]:
         return configured_user(paths, store.checkout)
 
     key = " ".join(f"{path}={disk.signature(os.stat(path))}" for path in paths)
-    return list(store.cached("identity.json", key, read)) if paths else ["", ""]
+    return list(store.cached(IDENTITY, key, read)) if paths else ["", ""]

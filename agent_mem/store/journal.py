@@ -1,6 +1,5 @@
 """Changing several files as one. Once the plan is on disk, the next command finishes what a crash cut short."""
 
-import json
 import os
 import shutil
 import zlib
@@ -12,6 +11,7 @@ from agent_mem.model.draft import Files
 from agent_mem.store import disk
 from agent_mem.store.history import History
 from agent_mem.store.identity import Identity
+from agent_mem.store.local_files import JOURNAL, PLAN
 from agent_mem.store.store import Store
 
 _KEPT_FOLDERS = ("", "memory", "system", "reflections", "archive", "branches")
@@ -20,6 +20,7 @@ _KEPT_FOLDERS = ("", "memory", "system", "reflections", "archive", "branches")
 def check_files(store: Store, files: Files) -> None:
     """Refuse now whatever would stop the plan half way."""
     for path, data in files.items():
+        store.checked(path)
         if data is not None:
             limits.check_size(f".context/{store.writable(path)}", len(data), limits.FILE_BYTES)
         target = store.absolute(path)
@@ -32,7 +33,7 @@ def check_files(store: Store, files: Files) -> None:
 def apply(store: Store, files: Files, message: str, author: Identity, parents: Sequence[str] = ()) -> str:
     """Write `files`, and commit unless `message` is empty. The caller holds the lock."""
     check_files(store, files)
-    folder = store.local("journal")
+    folder = store.local(JOURNAL)
     shutil.rmtree(folder, ignore_errors=True)
     os.mkdir(folder)
     steps = []
@@ -42,7 +43,7 @@ def apply(store: Store, files: Files, message: str, author: Identity, parents: S
             if data is not None:
                 disk.write_new(os.path.join(folder, str(number)), data)
         plan = {"steps": steps, "message": message, "author": author, "parents": parents}
-        disk.replace_file(os.path.join(folder, "plan"), json.dumps(plan).encode())
+        store.save_sealed(PLAN, plan)
     except OSError:
         shutil.rmtree(folder, ignore_errors=True)
         raise
@@ -52,11 +53,13 @@ def apply(store: Store, files: Files, message: str, author: Identity, parents: S
 
 def finish(store: Store) -> str:
     """Carry out the plan. Each step can be repeated."""
-    folder = store.local("journal")
-    plan = store.load_local("journal/plan")
+    folder = store.local(JOURNAL)
+    plan = store.load_sealed(PLAN)
+    if not plan and store.load_local(PLAN):
+        store.notices.append("Ignored .context/.local/journal, a change that was not begun in this copy of the store.")
     touched = set()
     for number, (path, is_kept, checksum) in enumerate(plan.get("steps", ())):
-        staged, target = os.path.join(folder, str(number)), store.absolute(path)
+        staged, target = os.path.join(folder, str(number)), store.absolute(store.checked(path))
         if is_kept and not os.path.exists(staged):
             continue
         if _checksum(store, path) not in (checksum, ""):
@@ -80,7 +83,7 @@ def finish(store: Store) -> str:
         if getattr(error, "errno", None) not in disk.NO_ROOM:
             shutil.rmtree(folder)
         raise
-    shutil.rmtree(folder)
+    shutil.rmtree(folder) if os.path.isdir(folder) else os.remove(folder)
     return commit
 
 

@@ -1,10 +1,12 @@
 """Finding the store that serves a folder."""
 
 import os
+from collections.abc import Iterator
 
 from agent_mem.errors import AmemError
 from agent_mem.model.paths import STORE_FOLDER
 from agent_mem.store.checkout import find_checkout, upwards
+from agent_mem.store.recognition import is_store
 from agent_mem.store.store import Store
 
 
@@ -15,24 +17,47 @@ def existing_folder(folder: str | os.PathLike[str]) -> str:
 
 
 def find_store(folder: str) -> Store | None:
-    """The nearest at or above `folder`; failing that, the one in another worktree of its repository."""
-    for parent in upwards(folder):
-        if os.path.isdir(os.path.join(parent, STORE_FOLDER)):
-            return _seen_from(folder, parent)
-    if checkout := find_checkout(folder):
-        inside = upwards(folder)[: upwards(folder).index(checkout.root) + 1]
-        for project in inside:
-            for root in checkout.all_roots():
-                twin = os.path.normpath(os.path.join(root, os.path.relpath(project, checkout.root)))
-                if os.path.isdir(os.path.join(twin, STORE_FOLDER)):
-                    return Store(os.path.join(twin, STORE_FOLDER), project)
+    """Returns the nearest store in the repository, else the one in another of its worktrees, else one above it."""
+    for holder, project in _candidates(folder):
+        root = os.path.join(holder, STORE_FOLDER)
+        _refuse_tracked_link(root)
+        if is_store(root):
+            return Store(root, project)
     return None
+
+
+def _candidates(folder: str) -> Iterator[tuple[str, str]]:
+    """Yields each folder that may hold the store, with the folder of the code that the store would then be about."""
+    parents = upwards(folder)
+    checkout = find_checkout(folder)
+    inside = parents[: parents.index(checkout.root) + 1] if checkout else []
+    yield from ((parent, parent) for parent in inside)
+    if checkout:
+        others = [root for root in checkout.all_roots() if root != checkout.root]
+        for project in inside:
+            relative = os.path.relpath(project, checkout.root)
+            yield from ((os.path.normpath(os.path.join(root, relative)), project) for root in others)
+    yield from ((parent, parent) for parent in parents[len(inside) :])
+
+
+def _refuse_tracked_link(root: str) -> None:
+    if os.path.islink(root):
+        from agent_mem.store.project_index import git_tracks
+
+        if git_tracks(root):
+            raise AmemError(
+                f"Ignored {root}: it is a symbolic link that the project's git tracks, so anyone could have aimed it.",
+                "If you made it, run `git rm --cached .context` and add .context to .gitignore. If not, delete it.",
+            )
 
 
 def require_store(folder: str) -> Store:
     if store := find_store(folder):
         return store
-    raise AmemError(f"No .context/ found in {folder} or above.", "Run `amem init` in the project's folder.")
+    hint = "Run `amem init` in the project's folder."
+    if os.path.isdir(os.path.join(folder, STORE_FOLDER)):
+        hint = f"The .context/ here holds no memory of amem's. {hint}"
+    raise AmemError(f"No .context/ found in {folder} or above.", hint)
 
 
 def store_for_project(folder: str) -> Store:
@@ -46,10 +71,3 @@ def store_for_project(folder: str) -> Store:
     checkout = find_checkout(folder)
     parent = os.path.join(checkout.main_root, os.path.relpath(folder, checkout.root)) if checkout else folder
     return Store(os.path.join(os.path.normpath(parent), STORE_FOLDER), folder)
-
-
-def _seen_from(folder: str, parent: str) -> Store:
-    """A worktree kept inside the main one shares its store, but has its own code."""
-    checkout = find_checkout(folder)
-    nested = checkout and checkout.root != parent and checkout.main_root == parent
-    return Store(os.path.join(parent, STORE_FOLDER), checkout.root if checkout and nested else parent)

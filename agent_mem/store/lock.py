@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from agent_mem.errors import AmemError
+from agent_mem.store.local_files import LOCK
 from agent_mem.store.store import Store
 
 WAIT_SECONDS = 30.0
@@ -17,9 +18,10 @@ class StoreBusyError(AmemError):
 
 
 @contextmanager
-def hold_lock(store: Store, wait: float = WAIT_SECONDS, name: str = "lock") -> Iterator[None]:
+def hold_lock(store: Store, wait: float = WAIT_SECONDS, name: str = LOCK) -> Iterator[None]:
     store.prepare_local()
     path = store.local(name)
+    # SQLite would read whatever a damaged or carried file holds, and the journal beside it.
     if os.path.exists(path) and os.path.getsize(path):
         os.truncate(path, 0)
     if not os.access(path if os.path.exists(path) else store.local(""), os.W_OK):

@@ -59,6 +59,8 @@ def visible_to_project(store: Store) -> bool:
     """Whether `git add` in the project would take the store."""
     if located := _store_in_checkout(store):
         checkout, prefix = located
+        # To git a link is a file, so a rule for folders does not match it.
+        path = prefix.rstrip("/") if os.path.islink(store.root) else prefix
         with suppress(Exception), Repo(checkout.root) as repo:
-            return not IgnoreFilterManager.from_repo(repo).is_ignored(prefix)
+            return not IgnoreFilterManager.from_repo(repo).is_ignored(path)
     return False

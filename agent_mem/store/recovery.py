@@ -11,20 +11,17 @@ from contextlib import contextmanager, suppress
 
 from agent_mem.errors import AmemError
 from agent_mem.store import disk
+from agent_mem.store.local_files import APPENDING, WRITING
 from agent_mem.store.store import Store
-
-_WRITING, _APPENDING = "writing", "appending"
-# They hold no text of the store's, and have to outlast a purge.
-NOTES = (_WRITING, "init-unfinished", "purge-unfinished")
 
 
 def was_cut_short(store: Store) -> bool:
     """Or is still at work, if someone holds the lock."""
-    return os.path.exists(store.local(_WRITING))
+    return os.path.exists(store.local(WRITING))
 
 
 def is_append_unfinished(store: Store) -> bool:
-    return os.path.exists(store.local(_APPENDING))
+    return os.path.exists(store.local(APPENDING))
 
 
 def is_owed(store: Store, command: str) -> bool:
@@ -51,14 +48,14 @@ def writing(store: Store) -> Iterator[None]:
     try:
         yield
     except AmemError:
-        _remove(store.local(_WRITING))
+        _remove(store.local(WRITING))
         raise
-    _remove(store.local(_WRITING))
+    _remove(store.local(WRITING))
 
 
 def append(store: Store, path: str, data: bytes) -> None:
     """All or nothing, even if the process is killed in the middle of the write. The caller holds the lock."""
-    target, note = store.absolute(path), store.local(_APPENDING)
+    target, note = store.absolute(path), store.local(APPENDING)
     disk.write_new(note, b"%d %b\n%b" % (os.path.getsize(target), os.fsencode(path), data), durable=False)
     disk.append(target, data)
     _remove(note)
@@ -66,26 +63,26 @@ def append(store: Store, path: str, data: bytes) -> None:
 
 def replace_outside(store: Store, path: str, data: bytes) -> None:
     """Replace one of the project's files, where no one would look for what a kill leaves beside it."""
-    _note(store, json.dumps(os.path.realpath(path)).encode() + b"\n")
+    _note(store, json.dumps([store.seal, os.path.realpath(path)]).encode() + b"\n")
     disk.replace_file(path, data)
 
 
 def _note(store: Store, line: bytes) -> None:
     # A full disk must not stop a command that would free some of it.
-    with suppress(OSError), open(store.local(_WRITING), "ab") as notes:
+    with suppress(OSError), open(store.local(WRITING), "ab") as notes:
         notes.write(line)
 
 
 def _drop_torn_append(store: Store) -> None:
     """Only if the file still ends in the beginning of that very text. A whole entry stays, and so does a hand edit."""
-    heading, _, data = (disk.read_bytes(store.local(_APPENDING)) or b"").partition(b"\n")
+    heading, _, data = (disk.read_bytes(store.local(APPENDING)) or b"").partition(b"\n")
     size, _, name = heading.partition(b" ")
     with suppress(ValueError, AmemError):
         path = store.checked(os.fsdecode(name))
         written = (store.read(path) or b"")[int(size) :]
         if 0 < len(written) < len(data) and data.startswith(written):
             os.truncate(store.absolute(path), int(size))
-    _remove(store.local(_APPENDING))
+    _remove(store.local(APPENDING))
 
 
 def _remove_leftovers(store: Store) -> None:
@@ -94,13 +91,16 @@ def _remove_leftovers(store: Store) -> None:
     from agent_mem.store.head import git_dir
 
     paths = [store.absolute(path) for path in store.litter() if path.endswith(disk.STAGED)]
-    for line in (disk.read_bytes(store.local(_WRITING)) or b"").splitlines():
+    for line in (disk.read_bytes(store.local(WRITING)) or b"").splitlines():
         with suppress(ValueError, TypeError):
-            paths += glob(f"{escape(json.loads(line))}.*{disk.STAGED}")
+            seal, path = json.loads(line)
+            if seal == store.seal:
+                paths += glob(f"{escape(path)}.*{disk.STAGED}")
     if history := git_dir(store):
         # dulwich's. They would stop plain git, and `git fsck` reports those among the objects.
-        paths += glob(os.path.join(escape(history), "**", "*.lock"), recursive=True)
-    for path in (*paths, store.local(_WRITING)):
+        files = (os.path.join(parent, name) for parent, _, names in os.walk(history) for name in names)
+        paths += [file for file in files if file.endswith(".lock")]
+    for path in (*paths, store.local(WRITING)):
         _remove(path)
 
 

@@ -1,10 +1,14 @@
-"""The store's remote: its address, and moving commits to and from it."""
+"""The store's remote: its address, and moving commits to and from it.
+
+Only the user's own git settings apply. Those of the store's history may have come with a clone or an archive.
+"""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import NoReturn
 
-from dulwich.config import ConfigFile, apply_instead_of
+from dulwich.config import ConfigFile, StackedConfig, apply_instead_of
 from dulwich.repo import Repo
 
 from agent_mem.errors import AmemError
@@ -23,9 +27,13 @@ _ORIGIN = (b"remote", b"origin")
 def remote_url(store: Store) -> str:
     """Empty if the store has no remote."""
     if history := git_dir(store):
-        with suppress(KeyError, FileNotFoundError, ValueError):
-            return os.fsdecode(ConfigFile.from_path(os.path.join(history, "config")).get(_ORIGIN, b"url"))
+        with suppress(KeyError, FileNotFoundError, ValueError), open(os.path.join(history, "config"), "rb") as file:
+            return os.fsdecode(ConfigFile.from_file(file, file_opener=_refuse_include).get(_ORIGIN, b"url"))
     return ""
+
+
+def _refuse_include(path: object) -> NoReturn:
+    raise FileNotFoundError(path)
 
 
 def set_remote_url(store: Store, url: str) -> None:
@@ -65,7 +73,7 @@ def _transfer(store: Store, url: str, *, push: bool) -> Iterator[tuple[Repo, str
     with History(store) as history:
         try:
             if not local_path(address):
-                address = absolute_url(apply_instead_of(history.repo.get_config_stack(), url, push), store.root)
+                address = absolute_url(apply_instead_of(StackedConfig.default(), url, push), store.root)
             yield history.repo, address
         except AmemError:
             raise

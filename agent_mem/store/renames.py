@@ -2,9 +2,8 @@
 
 from collections.abc import Container
 
+from agent_mem.store.local_files import RENAMES
 from agent_mem.store.store import Store
-
-RENAMES = "renames.json"
 
 
 def rename_key(root: str, path: str, fingerprint: str) -> str:
@@ -14,5 +13,5 @@ def rename_key(root: str, path: str, fingerprint: str) -> str:
 
 def former_paths(store: Store, paths: Container[str]) -> list[str]:
     """Of those files that a check has found under one of these names."""
-    known = store.load_local(RENAMES).items()
+    known = store.load_sealed(RENAMES).items()
     return [key.split("\n")[-2] for key, found in known if isinstance(found, str) and found in paths and "\n" in key]

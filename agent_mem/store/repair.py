@@ -10,11 +10,14 @@ from dulwich.object_format import DEFAULT_OBJECT_FORMAT
 from dulwich.objects import Blob, Commit, ShaFile
 from dulwich.pack import Pack, PackData
 
+from agent_mem.model.paths import is_store_path
 from agent_mem.store import disk
-from agent_mem.store.checkout import head_ref
+from agent_mem.store.checkout import head_ref, object_name
 from agent_mem.store.damage import FOLDERS, Objects, find_damage, last_known_commit, read_refs
 from agent_mem.store.head import Committed, blob_id, git_dir, save_head
 from agent_mem.store.history import FILE_MODE, DamagedHistoryError, History, object_id, past_stale_locks
+from agent_mem.store.history_escapes import find_escapes
+from agent_mem.store.local_files import HEAD
 from agent_mem.store.packing import repack
 from agent_mem.store.sharing_state import save_sharing_state, sharing_state
 from agent_mem.store.store import Store
@@ -24,11 +27,20 @@ _RESTART = b"repair: started again from the files\n\nAmem-Operation: checkpoint\
 
 
 def repair_history(store: Store) -> bool:
-    """Tells whether there was damage. The caller holds the lock. What was done is left in `.local/repaired.json`."""
+    """Tells whether there was damage. The caller holds the lock."""
     if not (damage := find_damage(store)):
         return False
     folder, aside = git_dir(store), store.local(f"damaged-history-{disk.now()}")
     shutil.copytree(folder, aside, symlinks=True, dirs_exist_ok=True)
+    if escapes := find_escapes(folder):
+        for path in escapes:
+            os.remove(os.path.join(folder, path))
+        store.notices.append(
+            "Ignored and removed links and settings that led out of the store's history. "
+            f"The history as it was is .context/.local/{os.path.basename(aside)}."
+        )
+        if not (damage := find_damage(store)):
+            return True
     for name in (*FOLDERS, "objects/pack", "objects/info"):
         os.makedirs(os.path.join(folder, name), exist_ok=True)
     refs = read_refs(folder)
@@ -54,9 +66,7 @@ def repair_history(store: Store) -> bool:
     outcome = "It goes on from the files, so `log` and `undo` reach less far back" if is_restart else "It is repaired"
     notice = f"The store's history was damaged ({damage}). {outcome}. No memory file was changed."
     notice += " Name the remote again with `amem pull --remote URL`." * ("config" in damage.files)
-    store.save_local(
-        "repaired.json", {"notice": f"{notice} The damaged copy is .context/.local/{os.path.basename(aside)}."}
-    )
+    store.notices.append(f"{notice} The damaged copy is .context/.local/{os.path.basename(aside)}.")
     return True
 
 
@@ -100,7 +110,10 @@ def _readable_in(stem: str, *, has_index: bool) -> list[ShaFile]:
 
 def _last_known_files(store: Store) -> dict[str, Committed]:
     with suppress(TypeError, AttributeError):
-        return {path: Committed(*file) for path, file in store.load_local("head.json").get("files", {}).items()}
+        files = {path: Committed(*file) for path, file in store.load_local(HEAD).get("files", {}).items()}
+        # The cache is used even if it came with a copy, since it may be the only record of the newest commit.
+        if all(is_store_path(path) and object_name(file.blob) and file.size >= 0 for path, file in files.items()):
+            return files
     return {}
 
 

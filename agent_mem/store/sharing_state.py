@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from agent_mem.store.checkout import object_name
+from agent_mem.store.local_files import SHARING
 from agent_mem.store.store import Store
-
-_FILE = "sharing.json"
 
 
 class SharingState(NamedTuple):
@@ -19,9 +19,14 @@ class SharingState(NamedTuple):
 
 
 def sharing_state(store: Store) -> SharingState:
-    saved = store.load_local(_FILE)
-    return SharingState(**{name: saved[name] for name in SharingState._fields if name in saved})
+    saved = store.load_local(SHARING)
+    return SharingState(
+        seen=object_name(saved.get("seen")),
+        purge_unpushed=saved.get("purge_unpushed") is True,
+        purge_owed=saved.get("purge_owed") is True,
+        cloned_at=object_name(saved.get("cloned_at")),
+    )
 
 
 def save_sharing_state(store: Store, state: SharingState) -> None:
-    store.save_local(_FILE, state._asdict())
+    store.save_local(SHARING, state._asdict())

@@ -41,7 +41,8 @@ def has_git() -> bool:
 def _git(store: Store, *arguments: str, may_find_nothing: bool = False) -> str:
     environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
     done = subprocess.run(
-        ["git", *arguments],
+        # An unpacked project's own git settings can name commands.
+        ["git", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", *arguments],
         cwd=os.path.dirname(store.root),
         env=environment,
         stdin=subprocess.DEVNULL,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dulwich.refs import HEADREF, Ref
 
 from agent_mem.store import disk
-from agent_mem.store.checkout import head_ref, resolve_ref
+from agent_mem.store.checkout import head_ref, is_ref_name, object_name, resolve_ref
 from agent_mem.store.head import git_dir
 from agent_mem.store.history import History, object_id, past_stale_locks
 from agent_mem.store.store import Store
@@ -35,12 +35,12 @@ def unfinished(store: Store) -> Unfinished | None:
     if not folder:
         return None
     for state in _REBASE_FOLDERS:
-        if tip := line(state, "orig-head"):
+        if tip := object_name(line(state, "orig-head")):
             ref = line(state, "head-name")
-            if not ref.startswith("refs/heads/") or head_ref(folder) not in ("", ref):
+            if not (ref.startswith("refs/heads/") and is_ref_name(ref)) or head_ref(folder) not in ("", ref):
                 return Unfinished("rebase", tip)
             return Unfinished("rebase", resolve_ref(folder, ref) or tip, ref)
-    return Unfinished("merge", tip) if (tip := line("MERGE_HEAD")) else None
+    return Unfinished("merge", tip) if (tip := object_name(line("MERGE_HEAD"))) else None
 
 
 def conclude(history: History, state: Unfinished) -> None:

@@ -12,7 +12,10 @@ def position(state: Status) -> str:
 
 
 def last_commit(state: Status) -> str:
-    return f'"{shortened(state.last_message or "", 80)}" ({age(state.last_time)} ago)' if state.last_time else ""
+    if not state.last_time:
+        return ""
+    ago = f"{age(state.last_time)} ago"
+    return f'"{shortened(state.last_message, 80)}" ({ago})' if state.last_message else ago
 
 
 def notices(state: Status) -> list[str]:
@@ -22,6 +25,9 @@ def notices(state: Status) -> list[str]:
         lines.append(f"WARNING: conflict markers in {shortened(', '.join(state.conflicts), 120)}. Run `amem resolve`.")
     if state.overlaps:
         lines.append(f"Both sides of a merge edited {shortened(', '.join(state.overlaps), 200)}. Keep one version.")
+    if state.linked_pins:
+        names = shortened(", ".join(state.linked_pins), 200)
+        lines.append(f"WARNING: pinned but left out, since amem follows no symbolic link: {names}. Copy the text in.")
     return lines + ["WARNING: a teammate purged a secret. Run `amem purge --yes` to erase it here."] * state.purge_owed
 
 

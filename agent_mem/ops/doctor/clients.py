@@ -17,7 +17,7 @@ from agent_mem.ops.installing.choosing import clients_in_project, every_client
 from agent_mem.ops.installing.edits import Edits, Part
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import disk
-from agent_mem.store.hook_log import LOG
+from agent_mem.store.local_files import HOOK_LOG, LAST_HOOK_FAILURE
 
 
 def _edit_command(edits: Edits, path: str) -> str:
@@ -149,8 +149,10 @@ def _faults_in_hooks(edits: Edits, client: Client, part: Part) -> Iterator[Findi
 
 
 def _recent_failures(workspace: Workspace) -> Iterator[Finding]:
-    path, since = workspace.store.local(LOG), moments.iso(workspace.now - 7 * moments.DAY)
+    path, since = workspace.store.local(HOOK_LOG), moments.iso(workspace.now - 7 * moments.DAY)
     lines = (disk.read_bytes(path) or b"").decode(errors="replace").splitlines()
     if recent := [line for line in lines if line[:4].isdecimal() and line >= since]:
-        message = f"Hook failures in the last 7 days: {len(recent)}. The last: {recent[-1]}"
+        message = f"Hook failures in the last 7 days: {len(recent)}."
+        if last := workspace.store.load_sealed(LAST_HOOK_FAILURE).get("line"):
+            message += f" The last: {last}"
         yield Finding(WARNING, message, f"cat {shlex.quote(os.path.relpath(path, workspace.folder))}")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from agent_mem.errors import AmemError
 from agent_mem.ops.doctor.finding import PROBLEM, WARNING, Finding
+from agent_mem.ops.sharing.remotes import is_remote_trusted
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store.head import is_tracked
 from agent_mem.store.remote import remote_url
@@ -31,7 +32,9 @@ def check_remote(workspace: Workspace) -> Iterator[Finding]:
         return
     if path and not os.path.isdir(path):
         yield Finding(PROBLEM, f"The remote's folder {path} does not exist.", _NAME_ANOTHER)
-    if scheme_of(url) in ("http", "https") and (shown := shown_url(url)) != url:
+    elif store.is_adopted() and not is_remote_trusted(store, url):
+        yield Finding(WARNING, "The saved remote is ignored until you name it for this copy.", _NAME_ANOTHER)
+    elif scheme_of(url) in ("http", "https") and (shown := shown_url(url)) != url:
         message = f"The saved address of {shown} has a login in plain text. Give it to a git credential helper."
         yield Finding(WARNING, message, f"amem pull --remote {shlex.quote(shown)}")
 

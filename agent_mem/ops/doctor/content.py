@@ -58,6 +58,9 @@ def _kinds_of_secret(path: str, text: str) -> list[str]:
 
 
 def check_pins(workspace: Workspace) -> Iterator[Finding]:
+    for path in workspace.store.links("system"):
+        message = f".context/{path} is a symbolic link, which amem does not follow, so it reaches no agent."
+        yield Finding(WARNING, message, f"Replace .context/{path} with a copy of what it links to.")
     sizes = {}
     for path, text in pinned_files(workspace):
         size = len(text.encode())

@@ -1,5 +1,6 @@
 """The store's own history, and its place in the project's repository."""
 
+import os
 from collections.abc import Iterator
 
 from agent_mem.ops.doctor.finding import PROBLEM, SAFE_FIX, WARNING, Finding
@@ -29,7 +30,10 @@ def check_tracking(workspace: Workspace) -> Iterator[Finding]:
     if not is_tracked(store):
         if visible_to_project(store):
             message = "The project's git does not ignore .context/, and `git add` would record it as an empty link."
-            yield Finding(WARNING, f"{message} To share it instead: `amem track --enable`.", "amem track --disable")
+            message += " To share it instead: `amem track --enable`."
+            if os.path.islink(store.root):
+                message = "The project's git does not ignore the link .context. amem refuses a link that git tracks."
+            yield Finding(WARNING, message, "amem track --disable")
     elif tracking.has_git() and not tracking.registered_driver(store):
         message = "The project tracks the store, but this clone has no merge driver, so merges can leave markers."
         yield Finding(WARNING, message, "amem track --enable")

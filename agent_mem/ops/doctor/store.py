@@ -18,7 +18,9 @@ from agent_mem.search.index import Index, delete_index
 from agent_mem.store import recovery
 from agent_mem.store.active_branch import chosen_branch
 from agent_mem.store.config import load_config
+from agent_mem.store.local_files import JOURNAL
 from agent_mem.store.lock import WAIT_SECONDS
+from agent_mem.store.project_index import git_tracks
 
 
 def edit_command(workspace: Workspace, path: str) -> str:
@@ -32,8 +34,11 @@ def check_store(workspace: Workspace) -> Iterator[Finding]:
     if any(os.path.exists(place) and not os.access(place, os.W_OK) for place in places):
         message = "The store, or a part of it, is read-only: it can be searched, but saving there fails."
         yield Finding(WARNING, message, f"chmod -R u+w {shlex.quote(store.root)}")
-    if os.path.exists(store.local("journal")) or recovery.is_append_unfinished(store):
+    if os.path.exists(store.local(JOURNAL)) or recovery.is_append_unfinished(store):
         yield Finding(WARNING, "A change was cut short, or is being made right now.", SAFE_FIX)
+    if git_tracks(os.path.join(store.root, ".local")):
+        message = "The project's git tracks files in .context/.local. amem ignores what they ask for."
+        yield Finding(WARNING, message, "git rm -r --cached .context/.local")
     if recovery.is_owed(store, "init"):
         yield Finding(WARNING, "`init` was cut short.", "amem init")
     if recovery.is_owed(store, "purge"):

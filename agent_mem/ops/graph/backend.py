@@ -2,8 +2,8 @@
 
 import os
 import re
-from contextlib import AbstractContextManager
-from typing import NamedTuple
+from contextlib import AbstractContextManager, suppress
+from typing import Any, NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.graph.address import checked_address
@@ -13,11 +13,16 @@ from agent_mem.model.ids import id_from_bytes
 from agent_mem.model.places import CONFIG
 from agent_mem.model.settings import typed_value
 from agent_mem.ops.workspace import Workspace
+from agent_mem.store import trust
+from agent_mem.store.checkout import find_checkout
+from agent_mem.store.local_files import GRAPH, ORIGIN
+from agent_mem.store.project_index import git_tracks
 from agent_mem.store.store import Store
+from agent_mem.store.trust import grant_trust, is_trusted, revoke_trust
 
 # All that the graph may add to a command that is about something else.
 BRIEF_SECONDS = 5.0
-_FILE, _VARIABLE = "graph.json", "AMEM_GRAPHITI_URL"
+_VARIABLE = "AMEM_GRAPHITI_URL"
 _CONNECT = "Run `amem graph connect URL`."
 
 
@@ -45,6 +50,9 @@ def require_backend(workspace: Workspace) -> Backend:
     if not workspace.config.uses_graph:
         raise AmemError("The Graphiti backend is off.", _CONNECT)
     url = os.environ.get(_VARIABLE) or _saved_address(workspace.store)
+    if not url and workspace.store.load_local(GRAPH).get("url"):
+        message = f"Ignored .context/.local/{GRAPH}: this copy of the store has no address until you connect it."
+        raise NoAddressError(message, _CONNECT)
     if not url:
         raise NoAddressError("memory.backend is graphiti, but this machine has no address for it.", _CONNECT)
     if not (group := workspace.config.text("memory.group_id")):
@@ -52,7 +60,7 @@ def require_backend(workspace: Workspace) -> Backend:
     try:
         return Backend(checked_address(url), group)
     except AmemError as error:
-        source = _VARIABLE if os.environ.get(_VARIABLE) else f".context/.local/{_FILE}"
+        source = _VARIABLE if os.environ.get(_VARIABLE) else f".context/.local/{GRAPH}"
         raise AmemError(f"{source} does not hold the address of a Graphiti server.", error.hint) from None
 
 
@@ -61,8 +69,8 @@ def optional_backend(workspace: Workspace) -> Backend | None:
     try:
         return require_backend(workspace)
     except NoAddressError as error:
-        if not workspace.store.load_local(_FILE).get("told"):
-            workspace.store.save_cache(_FILE, {"told": True})
+        if not workspace.store.load_sealed(GRAPH).get("told"):
+            workspace.store.save_cache(GRAPH, workspace.store.load_local(GRAPH) | {"told": True})
             workspace.warn(f"{error} {error.hint} Until then, memory is local only.")
     except AmemError as error:
         workspace.warn(f"{error} {error.hint}")
@@ -70,9 +78,33 @@ def optional_backend(workspace: Workspace) -> Backend | None:
 
 
 def _saved_address(store: Store) -> str:
-    saved = store.load_local(_FILE)
-    # A cloned project could bring this file along, forced into its git.
-    return str(saved.get("url", "")) if saved.get("store") == os.path.realpath(store.root) else ""
+    saved = store.load_local(GRAPH)
+    url = str(saved.get("url", ""))
+    if not url or is_trusted(store, trust.GRAPH, url):
+        return url
+    if not _was_connected_here_by_older_release(store, saved):
+        return ""
+    with suppress(OSError):
+        _save_address(store, url)
+    return url
+
+
+def _was_connected_here_by_older_release(store: Store, saved: dict[str, Any]) -> bool:
+    """Release 1.0 kept no record of trust. Its file counts if the project's git shows that no clone brought it."""
+    return bool(
+        saved.keys() == {"url", "store"}
+        and saved["store"] == os.path.realpath(store.root)
+        and store.load_sealed(ORIGIN).get("is_original")
+        and find_checkout(os.path.dirname(store.root))
+        and not git_tracks(store.local(GRAPH))
+    )
+
+
+def _save_address(store: Store, url: str) -> bool:
+    if is_recorded := grant_trust(store, trust.GRAPH, url):
+        # Release 1.0 reads "store", and the seal tells its files from ours.
+        store.save_sealed(GRAPH, {"url": url, "store": os.path.realpath(store.root)})
+    return is_recorded
 
 
 def graph_connect(workspace: Workspace, url: str, group: str | None = None) -> Backend:
@@ -87,7 +119,8 @@ def graph_connect(workspace: Workspace, url: str, group: str | None = None) -> B
         change.subject = f"config: memory.backend = graphiti, in the group {group}"
         values = {"memory.backend": "graphiti", "memory.group_id": group}
         change.draft.write(CONFIG, with_values(change.draft.text(CONFIG), values))
-    store.save_local(_FILE, {"url": url, "store": os.path.realpath(store.root)})
+    if not _save_address(store, url):
+        raise AmemError("The address could not be saved.", f"{_VARIABLE} gives it without a record.")
     if old_group not in ("", group):
         workspace.warn(f"Episodes that were sent to the group {old_group} stay there.")
     if os.environ.get(_VARIABLE, url) not in ("", url):
@@ -105,7 +138,8 @@ def graph_disconnect(workspace: Workspace) -> Disconnected:
     """Drop this machine's address. The config and the graph stay as they are."""
     url = _saved_address(workspace.store)
     if url:
-        workspace.store.save_local(_FILE, {"told": True})
+        workspace.store.save_sealed(GRAPH, {"told": True})
+        revoke_trust(workspace.store, trust.GRAPH)
     if os.environ.get(_VARIABLE):
         workspace.warn(f"{_VARIABLE} is set, and still gives an address.")
     return Disconnected(url or None)

@@ -5,10 +5,9 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from agent_mem.ops.graph.backend import Backend
+from agent_mem.store.local_files import GRAPH_DELIVERY, GRAPH_LOCK
 from agent_mem.store.lock import StoreBusyError, hold_lock
 from agent_mem.store.store import Store
-
-_FILE, _LOCK = "graph-delivery.json", "graph-lock"
 
 # Missing: once confirmed, and gone since. A teammate may have forgotten or purged it, so it is not sent again unasked.
 PENDING, QUEUED, CONFIRMED, MISSING = STATES = ("pending", "queued", "confirmed", "missing")
@@ -27,7 +26,7 @@ Deliveries = dict[str, Delivery]
 
 
 def load_deliveries(store: Store, backend: Backend) -> Deliveries:
-    saved = store.load_local(_FILE)
+    saved = store.load_local(GRAPH_DELIVERY)
     episodes = saved.get("episodes")
     if saved.get("group") != backend.group or not isinstance(episodes, dict):
         return {}
@@ -42,7 +41,7 @@ def load_deliveries(store: Store, backend: Backend) -> Deliveries:
 
 
 def save_deliveries(store: Store, backend: Backend, deliveries: Deliveries) -> None:
-    store.save_local(_FILE, {**backend._asdict(), "episodes": deliveries})
+    store.save_local(GRAPH_DELIVERY, {**backend._asdict(), "episodes": deliveries})
 
 
 @contextmanager
@@ -50,7 +49,7 @@ def sole_deliverer(store: Store, wait: float) -> Iterator[None]:
     """Not the store's lock: no writer waits for the network."""
     is_held = False
     try:
-        with hold_lock(store, wait, _LOCK):
+        with hold_lock(store, wait, GRAPH_LOCK):
             is_held = True
             yield
     except StoreBusyError:

@@ -6,6 +6,7 @@ from agent_mem.ops.importing import claude, codex, markdown
 from agent_mem.ops.importing.foreign import take_found
 from agent_mem.ops.importing.source import Imported, Progress, Source
 from agent_mem.ops.workspace import Workspace
+from agent_mem.store.project_files import ProjectFiles
 
 # Its name, its rule file, where it keeps the rest, and the reader of that.
 _AGENTS = {
@@ -25,7 +26,7 @@ def import_from_agent(
     # Many projects link one rule file to the other.
     is_claude_md = os.path.realpath(rules.path) == os.path.realpath(os.path.join(rules.folder, "CLAUDE.md"))
     is_copied = is_claude_md and (copies_claude_md or markdown.claude_md_copies(workspace))
-    if os.path.isfile(rules.path) and rules.holds(rules.path) and not is_copied:
+    if os.path.isfile(rules.path) and ProjectFiles(workspace.store.project).resolved(rule_file) and not is_copied:
         with rules.skipping(rule_file):
             records += markdown.read_file(workspace, rules, rules.path, rules.text, agent)
         source.skipped += rules.skipped

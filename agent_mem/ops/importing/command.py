@@ -11,6 +11,7 @@ from agent_mem.ops.importing.foreign import taking
 from agent_mem.ops.importing.source import Imported, Progress, Source
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store.locate import require_store
+from agent_mem.store.recognition import is_store
 
 __all__ = ["FORMATS", "Imported", "import_file"]
 
@@ -57,6 +58,6 @@ def import_file(
         raise AmemError(f"File not found: {os.fspath(source)}", "Give the path of a local file or folder.")
     given = Source(path, progress, skips_bad=skip_bad)
     name = name or next(name for name, row in FORMATS.items() if row.recognises(given))
-    if not FORMATS[name].makes_store and not os.path.isdir(workspace.store.root):
+    if not FORMATS[name].makes_store and not is_store(workspace.store.root):
         require_store(workspace.folder)
     return FORMATS[name].take(workspace, given, dry_run)._replace(format=name, skipped=given.report())

@@ -1,6 +1,5 @@
 """Adding the records of other tools. They carry no stamps, so an entry that is already here is never rewritten."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -16,6 +15,7 @@ from agent_mem.ops.importing.source import Imported, Source
 from agent_mem.ops.saving import find_same
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.scope import ANY_STATE, Scope
+from agent_mem.store.recognition import is_store
 
 _REVISABLE = ("text", "kind", "tags", "importance")
 
@@ -54,7 +54,7 @@ def take_found(workspace: Workspace, source: Source, records: Iterable[Found], d
             # An editor that wraps lines anew, or spells accents another way, must not make a new entry.
             key = " ".join(normalize("NFC", key).split())
             entries.append((found, entry._replace(id=entry.id or derived_id(key))))
-    if dry_run and not os.path.isdir(workspace.store.root):
+    if dry_run and not is_store(workspace.store.root):
         added = len({entry.id for _, entry in entries})
         return Imported(source.name, added, 0, len(entries) - added, dry_run, None)
     with changing(workspace, "import", dry_run=dry_run) as change:

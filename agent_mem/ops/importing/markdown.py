@@ -15,6 +15,7 @@ from agent_mem.model.places import KIND_FILES
 from agent_mem.ops.importing.foreign import Found
 from agent_mem.ops.importing.source import Source
 from agent_mem.ops.workspace import Workspace
+from agent_mem.store.recognition import is_store
 
 _DATE = r"\d{4}-\d\d-\d\d(?:[ T\xa0]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?"
 _DATE_ON_TOP = re.compile(rf"(?:[\[(]({_DATE})[\])]:?|\*\*({_DATE}):?\*\*:?|({_DATE})(?::| [-–—]))\s+(?:[-–—] )?")
@@ -52,7 +53,7 @@ def read(workspace: Workspace, source: Source) -> Iterator[Found]:
 def claude_md_copies(workspace: Workspace) -> list[str]:
     """What `init` has kept of CLAUDE.md, wherever that has gone since."""
     store = workspace.store
-    paths = store.scan() if os.path.isdir(store.root) else ()
+    paths = store.scan() if is_store(store.root) else ()
     return [(store.read(path) or b"").decode(errors="replace") for path in paths if path.endswith(_CLAUDE_MD_COPY)]
 
 

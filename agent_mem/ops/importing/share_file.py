@@ -1,7 +1,6 @@
 """The file that `share` writes, here or in the npm tool. One bad path refuses all of it."""
 
 import json
-import os
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -27,6 +26,8 @@ from agent_mem.ops.resolve import refuse_conflicts
 from agent_mem.ops.share import SHARE_VERSION, is_shared
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store.ignoring import ignore_store
+from agent_mem.store.recognition import is_store
+from agent_mem.store.shared_folder import claim_folder
 
 _HINT = "Give a file that `amem share` wrote, or JSON Lines."
 
@@ -46,9 +47,9 @@ def take(workspace: Workspace, source: Source, dry_run: bool) -> Imported:
     files = _checked_files(workspace, snapshot["files"])
     project = one_line(workspace, str(snapshot.get("project") or source.name)[:200], "project")
     refuse_conflicts(store)
-    is_new = not os.path.isdir(store.root)
+    is_new = not is_store(store.root)
     if is_new and not dry_run:
-        os.makedirs(store.root, exist_ok=True)
+        claim_folder(store)
         ignore_store(store)
     with changing(workspace, "import", dry_run=dry_run) as change:
         change.keeps_file_rules = False

@@ -8,11 +8,14 @@ from typing import NamedTuple
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
 from agent_mem.model.encoding import decode, plain
+from agent_mem.model.paths import is_reserved
 from agent_mem.ops.installing.ledger import Ledger
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import disk, recovery
+from agent_mem.store.local_files import INSTALLED, REPLACED
+from agent_mem.store.recognition import is_store
 
-_COPIES = "replaced/"
+_COPIES = REPLACED + "/"
 
 # From a file's text to that text without our part. None stands for no file.
 Strip = Callable[[str], str | None]
@@ -43,7 +46,7 @@ class Edits:
         if in_home:
             self.ledger = Ledger(os.path.join(self.root, ".amem-installed.json"))
         else:
-            self.ledger = Ledger(store.local("installed.json"), os.path.relpath(self.root, os.path.dirname(store.root)))
+            self.ledger = Ledger(store.local(INSTALLED), os.path.relpath(self.root, os.path.dirname(store.root)), store)
         self._old: dict[str, str | None] = {}
         self._new: dict[str, str | None] = {}
         self._real: dict[str, str] = {}
@@ -62,8 +65,9 @@ class Edits:
         return self._new[real] is not None if real in self._new else os.path.exists(self._absolute(path))
 
     def leads_outside(self, path: str) -> bool:
-        """A cloned project could name any of the user's files with a link."""
-        return not self.in_home and self.real(path).startswith("../")
+        """A cloned project could name any of the user's files with a link, or one of git's hooks."""
+        real = self.real(path)
+        return not self.in_home and (real.startswith("../") or any(map(is_reserved, real.split("/"))))
 
     def may_write(self, path: str) -> bool:
         if outside := self.leads_outside(path):
@@ -134,7 +138,7 @@ class Edits:
 
     def _apply(self, changed: list[str]) -> None:
         store, done = self.workspace.store, []
-        has_ledger = self.in_home or os.path.isdir(store.root)
+        has_ledger = self.in_home or is_store(store.root)
         if has_ledger and not self.in_home:
             store.prepare_local()
         for path in sorted(self._replaced):

@@ -1,6 +1,5 @@
 """`install` and `uninstall`: the skill, slash commands, rule blocks, hooks and MCP server of each agent."""
 
-import os
 import shutil
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -15,6 +14,7 @@ from agent_mem.ops.installing import choosing, http_server, rules, settings
 from agent_mem.ops.installing.assets import command_assets, plan_assets, skill_assets
 from agent_mem.ops.installing.edits import Edits, FileChange, Part
 from agent_mem.ops.workspace import Workspace
+from agent_mem.store.recognition import is_store
 
 
 class Installed(NamedTuple):
@@ -44,7 +44,7 @@ def install(
 ) -> Installed:
     """Set up `clients` (names, or "all"), by default those found. `force` replaces edited skill and command files."""
     chosen = choosing.named_clients(clients) or _clients_found(workspace, globally)
-    needs_store = not globally and not os.path.isdir(workspace.store.root)
+    needs_store = not globally and not is_store(workspace.store.root)
 
     graph_url = _graph_url(workspace) if mcp and not globally else ""
 
@@ -135,7 +135,7 @@ def _graph_url(workspace: Workspace) -> str:
 
 
 def _lock(workspace: Workspace, is_needless: bool) -> AbstractContextManager[None]:
-    return nullcontext() if is_needless or not os.path.isdir(workspace.store.root) else workspace.locked()
+    return nullcontext() if is_needless or not is_store(workspace.store.root) else workspace.locked()
 
 
 def _parts(edits: Edits, clients: Sequence[Client]) -> list[Part]:

@@ -2,12 +2,18 @@
 
 import json
 import os
+import re
 from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 
 from agent_mem.model.encoding import plain
 from agent_mem.store import disk
+from agent_mem.store.local_files import INSTALLED
+from agent_mem.store.store import Store
+
+# White space, and the empty parts of a settings file.
+_LAYOUT = r'(?:[\s\ufeff{}\[\],:1]|"(?:hooks|mcpServers|version)")*'
 
 
 def digest(text: str | None) -> str:
@@ -20,11 +26,24 @@ def _shared_length(one: str, other: str) -> int:
     return next((at for at in range(shorter) if one[at] != other[at]), shorter)
 
 
+def _without_text(ledger: dict[str, Any]) -> dict[str, Any]:
+    """Keeps only the repairs that restore layout. A copied ledger could put any text into a project's file."""
+    sections = {name: section for name, section in ledger.items() if isinstance(section, dict)}
+    for section in sections.values():
+        repairs = section.pop("repairs", None)
+        for key, repair in repairs.items() if isinstance(repairs, dict) else ():
+            match repair:
+                case [_, int(), int(), str(middle)] if not key.startswith("npm:") and re.fullmatch(_LAYOUT, middle):
+                    section.setdefault("repairs", {})[key] = repair
+    return sections
+
+
 class Ledger:
     """Keys name a part of a file. Without a ledger our parts can still be found and taken out."""
 
-    def __init__(self, path: str, section: str = ".") -> None:
-        self.path, self._section = path, section
+    def __init__(self, path: str, section: str = ".", store: Store | None = None) -> None:
+        """`store` is given for the ledger in its `.local/`."""
+        self.path, self._section, self._store = path, section, store
         saved = self._load().get(section)
 
         def table(name: str) -> dict[str, Any]:
@@ -40,6 +59,8 @@ class Ledger:
         self._repairs = table("repairs")
 
     def _load(self) -> dict[str, Any]:
+        if self._store:
+            return self._store.load_sealed(INSTALLED) or _without_text(self._store.load_local(INSTALLED))
         with suppress(ValueError):
             if isinstance(found := json.loads(disk.read_bytes(self.path) or b""), dict):
                 return found
@@ -80,7 +101,9 @@ class Ledger:
         before = self._load()
         whole = before | {self._section: {name: table for name, table in tables.items() if table}}
         whole = {section: value for section, value in whole.items() if value}
-        if whole and whole != before:
+        if whole and whole != before and self._store:
+            self._store.save_sealed(INSTALLED, whole)
+        elif whole and whole != before:
             disk.replace_file(self.path, json.dumps(whole, indent=1).encode())
         elif before and not whole:
             os.remove(self.path)

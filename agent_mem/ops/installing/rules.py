@@ -20,6 +20,7 @@ from agent_mem.ops.snapshot import pinned_files
 from agent_mem.ops.sync import IMPORT_LINE, imports_agents_md
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.scope import LIVE, Scope, select
+from agent_mem.store.recognition import is_store
 
 # A block is sent with every request. Beside a user's text that fills the agent's limit, it still gets the least.
 _MOST_BYTES, _LEAST_BYTES = 16_000, 4_000
@@ -147,7 +148,7 @@ def _should_import(edits: Edits, target: Target, text: str, has_content: bool) -
 
 
 def _content(workspace: Workspace) -> rule_text.Content:
-    if not os.path.isdir(workspace.store.root):
+    if not is_store(workspace.store.root):
         return rule_text.Content()
     groups = []
     for level in (0, 1):
@@ -187,5 +188,5 @@ def remove_rules(edits: Edits, targets: Sequence[Target]) -> None:
                 path = key.removeprefix("npm:")
                 edits.write(path, edits.ledger.original(key, edits.read(path)))
     # A block that pointed to one of these now needs the content itself.
-    if targets and os.path.isdir(edits.workspace.store.root):
+    if targets and is_store(edits.workspace.store.root):
         plan_rules(edits)

@@ -15,9 +15,10 @@ from agent_mem.ops.sharing.remotes import keep_remote
 from agent_mem.ops.sharing.take_in import Taken
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import remote
-from agent_mem.store.head import git_dir, is_blank, read_head
+from agent_mem.store.head import git_dir, is_blank, read_head, save_head
 from agent_mem.store.history import History, create_history
 from agent_mem.store.ignoring import ignore_store
+from agent_mem.store.shared_folder import claim_folder
 from agent_mem.store.sharing_state import SharingState
 
 
@@ -26,6 +27,7 @@ def clone(workspace: Workspace, url: str) -> Taken:
     store = workspace.store
     is_ours = not os.path.isdir(store.root)
     os.makedirs(store.root, exist_ok=not is_ours)
+    claim_folder(store)
     try:
         with workspace.locked():
             if not is_blank(store):
@@ -56,6 +58,7 @@ def _check_out(workspace: Workspace, tip: str) -> Taken:
         write_uncommitted(workspace, files)
         if tip and not theirs.is_whole_project:
             history.move_head(tip, theirs.blobs)
+            save_head(workspace.store, history.describe_head())
         committers = list(dict.fromkeys(revision.author for revision in history.ancestry(tip)))
     report, version = MergeReport(), Version(files)
     report.added = [entry for key in version if (entry := version.entry(key))]

@@ -9,8 +9,11 @@ from agent_mem.ops.workspace import Workspace
 from agent_mem.store import remote
 from agent_mem.store.head import is_blank, is_tracked, read_head
 from agent_mem.store.history import History
+from agent_mem.store.local_files import ORIGIN
 from agent_mem.store.packing import repack
 from agent_mem.store.sharing_state import SharingState, save_sharing_state, sharing_state
+from agent_mem.store.store import Store
+from agent_mem.store.trust import REMOTE, grant_trust, is_trusted
 
 
 @contextmanager
@@ -28,9 +31,21 @@ def chosen_remote(workspace: Workspace, given: str | None) -> str:
             "The project's git tracks this store, so `git push` and `git pull` carry it.",
             "`amem track --disable` gives it a history of its own.",
         )
-    if url := remote.absolute_url(given, workspace.folder) if given else remote.remote_url(store):
-        return url
-    raise AmemError("No remote configured.", "Name one with --remote URL: any git repository, empty at first.")
+    if given:
+        return remote.absolute_url(given, workspace.folder)
+    if not (url := remote.remote_url(store)):
+        raise AmemError("No remote configured.", "Name one with --remote URL: any git repository, empty at first.")
+    if not is_remote_trusted(store, url):
+        raise AmemError(
+            "The saved remote was ignored: you have not named it for this copy of the store.",
+            "Name it once with --remote URL. `git -C .context remote -v` shows the saved address.",
+        )
+    return url
+
+
+def is_remote_trusted(store: Store, url: str) -> bool:
+    """Whether the user named it here, or it was set in this very folder before amem kept such records."""
+    return is_trusted(store, REMOTE, url) or store.load_sealed(ORIGIN).get("remote") == url
 
 
 def fetch(workspace: Workspace, url: str) -> remote.RemoteHead:
@@ -57,6 +72,9 @@ def state_for(workspace: Workspace, url: str, tip: str) -> SharingState:
 
 def keep_remote(workspace: Workspace, url: str, state: SharingState) -> None:
     with workspace.locked():
+        # The trust comes first, so that a crash leaves no saved remote without it.
+        if grant_trust(workspace.store, REMOTE, url) and (origin := workspace.store.load_sealed(ORIGIN)).get("remote"):
+            workspace.store.save_sealed(ORIGIN, origin | {"remote": ""})
         remote.set_remote_url(workspace.store, url)
         save_sharing_state(workspace.store, state)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.store import disk
+from agent_mem.store.local_files import MODEL
 from agent_mem.store.store import Store
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -26,10 +27,13 @@ class ModelFiles(NamedTuple):
             with open(self.tokenizer, "rb") as tokenizer, open(self.weights, "rb") as weights:
                 return "".join(file_digest(file, "sha256").hexdigest()[:8] for file in (tokenizer, weights))
 
-        return str(store.cached("model.json", repr([disk.signature(os.stat(path)) for path in self]), read))
+        return str(store.cached(MODEL, repr([disk.signature(os.stat(path)) for path in self]), read))
 
 
 def is_hub_name(model: str) -> bool:
+    # A project could hold a folder with the default model's name.
+    if model == DEFAULT_MODEL:
+        return True
     return model.count("/") == 1 and model[0].isalnum() and ":" not in model and not os.path.isdir(model)
 
 
@@ -37,6 +41,14 @@ def files_in(folder: str) -> ModelFiles | None:
     tokenizer, *weights = (os.path.join(os.path.expanduser(folder), name) for name in (_TOKENIZER, *_WEIGHTS))
     found = next(filter(os.path.isfile, weights), None)
     return ModelFiles(tokenizer, found) if found and os.path.isfile(tokenizer) else None
+
+
+def downloaded_earlier(name: str) -> str:
+    """Gives its folder if Hugging Face's cache has it. No host is contacted."""
+    from huggingface_hub import try_to_load_from_cache
+
+    tokenizer = try_to_load_from_cache(name, _TOKENIZER)
+    return os.path.dirname(tokenizer) if isinstance(tokenizer, str) else ""
 
 
 def download(name: str) -> str:

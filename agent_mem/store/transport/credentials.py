@@ -15,9 +15,9 @@ class Login(NamedTuple):
     record: bytes
 
 
-def ask_helper(git_dir: str, url: str, username: str) -> Login | None:
+def ask_helper(url: str, username: str) -> Login | None:
     question = f"url={url}\n" + (f"username={username}\n" if username else "")
-    record = _git_credential(git_dir, "fill", os.fsencode(question))
+    record = _git_credential("fill", os.fsencode(question))
     if record is None:
         raise AmemError(
             f"The git credential helper gave no answer for {url} in time.",
@@ -27,15 +27,15 @@ def ask_helper(git_dir: str, url: str, username: str) -> Login | None:
     return Login(fields.get("username", ""), fields["password"], record) if "password" in fields else None
 
 
-def tell_helper(git_dir: str, login: Login, *, accepted: bool) -> None:
-    _git_credential(git_dir, "approve" if accepted else "reject", login.record)
+def tell_helper(login: Login, *, accepted: bool) -> None:
+    _git_credential("approve" if accepted else "reject", login.record)
 
 
-def _git_credential(git_dir: str, action: str, request: bytes) -> bytes | None:
+def _git_credential(action: str, request: bytes) -> bytes | None:
     """Empty if git is absent or has nothing to give, and None if it took too long."""
     stderr = None if programs.has_terminal() else subprocess.DEVNULL
     try:
-        process = programs.start(["git", "credential", action], {"GIT_DIR": git_dir}, stderr)
+        process = programs.start(["git", "credential", action], {"GIT_DIR": os.devnull}, stderr)
     except FileNotFoundError:
         return b""
     with process:

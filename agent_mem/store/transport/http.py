@@ -6,6 +6,7 @@ from typing import TypeVar
 from urllib.parse import unquote, urlsplit
 
 from dulwich.client import GitClient, HTTPUnauthorized, Urllib3HttpGitClient, default_urllib3_manager
+from dulwich.config import StackedConfig
 from dulwich.repo import Repo
 from urllib3 import PoolManager, Retry
 
@@ -25,7 +26,7 @@ _typed: dict[str, Login] = {}
 def talk(repo: Repo, url: str, exchange: Callable[[GitClient, str], Result]) -> Result:
     parts = urlsplit(url)
     address = parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
-    config = repo.get_config_stack()
+    config = StackedConfig.default()
 
     def attempt(login: Login) -> Result:
         pool = default_urllib3_manager(config, base_url=address, timeout=programs.silence_limit())
@@ -49,7 +50,7 @@ def talk(repo: Repo, url: str, exchange: Callable[[GitClient, str], Result]) -> 
     refused = f"{shown_url(url)} refused the login."
     if in_url.password:
         raise AmemError(refused, "Check the user and the password or token in the URL.")
-    login = ask_helper(repo.controldir(), address, in_url.username)
+    login = ask_helper(address, in_url.username)
     if not login:
         raise AmemError(
             f"{shown_url(url)} needs a login, and no git credential helper has one for it.",
@@ -58,9 +59,9 @@ def talk(repo: Repo, url: str, exchange: Callable[[GitClient, str], Result]) -> 
     try:
         result = attempt(login)
     except HTTPUnauthorized:
-        tell_helper(repo.controldir(), login, accepted=False)
+        tell_helper(login, accepted=False)
         raise AmemError(refused, "Give your git credential helper a current password or token.") from None
-    tell_helper(repo.controldir(), login, accepted=True)
+    tell_helper(login, accepted=True)
     if programs.has_terminal():
         _typed[url] = login
     return result

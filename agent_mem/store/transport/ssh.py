@@ -14,7 +14,7 @@ from typing import IO, TypeVar
 from urllib.parse import unquote, urlsplit
 
 from dulwich.client import GitClient, TraditionalGitClient
-from dulwich.config import Config
+from dulwich.config import Config, StackedConfig
 from dulwich.errors import GitProtocolError
 from dulwich.protocol import Protocol
 from dulwich.repo import Repo
@@ -117,7 +117,7 @@ def talk(repo: Repo, url: str, exchange: Callable[[GitClient, str], Result]) -> 
         parts = urlsplit(url)
         user, host, path, port = unquote(parts.username or ""), parts.hostname or "", unquote(parts.path), parts.port
         path = path[1:] if path.startswith("/~") else path
-    program, name = _program(repo.get_config_stack())
+    program, name = _program(StackedConfig.default())
     command = [*program, *_options(name, port), f"{user}@{host}" if user else host]
     # Always in single quotes: git-shell accepts nothing else.
     quoted = "'" + path.replace("'", "'\\''").replace("!", "'\\!'") + "'"

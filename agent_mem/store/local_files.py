@@ -1,0 +1,43 @@
+"""The names of the files in `.context/.local/`, grouped by what becomes of them in a copy of the store."""
+
+IGNORE_RULE = ".gitignore"
+# An empty file that is never changed. Its inode and change time give `Store.seal`.
+SEAL = "seal"
+ORIGIN = "origin.json"
+LOCK, GRAPH_LOCK = "lock", "graph-lock"
+
+HISTORY = "history"
+ACTIVE_BRANCH = "active-branch.json"
+SHARING = "sharing.json"
+USES = "uses.sqlite"
+INSTALLED, REPLACED = "installed.json", "replaced"
+GRAPH, GRAPH_DELIVERY = "graph.json", "graph-delivery.json"
+HEAD = "head.json"
+
+INDEX, VECTORS = "index.sqlite", "vectors"
+HOOK_STATE, HOOK_LOG, LAST_HOOK_FAILURE = "hooks.sqlite", "hook-errors.log", "hook-failure.json"
+JOURNAL, PLAN = "journal", "journal/plan"
+WRITING, APPENDING = "writing", "appending"
+NOTICES = "notices.json"
+REVIEW_PAGE, REVIEW_HISTORIES = "review.html", "review-histories.json"
+CONFIG, IDENTITY, LANDED, RENAMES = "config.json", "identity.json", "landed.json", "renames.json"
+MODEL, MODEL_WARNING, MODEL_DOWNLOAD = "model.json", "semantic-warning.json", "semantic-download.json"
+UNPACKED, PACK_DUE = "unpacked.json", "pack-due"
+
+# amem would act on these, or show their text, so they are removed from a copy. None holds the only copy of any memory.
+NOT_FOR_COPIES = (
+    *(JOURNAL, WRITING, INDEX, VECTORS, HOOK_STATE, HOOK_LOG, f"{HOOK_LOG}.1", LAST_HOOK_FAILURE, NOTICES),
+    *(REVIEW_PAGE, REVIEW_HISTORIES, CONFIG, IDENTITY, LANDED, RENAMES, MODEL, MODEL_WARNING, MODEL_DOWNLOAD, UNPACKED),
+)
+# These hold no text of any entry, or hold it where a purge has already erased it.
+KEPT_BY_PURGE = (
+    *(IGNORE_RULE, SEAL, ORIGIN, LOCK, GRAPH_LOCK, HISTORY, HEAD, ACTIVE_BRANCH, SHARING, USES, INSTALLED),
+    *(GRAPH, GRAPH_DELIVERY, WRITING, "init-unfinished", "purge-unfinished"),
+)
+
+
+def described(names: list[str]) -> str:
+    """Lists the names for a message. Others are only counted, since a stranger may have chosen their words."""
+    known = sorted({*names} & {*NOT_FOR_COPIES, *KEPT_BY_PURGE, REPLACED, APPENDING, ".local"})
+    others = len({*names}) - len(known)
+    return ", ".join([*known, f"{others} of unknown name"] if others else known)
