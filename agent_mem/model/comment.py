@@ -39,14 +39,23 @@ def _write_stamps(stamps: Stamps) -> str:
     return ",".join(f"{base36(stamp)}={'+'.join(names)}" for stamp, names in sorted(by_time.items()))
 
 
-def _read_stamps(value: str) -> Stamps:
-    stamps = []
+def _read_stamps(value: str) -> tuple[Stamps, list[str]]:
+    """Returns the stamps, of known and unknown fields alike, and the groups that cannot be read."""
+    stamps, unreadable = [], []
     for group in value.split(","):
-        stamp, names = group.split("=")
-        stamps += [(name, int(stamp, 36)) for name in names.split("+")]
-    if not all(name in FIELDS and 0 < stamp < _STAMP_CEILING for name, stamp in stamps):
-        raise ValueError(value)
-    return united_stamps(tuple(stamps), ())
+        digits, _, names = group.partition("=")
+        stamp = int(digits, 36) if digits.isascii() and digits.isalnum() and len(digits) < 12 else 0
+        if names.strip("+") and 0 < stamp < _STAMP_CEILING:
+            stamps += [(name, stamp) for name in names.split("+") if name]
+        else:
+            unreadable.append(group)
+    return tuple(stamps), unreadable
+
+
+def _stamp_words(stamps: Stamps) -> list[str]:
+    """Release 1.0 drops a whole `at:` word that names an unknown field, so those fields get a second word."""
+    groups = (tuple(stamp for stamp in stamps if (stamp[0] in FIELDS) == is_known) for is_known in (True, False))
+    return [f"at:{_write_stamps(group)}" for group in groups if group]
 
 
 def _read_importance(value: str) -> str:
@@ -82,13 +91,13 @@ _KEYS: dict[str, tuple[str, Callable[[Any], str], Callable[[str], Any]]] = {
     "commit": ("code_commit", *_WORD),
     "withdrawn": ("withdrawn", *_listed(base36, lambda value: int(value, 36))),
     "t": ("offset", base36, _read_offset),
-    "at": ("stamps", _write_stamps, _read_stamps),
 }
 _FLAGS = ("note", "titled", "escaped")
 
 
 def write_comment(values: dict[str, Any]) -> str:
     words = [f"{key}:{write(values[name])}" for key, (name, write, _) in _KEYS.items() if values.get(name)]
+    words += _stamp_words(values.get("stamps", ()))
     flags = [flag for flag in _FLAGS if values.get(flag)]
     words = [*flags, *words] if values.get("note") else [*words, *flags]
     return f"<!-- {' '.join((*words, *values.get('extra', ())))} -->"
@@ -102,6 +111,11 @@ def read_comment(inside: str) -> dict[str, Any]:
         key, _, value = word.partition(":")
         if word in _FLAGS:
             values[word] = True
+            continue
+        if key == "at":
+            stamps, unreadable = _read_stamps(value)
+            values["stamps"] = united_stamps(values.get("stamps", ()), stamps)
+            extra += [f"at:{','.join(unreadable)}"] if unreadable else []
             continue
         try:
             name, _, read = _KEYS[key]

@@ -11,6 +11,7 @@ from agent_mem.model.encoding import decode_markdown
 from agent_mem.model.entry import Entry
 from agent_mem.model.join import unite
 from agent_mem.model.places import place_of
+from agent_mem.model.reflow import is_wrapped_entry
 
 # A layer and an id.
 Key = tuple[str, str]
@@ -44,8 +45,11 @@ class Version:
         return [path for path, _ in self._copies.get(key, ())]
 
     def entry(self, key: Key) -> Entry | None:
-        copies = self._copies.get(key)
-        return unite(self.documents[path].read(block) for path, block in copies) if copies else None
+        if not (copies := self._copies.get(key)):
+            return None
+        live = (block for path, block in copies if len(copies) > 1 and place_of(path).state == "live")
+        is_wrapped = any(not block.twins and is_wrapped_entry(block.raw) for block in live)
+        return unite((self.documents[path].read(block) for path, block in copies), has_wrapped_copy=is_wrapped)
 
     def differing(self, other: "Version") -> list[Key]:
         """In the order of the files, `other`'s first."""

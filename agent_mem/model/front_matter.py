@@ -1,5 +1,6 @@
 """The `key: value` lines that may open a file. The npm tool never escaped them, so they are not YAML."""
 
+import re
 from typing import NamedTuple
 
 from agent_mem.model.encoding import newline_of, plain
@@ -33,7 +34,7 @@ class FrontMatter(NamedTuple):
 def front_matter(text: str) -> FrontMatter:
     lines = text[:16_000].split("\n")
     if plain(lines[0]).rstrip() != "---":
-        return FrontMatter({}, 0)
+        return _flattened_front_matter(text) if text.startswith("___") else FrontMatter({}, 0)
     values: dict[str, str] = {}
     end = len(lines[0]) + 1
     for line in lines[1:]:
@@ -49,12 +50,30 @@ def front_matter(text: str) -> FrontMatter:
     return FrontMatter({}, 0)
 
 
+def _flattened_front_matter(text: str) -> FrontMatter:
+    """mdformat takes front matter for a rule and a heading, and writes its keys on one line."""
+    found = re.match(r"_{3,}\r?\n\r?\n## ((?:description|limit|read\\?_only|name): .*?)(?:\r?\n|\Z)", text[:16_000])
+    line = re.sub(r"\\(\W|_)", r"\1", found[1]) if found else ""
+    pairs = re.findall(r"""([\w-]+): (?:"(.*?)"|'(.*?)'|(.*?))(?= [a-z][\w-]*: |$)""", line)
+    return FrontMatter({key: "".join(value) for key, *value in pairs}, found.end() if found else 0)
+
+
+def with_front_matter_restored(text: str) -> str:
+    """Returns the text with front matter that mdformat flattened back between its two lines of `---`."""
+    values, end = front_matter(text)
+    if not end or not text.startswith("___"):
+        return text
+    lines = (f'{key}: "{value}"' if key == "description" else f"{key}: {value}" for key, value in values.items())
+    return newline_of(text).join(("---", *lines, "---", "")) + text[end:]
+
+
 def without_front_matter(text: str) -> str:
     return plain(text[front_matter(text).end :])
 
 
 def merged_front_matter(base: str, ours: str, theirs: str) -> str:
     """Ours, with any BOM, and with the keys that only they changed."""
+    base, ours, theirs = map(with_front_matter_restored, (base, ours, theirs))
     old, mine, other = map(front_matter, (base, ours, theirs))
     taken = {key for key in {*old.values, *other.values} if mine.values.get(key) == old.values.get(key)}
     bom = "\ufeff" * ours.startswith("\ufeff")

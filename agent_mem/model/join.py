@@ -5,6 +5,7 @@ from functools import reduce
 from zlib import crc32
 
 from agent_mem.model.entry import Entry, Note, differences, united_stamps
+from agent_mem.model.reflow import with_old_layout
 
 # Fields that a person chose, so that a value which loses is worth a note.
 _AUTHORED = ("text", "title", "problem", "resolution", "kind", "tags", "importance", "refs", "valid_from")
@@ -40,8 +41,13 @@ def merge_copies(ours: Entry, theirs: Entry) -> Entry:
     return joined.with_notes(*notes) if notes else joined
 
 
-def unite(copies: Iterable[Entry]) -> Entry:
-    return reduce(merge_copies, copies)
+def unite(copies: Iterable[Entry], *, has_wrapped_copy: bool = False) -> Entry:
+    """`has_wrapped_copy` says that a live file holds a copy whose comment a formatter moved off the first line.
+
+    Release 1.0 did not see that id, so it archived the entry as removed by hand and went on showing the copy.
+    """
+    entry = reduce(merge_copies, copies)
+    return entry.changed(0, forgotten=0) if has_wrapped_copy else entry
 
 
 def _was_overruled(name: str, winner: Entry, loser: Entry) -> bool:
@@ -50,7 +56,11 @@ def _was_overruled(name: str, winner: Entry, loser: Entry) -> bool:
         return bool(stamp) and stamp not in winner.stamps_of(name)
     if not stamp and (name == "kind" or value == Entry._field_defaults[name]):
         return False
-    return not (isinstance(value, str) and getattr(winner, name).startswith(value))
+    if not isinstance(value, str):
+        return True
+    # The npm tool cut its copies to their first line, and a formatter changes the spacing.
+    kept = getattr(winner, name)
+    return not kept.startswith(value + "\n") and kept.split() != value.split()
 
 
 def _lost_value(name: str, loser: Entry) -> str:
@@ -58,6 +68,14 @@ def _lost_value(name: str, loser: Entry) -> str:
     if isinstance(value, tuple):
         value = ", ".join(item if isinstance(item, str) else item.path for item in value)
     return f"Other version of the {name.replace('_', ' ')}: {value or '(none)'}"
+
+
+def stamp_edits_since(ancestor: Entry, entry: Entry, now: int) -> Entry:
+    """A copy that differs from the ancestor under the same stamps was edited by hand. One with fewer is just older."""
+    if any(entry.stamp_of(name) < ancestor.stamp_of(name) for name in differences(ancestor, entry)):
+        return entry
+    # A note that is missing was not dropped, only not yet seen.
+    return stamp_hand_edits(ancestor, with_old_layout(ancestor, entry, str.split).with_notes(*ancestor.notes), now)
 
 
 def stamp_hand_edits(before: Entry, edited: Entry, now: int) -> Entry:

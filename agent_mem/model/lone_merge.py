@@ -3,15 +3,33 @@
 from collections.abc import Callable
 
 from agent_mem.model.comparison import Version
-from agent_mem.model.draft import Draft
+from agent_mem.model.draft import Draft, Files
 from agent_mem.model.entry import Entry
 from agent_mem.model.file_merge import MergedFile, merge_file
+from agent_mem.model.join import stamp_edits_since
 from agent_mem.model.layout import rival_blocks
 from agent_mem.model.places import PURGED, place_of
+from agent_mem.model.reflow import with_old_layout
 from agent_mem.model.tree_merge import merge_trees
 
 # Given an entry that one side took out of the file, and whether that side is ours: does it stand elsewhere?
 WasMoved = Callable[[Entry, bool], bool]
+
+
+def with_moved_edits_stamped(
+    path: str, base: bytes | None, ours: bytes, theirs: bytes, ancestor_store: Callable[[], Files | None]
+) -> tuple[bytes, bytes]:
+    """Stamps hand edits to entries that both sides moved into this file, whose ancestor is in another file."""
+    old, mine, other = (Version({path: data}) for data in (base, ours, theirs))
+    rivals = [key for key in mine.differing(other) if mine.paths(key) and other.paths(key) and not old.paths(key)]
+    if not rivals:
+        return ours, theirs
+    ancestors = Version(ancestor_store() or {})
+    for key in rivals:
+        for side in (mine, other):
+            if (ancestor := ancestors.entry(key)) and (entry := side.entry(key)):
+                side.documents[path].put(stamp_edits_since(ancestor, entry, 0))
+    return mine.documents[path].render().encode(), other.documents[path].render().encode()
 
 
 def merge_alone(
@@ -42,8 +60,8 @@ def merge_alone(
         by_us = not mine.paths(key)
         if by_us == (not other.paths(key)) or key[1] in purged_ids:
             continue
-        left = (other if by_us else mine).entry(key)
-        if left and left == old.entry(key) and was_moved(left, by_us):
+        left, was = (other if by_us else mine).entry(key), old.entry(key)
+        if left and was and with_old_layout(was, left, str.split) == was and was_moved(left, by_us):
             document.remove(left.id)
         elif left and not document.copies(left.id):
             document.put(left)

@@ -1,16 +1,18 @@
 """The versions behind a file's conflict markers, and their merge."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.model.blocks import Block
 from agent_mem.model.conflicts import find_conflicts
 from agent_mem.model.document import Document
+from agent_mem.model.draft import Files
 from agent_mem.model.encoding import decode_markdown
 from agent_mem.model.file_merge import MergedFile
 from agent_mem.model.front_matter import front_matter
 from agent_mem.model.layout import Overlap, key_of, pieces_of
-from agent_mem.model.lone_merge import merge_alone
+from agent_mem.model.lone_merge import merge_alone, with_moved_edits_stamped
 from agent_mem.model.places import CONFIG
 
 APPEND_ONLY, PREFER_OURS, KEEP_BOTH = "append-only", "prefer-ours", "keep-both"
@@ -32,7 +34,13 @@ def strategy_for(path: str) -> str:
     return APPEND_ONLY if path.startswith(("memory/", "archive/")) else KEEP_BOTH
 
 
-def mend(path: str, data: bytes, recorded: Sides | None = None, depth: int = 0) -> MergedFile:
+def mend(
+    path: str,
+    data: bytes,
+    recorded: Sides | None = None,
+    depth: int = 0,
+    ancestor_store: Callable[[], Files | None] = lambda: None,
+) -> MergedFile:
     """`recorded` is what git's index holds of the conflict. It is more exact, unless the file was edited since."""
     text = decode_markdown(data, path)
     if not find_conflicts(text):
@@ -42,7 +50,7 @@ def mend(path: str, data: bytes, recorded: Sides | None = None, depth: int = 0) 
     sides = recorded if recorded and not depth and _is_as_git_left_it(text, recorded) else _sides_of(text)
     # Markers that were once committed end up inside newer ones.
     base, ours, theirs = (side and mend(path, side, depth=depth + 1).content for side in sides)
-    merged = merge_alone(path, base, ours or b"", theirs or b"")
+    merged = merge_alone(path, base, *with_moved_edits_stamped(path, base, ours or b"", theirs or b"", ancestor_store))
     if merged.overlaps and merged.content and strategy_for(path) == KEEP_BOTH:
         return merged._replace(content=_divided(path, merged.content.decode(), list(merged.overlaps)).encode())
     return merged

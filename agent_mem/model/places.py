@@ -20,6 +20,9 @@ PURGED = "purged.txt"
 OVERLAPS = ".overlaps"
 # What the merge driver found, which may write no file of the store but the one that it merges.
 LOCAL_OVERLAPS = ".local/overlaps"
+# prettier would turn `__init__.py` into `**init**.py`. This setting makes it skip the store's files.
+PRETTIER_CONFIG = ".prettierrc"
+PRETTIER_RULE = "# Keeps prettier from rewriting memory.\nrequirePragma: true\n"
 BRANCH_FILES = ("purpose.md", "commits.md", "trace.md")
 # Main's prose as it was when a branch first rewrote it: the ancestor for their merge.
 BRANCH_BASE = ".base/"

@@ -11,9 +11,11 @@ from agent_mem.model.encoding import NO_BREAK_SPACE
 from agent_mem.model.entry import Entry, Note
 from agent_mem.model.escapes import escape, needs_escape, unescape
 from agent_mem.model.places import Place, default_kind
+from agent_mem.model.reflow import unwrapped
 
 ENTRY_START = re.compile(
-    r"^(?:[-*+]|###)[ \t\xa0]+\[([1-8]\d\d\d-\d\d-\d\d(?:[ T\xa0]\d\d?:\d\d(?::\d\d)?)?)\](?!\()",
+    # A formatter may escape the brackets, or break the line between the day and the time.
+    r"^(?:[-*+]|###)[ \t\xa0]+\\?\[([1-8]\d\d\d-\d\d-\d\d(?:(?:[ T\xa0]|\r?\n +)\d\d?:\d\d(?::\d\d)?)?)\\?\](?!\()",
     re.MULTILINE | re.ASCII,
 )
 LESSON_LABELS = {"problem": "**Problem:**", "resolution": "**Resolution:**", "tags": "**Tags:**"}
@@ -25,10 +27,11 @@ _STALE_TAIL = " STALE] ^^^ flagged by reflection — may be outdated"
 
 def heading_time(text: str) -> int | None:
     """The time in an entry's brackets, if the calendar has it."""
+    text = " ".join(text.split())
     if len(text) > 12 and text[12] == ":":
         text = f"{text[:11]}0{text[11:]}"
     try:
-        return moments.from_iso(text.replace(NO_BREAK_SPACE, " "))
+        return moments.from_iso(text)
     except ValueError:
         return None
 
@@ -99,17 +102,20 @@ def _indented(text: str, indent: str) -> str:
 
 def read_entry(raw: str, entry_id: str, place: Place) -> Entry:
     """`raw` is a block that `split_blocks` gave this id."""
-    head, *lines = raw.replace("\r\n", "\n").rstrip("\r\n").split("\n")
-    start = ENTRY_START.match(head)
+    raw = raw.replace("\r\n", "\n").rstrip("\r\n")
+    if ID_OPENER + entry_id in raw:
+        raw = unwrapped(raw)
+    start = ENTRY_START.match(raw)
     assert start, raw
-    first, inside = cut_comment(head[start.end() :])
+    head, *lines = raw[start.end() :].split("\n")
+    first, inside = cut_comment(head)
     values = read_comment(inside)
     has_id = values.get("id") == entry_id
     if not has_id:
-        first, values = head[start.end() :], {}
+        first, values = head, {}
     created = (heading_time(start[1]) or 0) + values.pop("offset", 0)
     restore: Callable[[str], str] = unescape if values.pop("escaped", False) else str
-    is_heading = head[0] == "#"
+    is_heading = raw[0] == "#"
     titled = values.pop("titled", False)
     values.pop("note", None)
 

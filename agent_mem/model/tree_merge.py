@@ -7,9 +7,9 @@ from zlib import crc32
 
 from agent_mem.model.comparison import Version, differing_lines
 from agent_mem.model.draft import Draft, Files
-from agent_mem.model.entry import WORDING, Entry, differences
+from agent_mem.model.entry import WORDING, Entry
 from agent_mem.model.file_merge import merge_file
-from agent_mem.model.join import merge_copies, stamp_hand_edits
+from agent_mem.model.join import merge_copies, stamp_edits_since
 from agent_mem.model.overlaps import record_overlaps
 from agent_mem.model.places import place_of
 
@@ -111,13 +111,8 @@ def _prose(draft: Draft, path: str, version: Version, is_original: bool) -> obje
 
 
 def _stamped(ancestor: Entry | None, entry: Entry | None) -> Entry | None:
-    """A copy that differs from the ancestor under the same stamps was edited by hand. One with fewer is just older."""
-    if not ancestor or not entry:
-        return entry
-    if any(entry.stamp_of(name) < ancestor.stamp_of(name) for name in differences(ancestor, entry)):
-        return entry
-    # No clock, so that every clone stamps it alike; and a note that is missing was not dropped, only not yet seen.
-    return stamp_hand_edits(ancestor, entry.with_notes(*ancestor.notes), 0)
+    # No clock is used, so that every clone stamps a hand edit alike.
+    return stamp_edits_since(ancestor, entry, 0) if ancestor and entry else entry
 
 
 def _remove_purged(draft: Draft, version: Version, purged: set[str]) -> None:

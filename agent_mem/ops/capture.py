@@ -7,6 +7,7 @@ from agent_mem.clients.events import Event
 from agent_mem.model.activity import Activity, commands_in, edit_of, summary_of
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.scope import ANY_STATE, Scope, select
+from agent_mem.store.append_log import has_logged_appends
 from agent_mem.store.hook_state import HookState
 
 SOURCE = "hooks"
@@ -43,7 +44,7 @@ def end_turn(workspace: Workspace, state: HookState) -> None:
     for session, last in state.unsummarised().items() if workspace.config.flag("hooks.capture") else ():
         _save_summary(workspace, session, summary_of([Activity(*event) for event in state.events_of(session)]))
         state.mark_summarised(session, last)
-    if pending_paths(workspace.store, read_head(workspace.store)):
+    if has_logged_appends(workspace.store) or pending_paths(workspace.store, read_head(workspace.store)):
         from agent_mem.ops.change import CHECKPOINT, commit_pending
 
         commit_pending(workspace, "auto: end of a turn", CHECKPOINT)

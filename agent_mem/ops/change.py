@@ -3,18 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
-from agent_mem.model.blocks import split_blocks
 from agent_mem.model.draft import Draft, Files
 from agent_mem.model.entry import Entry
-from agent_mem.model.hand_edits import part_copied_entries, record_hand_edits
-from agent_mem.model.places import layer_folder, place_of
+from agent_mem.model.places import layer_folder
 from agent_mem.ops.guards import check_file_rules
+from agent_mem.ops.outside_edits import OutsideEdits, named_ids, report_hand_edits
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import journal
-from agent_mem.store.head import Committed, Head, blob_id, is_tracked, pending_paths, read_head
+from agent_mem.store.head import is_tracked, read_head
 from agent_mem.store.history import History
 from agent_mem.store.identity import current_identity
-from agent_mem.store.store import Store
 
 CHECKPOINT = "checkpoint"
 # With more than these, a commit names none, and whoever wants an entry's history has to look inside it.
@@ -54,7 +52,10 @@ def changing(workspace: Workspace, operation: str, *, dry_run: bool = False) -> 
     with nullcontext() if dry_run else workspace.locked():
         if not dry_run:
             # Hand edits get their stamps first, so that the change starts from them.
+            had_written = workspace.has_written
             _stamp_hand_edits(workspace, checkpoint_subject(operation), CHECKPOINT)
+            # That is no part of the operation, which can still start again.
+            workspace.has_written = had_written
         change = Change(workspace, operation)
         yield change
         files = change.files = change.draft.changes()
@@ -70,7 +71,8 @@ def changing(workspace: Workspace, operation: str, *, dry_run: bool = False) -> 
 def commit_pending(workspace: Workspace, subject: str, operation: str = "commit") -> str:
     """Gives the commit, or nothing if nothing was pending."""
     with workspace.locked():
-        return _stamp_hand_edits(workspace, subject, operation) or _commit_as_is(workspace, subject, operation)
+        stamped = workspace.read_index(lambda: _stamp_hand_edits(workspace, subject, operation))
+        return stamped or _commit_as_is(workspace, subject, operation)
 
 
 def checkpoint_before(workspace: Workspace, operation: str) -> None:
@@ -95,15 +97,10 @@ def commit_message(subject: str, operation: str, branch: str, ids: set[str] | No
     return f"{subject.replace(chr(0), ' ').strip()}\n\n{trailers}"
 
 
-def as_committed(store: Store, head: Head, paths: Sequence[str]) -> Files:
-    with History(store) as history:
-        return {path: history.blob(head.files[path].blob) if path in head.files else None for path in paths}
-
-
 def _apply(workspace: Workspace, files: Files, message: str, parents: Sequence[str] = ()) -> str:
     if any(path.startswith(layer_folder(workspace.branch)) and data for path, data in files.items()):
         files = workspace.missing_branch_files() | files
-    workspace.files_changed()
+    workspace.files_changed([path for path, data in files.items() if data and not workspace.store.exists(path)])
     commit = journal.apply(workspace.store, files, message, current_identity(workspace.store), parents)
     vars(workspace).pop("config", None)
     return commit
@@ -118,33 +115,44 @@ def _commit_as_is(workspace: Workspace, subject: str, operation: str) -> str:
 
 
 def _stamp_hand_edits(workspace: Workspace, subject: str, operation: str) -> str:
-    """If any entry was changed or dropped by hand, record that and commit all that is pending."""
-    store = workspace.store
-    head = read_head(store)
-    # In a tracked store, `git checkout` looks the same as a hand edit.
-    if not head.commit or is_tracked(store):
+    """If any entry was changed or dropped outside amem, records that and commits all that is pending."""
+    store, edits = workspace.store, OutsideEdits(workspace)
+    if not edits.paths:
         return ""
-    pending = [path for path in pending_paths(store, head) if place_of(path).holds_entries]
-    doubled = workspace.index.files_sharing_ids_with(pending) if pending else []
-    if not doubled and all(_only_gained_entries(store.read(path), head.files.get(path)) for path in pending):
+    draft, was_overwritten = Draft(store.read), edits.overwrote_appends()
+    if is_tracked(store):
+        found = edits.survey()
+        if was_overwritten:
+            _report_overwritten(workspace, edits)
+    elif read_head(store).commit or was_overwritten:
+        found = edits.absorb(draft, edits.paths)
+    else:
         return ""
-    draft, before = Draft(store.read), as_committed(store, head, sorted({*pending, *doubled}))
-    if doubled:
-        part_copied_entries(draft, doubled, before)
-    record_hand_edits(draft, before, workspace.now, workspace.index.paths_of)
-    if not (files := draft.changes()):
-        return ""
-    ids = {entry_id for _, entry_id in draft.placed}
-    return _apply(workspace, files, commit_message(subject, operation, workspace.branch, ids))
+    files = draft.changes()
+    if was_overwritten or any(found):
+        commit_appends(workspace, edits)
+    if files:
+        # A merged old copy can change entries that were not put one by one.
+        ids = {entry_id for _, entry_id in draft.placed} if len(draft.placed) == sum(map(len, found)) > 0 else None
+        commit = _apply(workspace, files, commit_message(subject, operation, workspace.branch, ids))
+    else:
+        commit = _commit_as_is(workspace, subject, operation) if any(found) else ""
+    report_hand_edits(workspace, found, commit)
+    return commit
 
 
-def _only_gained_entries(data: bytes | None, committed: Committed | None) -> bool:
-    """The usual case, told without reading the old version or parsing the new."""
-    if not committed or data is None:
-        return not committed
-    added = data[committed.size : committed.size + 200]
-    at_line_start = added[:1] in (b"\n", b"\r") or data[committed.size - 1 : committed.size] == b"\n"
-    blocks = split_blocks(added.lstrip(b"\r\n").decode(errors="ignore"))
-    return bool(at_line_start and blocks and blocks[0].id) and (
-        blob_id(memoryview(data)[: committed.size]) == committed.blob
-    )
+def commit_appends(workspace: Workspace, edits: OutsideEdits) -> None:
+    """Commits the entries saved since the last commit as they were saved, so that `undo` and `restore` reach them."""
+    message = commit_message("checkpoint: entries as they were saved", CHECKPOINT, workspace.branch, set())
+    contents = edits.acknowledged(list(edits.appends))
+    with History(workspace.store) as history:
+        history.commit_contents(contents, message, current_identity(workspace.store))
+
+
+def _report_overwritten(workspace: Workspace, edits: OutsideEdits) -> None:
+    from agent_mem.ops.lost_entries import overwritten_entries
+
+    if ids := [lost.entry.id for lost in overwritten_entries(workspace, edits)]:
+        workspace.store.notices.append(
+            f"Saved, but now neither in the files nor in git: {named_ids(ids)}. `amem restore ID` brings one back."
+        )

@@ -79,8 +79,8 @@ def _with_edits_stamped(workspace: Workspace, path: str, content: str) -> str:
 def write(workspace: Workspace, path: str, content: str) -> Written:
     """Make or replace a file. What it replaces is committed first, and dropped entries are archived."""
     from agent_mem.model.document import Document
-    from agent_mem.model.hand_edits import record_hand_edits
     from agent_mem.ops.change import changing, write_uncommitted
+    from agent_mem.ops.outside_edits import OutsideEdits
     from agent_mem.ops.saving import auto_commit
 
     store = workspace.store
@@ -106,7 +106,6 @@ def write(workspace: Workspace, path: str, content: str) -> Written:
             return Written(path, not on_main, len(content), 0, auto_commit(workspace, f"auto: write {path}"))
         with changing(workspace, "write") as change:
             change.subject = f"auto: write {path}" if workspace.config.flag("auto_commit") else f"write: {path}"
-            before = {path: change.draft.original(path)}
             change.draft.write(path, content)
-            forgotten = record_hand_edits(change.draft, before, workspace.now, workspace.index.paths_of)
+            forgotten = len(OutsideEdits(workspace).absorb(change.draft, [path], is_on_disk=False).removed)
         return Written(path, False, len(content), forgotten, change.commit or None)

@@ -11,7 +11,7 @@ from agent_mem.model.encoding import decode_markdown
 from agent_mem.model.front_matter import without_front_matter
 from agent_mem.model.managed_block import without_block
 from agent_mem.model.npm_rules import without_generated
-from agent_mem.model.places import CONFIG, ROADMAP
+from agent_mem.model.places import CONFIG, PRETTIER_CONFIG, PRETTIER_RULE, ROADMAP
 from agent_mem.model.settings import config_template
 from agent_mem.ops.change import changing
 from agent_mem.ops.guards import without_secrets
@@ -149,6 +149,7 @@ def _starting_files(workspace: Workspace) -> dict[str, str]:
         ROADMAP: f"# {store.name}\n\n## Goals\n\n## Milestones\n\n## Status\nInitialized: {today}\n",
         "system/project.md": describe_project(store.project),
         "system/conventions.md": _CONVENTIONS,
+        PRETTIER_CONFIG: PRETTIER_RULE,
     }
     # Once: not again after it was pinned or forgotten.
     was_imported = any(path.endswith(_IMPORTED_RULES.removeprefix("memory")) for path in store.scan())

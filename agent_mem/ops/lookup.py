@@ -69,7 +69,8 @@ def records(workspace: Workspace, rows: Iterable[Row]) -> list[Record]:
 
 def placed_records(workspace: Workspace, placed: Iterable[tuple[str, str]]) -> list[Record]:
     """The entries that a change has just put, by layer and id."""
-    return records(workspace, filter(None, (row_in(workspace, *key) for key in placed)))
+    keys = list(placed)
+    return records(workspace, filter(None, workspace.read_index(lambda: [row_in(workspace, *key) for key in keys])))
 
 
 def row_in(workspace: Workspace, layer: str, entry_id: str) -> Row | None:
@@ -89,4 +90,4 @@ def names_a_path(workspace: Workspace, target: str) -> bool:
 
 
 def record_by_id(workspace: Workspace, entry_id: str) -> Record:
-    return records(workspace, [find_row(workspace, entry_id)])[0]
+    return records(workspace, [workspace.read_index(lambda: find_row(workspace, entry_id))])[0]

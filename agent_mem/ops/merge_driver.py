@@ -2,20 +2,20 @@
 
 import os
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 from agent_mem.errors import AmemError
 from agent_mem.model.comparison import Version
 from agent_mem.model.draft import Files
 from agent_mem.model.entry import Entry
 from agent_mem.model.join import join
-from agent_mem.model.lone_merge import merge_alone
+from agent_mem.model.lone_merge import merge_alone, with_moved_edits_stamped
 from agent_mem.model.overlaps import overlap_records
 from agent_mem.model.paths import STORE_FOLDER
 from agent_mem.model.places import LOCAL_OVERLAPS, MAIN, PURGED, place_of
 from agent_mem.store import disk
 from agent_mem.store.store import Store
-from agent_mem.store.tracking import incoming_files
+from agent_mem.store.tracking import ancestor_files, incoming_files
 
 
 def merge_for_git(folder: str, base: str, ours: str, theirs: str, name: str) -> None:
@@ -50,6 +50,7 @@ def merge_for_git(folder: str, base: str, ours: str, theirs: str, name: str) -> 
 
     purged = b"\n".join((store.read(PURGED) or b"", (incoming or {}).get(PURGED) or b""))
     # Where both sides added the file, git gives an empty ancestor.
+    mine, other = with_moved_edits_stamped(path, old, mine, other, partial(ancestor_files, store))
     merged = merge_alone(path, old or None, mine, other, purged, was_moved)
     if merged.rival is not None:
         raise AmemError(f"{name} cannot be merged entry by entry.", "git merges its lines instead.")

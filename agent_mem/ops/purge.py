@@ -22,6 +22,7 @@ from agent_mem.store.active_branch import choose_branch, chosen_branch
 from agent_mem.store.head import is_tracked, read_head
 from agent_mem.store.history import History
 from agent_mem.store.local_files import GRAPH_DELIVERY, KEPT_BY_PURGE, REPLACED
+from agent_mem.store.purge_digests import record_purged_text
 from agent_mem.store.rewriting import Rewrite, any_object_holds, restart_from
 from agent_mem.store.sharing_state import save_sharing_state, sharing_state
 from agent_mem.store.store import Store
@@ -60,6 +61,7 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
         was_cut_short = recovery.is_owed(store, "purge")
         if yes:
             recovery.begin(store, "purge")
+            record_purged_text(store, erasure.strings)
         with changing(workspace, "purge", dry_run=not yes) as change:
             change.keeps_file_rules = change.names_entries = False
             files = _erase_files(change, erasure, thorough)

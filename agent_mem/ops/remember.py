@@ -109,7 +109,7 @@ def _keep(workspace: Workspace, entry: Entry, refs: Iterable[str], supersedes: s
     record = save(workspace, entry, subject)
     if record.duplicate:
         return record
-    similar = resembling(workspace.index, workspace.branch, entry._replace(id=record.id))
+    similar = workspace.read_index(lambda: resembling(workspace.index, workspace.branch, entry._replace(id=record.id)))
     return record._replace(similar=records(workspace, similar))
 
 

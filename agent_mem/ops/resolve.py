@@ -13,14 +13,15 @@ from agent_mem.model.overlaps import open_overlaps, record_overlaps
 from agent_mem.model.paths import is_store_path
 from agent_mem.model.places import MAIN
 from agent_mem.model.tree_merge import MergeReport, merge_prose, merge_trees
-from agent_mem.ops.change import CHECKPOINT, as_committed, checkpoint_subject, commit_message
+from agent_mem.ops.change import CHECKPOINT, checkpoint_subject, commit_appends, commit_message
+from agent_mem.ops.outside_edits import OutsideEdits
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import journal
-from agent_mem.store.head import is_tracked, pending_paths, read_head
+from agent_mem.store.head import is_tracked, read_head
 from agent_mem.store.history import History
 from agent_mem.store.identity import current_identity
 from agent_mem.store.store import Store
-from agent_mem.store.tracking import recorded_conflicts
+from agent_mem.store.tracking import ancestor_files, recorded_conflicts
 from agent_mem.store.unfinished import Unfinished, conclude, unfinished
 
 
@@ -75,7 +76,7 @@ def refuse_conflicts(store: Store) -> None:
 def _mend_files(store: Store, draft: Draft, paths: list[str], report: MergeReport) -> None:
     recorded = recorded_conflicts(store)
     for path in paths:
-        merged = mend(path, draft.read(path) or b"", recorded.get(path))
+        merged = mend(path, draft.read(path) or b"", recorded.get(path), ancestor_store=lambda: ancestor_files(store))
         draft.write(path, merged.content)
         if merged.rival is not None:
             merge_prose(draft, path, None, merged.rival, report)
@@ -89,8 +90,8 @@ def _stamp_other_files(workspace: Workspace, draft: Draft, mended: list[str]) ->
     head = read_head(store)
     if not head.commit or is_tracked(store):
         return
-    pending = [path for path in pending_paths(store, head) if path not in mended]
-    before = as_committed(store, head, pending)
+    edits = OutsideEdits(workspace)
+    before = edits.acknowledged([path for path in edits.paths if path not in mended])
     now = _all_entries(store, draft)
     record_hand_edits(draft, before, workspace.now, lambda layer, entry_id: now.paths((layer, entry_id)))
 
@@ -127,6 +128,8 @@ def _commit(workspace: Workspace, changes: Files, conflicts: int, state: Unfinis
     store = workspace.store
     author = current_identity(store)
     journal.check_files(store, changes)
+    if (edits := OutsideEdits(workspace)).overwrote_appends():
+        commit_appends(workspace, edits)
     with History(store) as history:
         history.commit(commit_message(checkpoint_subject("resolve"), CHECKPOINT, MAIN, None), author)
     message = commit_message(f"resolve: auto-resolved {conflicts} conflict(s)", "resolve", MAIN, None)

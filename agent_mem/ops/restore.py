@@ -6,11 +6,13 @@ from agent_mem.errors import AmemError
 from agent_mem.model.document import Document
 from agent_mem.model.entry import Entry
 from agent_mem.model.escapes import unquote
+from agent_mem.model.ids import is_id
 from agent_mem.model.layout import merge_layout
 from agent_mem.model.places import MAIN, is_deleted_branch, layer_folder, place_of, split_layer
 from agent_mem.ops.branches import check_is_free
 from agent_mem.ops.change import Change, changing
 from agent_mem.ops.lookup import find_row, names_a_path, placed_records, rows_with_prefix
+from agent_mem.ops.lost_entries import Vanished, vanished_entries
 from agent_mem.ops.records import Record
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import PROSE
@@ -37,6 +39,8 @@ def restore(workspace: Workspace, *targets: str) -> Restored:
                 change.put(_revived(entry, workspace.now))
             elif names_a_path(workspace, target):
                 files += _restore_path(change, workspace.store.checked(target))
+            elif lost := _only_in_history(workspace, target):
+                change.put(_revived(lost.entry, workspace.now), lost.layer if workspace.has_branch(lost.layer) else "")
             elif (entry := find_row(workspace, target).entry).state != "live":
                 change.put(_revived(entry, workspace.now))
     return Restored(placed_records(workspace, change.draft.placed), list(dict.fromkeys(files)), change.commit or None)
@@ -70,6 +74,12 @@ def _on_deleted_branch(workspace: Workspace, given: str) -> Entry | None:
         return None
     rows = [row for row in rows_with_prefix(workspace, given, None) if is_deleted_branch(row.layer)]
     return rows[0].entry if len({row.entry.id for row in rows}) == 1 and rows[0].entry.kind != PROSE else None
+
+
+def _only_in_history(workspace: Workspace, given: str) -> Vanished | None:
+    if not is_id(given) or rows_with_prefix(workspace, given, None):
+        return None
+    return next((lost for lost in vanished_entries(workspace) if lost.entry.id.startswith(given)), None)
 
 
 def _revived(entry: Entry, now: int) -> Entry:

@@ -18,6 +18,7 @@ from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import Row, wording_key
 from agent_mem.search.scope import LIVE, Scope
 from agent_mem.store import disk, recovery
+from agent_mem.store.append_log import log_append
 from agent_mem.store.identity import current_identity, current_session
 
 
@@ -97,9 +98,11 @@ def append(workspace: Workspace, entry: Entry) -> None:
         for file, content in workspace.missing_branch_files().items():
             disk.replace_file(store.absolute(store.writable(file)), content or b"")
         header = header_for(entry.home)
-        disk.replace_file(store.absolute(path), (header + appended(entry, last_line_of(header), "\n")).encode())
+        data = (header + appended(entry, last_line_of(header), "\n")).encode()
+        disk.replace_file(store.absolute(path), data)
         disk.sync_folder(os.path.dirname(store.absolute(path)))
-        workspace.files_changed()
+        log_append(store, path, entry.id, data)
+        workspace.files_changed([] if known else [path])
         return
     tail = index.tail_of(path)
     addition = appended(entry, last_line_of(tail.decode()), known.newline)
@@ -107,8 +110,10 @@ def append(workspace: Workspace, entry: Entry) -> None:
     data = addition.encode()
     limits.check_size(f".context/{path}", known.size + len(data), limits.FILE_BYTES, "Run `amem compact`.")
     recovery.append(store, path, data)
+    log_append(store, path, entry.id, data)
+    workspace.has_written = True
     # The entry is safe now. An index that could not take it catches up by itself.
-    with suppress(sqlite3.OperationalError):
+    with suppress(sqlite3.DatabaseError):
         index.note_append(path, tail + data)
         return
     workspace.files_changed()

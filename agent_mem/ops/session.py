@@ -31,8 +31,14 @@ def session_end(workspace: Workspace, summary: str) -> SessionEnded:
         entry = with_origin(workspace, session_entry(workspace, summary))
         append(workspace, entry)
         commit = commit_pending(workspace, f"session: ended ({entry.id})")
-        with changing(workspace, "compact") as change:
-            change.keeps_file_rules = False
-            archived = sum(archive_entries(change, "importance = 3 AND NOT is_open").values())
-            change.subject = f"compact: archived {archived} items of low importance"
-        return SessionEnded(record_by_id(workspace, entry.id), archived, change.commit or commit or None)
+        archived, compaction = workspace.read_index(lambda: _archive_unimportant(workspace))
+        return SessionEnded(record_by_id(workspace, entry.id), archived, compaction or commit or None)
+
+
+def _archive_unimportant(workspace: Workspace) -> tuple[int, str]:
+    """Returns how many entries were archived, and the commit."""
+    with changing(workspace, "compact") as change:
+        change.keeps_file_rules = False
+        archived = sum(archive_entries(change, "importance = 3 AND NOT is_open").values())
+        change.subject = f"compact: archived {archived} items of low importance"
+    return archived, change.commit

@@ -17,6 +17,8 @@ from agent_mem.search.tallies import entries_by_home, top_topics
 
 # About as many as could ever fit.
 _CRITICAL, _IMPORTANT, _TASKS, _RECENT, _FILES, _TOPICS, _BRANCHES = 40, 12, 10, 10, 15, 12, 8
+# Clocks differ by this much without being wrong.
+_CLOCK_SLACK = 10 * moments.MINUTE
 # What the npm tool wrote in a new roadmap.
 _PLACEHOLDER_GOALS = ("Define project goals", "Define milestones")
 
@@ -80,6 +82,10 @@ def snapshot(workspace: Workspace) -> Snapshot:
 
     def group(condition: str, newest: int, total: int | None = None) -> Group:
         rows = select(index, scope, f"{condition} AND NOT {pinned}", newest=newest)
+        if rows and rows[0].entry.created > (latest := workspace.now + _CLOCK_SLACK):
+            # Entries from a clock that was ahead would otherwise stay on top until their day comes.
+            past = select(index, scope._replace(until=latest), f"{condition} AND NOT {pinned}", newest=newest)
+            rows = [*past, *(row for row in rows if row.entry.created > latest)][:newest]
         if total is None:
             total = count(index, scope, f"{condition} AND NOT {pinned}") if len(rows) == newest else len(rows)
         return Group(records(workspace, rows), total)
@@ -111,10 +117,12 @@ def snapshot(workspace: Workspace) -> Snapshot:
 
 def _last_session(workspace: Workspace) -> Record | None:
     """The agent's own summary says more than the one that hooks made of the same session."""
-    where, values = Scope(workspace.branch).where("kind = 'session'")
-    rows = list(
-        workspace.index.rows(f"INDEXED BY rows_of_sessions WHERE {where} ORDER BY created DESC LIMIT 3", values)
-    )
+    rows: list[Row] = []
+    # A summary from a clock that was ahead counts only while there is no other.
+    for scope in (Scope(workspace.branch, until=workspace.now + _CLOCK_SLACK), Scope(workspace.branch)):
+        where, values = scope.where("kind = 'session'")
+        clause = f"INDEXED BY rows_of_sessions WHERE {where} ORDER BY created DESC LIMIT 3"
+        rows = rows or list(workspace.index.rows(clause, values))
     written = [row for row in rows if not row.entry.source and row.entry.session in ("", rows[0].entry.session)]
     recent = [row for row in written if rows[0].entry.created - row.entry.created < moments.HOUR]
     return records(workspace, recent or rows)[0] if rows else None
@@ -169,7 +177,9 @@ def _memory_files(workspace: Workspace) -> tuple[list[MemoryFile], int]:
         homes[SESSIONS] = sum(map(homes.pop, sessions))
 
     def latest(home: str) -> Record | None:
-        where, values = Scope(workspace.branch, ()).where("home = ? AND state = 'live'", home)
+        where, values = Scope(workspace.branch, (), until=workspace.now + _CLOCK_SLACK).where(
+            "home = ? AND state = 'live'", home
+        )
         clause = f"INDEXED BY rows_by_home WHERE {where} ORDER BY created DESC, num DESC LIMIT 1"
         rows: list[Row] = list(index.rows(clause, values)) if homes[home] else []
         return record_of(rows[0], []) if rows else None

@@ -84,7 +84,10 @@ def reflection_order(path: str) -> tuple[str, int, str]:
 
 def reflection_paths(workspace: Workspace) -> list[str]:
     """Oldest first."""
-    return sorted((path for path in workspace.index.files if path.startswith("reflections/")), key=reflection_order)
+    paths = (path for path in workspace.index.files if path.startswith("reflections/"))
+    # One from a clock that was ahead would otherwise count as the latest until its day comes.
+    tomorrow = moments.day(workspace.now + moments.DAY)
+    return sorted(paths, key=lambda path: (not tomorrow < reflection_order(path)[0] <= "9999", reflection_order(path)))
 
 
 def reflection_is_due(workspace: Workspace, head: Head) -> bool:

@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.model.places import CONFIG, OVERLAPS, PURGED, ROADMAP
+from agent_mem.model.places import CONFIG, OVERLAPS, PRETTIER_CONFIG, PRETTIER_RULE, PURGED, ROADMAP
 from agent_mem.ops.change import changing, checkpoint_before
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import tracking
@@ -135,4 +135,7 @@ def _set_attributes(workspace: Workspace, *, wanted: bool) -> bool:
         if len(lines) - len(others) != len(_RULES) * wanted:
             ours = [rule + b"\n" for rule in _RULES] * wanted
             change.draft.write(tracking.ATTRIBUTES, b"".join(ours + others) or None)
+        # From now on the project's formatter no longer skips the store as ignored.
+        if wanted and not change.draft.exists(PRETTIER_CONFIG):
+            change.draft.write(PRETTIER_CONFIG, PRETTIER_RULE)
     return bool(change.files)

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
@@ -15,7 +15,7 @@ from agent_mem.store import disk, recovery
 from agent_mem.store.active_branch import chosen_branch
 from agent_mem.store.checkout import head_commit
 from agent_mem.store.config import Config, NewerFormatError, load_config
-from agent_mem.store.head import git_dir
+from agent_mem.store.head import git_dir, tracked_git_dir
 from agent_mem.store.local_files import HEAD, JOURNAL, PLAN
 from agent_mem.store.lock import WAIT_SECONDS, StoreBusyError, hold_lock
 from agent_mem.store.notices import save_notices, take_notices
@@ -50,7 +50,10 @@ class Workspace:
         self._wait = wait
         self._index: Index | None = None
         self._index_is_current = False
-        self._is_locked = self._took_lock = self._changed_files = False
+        self._is_locked = self._took_lock = False
+        # Once this is set, the operation must not be run a second time.
+        self.has_written = False
+        self._new_files: list[str] = []
 
     def run(
         self,
@@ -69,17 +72,18 @@ class Workspace:
             except sqlite3.DatabaseError as error:
                 if _is_about_the_disk(error):
                     raise
-                self.close()
-                try:
-                    with hold_lock(self.store, self._wait):
-                        delete_index(self.store)
-                except OSError:
-                    self._index = Index(self.store, self._wait, in_memory=True)
+                self._discard_index()
+                if self.has_written:
+                    raise AmemError(
+                        "The search index was damaged, and cut the command short after it had written.",
+                        "The index is repaired. `amem log` shows what was done; do not repeat that.",
+                    ) from error
                 result = operation(self, *args, **kwargs)
         except (OSError, sqlite3.OperationalError) as error:
             raise _explained(error, is_begun=os.path.exists(self.store.local(PLAN))) from error
         finally:
             self.close()
+            self._name_new_files()
             self._pass_on_notices(is_saved=operation not in _TAKING_IT_AS_IT_IS)
         if recovery.is_owed(self.store, "purge") and not recovery.was_cut_short(self.store):
             self.warn("A purge was cut short, so its text may still be in the history. Run that purge again.")
@@ -88,6 +92,32 @@ class Workspace:
             self._pack()
             self._pass_on_notices()
         return result
+
+    def read_index(self, query: Callable[[], Result]) -> Result:
+        """For a query after a change. It is run again on a new index, since the change itself must not be."""
+        try:
+            return query()
+        except sqlite3.DatabaseError as error:
+            if _is_about_the_disk(error):
+                raise
+            self._discard_index()
+            return query()
+
+    def _discard_index(self) -> None:
+        self.close()
+        try:
+            with self.locked():
+                delete_index(self.store)
+        except OSError:
+            self._index = Index(self.store, self._wait, in_memory=True)
+
+    def _name_new_files(self) -> None:
+        """`git commit -a` leaves new files out, and `git clean` then deletes them."""
+        new = [path for path in self._new_files if self.store.exists(path)]
+        self._new_files = []
+        if new and git_dir(self.store) == tracked_git_dir(self.store):
+            more = f" and {len(new) - 1} more" if len(new) > 1 else ""
+            self.store.notices.append(f"New to git: .context/{new[0]}{more}. Run `git add .context` before you commit.")
 
     def _pass_on_notices(self, *, is_saved: bool = True) -> None:
         """Nobody reads a hook's warnings, so its notices are saved for the next command."""
@@ -117,7 +147,7 @@ class Workspace:
                 raise
             # Another process may have repaired it first, so the second try does not depend on this.
             was_damaged = self.repair_history()
-            if not self._changed_files:
+            if not self.has_written:
                 return call()
             if not was_damaged:
                 raise
@@ -215,6 +245,9 @@ class Workspace:
     @property
     def index(self) -> Index:
         """In step with the files, as they were when it was first asked for or the lock was last taken."""
+        return self.read_index(self._current_index)
+
+    def _current_index(self) -> Index:
         index = self._index = self._index or Index(self.store, self._wait)
         if not self._index_is_current:
             if self._has_unfinished_change() or not index.is_current():
@@ -236,8 +269,9 @@ class Workspace:
             index.move_to_memory()
             index.refresh()
 
-    def files_changed(self) -> None:
-        self._changed_files = True
+    def files_changed(self, new_files: Sequence[str] = ()) -> None:
+        self._new_files += new_files
+        self.has_written = True
         self._index_is_current = False
 
     @contextmanager

@@ -13,9 +13,10 @@ from agent_mem.model.conflicts import find_conflicts
 from agent_mem.model.encoding import decode_markdown, newline_of, plain
 from agent_mem.model.entry import IMPORTANCES, Entry
 from agent_mem.model.front_matter import front_matter
-from agent_mem.model.ids import base36
+from agent_mem.model.ids import base36, is_derived
 from agent_mem.model.places import MAIN, PURGED, Place, place_of
 from agent_mem.model.prose import paragraphs, says_something
+from agent_mem.model.reflow import is_wrapped_entry
 from agent_mem.model.syntax import heading_time, read_entry
 from agent_mem.model.topics import topics_of
 from agent_mem.search.rows import CODE_PATH, HOME, PROSE, TAG, TOPIC, IndexedFile, pack, unpack, wording_key
@@ -33,6 +34,7 @@ class Indexer:
         self._purged = set((store.read(PURGED) or b"").decode(errors="replace").split())
         self._next_num = database.execute("SELECT coalesce(max(num), 0) + 1 FROM rows").fetchone()[0]
         self._touched: set[str] = set()
+        self._lines: dict[str, list[str]] = {}
         self._tallies: Counter[tuple[str, str]] = Counter()
         self._rows: list[tuple[object, ...]] = []
         self._words: list[tuple[object, ...]] = []
@@ -164,13 +166,23 @@ class Indexer:
         for layer, copies in layers.items():
             self._delete([copy[0] for copy in copies])
             every = [*on_main, *(copy[-1] for copy in copies)]
-            joined = every[-1] if every[-1].kind == PROSE else unite(every)
+            is_wrapped = any(own.forgotten for own in every) and any(
+                self._is_wrapped(*copy[1:3], copy[-1]) for copy in copies
+            )
+            joined = every[-1] if every[-1].kind == PROSE else unite(every, has_wrapped_copy=is_wrapped)
             differs = not on_main or (joined.kind != PROSE and [joined] != on_main)
             shown = next((copy for copy in copies if copy[1] == path_for(joined, layer)), copies[0])
             for copy in copies:
                 self._insert(layer, *copy[1:], joined if copy is shown else None, differs)
             if layer == MAIN:
                 on_main = [joined]
+
+    def _is_wrapped(self, path: str, line: int, entry: Entry) -> bool:
+        if entry.state != "live" or is_derived(entry.id):
+            return False
+        if path not in self._lines:
+            self._lines[path] = (self._store.read(path) or b"").decode(errors="replace").split("\n")
+        return any(map(is_wrapped_entry, self._lines[path][line - 1 : line]))
 
     def _insert(
         self,

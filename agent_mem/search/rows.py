@@ -1,13 +1,14 @@
 """The tables of the index, and an entry as one of their rows."""
 
 import json
+import sqlite3
 from typing import NamedTuple
 from zlib import crc32
 
 from agent_mem.model.entry import Entry, Note, Ref
 
 # Raise it whenever the tables, or what goes in them, change: an older index is then built again.
-VERSION = 3
+VERSION = 4
 PROSE = "prose"
 
 SCHEMA = """
@@ -96,7 +97,10 @@ def pack(entry: Entry) -> str:
 
 
 def unpack(packed: str) -> Entry:
-    values = json.loads(packed)
+    try:
+        values = json.loads(packed)
+    except (ValueError, TypeError) as error:
+        raise sqlite3.DatabaseError("a row of the index is corrupt") from error
     for at, make in _NESTED_AT:
         values[at] = tuple(map(make, values[at])) if values[at] else ()  # type: ignore[call-overload]
     return Entry._make(values)

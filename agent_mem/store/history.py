@@ -23,6 +23,7 @@ from dulwich.repo import Repo
 
 from agent_mem.errors import AmemError
 from agent_mem.store import disk
+from agent_mem.store.append_log import clear_append_log
 from agent_mem.store.head import (
     Committed,
     Head,
@@ -303,9 +304,24 @@ class History:
         if self.head() != head.commit or not all(map(self.has, self.files(head.commit).values())):
             raise DamagedHistoryError("the newest commit is not whole")
         paths = pending_paths(self.store, head)
-        if not paths and not also_parents:
-            return ""
-        files = self._add_files(head, paths)
+        name = ""
+        if paths or also_parents:
+            name = self._write_commit(head, self._add_files(head, paths), message, author, also_parents)
+        clear_append_log(self.store)
+        return name
+
+    def commit_contents(self, contents: Mapping[str, bytes | None], message: str, author: Identity) -> None:
+        """Records these contents in place of the files on disk, which stay pending. The caller holds the lock."""
+        head = read_head(self.store)
+        files = head.files | {
+            path: Committed(self._add_blob(data), len(data), "") for path, data in contents.items() if data
+        }
+        if any(file.blob != getattr(head.files.get(path), "blob", "") for path, file in files.items()):
+            self._write_commit(head, files, message, author, ())
+
+    def _write_commit(
+        self, head: Head, files: dict[str, Committed], message: str, author: Identity, also_parents: Sequence[str]
+    ) -> str:
         commit = Commit()
         commit.tree = self.add_tree({path: file.blob for path, file in files.items()})
         commit.parents = [object_id(parent) for parent in (head.commit, *also_parents) if parent]
@@ -315,7 +331,7 @@ class History:
         commit.message = message.encode()
         name = self.add(commit)
         self.move_head(name, {path: file.blob for path, file in files.items()})
-        note_commit(self.store, [files[path].size for path in paths if path in files])
+        note_commit(self.store, [file.size for path, file in files.items() if file[:2] != head.files.get(path, ())[:2]])
         subject = message.partition("\n")[0]
         save_head(
             self.store,

@@ -18,6 +18,8 @@ INDEX, VECTORS = "index.sqlite", "vectors"
 HOOK_STATE, HOOK_LOG, LAST_HOOK_FAILURE = "hooks.sqlite", "hook-errors.log", "hook-failure.json"
 JOURNAL, PLAN = "journal", "journal/plan"
 WRITING, APPENDING = "writing", "appending"
+APPEND_LOG = "uncommitted.jsonl"
+PURGE_DIGESTS = "purged.json"
 NOTICES = "notices.json"
 REVIEW_PAGE, REVIEW_HISTORIES = "review.html", "review-histories.json"
 CONFIG, IDENTITY, LANDED, RENAMES = "config.json", "identity.json", "landed.json", "renames.json"
@@ -26,13 +28,13 @@ UNPACKED, PACK_DUE = "unpacked.json", "pack-due"
 
 # amem would act on these, or show their text, so they are removed from a copy. None holds the only copy of any memory.
 NOT_FOR_COPIES = (
-    *(JOURNAL, WRITING, INDEX, VECTORS, HOOK_STATE, HOOK_LOG, f"{HOOK_LOG}.1", LAST_HOOK_FAILURE, NOTICES),
+    *(JOURNAL, WRITING, APPEND_LOG, INDEX, VECTORS, HOOK_STATE, HOOK_LOG, f"{HOOK_LOG}.1", LAST_HOOK_FAILURE, NOTICES),
     *(REVIEW_PAGE, REVIEW_HISTORIES, CONFIG, IDENTITY, LANDED, RENAMES, MODEL, MODEL_WARNING, MODEL_DOWNLOAD, UNPACKED),
 )
 # These hold no text of any entry, or hold it where a purge has already erased it.
 KEPT_BY_PURGE = (
     *(IGNORE_RULE, SEAL, ORIGIN, LOCK, GRAPH_LOCK, HISTORY, HEAD, ACTIVE_BRANCH, SHARING, USES, INSTALLED),
-    *(GRAPH, GRAPH_DELIVERY, WRITING, "init-unfinished", "purge-unfinished"),
+    *(GRAPH, GRAPH_DELIVERY, PURGE_DIGESTS, WRITING, "init-unfinished", "purge-unfinished"),
 )
 
 

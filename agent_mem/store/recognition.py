@@ -17,7 +17,7 @@ def is_store(root: str) -> bool:
     def has(path: str) -> bool:
         return os.path.lexists(os.path.join(root, path))
 
-    if not os.path.isdir(root) or not os.access(root, os.R_OK):
+    if not os.path.isdir(root):
         return False
     if has(ROADMAP) and any(map(has, (CONFIG, "memory", "system"))):
         return True

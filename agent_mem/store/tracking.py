@@ -8,6 +8,7 @@ import sys
 from contextlib import suppress
 from stat import S_ISREG
 
+from dulwich.graph import find_merge_base
 from dulwich.index import ConflictedIndexEntry
 from dulwich.object_store import iter_tree_contents
 from dulwich.objects import ObjectID
@@ -107,6 +108,20 @@ def ignored_among(store: Store, paths: list[str]) -> list[str]:
     return _git(store, "check-ignore", "--no-index", "--", *inside, may_find_nothing=True).splitlines()
 
 
+def lines_written_since(store: Store, since: int) -> str:
+    """Returns the patches to the store in every commit since then, on any branch and in any stash or reflog."""
+    plain = ("--patch", "-m", "--unified=0", "--text", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames")
+    return _log(store, "--format=", *plain, f"--since=@{max(since // 1000, 10**9)}", "--", STORE_FOLDER)
+
+
+def ever_had(store: Store, path: str) -> bool:
+    return bool(_log(store, "--format=%H", "-1", "--", f":(literal){STORE_FOLDER}/{path}"))
+
+
+def _log(store: Store, *arguments: str) -> str:
+    return _git(store, "log", "--all", "--reflog", "--full-history", "--no-show-signature", *arguments)
+
+
 def move_history(store: Store, *, tracked: bool) -> None:
     """Its place is what tells the two kinds of store apart, so one is made if there is none."""
     source, target = (own_git_dir(store), tracked_git_dir(store))[:: 1 if tracked else -1]
@@ -123,17 +138,31 @@ def move_history(store: Store, *, tracked: bool) -> None:
 
 def incoming_files(store: Store) -> Files | None:
     """The store in the commit that git is merging or replaying now. None if git does not say which that is."""
+    return _files_in_merge(store, is_ancestor=False)
+
+
+def ancestor_files(store: Store) -> Files | None:
+    """The store in the commit that both sides of the present merge started from, if git says which that is."""
+    return _files_in_merge(store, is_ancestor=True)
+
+
+def _files_in_merge(store: Store, *, is_ancestor: bool) -> Files | None:
     checkout = holder_of(store)
     if not checkout:
         return None
     commits = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     steps = (disk.read_bytes(os.path.join(checkout.git_dir, "rebase-merge", "done")) or b"").splitlines()
-    if not commits and steps and steps[-1].startswith(b"pick "):
+    if is_replay := bool(not commits and steps and steps[-1].startswith(b"pick ")):
         commits = [os.fsdecode(steps[-1].split()[1])]
+    # After a merge that stopped, as `resolve` meets it.
+    commits = commits or os.fsdecode(disk.read_bytes(os.path.join(checkout.git_dir, "MERGE_HEAD")) or b"").split()
     # dulwich refuses some repository formats, each with an exception of its own.
     with suppress(Exception), Repo(checkout.root) as repo:
         (commit,) = commits
-        root = repo[repo[ObjectID(commit.lower().encode())].tree]  # type: ignore[attr-defined]
+        name = ObjectID(commit.lower().encode())
+        if is_ancestor:
+            name = repo.get_parents(name)[0] if is_replay else find_merge_base(repo, [repo.head(), name])[0]
+        root = repo[repo[name].tree]  # type: ignore[attr-defined]
         _, tree = root.lookup_path(repo.__getitem__, os.fsencode(_prefix(store, checkout.root)))  # type: ignore[attr-defined]
         items = (item for item in iter_tree_contents(repo.object_store, tree) if S_ISREG(item.mode))
         return {os.fsdecode(item.path): repo[item.sha].as_raw_string() for item in items}

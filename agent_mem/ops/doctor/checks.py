@@ -31,7 +31,7 @@ CHECKS = (
     Check("rules", clients.check_rules, clients.refresh_rules),
     Check("skill", clients.check_skills, clients.refresh_skills),
     Check("hooks", clients.check_hooks),
-    Check("tracking", history.check_tracking),
+    Check("tracking", history.check_tracking, history.restore_lost_files),
     Check("remote", connections.check_remote),
     Check("backend", connections.check_graph),
 )

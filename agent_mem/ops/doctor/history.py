@@ -3,7 +3,10 @@
 import os
 from collections.abc import Iterator
 
+from agent_mem.ops.change import changing
 from agent_mem.ops.doctor.finding import PROBLEM, SAFE_FIX, WARNING, Finding
+from agent_mem.ops.lost_entries import find_losses
+from agent_mem.ops.outside_edits import named_ids
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import tracking
 from agent_mem.store.damage import find_damage
@@ -37,3 +40,22 @@ def check_tracking(workspace: Workspace) -> Iterator[Finding]:
     elif tracking.has_git() and not tracking.registered_driver(store):
         message = "The project tracks the store, but this clone has no merge driver, so merges can leave markers."
         yield Finding(WARNING, message, "amem track --enable")
+    if is_tracked(store) and not find_damage(store):
+        yield from _check_losses(workspace)
+
+
+def _check_losses(workspace: Workspace) -> Iterator[Finding]:
+    losses = find_losses(workspace)
+    for path in losses.files:
+        message = f".context/{path} is gone, and git never got it. The store's history has a copy to put back."
+        yield Finding(PROBLEM, message, SAFE_FIX)
+    if ids := [lost.entry.id for lost in losses.entries]:
+        message = f"Neither the files nor git have {named_ids(ids)}. The store's history has a copy."
+        yield Finding(WARNING, message, f"amem restore {' '.join(ids[:50])}")
+
+
+def restore_lost_files(workspace: Workspace) -> None:
+    with changing(workspace, "restore") as change:
+        change.subject, change.keeps_file_rules = "restore: files that git never got", False
+        for path, data in find_losses(workspace).files.items():
+            change.draft.write(path, data)

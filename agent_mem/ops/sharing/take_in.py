@@ -6,12 +6,14 @@ from agent_mem.model.comparison import Version
 from agent_mem.model.draft import Draft
 from agent_mem.model.join import merge_copies
 from agent_mem.model.places import MAIN, PURGED, place_of
+from agent_mem.model.purged_text import replaced_by_mark
 from agent_mem.model.tree_merge import MergeReport, merge_trees
 from agent_mem.ops.change import changing, checkpoint_before
 from agent_mem.ops.sharing.incoming import Incoming, check_config, incoming
 from agent_mem.ops.sharing.remotes import drop_fetched, keep_remote, state_for
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store.history import History
+from agent_mem.store.purge_digests import record_purged_text
 from agent_mem.store.sharing_state import SharingState
 
 _LOST_A_PURGE = (
@@ -76,11 +78,20 @@ def _merge_commit(workspace: Workspace, history: History, state: SharingState, t
             report = _merge_entries(history, change.draft, theirs.blobs)
         else:
             report = _merge_files(history, change.draft, incoming(history, lineage.ancestor).blobs, theirs.blobs)
+        if lineage.brings_a_purge:
+            _record_purged_text(workspace, change.draft)
         is_tainted = state.purge_unpushed or report.offered_purged or lineage.lost_a_purge
         # Neither purged text nor the project's code may enter our history.
         change.parents = () if is_tainted or theirs.is_whole_project else (tip,)
     state = state._replace(purge_unpushed=is_tainted, purge_owed=state.purge_owed or lineage.brings_a_purge)
     return Taken(report, state, lineage.committers, change.commit)
+
+
+def _record_purged_text(workspace: Workspace, draft: Draft) -> None:
+    """The teammate never says what they purged, but the merge shows what their mark replaced."""
+    for path, data in draft.changes().items():
+        before, after = ((side or b"").decode(errors="replace") for side in (draft.original(path), data))
+        record_purged_text(workspace.store, replaced_by_mark(before, after))
 
 
 def _lineage(workspace: Workspace, history: History, state: SharingState, tip: str, theirs: Incoming) -> _Lineage:

@@ -1,0 +1,45 @@
+"""A second copy of each entry that was saved since the last commit, in case something overwrites its file."""
+
+import json
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from agent_mem.store import disk
+from agent_mem.store.local_files import APPEND_LOG
+from agent_mem.store.store import Store
+
+
+class Appended(NamedTuple):
+    id: str
+    # Exactly what was added to the file.
+    data: bytes
+
+
+def log_append(store: Store, path: str, entry_id: str, data: bytes) -> None:
+    """The caller holds the lock. There is no fsync, since the entry's own file has had one."""
+    # Each record starts a line, so that one cut short by a kill does not spoil the next.
+    record = "\n" + json.dumps([store.seal, path, entry_id, data.decode()])
+    # The entry is saved by now, so a full disk here must not make the command fail.
+    with suppress(OSError), open(store.local(APPEND_LOG), "ab") as log:
+        log.write(record.encode())
+
+
+def logged_appends(store: Store) -> dict[str, list[Appended]]:
+    """By path, oldest first."""
+    appends: dict[str, list[Appended]] = {}
+    for line in (disk.read_bytes(store.local(APPEND_LOG)) or b"").split(b"\n"):
+        with suppress(ValueError, TypeError, RecursionError):
+            seal, path, entry_id, text = json.loads(line)
+            if seal == store.seal:
+                appends.setdefault(path, []).append(Appended(entry_id, text.encode()))
+    return appends
+
+
+def has_logged_appends(store: Store) -> bool:
+    return os.path.exists(store.local(APPEND_LOG))
+
+
+def clear_append_log(store: Store) -> None:
+    with suppress(FileNotFoundError):
+        os.remove(store.local(APPEND_LOG))
