@@ -39,6 +39,11 @@ UNITS = (
     *("password = abcd\n", "--token ", "://a:", "curl ", "mysql ", "eyJ", "sk-", "bearer ", "text: a, ", "<!-- amem:"),
     *("-----BEGIN " + "PRIVATE KEY-----\n", f"{BULLET}a\n", f"{BULLET}a <!-- id:abcdefgh -->\n", "<<<<<<< a\n"),
     "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n",
+    *("**password:** ", "password: *", "password: `", "password: <code>", "password:\n", "API key: ", "key", "token ("),
+    *("token is a1b2c3d4e5f6g7h8 ", "| password ", "| password | a |\n", "| token |\n|-|\n", "<password>", "<token "),
+    *("<token><![CDATA[", "name: password\n", "- value: a name: token ", 'name="token" value="', "://a:b@", "://a:b/"),
+    *("docker login -p", "docker login ", "redis-cli -a ", "cookie:a=", "cookie: a=b; ", "curl -b a=", "-eyJ", "_sk-"),
+    *("machine a password ", "machine a login ", "secret: a-a-", "secret: " + "ec12" * 9 + "! ", "-SG.", "-glpat-"),
 )
 
 
@@ -47,6 +52,8 @@ def shapes(size):
         yield repr(unit), unit * (size // len(unit.encode()))
     for pattern in ("w{} ", "Name{0} src/f{0}.py ", "p{}\n\n", BULLET + "n{}\n"):
         yield repr(pattern), "".join(map(pattern.format, range(size // 4)))[:size]
+    yield "a wide table", "| password " * (size // 30) + "\n|-|\n" + "| a12345 " * (size // 15)
+    yield "many passwords for one command", "docker login" + " -p a12345" * (size // 10)
     yield "a key twice", "{" + "".join(f'"{number:05}":1,' for number in range(size // 10)) + '"00000":1}'
     yield "prose between entries", "".join(f"{BULLET}a <!-- id:a{n:05} -->\nsame\n" for n in range(size // 50))
 

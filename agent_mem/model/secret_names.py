@@ -1,0 +1,149 @@
+"""Finds names such as `DB_PASSWORD` or "API key" in text, and tells in which form a value may follow.
+
+Ordinary prose is full of these words, so this module uses no regular expressions.
+"""
+
+from collections.abc import Iterator
+
+# How a name ends, once lower-cased and without separators, and what it then holds.
+_SECRET_NAMES = (
+    ("password", ("password", "passwd", "passphrase", "pwd", "dbpass", "smtppass", "adminpass")),
+    ("API key", ("apikey", "accesskey", "authkey", "licensekey", "subscriptionkey")),
+    (
+        "secret",
+        ("secret", "secretkey", "secretkeybase", "privatekey", "signingkey", "encryptionkey", "masterkey"),
+    ),
+    ("token", ("token",)),
+)
+_LAST_WORDS = ("word", "passwd", "phrase", "pwd", "pass", "key", "secret", "base", "token")
+_CREDENTIAL_TOKENS = ("accesstoken", "apitoken", "authtoken", "bottoken", "refreshtoken", "sessiontoken")
+_HARMLESS_TOKENS = ("designtoken", "themetoken", "colortoken", "colourtoken", "spacingtoken", "csstoken", "lexertoken")
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
+_QUOTES_AND_MARKS = "\\\"'`*_~ \t"
+_CLOSING_TAGS = ("</b>", "</strong>", "</em>", "</i>", "</code>")
+
+# The start and end of a name, the name, and the form that its value would take.
+Mention = tuple[int, int, str, str]
+MARKUP_FORMS = ("table", "element", "pair")
+
+
+def squashed(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "").replace(".", "").replace(" ", "")
+
+
+def kind_of_name(name: str) -> str:
+    """The kind of secret that goes by this name, or an empty string."""
+    if name.endswith("_PASS"):
+        return "password"
+    letters = squashed(name)
+    for kind, endings in _SECRET_NAMES:
+        if letters.endswith(endings) and not letters.endswith(_HARMLESS_TOKENS):
+            return kind
+    return ""
+
+
+def is_credential_token(name: str) -> bool:
+    return squashed(name).endswith(_CREDENTIAL_TOKENS)
+
+
+def may_be_other_token(name: str) -> bool:
+    """Lexers, language models and paged APIs have tokens too."""
+    return squashed(name).endswith("token") and not is_credential_token(name) and not name.isupper()
+
+
+def mentions(text: str, lowered: str, cues: tuple[str, ...]) -> Iterator[Mention]:
+    """Each name of a secret that a value may go with. Every such name contains one of `cues`."""
+    for end in sorted(set(_name_ends(lowered, cues))):
+        start = _name_start(lowered, end)
+        name = text[start:end]
+        if kind_of_name(name):
+            for form in _forms(name, lowered[max(0, start - 60) : start], lowered[end : end + 80]):
+                yield start, end, name, form
+
+
+def _name_ends(lowered: str, cues: tuple[str, ...]) -> Iterator[int]:
+    for cue in cues:
+        at = lowered.find(cue)
+        while at >= 0:
+            tail = lowered[at : at + 24].replace("pass phrase", "pass_phrase")
+            word = tail.removesuffix(tail.lstrip(_NAME_CHARACTERS)).rstrip("_.-")
+            if word.endswith(_LAST_WORDS):
+                yield at + len(word)
+            at = lowered.find(cue, at + len(cue))
+
+
+def _name_start(lowered: str, end: int) -> int:
+    """Where the name starts. It includes the word before if that changes its meaning, as in "API key"."""
+    start = _word_start(lowered, end)
+    word = lowered[start:end]
+    if word not in ("key", "token", "pass", "phrase") or not lowered.endswith(" ", 0, start):
+        return start
+    first = _word_start(lowered, start - 1)
+    if word == "token" and not squashed(lowered[first:end]).endswith(_CREDENTIAL_TOKENS + _HARMLESS_TOKENS):
+        return start
+    return first
+
+
+def _word_start(lowered: str, end: int) -> int:
+    window_start = max(0, end - 80)
+    return window_start + len(lowered[window_start:end].rstrip(_NAME_CHARACTERS))
+
+
+def _forms(name: str, before: str, after: str) -> Iterator[str]:
+    following = after.lstrip(_QUOTES_AND_MARKS + "]")
+    preceding = before.rstrip(_QUOTES_AND_MARKS)
+    if following.startswith(_CLOSING_TAGS):
+        following = following.partition(">")[2].lstrip(_QUOTES_AND_MARKS)
+    is_qualified = after.lstrip("*_`").startswith((" (", " for ")) and ":" in after[:48].partition("\n")[0]
+    if following.startswith((":", "=")) or is_qualified:
+        if not _starts_a_clause(name, following):
+            yield "assignment"
+    elif name.startswith("--") and after.startswith(" "):
+        yield "flag"
+    elif following.startswith("|") or preceding.endswith("|") or (following.startswith("(") and ") |" in after):
+        yield "table"
+    elif _is_followed_by_code(after):
+        yield "sentence"
+    if after.startswith(("</", '">', "'>")) or ("<" in before and _is_in_tag(before, after)):
+        yield "element"
+    if _is_name_field(before):
+        yield "pair"
+
+
+def _starts_a_clause(name: str, following: str) -> bool:
+    """True in "the token: it expires". Only a password can be a plain word in the middle of a line."""
+    words = following[1:].lstrip("*_ ").split(" ", 2)
+    if not following.startswith(":") or len(words) < 2:
+        return False
+    return len(words[0]) < 24 and words[0].isalpha() and words[1][:1].isalpha() and kind_of_name(name) != "password"
+
+
+def _is_name_field(before: str) -> bool:
+    """Whether the name is itself the value of a field, as in `name: DB_PASSWORD` or `--name /app/password`."""
+    if "name" not in before and "key" not in before:
+        return False
+    # The name may be the last part of a path such as /app/password or Stripe:SecretKey.
+    without_path = before.rstrip(_NAME_CHARACTERS + "/:")
+    if before.endswith("/") or without_path.endswith(('="', "='", ' "')):
+        before = without_path
+    label = before.rstrip(_QUOTES_AND_MARKS)
+    if label.endswith((":", "=")):
+        return label[:-1].rstrip(_QUOTES_AND_MARKS).endswith(("name", "key"))
+    return label.endswith(("--name", "--key"))
+
+
+def _is_in_tag(before: str, after: str) -> bool:
+    """Whether the name is that of an XML element, or the value of one of its attributes."""
+    prefix = before.rpartition("<")[2]
+    if prefix.endswith('="'):
+        return after.startswith('" ')
+    return after.startswith((">", " ")) and (not prefix or (prefix.endswith(":") and prefix[:-1].isalnum()))
+
+
+def _is_followed_by_code(after: str) -> bool:
+    """Whether the next word, or the one after "is" or a dash, is long and has digits among its letters."""
+    words = after.lstrip("*_`").split(None, 2)
+    # A dash that is not ASCII reads as a question mark here.
+    if words and words[0] in ("is", "was", "-", "?"):
+        del words[0]
+    return bool(words) and len(words[0]) >= 16 and sum(map(str.isdigit, words[0])) >= 2
