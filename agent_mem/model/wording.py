@@ -3,6 +3,8 @@
 This runs on every save, so it compares words and compiles no regex.
 """
 
+from itertools import pairwise
+
 from agent_mem.model.entry import NOTE_KINDS
 
 _CHARACTERS_READ = 2000
@@ -54,6 +56,30 @@ _INNER_CUES = _cues(
 _NEGATIONS = frozenset({"not", "never", "haven't", "hasn't", "nobody", "if", "whether"})
 # "TODO comments are linted" is about the word.
 _TODO_AS_A_NOUN = frozenset({"comment", "comments", "list", "lists", "items", "app", "markers", "is", "are"})
+_STATING_VERBS = frozenset({"is", "are", "must", "fail", "fails", "go", "goes", "live", "lives", "belong", "belongs"})
+
+# "Need to" and "remember to" open standing rules as often as tasks. These verbs name work that is done once.
+_ONE_OFF_VERBS = (
+    " add address announce answer ask audit backfill backport benchmark bump clean confirm consolidate contact convert"
+    " create debug decide delete deprecate design discuss document draft drop email evaluate extract figure file find"
+    " finish fix follow implement improve investigate look merge migrate move optimise optimize order paint plan port"
+    " profile refactor release remove rename renew reorganise reorganize replace reply reproduce research revert review"
+    " revisit rework rewrite rotate schedule ship simplify split talk tell test tidy triage update upgrade write "
+)
+# These words make it a rule.
+_RECURRING = (
+    " always never every each whenever time times any all daily nightly weekly monthly quarterly yearly annually"
+    " regularly periodically manually usually sometimes often per twice "
+)
+# So does a condition or a consequence, though "before Friday" is a due date.
+_CONDITIONS = (
+    " or otherwise else when if unless until before after while during because since as so first only without"
+    " must requires required needs fails fail breaks won't can't cannot doesn't too both explicitly hand "
+)
+_DUE_DATES = " today tonight tomorrow monday tuesday wednesday thursday friday later soon eventually sprint "
+_PURPOSES = (
+    " avoid be build compile enable ensure get keep let make pass pick prevent run see start stop take use work "
+)
 
 
 def kind_from_wording(text: str) -> str:
@@ -95,6 +121,8 @@ def _kind_of_prose(text: str) -> str:
     words = [word for raw in sentence.split() if (word := raw.strip(".,:;!?*()—–-"))]
     asks = text.endswith(("?", "？"))
     opening = _opening_kind(words)
+    if opening == "task" and words[0] not in ("todo", "fixme") and not _is_one_off(head):
+        opening = None
     # "Need to restart after a change?" asks; "Decided on X. Any objections?" decides.
     if asks and (opening is None or (sentence == head and words[0] not in ("todo", "fixme"))):
         return "question"
@@ -116,8 +144,34 @@ def _reads_as_cue(kind: str, words: list[str], start: int) -> bool:
     if before[-1:] == ["the"]:  # "The deployed version", "The need to retry"
         return False
     if kind == "task" and words[start] in ("todo", "fixme"):
-        return not before and _TODO_AS_A_NOUN.isdisjoint(words[1:2])
+        return not before and _TODO_AS_A_NOUN.isdisjoint(words[1:2]) and _STATING_VERBS.isdisjoint(words[2:3])
     return kind != "task" or "user" not in before
+
+
+def _is_one_off(text: str) -> bool:
+    """Whether a text that opens with "need to" or the like names work to do once. When in doubt, it does not."""
+    words = [word for raw in text.split() if (word := raw.strip(".,:;!?*()—–`"))]
+    if "to" not in words:
+        return False
+    opening, work = words[: words.index("to")], words[words.index("to") + 1 :]
+
+    def has(listed: str, among: list[str]) -> bool:
+        return any(f" {word} " in listed for word in among)
+
+    if has(_RECURRING, work):
+        return False
+    if "remind" in opening or (has(_DUE_DATES, work) and not has(" or otherwise else when if unless ", work)):
+        return True
+    if not has(_ONE_OFF_VERBS, work[:1]) or has(_CONDITIONS, work):
+        return False
+    for word, following in pairwise([*work, ""]):
+        is_setting = word.startswith("-") or "=" in word
+        # "for the parser" names one thing, and "for new endpoints" makes a rule.
+        is_general = word in ("for", "on") and following not in ("the", "this", "that", "our")
+        if is_setting or is_general or (word == "to" and has(_PURPOSES, [following])):
+            return False
+    # A second sentence or clause mostly gives the reason for a rule.
+    return not any(mark in text.strip() for mark in (". ", "; ", ": ", " — ", "\n"))
 
 
 def _inner_kind(words: list[str]) -> str | None:
