@@ -1,11 +1,12 @@
 """The Python API: the operations of the command line, as methods."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from agent_mem.errors import AmemError
+from agent_mem.model.places import CONFIG
 from agent_mem.ops.branches import branch, branches, delete_branch, switch
 from agent_mem.ops.commit import commit, log
 from agent_mem.ops.compact import compact
@@ -58,13 +59,19 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
+def _names_config(path: object = "", *args: object, **kwargs: object) -> bool:
+    return str(path).endswith(CONFIG)
+
+
 def _method(
-    operation: Callable[Concatenate[Workspace, Arguments], Result], *, mends_config: bool = False
+    operation: Callable[Concatenate[Workspace, Arguments], Result], *, mends_config: bool | Callable[..., bool] = False
 ) -> Callable[Concatenate["Memory", Arguments], Result]:
+    """`mends_config` lets it run while config.yaml is broken: always, or if a test of its arguments says so."""
+
     @wraps(operation)
     def call(self: "Memory", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         workspace = Workspace(self._store, self._folder, self._branch)
-        workspace.mends_config = mends_config
+        workspace.mends_config = mends_config(*args, **kwargs) if callable(mends_config) else mends_config
         self.warnings = workspace.warnings
         return workspace.run(operation, *args, **kwargs)
 
@@ -94,13 +101,16 @@ class Memory:
         *,
         force: bool = False,
         follow_git: bool = False,
+        clients: Sequence[str] = (),
         from_claude: bool = False,
         from_codex: bool = False,
     ) -> Self:
         """Make a store in `folder` unless it has one, and open it."""
         folder = existing_folder(folder)
         memory = cls(store_for_project(folder), folder, None)
-        _method(init)(memory, force=force, follow_git=follow_git, from_claude=from_claude, from_codex=from_codex)
+        _method(init)(
+            memory, force=force, follow_git=follow_git, clients=clients, from_claude=from_claude, from_codex=from_codex
+        )
         return memory
 
     @classmethod
@@ -165,8 +175,8 @@ class Memory:
     reflect_save = _method(reflect_save)
     reflect_history = _method(reflect_history)
     reflect_defrag = _method(reflect_defrag)
-    read = _method(read)
-    write = _method(write)
+    read = _method(read, mends_config=_names_config)
+    write = _method(write, mends_config=_names_config)
     pin = _method(pin)
     unpin = _method(unpin)
     log = _method(log)
