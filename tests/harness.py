@@ -4,6 +4,8 @@ import contextlib
 import io
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -36,6 +38,14 @@ def git(folder, *arguments, check=True):
     done = subprocess.run(["git", *identity, *map(str, arguments)], cwd=folder, capture_output=True, encoding="utf-8")
     assert not (check and done.returncode), done.stdout + done.stderr
     return done.stdout.strip()
+
+
+def typed_commands(script):
+    """The words and the standard input of each amem command in a script of lines, `&&` and here-documents."""
+    for line, text in re.findall(r"(?m)^(.*?)(?: <<'EOF'\n((?s:.*?\n))EOF)?$", script):
+        for step in line.split(" && "):
+            if step.startswith("amem "):
+                yield shlex.split(step, comments=True)[1:], text
 
 
 class Project:

@@ -2,11 +2,10 @@
 
 import os
 import re
-import shlex
 import sysconfig
 
 from agent_mem.model.settings import SETTINGS
-from tests.harness import REPOSITORY
+from tests.harness import REPOSITORY, typed_commands
 
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "CHANGELOG.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 
@@ -17,9 +16,8 @@ def text_of(page):
 
 def run_examples(project, page):
     """The output of the page's amem commands. The steps that install it are `.ci/packaging`'s to test."""
-    lines = "".join(re.findall(r"```sh\n(.*?)```", text_of(page), re.DOTALL)).splitlines()
-    commands = (shlex.split(step, comments=True) for line in lines for step in line.split(" && "))
-    return [project.ok(*words[1:]) for words in commands if words[:1] == ["amem"]]
+    script = "".join(re.findall(r"```sh\n(.*?)```", text_of(page), re.DOTALL))
+    return [project.ok(*words, stdin=text) for words, text in typed_commands(script)]
 
 
 def test_the_readme_finds_what_it_saved(empty):

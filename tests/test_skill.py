@@ -27,7 +27,9 @@ def shell_lines(page):
             yield from lines
         else:
             # A transcript's prompts, and the examples in help texts.
-            yield from (found[1] for line in lines if (found := re.match(r"(?:\$| {4}) ?(amem .*)", line)))
+            yield from (
+                found[1] for line in lines if (found := re.match(r"(?:\$ | {4}|(?=amem [a-z]))(amem .*)", line))
+            )
     for span in re.findall(r"`([^`]+)`", FENCE.sub("", page)):
         if span.startswith(("amem ", "agent-mem ")):
             # Brackets mark what is optional, and a table escapes its pipes.

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-from agent_mem.cli.invocation import Invocation, echo, global_options
+from agent_mem.cli.invocation import Group, Invocation, echo, global_options
 from agent_mem.errors import AmemError
 from agent_mem.version import __version__
 
@@ -24,7 +24,7 @@ COMMANDS = {
 HIDDEN_COMMANDS = ("merge-driver",)
 
 
-class Commands(click.Group):
+class Commands(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for names in COMMANDS.values() for name in names]
 
@@ -99,8 +99,7 @@ def dispatch(arguments: list[str], invocation: Invocation | None = None) -> int:
     except click.UsageError as error:
         invocation.json = invocation.json or "--json" in arguments
         usage = " ".join(error.ctx.get_usage().split()) if error.ctx else ""
-        dashes = " Text that starts with a dash goes after `--`." * isinstance(error, click.NoSuchOption)
-        invocation.fail(error.format_message(), f"{usage} (--help says more).{dashes}")
+        invocation.fail(error.format_message(), f"{usage} (--help says more).{_advice(error)}")
         return 2
     except AmemError as error:
         if invocation.verbose:
@@ -111,3 +110,11 @@ def dispatch(arguments: list[str], invocation: Invocation | None = None) -> int:
         invocation.fail("Interrupted.", "What was half done, the next command finishes or drops.")
         return 130
     return invocation.exit_code
+
+
+def _advice(error: click.UsageError) -> str:
+    if isinstance(error, click.NoSuchOption):
+        return " Text that starts with a dash goes after `--`."
+    if isinstance(error, click.MissingParameter) and error.param and error.param.name in ("text", "note", "query"):
+        return " `-` in its place reads stdin."
+    return ""

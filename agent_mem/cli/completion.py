@@ -137,5 +137,5 @@ def answer(amem: click.Group, request: str) -> int:
     named = (amem.get_command(click.Context(amem), word) for word in completer.get_completion_args()[0])
     for command in (amem, *filter(None, named)):
         _attach_sources(command, shell)
-    echo(completer.complete())
+    echo(completer.complete(), exact=True)
     return 0

@@ -7,8 +7,10 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import click
 
+from agent_mem.cli.given_options import check_options, layout
 from agent_mem.model import limits
 from agent_mem.model.encoding import decode
+from agent_mem.model.frames import without_frames
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store.locate import existing_folder, require_store, store_for_project
 
@@ -17,10 +19,13 @@ Result = TypeVar("Result")
 
 # No argument can hold a NUL, so it can mark those that only look like options.
 _TEXT_MARK = "\0"
+_STDIN_IS_READ = "amem.stdin_is_read"
 
 
-def echo(text: str, *, error: bool = False, end: str = "\n") -> None:
-    """As bytes, so that no console's code page can refuse them."""
+def echo(text: str, *, error: bool = False, end: str = "\n", exact: bool = False) -> None:
+    """Print as bytes, so that no console's code page can refuse them. Only `exact` text keeps an agent's frame tags."""
+    if not exact:
+        text = without_frames(text)
     stream = sys.stderr if error else sys.stdout
     # A reader that has left changes neither what the command does nor its exit code.
     with suppress(BrokenPipeError):
@@ -54,14 +59,14 @@ class Invocation:
             for warning in workspace.warnings:
                 echo(f"Warning: {warning}", error=True)
 
-    def answer(self, result: Result, view: Callable[[Result], str]) -> None:
+    def answer(self, result: Result, view: Callable[[Result], str], *, exact: bool = False) -> None:
         """Print what the user asked to see."""
         if self.json:
             from agent_mem.views.data import to_json
 
-            echo(to_json(result))
+            echo(to_json(result), exact=True)
         else:
-            echo(view(result))
+            echo(view(result), exact=exact)
 
     def confirm(self, result: Result, view: Callable[[Result], str]) -> None:
         """Print what was done, unless told to be quiet."""
@@ -82,13 +87,37 @@ class Invocation:
 
 def text_from(words: Sequence[str], *, or_stdin: bool = False, limit: int = limits.MIB) -> str:
     """The words as one text. A lone `-` reads standard input, and with `or_stdin` so do no words."""
+    context = click.get_current_context()
     if list(words) != ["-"] and (words or not or_stdin):
+        # A dash that opens several words is a bullet.
+        has_stray_dash = "-" in (words if len(words) == 2 else words[-1:])
+        if has_stray_dash and not layout().literal:
+            raise click.UsageError("Give the text as words, or as `-` alone to read it from stdin.", context)
         return " ".join(words)
+    if context.meta.get(_STDIN_IS_READ):
+        raise click.UsageError("Only one text can be `-`, since there is one stdin.", context)
+    context.meta[_STDIN_IS_READ] = True
     if not sys.stdin or (not words and sys.stdin.isatty()):
         return ""
     data = sys.stdin.buffer.read(limit + 1)
     limits.check_size("Standard input", len(data), limit)
     return decode(data, "Standard input")
+
+
+def option_text(value: str | None) -> str | None:
+    """The value of an option that takes free text, where `-` reads standard input."""
+    return value and text_from([value])
+
+
+def content_from(words: Sequence[str], content: str | None, limit: int = limits.MIB) -> str:
+    """The text of a command that takes it as words, as `--content` or on standard input."""
+    if words and content is not None:
+        raise click.UsageError("Give the text as words or as --content, not both.", click.get_current_context())
+    return text_from(words if content is None else [content], or_stdin=True, limit=limit)
+
+
+def query_from(words: Sequence[str]) -> str:
+    return text_from(words).rstrip("\r\n")
 
 
 def global_options(*, hidden: bool) -> list[click.Parameter]:
@@ -111,6 +140,13 @@ def global_options(*, hidden: bool) -> list[click.Parameter]:
     ]
 
 
+class Group(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        rest = super().parse_args(ctx, list(args))
+        check_options(ctx, args)
+        return rest
+
+
 class Subcommand(click.Command):
     """Takes the global options too, and free text that starts with a dash, such as a bullet."""
 
@@ -125,9 +161,14 @@ class Subcommand(click.Command):
             _TEXT_MARK + word if before not in takes_value and _is_text(word, takes_value) else word
             for before, word in zip(["", *args], args, strict=False)
         ]
-        rest = super().parse_args(ctx, marked)
+        rest = super().parse_args(ctx, list(marked))
+        check_options(ctx, marked)
         ctx.params = {name: _unmarked(value) for name, value in ctx.params.items()}
         return rest
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Print the example unindented, since an indented `EOF` does not end a here-document."""
+        formatter.write(f"\nExample:\n{self.epilog}\n")
 
 
 class QueryCommand(Subcommand):
@@ -162,8 +203,7 @@ def subcommand(name: str, example: str, *, is_query: bool = False) -> Callable[[
     """Declares a command, whose function gets the Invocation first."""
 
     def declare(function: Callable[..., None]) -> click.Command:
-        epilog = "\b\nExample:\n  " + example.replace("\n", "\n  ")
-        return click.command(name, cls=QueryCommand if is_query else Subcommand, epilog=epilog)(
+        return click.command(name, cls=QueryCommand if is_query else Subcommand, epilog=example)(
             click.pass_obj(function)
         )
 

@@ -1,16 +1,36 @@
 """Options that several commands take."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
 
 from agent_mem.model.entry import IMPORTANCES, KINDS
+from agent_mem.model.given_values import importance_named, kind_named, kinds_named, list_items
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 POSITIVE = click.IntRange(min=1)
-_IMPORTANCE = click.Choice((*IMPORTANCES, *(level[0] for level in IMPORTANCES)), case_sensitive=False)
+
+
+class _Kind(click.Choice[str]):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return super().convert(kind_named(value), param, ctx)
+
+
+class _Importance(click.Choice[str]):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return super().convert(importance_named(value), param, ctx)
+
+
+def _list_option(
+    *names: str, read: Callable[[Iterable[str]], tuple[str, ...]] = list_items, metavar: str, help: str
+) -> Decorator:
+    def items(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+        # An empty list is still a value: `update` removes the tags for it.
+        return read(given) or (("",) if given and option.name == "tags" else ())
+
+    return click.option(*names, multiple=True, callback=items, metavar=metavar, help=help)
 
 
 def stacked(*decorators: Decorator) -> Decorator:
@@ -23,22 +43,23 @@ def stacked(*decorators: Decorator) -> Decorator:
 
 
 def tags(meaning: str = "Tags, with commas between them.") -> Decorator:
-    return click.option("-t", "--tags", "--tag", multiple=True, metavar="TAGS", help=meaning)
+    return _list_option("-t", "--tags", "--tag", metavar="TAGS", help=meaning)
 
 
 def importance(default: str | None = "normal") -> Decorator:
     meaning = "critical, high, normal or low, or its first letter."
-    return click.option("-i", "--importance", type=_IMPORTANCE, default=default, metavar="LEVEL", help=meaning)
+    levels = _Importance(IMPORTANCES, case_sensitive=False)
+    return click.option("-i", "--importance", type=levels, default=default, metavar="LEVEL", help=meaning)
 
 
 def kind() -> Decorator:
-    kinds = click.Choice(KINDS, case_sensitive=False)
+    kinds = _Kind(KINDS, case_sensitive=False)
     return click.option("--kind", type=kinds, metavar="KIND", help=f"One of: {', '.join(KINDS)}.")
 
 
 def refs() -> Decorator:
     meaning = "Tie it to code, so that it is marked when that changes. Can be repeated."
-    return click.option("--ref", "refs", multiple=True, metavar="PATH[:FIRST-LAST]", help=meaning)
+    return _list_option("--ref", "refs", metavar="PATH[:FIRST-LAST]", help=meaning)
 
 
 def supersedes() -> Decorator:
@@ -64,8 +85,8 @@ def search_options() -> Decorator:
         click.option("-n", "--limit", type=POSITIVE, default=10, metavar="N", help="At most N results (10)."),
         click.option("--skip", type=click.IntRange(min=0), default=0, metavar="N", help="Leave out the first N."),
         tags("Only entries with all of these tags."),
-        click.option("--kind", multiple=True, metavar="KINDS", help="Only these kinds."),
-        click.option("-i", "--importance", multiple=True, metavar="LEVELS", help="Only these importances."),
+        _list_option("--kind", read=kinds_named, metavar="KINDS", help="Only these kinds."),
+        _list_option("-i", "--importance", metavar="LEVELS", help="Only these importances."),
         click.option("--since", metavar="DATE", help="Only entries saved on or after DATE."),
         click.option("--until", metavar="DATE", help="Only entries saved on or before DATE."),
         click.option("--path", metavar="FILE", help="Only entries tied to this file or folder of the project."),

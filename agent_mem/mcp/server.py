@@ -1,11 +1,14 @@
 """The server: which tools it has, and what it tells a client about them."""
 
 from inspect import getdoc
+from typing import Any
 
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
-from agent_mem.mcp.tools import Tools
+from agent_mem.errors import AmemError
+from agent_mem.mcp.arguments import read_arguments
+from agent_mem.mcp.tools import Tools, refusal
 from agent_mem.version import __version__
 
 _INSTRUCTIONS = """\
@@ -19,8 +22,19 @@ _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
 
+class _Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            if tool.name == name:
+                try:
+                    arguments = read_arguments(name, tool.input_schema["properties"], arguments)
+                except AmemError as error:
+                    raise refusal(error) from error
+        return await super().call_tool(name, arguments, context)
+
+
 def build_server(folder: str, branch: str | None = None) -> MCPServer:
-    server = MCPServer("amem", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _Server("amem", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = Tools(folder, branch)
     reading = (tools.snapshot, tools.recall, tools.show)
     writing = (tools.remember, tools.lesson, tools.update, tools.forget, tools.commit)

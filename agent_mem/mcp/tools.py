@@ -9,6 +9,7 @@ from typing import Concatenate, Literal, ParamSpec, TypeVar
 from mcp.server.mcpserver.exceptions import ToolError
 
 from agent_mem.errors import AmemError
+from agent_mem.model.frames import without_frames
 from agent_mem.model.places import category_of
 from agent_mem.ops.commit import commit
 from agent_mem.ops.forget import Forgotten, forget
@@ -136,8 +137,12 @@ class Tools:
             workspace = Workspace(require_store(folder), folder, branch or self._branch)
             text = view(workspace.run(operation, *args, **kwargs))
         except AmemError as error:
-            raise ToolError(f"{error}\n{error.hint}".rstrip()) from error
-        return "\n".join((text, *(f"Warning: {warning}" for warning in workspace.warnings)))
+            raise refusal(error) from error
+        return without_frames("\n".join((text, *(f"Warning: {warning}" for warning in workspace.warnings))))
+
+
+def refusal(error: AmemError) -> ToolError:
+    return ToolError(without_frames(f"{error}\n{error.hint}".rstrip()))
 
 
 def _forget_entry(workspace: Workspace, id: str) -> Forgotten:

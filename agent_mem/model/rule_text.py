@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agent_mem.model.entry import Entry
+from agent_mem.model.frames import without_frames
+from agent_mem.model.here_document import with_text
 
 _HEADING = "## Project memory (amem)"
 _USAGE = f"""{_HEADING}
@@ -12,13 +14,19 @@ _USAGE = f"""{_HEADING}
 This project keeps long-term memory in `.context/`. The `agent-mem` skill has the details.
 
 - Starting, with no CONTEXT SNAPSHOT in sight: `amem snapshot`
-- Before a task: `amem search "words"`, and `amem show ID` for at most five hits
-- You chose between alternatives: `amem remember --decision "chose X because Y"`
-- You found a way that works, or one that fails: `amem remember --pattern "..."`, `amem remember --mistake "..."`
-- You solved a problem after a search for its cause: `amem lesson "problem -> fix"`
-- The user corrects a saved fact: `amem remember --supersedes ID "the new fact"`
-- Before a risky experiment: `amem branch NAME "purpose"`
-- You finished a piece of work: `amem commit "what you did"`
+- Before a task: `amem search -`, and `amem show ID` for at most five hits
+- You chose between alternatives: `amem remember --decision -`
+- You found a way that works, or one that fails: `amem remember --pattern -`, `amem remember --mistake -`
+- You solved a problem after a search for its cause: `amem lesson -`, as problem -> fix
+- The user corrects a saved fact: `amem remember --supersedes ID -`
+- Before a risky experiment: `amem branch NAME -`
+- You finished a piece of work: `amem commit -`
+
+Each `-` reads your text. Give it as below, never in quotes, so that the shell leaves it alone:
+
+```sh
+{with_text("amem remember --decision -", "Chose X because Y")}
+```
 
 Save lasting facts, one at a time and with the reason, without asking. Save no secrets, nor what the code says."""
 _ENTRIES = "### Recorded notes, the most important first"
@@ -40,9 +48,9 @@ class Fitted(NamedTuple):
 
 
 def inert(text: str) -> str:
-    """The same to a reader, but no agent takes `@path` in it for an import, or anything for a comment or marker."""
+    """The same to a reader, but no agent takes `@path` in it for an import, or anything for a tag or marker."""
     text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f\x85\u2028\u2029]", " ", text)
-    text = re.sub(r"(?<![A-Za-z0-9])@", "@" + _INVISIBLE, text)
+    text = re.sub(r"(?<![A-Za-z0-9])@", "@" + _INVISIBLE, without_frames(text))
     return re.sub(r"<!(?=--)|amem:(?=begin|end)", r"\g<0>" + _INVISIBLE, text)
 
 
@@ -64,7 +72,8 @@ def pointer(path: str) -> str:
     """For an agent that gets the content from another file."""
     return (
         f"{_HEADING}\n\nThe project's memory, and how to use it, is in {path}. Read that file if it is not loaded.\n"
-        '`amem snapshot` shows the memory, `amem search "words"` searches it, and `amem remember "a fact"` adds to it.'
+        "`amem snapshot` shows the memory, `amem search -` searches it, and this adds to it:\n\n"
+        f"```sh\n{with_text('amem remember -', 'A fact, with its reason')}\n```"
     )
 
 

@@ -87,7 +87,7 @@ def write(workspace: Workspace, path: str, content: str) -> Written:
     shared = store.checked(path)
     path = store.writable(on_branch(workspace, shared))
     if not content.strip("\ufeff \t\r\n"):
-        raise AmemError("The content is empty.", "Usage: amem write PATH TEXT, or give the text on stdin.")
+        raise AmemError("The content is empty.", "Usage: amem write PATH -, and send the text on stdin with <<'EOF'.")
     if path.lower() == PURGED:
         raise AmemError(f"{PURGED} is amem's own record.", "Only `amem purge` adds to it.")
     limits.check_size("The content", len(content), limits.FILE_BYTES)

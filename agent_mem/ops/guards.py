@@ -29,7 +29,7 @@ def entry_text(workspace: Workspace, text: str, name: str = "text", *, required:
     """As it is saved: trimmed, with plain line ends and no credentials."""
     text = plain(text).strip()
     if required and not text:
-        raise AmemError(f"The {name} is empty.", f"Usage: give the {name} in quotes, or - to read it from stdin.")
+        raise AmemError(f"The {name} is empty.", f"Usage: give - for the {name}, and send it on stdin with <<'EOF'.")
     limits.check_size(
         f"The {name}",
         len(text.encode(errors="replace")),

@@ -54,7 +54,7 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
             checkpoint_before(workspace, "purge")
         recorded = store.text(PURGED).split()
         if not (ids or secret or recorded):
-            raise AmemError("Say what to purge.", "Usage: amem purge ID --yes, or amem purge --text STRING --yes")
+            raise AmemError("Say what to purge.", "Usage: amem purge ID --yes, or amem purge --text - --yes < FILE")
         erasure, named, same_text = _plan(workspace, ids, secret, recorded)
         thorough = any(map(is_derived, erasure.ids))
         # One that was cut short may have left objects that no commit names any more.

@@ -8,6 +8,7 @@ from typing import Any
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
 from agent_mem.model.entry import KINDS, Entry
+from agent_mem.model.here_document import with_text
 from agent_mem.model.moments import parse_moment
 from agent_mem.model.paths import is_hidden
 from agent_mem.model.places import KIND_FILES, MAIN, ROADMAP, category_of, place_of
@@ -83,7 +84,7 @@ def lesson(
     if not problem or not resolution:
         raise AmemError(
             "A lesson needs both a problem and a resolution.",
-            'Usage: amem lesson "problem -> resolution", or amem lesson [TITLE] --problem P --resolution R',
+            f"Usage: give both --problem and --resolution, or:\n{with_text('amem lesson -', 'PROBLEM -> RESOLUTION')}",
         )
     limits.check_size("The lesson", len((problem + resolution).encode()), limits.ENTRY_BYTES)
     entry = Entry(

@@ -38,7 +38,7 @@ def update(
     refs = [refs] if isinstance(refs, str) else list(refs)
     given = (text, title, problem, resolution, kind, tags, importance, done, valid_from)
     if not refs and all(value is None for value in given):
-        raise AmemError("Nothing to change.", "Usage: amem update ID [TEXT] [-i LEVEL] [-t TAGS] [--done]")
+        raise AmemError("Nothing to change.", "Usage: amem update ID [-] [-i LEVEL] [-t TAGS] [--done]; - reads stdin")
     with changing(workspace, "update") as change:
         entry = _revisable(workspace, id)
         values = _wording(workspace, entry, text, problem, resolution, merge)

@@ -7,6 +7,8 @@ from agent_mem.errors import AmemError
 from agent_mem.model.branch_files import items_in, new_branch_files
 from agent_mem.model.draft import Files
 from agent_mem.model.entry import Entry
+from agent_mem.model.frames import without_frames
+from agent_mem.model.here_document import with_text
 from agent_mem.ops.branch_changes import files_of
 from agent_mem.ops.branches import check_is_free
 from agent_mem.ops.change import write_uncommitted
@@ -43,7 +45,7 @@ def spawn(workspace: Workspace, name: str, *items: str, split: int = 1, resume: 
         return Spawned([_remaining(workspace, branch) for branch in _spawned_as(workspace, name)])
     texts = list(dict.fromkeys(filter(None, (one_line(workspace, item, "item") for item in items))))
     if not texts or split < 1:
-        raise AmemError("There are no items.", "Usage: amem spawn NAME ITEM..., or one item a line on stdin")
+        raise AmemError("There are no items.", "Usage: amem spawn NAME -, with one item a line on stdin")
     hands = {f"{name}-{at + 1}" if split > 1 else name: texts[at::split] for at in range(min(split, len(texts)))}
     with workspace.locked():
         files: Files = {}
@@ -57,8 +59,9 @@ def spawn(workspace: Workspace, name: str, *items: str, split: int = 1, resume: 
 
 
 def _titled(texts: list[str]) -> list[Item]:
+    """A title of `-` would read stdin, so it gets a number as a long one does."""
     return [
-        Item(text, text if len(text) <= _TITLE_LENGTH else f"{text[:_TITLE_LENGTH]}… (item {number})")
+        Item(text, text if len(text) <= _TITLE_LENGTH and text != "-" else f"{text[:_TITLE_LENGTH]}… (item {number})")
         for number, text in enumerate(texts, 1)
     ]
 
@@ -72,7 +75,7 @@ def _spawned_as(workspace: Workspace, name: str) -> list[str]:
     parts = [other for other in branch_names(workspace) if re.fullmatch(rf"{re.escape(name)}-\d+", other)]
     names = sorted(parts, key=lambda part: (len(part), part)) if parts and not workspace.has_branch(name) else [name]
     if not all(_items(workspace, workspace.require_branch(branch)) for branch in names):
-        raise AmemError(f'Branch "{name}" has no items.', "`amem spawn NAME ITEM...` makes a branch that has.")
+        raise AmemError(f'Branch "{name}" has no items.', "`amem spawn NAME -` makes a branch that has.")
     return names
 
 
@@ -85,7 +88,8 @@ def _remaining(workspace: Workspace, branch: str) -> Assignment:
 
 def _answered(entry: Entry, items: list[Item]) -> Item | None:
     """By its title; failing that, the longest item that its text names."""
-    titled = [item for item in items if item.title == entry.title]
+    # The printed prompt has a title without its frame tags.
+    titled = [item for item in items if entry.title in (item.title, without_frames(item.title))]
     text = " ".join(entry.wording.split())
     named = titled or [item for item in items if re.search(rf"(?<!\w){re.escape(item.text)}(?!\w)", text)]
     return max(named, key=lambda item: len(item.text), default=None)
@@ -98,9 +102,10 @@ def _assignment(branch: str, items: list[Item], done: int) -> Assignment:
     on_branch = f"--branch {quote(branch)}"
     steps = [f"Run: amem snapshot {on_branch}"]
     for number, item in enumerate(items, 1):
-        steps += [f"Work on: {item.text}", f"Run: amem remember {on_branch} --title {quote(item.title)} '<finding>'"]
+        save = with_text(f"amem remember {on_branch} --title {quote(item.title)} -", "<finding>")
+        steps += [f"Work on: {item.text}", f"Run: {save}"]
         if number % 3 == 0 or number == len(items):
-            steps.append(f"Run: amem commit {on_branch} '{done + number} of {done + len(items)} items done'")
+            steps.append(f"Run: amem commit {on_branch} {done + number} of {done + len(items)} items done")
     opening = "Do these steps in order and skip none. In place of <finding>, write what you found and why it matters."
     prompt = "\n".join((opening, *(f"{number}. {step}" for number, step in enumerate(steps, 1))))
     return Assignment(branch, items, done, prompt if items else "")

@@ -111,7 +111,7 @@ def _value(value: object) -> str:
 
 
 def _minute(iso: str) -> str:
-    return iso[:16].replace("T", " ")
+    return iso[:16].replace("T", " ") + " UTC"
 
 
 def _by(author: str | None) -> str:

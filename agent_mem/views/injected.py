@@ -3,6 +3,7 @@
 from collections.abc import Container
 from typing import TYPE_CHECKING
 
+from agent_mem.model.frames import without_frames
 from agent_mem.model.shortening import shortened
 from agent_mem.ops.records import Record
 from agent_mem.views.lines import label, origin, wording
@@ -21,10 +22,10 @@ def notes(records: list[Record]) -> str:
         text = shortened(" Note: ".join((wording(record), *(note.text for note in record.notes[-1:]))), _NOTE_BYTES)
         cut = text.encode()[:_NOTE_BYTES].decode(errors="ignore")
         lines.append(f"- {record.kind}: {cut}{'…' * (cut != text)} {label(record, *origin(record))}")
-    return "\n".join((f"{_FRAME} `amem show ID` prints one whole.", *lines))
+    return without_frames("\n".join((f"{_FRAME} `amem show ID` prints one whole.", *lines)))
 
 
 def framed_snapshot(result: "Snapshot", budget: int, already_sent: Container[str]) -> str:
     from agent_mem.views.snapshot import snapshot
 
-    return f"{_FRAME}\n{snapshot(result, budget, already_sent, with_origin=True)}"
+    return without_frames(f"{_FRAME}\n{snapshot(result, budget, already_sent, with_origin=True)}")

@@ -27,7 +27,7 @@ REFLECTION QUESTIONS
 4. What would the next session need that is not written down?
 
 INSTRUCTIONS
-Answer in Markdown, with any of these headings, and give it to `amem reflect save` on stdin.
+Answer in Markdown, with any of these headings, and give it to `amem reflect save -` on stdin, with <<'EOF'.
 ## Patterns Identified
 ## Decisions Validated
 - ID: why it holds (defrag then never marks it stale)

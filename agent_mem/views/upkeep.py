@@ -16,18 +16,19 @@ if TYPE_CHECKING:
     from agent_mem.ops.settings import SettingChanged, Settings
 
 
-def initialized(result: "Initialized") -> str:
+def initialized(result: "Initialized", *, forced: bool = False) -> str:
     changes = [*map(importing.summary, result.imports), *change_lines(result.changes)]
-    if not result.created and not result.written:
+    if not result.created and not result.written and (result.dry_run or not forced):
         as_it_was = " Its memory is as it was." * (not result.imports)
         return "\n".join((f".context/ already exists at {result.path}.{as_it_was}", *changes))
     if result.dry_run:
         plan = f"Would write {', '.join(result.written)}, install the skill and sync rule files"
         return "\n".join((f"INIT (dry run): .context/ at {result.path}", plan, *changes))
-    lines = [f"INITIALIZED: .context/ at {result.path}", f"Wrote {', '.join(result.written)}"]
+    wrote = f"Wrote {', '.join(result.written)}" if result.written else "Nothing was missing. Its memory is as it was."
+    lines = [f"INITIALIZED: .context/ at {result.path}", wrote]
     lines += ["Imported CLAUDE.md → memory/imported-claude-md.md"] * result.imported_claude_md
     lines += ["Added .context/ to .gitignore"] * result.added_to_gitignore
-    return "\n".join((*lines, *changes, 'Next: `amem install` for hooks, `amem remember "a fact"`, `amem snapshot`.'))
+    return "\n".join((*lines, *changes, "Next: `amem install` for hooks, `amem help remember`, `amem snapshot`."))
 
 
 def committed(result: "Committed") -> str:

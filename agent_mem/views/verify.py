@@ -12,7 +12,7 @@ _REFS_LISTED = 5
 def report(verification: Verification) -> str:
     results, total, checked = verification.results, verification.total, verification.checked
     if not checked:
-        return "No entry cites code. `amem remember TEXT --ref PATH:FIRST-LAST` ties one to it."
+        return "No entry cites code. `amem remember --ref PATH:FIRST-LAST -` ties one to it (text on stdin)."
     if not total:
         return f"VERIFIED: {entry_count(checked)} checked, and the code is fresh."
     lines = [f"The code has changed or gone for {total} of {entry_count(checked)}:"]
@@ -20,7 +20,7 @@ def report(verification: Verification) -> str:
         lines += _doubt(record)
     if total > _ENTRIES_LISTED:
         lines.append(f"{total - _ENTRIES_LISTED} more: `amem verify --json` lists them all.")
-    lines.append("No longer true: `amem update ID TEXT --ref PATH:FIRST-LAST`, or `amem forget ID`.")
+    lines.append("No longer true: `amem update ID --ref PATH:FIRST-LAST -` (text on stdin), or `amem forget ID`.")
     return "\n".join(lines)
 
 

@@ -133,7 +133,8 @@ def test_a_memory_stays_text(project):
     project.ok("sync", "--check")
     written = text(project, "CLAUDE.md")
     assert re.findall(r"\w*@[\w.]+", written) == ["robin@example.com"] * 2
-    assert (written.count("<!--"), written.count("\n```\n"), secret in written) == (2, 2, False)
+    assert (written.count("<!--"), written.partition("### Pinned")[2].count("\n```\n")) == (2, 2)
+    assert secret not in written
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,9 @@ def test_every_command_has_examples_that_it_accepts(empty):
         examples = re.findall(r"\bamem (.+)", page.partition("Example:")[2].replace(')"', ""))
         assert examples, path
         for example in examples:
-            words = list(takewhile(lambda word: word not in ("<", ">", "|"), shlex.split(example, comments=True)))
+            words = list(
+                takewhile(lambda word: word not in ("<", ">", "|", "<<EOF"), shlex.split(example, comments=True))
+            )
             assert tuple(words[: len(path)]) == path
             parse(words)
 

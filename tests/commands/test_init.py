@@ -54,12 +54,12 @@ def test_the_users_git_set_up_does_not_reach_the_store(git_project, home, monkey
     git_project.assert_history_is_clean()
 
 
-@pytest.mark.parametrize("flags", [(), ("--force",)])
-def test_a_second_run_destroys_nothing(project, flags):
+@pytest.mark.parametrize(("flags", "said"), [((), "already exists"), (("--force",), "INITIALIZED: .context/")])
+def test_a_second_run_destroys_nothing(project, flags, said):
     project.remember("a fact")
     project.write(".context/main.md", "# Mine\n")
     before = project.files()
-    assert "already exists" in project.ok("init", *flags)
+    assert said in project.ok("init", *flags)
     assert project.files() == before
 
 

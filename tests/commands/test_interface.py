@@ -1,6 +1,7 @@
 """What all commands share: global flags, exit codes and JSON. And the Python API."""
 
 import json
+import re
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -112,6 +113,29 @@ def test_the_api_raises_one_error_type(project, home):
     ):
         with pytest.raises(AmemError):
             call()
+
+
+def test_the_api_reads_and_repairs_a_broken_config(project):
+    project.write(".context/config.yaml", "auto_commit: [\n")
+    memory = project.memory
+    with pytest.raises(AmemError):
+        memory.write("memory/a.md", "mine")
+    assert memory.read(Path("config.yaml")).text == "auto_commit: [\n"
+    memory.write(path="config.yaml", content="auto_commit: true\n")
+    assert memory.config().config["auto_commit"] is True
+
+
+def test_the_api_makes_rule_files_as_init_does(empty):
+    Memory.init(empty.folder, clients=["codex"])
+    assert "AGENTS.md" in empty.files()
+
+
+def test_each_time_that_show_prints_has_its_zone(project):
+    id = project.remember("Port 8080", "--valid-from", "2026-03-06T09:45+02:00")
+    project.remember("Port 9090", "--supersedes", id)
+    shown = project.ok("show", id, "--history")
+    assert "Valid from: 2026-03-06 07:45 UTC" in shown
+    assert re.findall(r"\d \d\d:\d\d(?! UTC)", shown) == []
 
 
 def test_the_api_takes_path_objects(project):

@@ -13,7 +13,7 @@ WORD = "sword" + "fish"
         ((), "note"),
         (("--decision",), "decision"),
         (("--mistake",), "mistake"),
-        (("--note", "--mistake", "--pattern"), "pattern"),
+        (("--pattern", "--kind", "pattern"), "pattern"),
     ],
 )
 def test_a_category_has_its_file(project, flags, category):

@@ -1,24 +1,37 @@
 """`spawn`, and sub-agents that follow its steps."""
 
+import json
 import re
-import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+from tests.harness import typed_commands
 from tests.sharing.team import active_branch
 
-AWKWARD = ["it's $(touch x) `y`", "--json", "-q", '横浜, "quoted"', "- [2026-01-01 10:00] z", "long " * 30 + "end"]
+AWKWARD = [
+    "it's $(touch x) `y`",
+    "--json",
+    "-q",
+    "-",
+    "the <user> tag",
+    '横浜, "quoted"',
+    "- [2026-01-01 10:00] z",
+    "long " * 30 + "end",
+]
 # One process for all of its steps, since starting one for each would take most of the test's time.
 SUB_AGENT = """
-import shlex, sys
+import io, json, sys
 from agent_mem.cli.app import dispatch
-sys.exit(any(dispatch(shlex.split(step)[1:]) for step in sys.stdin.read().splitlines()))
+for words, text in json.load(sys.stdin):
+    sys.stdin = io.TextIOWrapper(io.BytesIO(text.encode()))
+    if dispatch(words):
+        sys.exit(1)
 """
 
 
 def commands(prompt):
-    return re.findall(r"^\d+\. Run: (.*)$", prompt, re.MULTILINE)
+    return re.findall(r"^\d+\. Run: (.*(?:\n<finding>\nEOF)?)$", prompt, re.MULTILINE)
 
 
 def waiting(project, name):
@@ -55,11 +68,12 @@ def test_bad_input_makes_no_branch(project):
 
 
 def test_resume_gives_only_what_has_no_finding_however_awkward_the_item(project):
-    prompt = project.ok("spawn", "--", "audit", *AWKWARD)
+    prompt = project.ok("spawn", "audit", "-", stdin="\n".join(AWKWARD))
     remembers = [command for command in commands(prompt) if " remember " in command]
     for done, command in enumerate(remembers):
         assert waiting(project, "audit") == AWKWARD[done:]
-        project.ok(*shlex.split(command.replace("<finding>", "Nothing wrong"))[1:])
+        ((words, text),) = typed_commands(command.replace("<finding>", "Nothing wrong"))
+        project.ok(*words, stdin=text)
     assert "amem merge audit" in project.ok("spawn", "audit", "--resume")
 
 
@@ -78,7 +92,11 @@ def test_sixteen_sub_agents_at_once(project):
     def follow(assignment):
         steps = "\n".join(commands(assignment["prompt"])).replace("<finding>", f"Checked by {assignment['branch']}")
         return subprocess.run(
-            [sys.executable, "-c", SUB_AGENT], input=steps, cwd=project.folder, capture_output=True, text=True
+            [sys.executable, "-c", SUB_AGENT],
+            input=json.dumps([*typed_commands(steps)]),
+            cwd=project.folder,
+            capture_output=True,
+            text=True,
         )
 
     # Or all sixteen would compile the package.

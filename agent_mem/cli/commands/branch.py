@@ -1,18 +1,42 @@
 import click
 
+from agent_mem.cli import guesses
+from agent_mem.cli.branch_words import check_is_no_branch
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
-from agent_mem.ops.branches import branch, delete_branch
+from agent_mem.model.command_words import ADDING, DELETING
+from agent_mem.model.here_document import with_text
+from agent_mem.ops.branches import branch, branches, delete_branch
 from agent_mem.views import branches as views
 
+_LISTING = ("list", "ls", "all", "show", "status", "current")
+_MEANINGS = {
+    **dict.fromkeys(_LISTING, "branches"),
+    **dict.fromkeys((*ADDING, "make"), "branch NAME"),
+    **dict.fromkeys(DELETING, "branch --delete NAME"),
+    **dict.fromkeys(("switch", "checkout", "use"), "switch NAME"),
+    **dict.fromkeys(("rename", "mv", "move", "help"), "help branch"),
+    "merge": "merge NAME",
+    "diff": "diff NAME",
+}
 
-@subcommand("branch", 'amem branch try-sse "Compare server-sent events with polling"')
+
+@subcommand("branch", with_text("amem branch try-sse -", "Compare server-sent events with polling"))
 @click.argument("name")
 @click.argument("purpose", nargs=-1)
 @click.option("--no-switch", is_flag=True, help="Stay on the branch in force.")
 @click.option("-d", "--delete", is_flag=True, help="Move the branch to the archive.")
 def command(invocation: Invocation, name: str, purpose: tuple[str, ...], no_switch: bool, delete: bool) -> None:
-    """Make a memory branch and switch to it."""
+    """Make a memory branch and switch to it. A PURPOSE of - is read from stdin."""
+    words = (name, *purpose)
+    if delete and purpose:
+        raise click.UsageError("--delete takes one name, and no purpose.", click.get_current_context())
     if delete:
         invocation.confirm(invocation.run(delete_branch, name), views.deleted)
+    elif guesses.first_word(words) in _LISTING and not purpose and not no_switch:
+        invocation.answer(invocation.run(branches), views.branches)
     else:
+        # A sentence cannot be a branch's name, so before one even `merge` is the name.
+        if not (purpose and guesses.is_whole_text(purpose[0])):
+            guesses.check_name(words, _MEANINGS)
+        check_is_no_branch(invocation, purpose, "amem branch NAME    # a branch always starts from main")
         invocation.confirm(invocation.run(branch, name, text_from(purpose), switch=not no_switch), views.branched)

@@ -1,13 +1,25 @@
 import click
 
+from agent_mem.cli import guesses
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.model.here_document import with_text
 from agent_mem.ops.commit import commit
 from agent_mem.views import upkeep
 
 
-@subcommand("commit", 'amem commit "Finished the login flow"')
+@subcommand("commit", with_text("amem commit -", "Finished the login flow"))
 @click.argument("words", nargs=-1, metavar="[MESSAGE]")
-@click.option("-m", "--message", help="The message, as git takes it.")
-def command(invocation: Invocation, words: tuple[str, ...], message: str | None) -> None:
-    """Record all changes in the store's own history."""
-    invocation.confirm(invocation.run(commit, text_from([message, *words] if message else words)), upkeep.committed)
+@click.option("-m", "--message", "messages", multiple=True, help="The message, as git takes it.")
+def command(invocation: Invocation, words: tuple[str, ...], messages: tuple[str, ...]) -> None:
+    """Record all changes in the store's own history. A MESSAGE of - is read from stdin."""
+    if not messages:
+        guesses.check_message(words, "commit")
+        message = text_from(words)
+    elif not words:
+        message = "\n\n".join(text_from([paragraph]) for paragraph in messages)
+    elif len(messages) == 1 and not any(map(guesses.is_whole_text, (*messages, *words))):
+        # An unquoted message, of which -m took only the first word.
+        message = " ".join((*messages, *words))
+    else:
+        raise click.UsageError("Give the message as words or with -m, not both.", click.get_current_context())
+    invocation.confirm(invocation.run(commit, message), upkeep.committed)

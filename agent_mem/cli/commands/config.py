@@ -1,17 +1,33 @@
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.settings import config, config_set
+from agent_mem.errors import AmemError
+from agent_mem.ops.settings import Settings, config, config_set
 from agent_mem.views import upkeep
+
+_SHOWING = ("get", "show", "list", "ls")
 
 
 @subcommand("config", "amem config set compact.retain_days 30")
-@click.argument("words", nargs=-1, metavar="[set KEY VALUE]")
+@click.argument("words", nargs=-1, metavar="[get KEY | set KEY VALUE]")
 def command(invocation: Invocation, words: tuple[str, ...]) -> None:
     """Show the settings, or change one."""
-    if words[:1] != ("set",):
-        invocation.answer(invocation.run(config), upkeep.settings)
-    elif len(words) < 3:
-        raise click.UsageError("config set needs a key and a value.", click.get_current_context())
-    else:
+    if words[:1] == ("set",):
+        if len(words) < 3:
+            raise click.UsageError("config set needs a key and a value.", click.get_current_context())
         invocation.confirm(invocation.run(config_set, words[1], " ".join(words[2:])), upkeep.setting_changed)
+        return
+    keys = words[1:] if words and words[0] in _SHOWING else words
+    if len(keys) > 1 or any("=" in key for key in keys):
+        message = "Nothing was changed. Use `amem config set KEY VALUE` or `amem config get KEY`."
+        raise click.UsageError(message, click.get_current_context())
+    settings = invocation.run(config)
+    invocation.answer(_only(settings, keys[0]) if keys else settings, upkeep.settings)
+
+
+def _only(settings: Settings, name: str) -> Settings:
+    """The setting of that name, or those of that section."""
+    found = {key: value for key, value in settings.config.items() if f"{key}.".startswith(f"{name}.")}
+    if not found:
+        raise AmemError(f"There is no setting {name[:80]!r}.", f"The settings are: {', '.join(settings.config)}.")
+    return Settings(found)

@@ -1,7 +1,7 @@
 import click
 
 from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation, query_from, subcommand
 from agent_mem.ops.topics import entity
 from agent_mem.views import topics
 
@@ -11,4 +11,4 @@ from agent_mem.views import topics
 @click.option("-n", "--limit", type=options.POSITIVE, default=10, metavar="N", help="At most N entries (10).")
 def command(invocation: Invocation, name: tuple[str, ...], limit: int) -> None:
     """Show an entity's entries, and the entities that occur with it."""
-    invocation.answer(invocation.run(entity, " ".join(name), limit), topics.entity)
+    invocation.answer(invocation.run(entity, query_from(name), limit), topics.entity)

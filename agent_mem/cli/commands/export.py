@@ -13,6 +13,6 @@ def command(invocation: Invocation, **given: Any) -> None:
     """Print the live entries as JSON Lines."""
     found = invocation.run(export, **given)
     if invocation.json:
-        echo(to_json({"results": found, "total": len(found)}))
+        echo(to_json({"results": found, "total": len(found)}), exact=True)
     else:
-        echo("".join(to_json(record) + "\n" for record in found), end="")
+        echo("".join(to_json(record) + "\n" for record in found), end="", exact=True)

@@ -1,7 +1,7 @@
 import click
 
 from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation, query_from, subcommand
 from agent_mem.cli.progress import progress_bar
 from agent_mem.ops.topics import get
 from agent_mem.views import topics
@@ -12,4 +12,4 @@ from agent_mem.views import topics
 @click.option("-n", "--limit", type=options.POSITIVE, default=10, metavar="N", help="At most N of each (10).")
 def command(invocation: Invocation, topic: tuple[str, ...], limit: int) -> None:
     """Show a topic's entries and lessons, or else search for it."""
-    invocation.answer(invocation.run(get, " ".join(topic), limit, progress=progress_bar("Embedding")), topics.topic)
+    invocation.answer(invocation.run(get, query_from(topic), limit, progress=progress_bar("Embedding")), topics.topic)

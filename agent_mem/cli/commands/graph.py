@@ -3,7 +3,7 @@
 import click
 
 from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, global_options, subcommand
+from agent_mem.cli.invocation import Group, Invocation, global_options, query_from, subcommand
 from agent_mem.cli.progress import progress_bar
 
 
@@ -58,10 +58,10 @@ def nodes(invocation: Invocation, query: tuple[str, ...], limit: int) -> None:
     from agent_mem.ops.graph.asking import graph_nodes
     from agent_mem.views import graph
 
-    invocation.answer(invocation.run(graph_nodes, " ".join(query), limit), graph.nodes)
+    invocation.answer(invocation.run(graph_nodes, query_from(query), limit), graph.nodes)
 
 
-command = click.Group(
+command = Group(
     "graph",
     [connect, disconnect, sync, status, nodes],
     params=global_options(hidden=True),

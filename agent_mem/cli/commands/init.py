@@ -25,7 +25,7 @@ def command(invocation: Invocation, **given: Any) -> None:
     invocation.may_create_store = True
     progress = None if invocation.quiet else progress_bar("Importing")
     result = invocation.run(init, progress=progress, **with_clients(given))
-    invocation.confirm(result, upkeep.initialized)
+    invocation.confirm(result, lambda done: upkeep.initialized(done, forced=given["force"]))
     for imported in result.imports:
         if imported.skipped:
             echo(importing.skipped(imported), error=True)

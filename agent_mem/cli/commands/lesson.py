@@ -2,13 +2,14 @@ from typing import Any
 
 import click
 
-from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.cli import guesses, options
+from agent_mem.cli.invocation import Invocation, option_text, subcommand, text_from
+from agent_mem.model.here_document import with_text
 from agent_mem.ops.remember import lesson
 from agent_mem.views import entries
 
 
-@subcommand("lesson", 'amem lesson "Tests hang on CI -> close the pool in teardown" --tags ci')
+@subcommand("lesson", with_text("amem lesson --tags ci -", "Tests hang on CI -> close the pool in teardown"))
 @click.argument("text", nargs=-1)
 @click.option("--problem", help="What went wrong. TEXT is then the title.")
 @click.option("--resolution", help="What solved it.")
@@ -17,5 +18,10 @@ from agent_mem.views import entries
 @options.refs()
 @options.supersedes()
 def command(invocation: Invocation, text: tuple[str, ...], **given: Any) -> None:
-    """Save a problem with what solved it, as "problem -> resolution"."""
+    """Save a problem with what solved it, as PROBLEM -> RESOLUTION. A text of - is read from stdin."""
+    if given["problem"] is None and given["resolution"] is None:
+        guesses.check_fact(text, "lesson", "recall --kind lesson")
+    elif len(text) == 1 or any(map(guesses.is_whole_text, text)):
+        guesses.check_no_adding_word(text, "lesson")
+    given |= {name: option_text(given[name]) for name in ("problem", "resolution")}
     invocation.confirm(invocation.run(lesson, text_from(text), **given), entries.saved)

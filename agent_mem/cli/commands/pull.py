@@ -12,6 +12,8 @@ from agent_mem.views import branches as views
 @click.option("--remote", metavar="URL", help="Any git remote. It is kept for next time.")
 def command(invocation: Invocation, url: str | None, remote: str | None) -> None:
     """Merge teammates' memory. In a project with no store, clone theirs."""
+    if url and remote and url != remote:
+        raise click.UsageError("Give the remote as URL or as --remote, not both.", click.get_current_context())
     if (url or remote) and not _has_store(existing_folder(invocation.directory)):
         invocation.may_create_store = True
     invocation.confirm(invocation.run(pull, remote or url), views.pulled)

@@ -18,4 +18,4 @@ def command(invocation: Invocation, path: str, last: int | None) -> None:
         return source + file.text + hidden
 
     invocation.mends_config = path.endswith(CONFIG)
-    invocation.answer(invocation.run(read, path, last=last), view)
+    invocation.answer(invocation.run(read, path, last=last), view, exact=True)

@@ -2,8 +2,8 @@ from typing import Any
 
 import click
 
-from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli import guesses, options
+from agent_mem.cli.invocation import Invocation, query_from, subcommand
 from agent_mem.cli.progress import progress_bar
 from agent_mem.ops.search import recall
 from agent_mem.views import entries
@@ -14,7 +14,12 @@ from agent_mem.views import entries
 @click.option("--last", type=options.POSITIVE, metavar="N", help="The newest N, newest first.")
 @options.search_options()
 def command(invocation: Invocation, query: tuple[str, ...], **given: Any) -> None:
-    """Search, or without a query list the newest entries."""
+    """Search, or without a query list the newest entries. A QUERY of - is read from stdin."""
+    guesses.check_query(query)
+    context = click.get_current_context()
+    has_limit = context.get_parameter_source("limit") is click.core.ParameterSource.COMMANDLINE
+    if has_limit and given["last"] not in (None, given["limit"]):
+        raise click.UsageError("Give --last or --limit, not both.", context)
     invocation.answer(
-        invocation.run(recall, " ".join(query), progress=progress_bar("Embedding"), **given), entries.hits
+        invocation.run(recall, query_from(query), progress=progress_bar("Embedding"), **given), entries.hits
     )

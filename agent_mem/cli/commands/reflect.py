@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, echo, subcommand, text_from
+from agent_mem.cli.invocation import Invocation, content_from, subcommand
 from agent_mem.views import reflect as views
 
 _OPTIONS_OF = {
@@ -14,7 +14,7 @@ _OPTIONS_OF = {
 }
 
 
-@subcommand("reflect", "amem reflect\namem reflect save < answer.md\namem reflect defrag --dry-run")
+@subcommand("reflect", "amem reflect\namem reflect save - < answer.md\namem reflect defrag --dry-run")
 @click.argument("words", nargs=-1, metavar="[gather | save [TEXT] | history | defrag]")
 @click.option("--since", metavar="REF", help="gather: start at this commit or date, not at the last reflection.")
 @click.option("--deep", is_flag=True, help="gather: add the lines that changed in memory files.")
@@ -29,7 +29,13 @@ def command(invocation: Invocation, words: tuple[str, ...], **given: Any) -> Non
     entries of its lessons and gaps, and marks its stale entries. history lists past reflections. defrag reports on
     memory's health and marks old entries stale.
     """
-    action = words[0] if words and words[0] in _OPTIONS_OF else "gather"
+    action = words[0].lower() if words else "gather"
+    if action not in _OPTIONS_OF:
+        message = f"{words[0][:40]!r} is not gather, save, history or defrag. `amem reflect save -` saves a reflection."
+        raise click.UsageError(message, click.get_current_context())
+    if words[1:] and action != "save":
+        flags = ", ".join("--" + name.replace("_", "-") for name in _OPTIONS_OF[action])
+        raise click.UsageError(f"reflect {action} takes no words, only {flags}.", click.get_current_context())
     for name, value in given.items():
         if value and name not in _OPTIONS_OF[action]:
             flag = "--" + name.replace("_", "-")
@@ -38,15 +44,13 @@ def command(invocation: Invocation, words: tuple[str, ...], **given: Any) -> Non
     from agent_mem.ops.reflecting import defrag, gather, history, save
 
     if action == "save":
-        text = text_from(words[1:], or_stdin=True) if given["content"] is None else given["content"]
+        text = content_from(words[1:], given["content"])
         invocation.confirm(invocation.run(save.reflect_save, text, dry_run=given["dry_run"]), views.saved)
     elif action == "history":
         invocation.answer(invocation.run(history.reflect_history, given["last"] or 5), views.history)
     elif action == "defrag":
         invocation.answer(invocation.run(defrag.reflect_defrag, dry_run=given["dry_run"]), views.defragged)
     else:
-        if words and words[0] != action:
-            echo(f"Warning: {words[0][:40]!r} is not save, history or defrag, so this gathers.", error=True)
         result = invocation.run(
             gather.reflect, since=given["since"], deep=given["deep"], compaction=given["compaction"]
         )

@@ -3,13 +3,15 @@ from typing import Any
 import click
 
 from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.cli.invocation import Invocation, option_text, subcommand, text_from
+from agent_mem.model.entry import NOTE_KINDS
+from agent_mem.model.here_document import with_text
 from agent_mem.model.places import KIND_FILES, category_of
 from agent_mem.ops.remember import remember
 from agent_mem.views import entries
 
 
-@subcommand("remember", 'amem remember --decision "Chose PKCE: the app cannot keep a secret" -t auth -i high')
+@subcommand("remember", with_text("amem remember --decision -t auth -i high -", "Chose PKCE: the app has no secret"))
 @click.argument("text", nargs=-1, required=True)
 @click.option("--decision", is_flag=True, help="A choice, with its reason.")
 @click.option("--pattern", is_flag=True, help="A way of working to repeat.")
@@ -26,6 +28,13 @@ from agent_mem.views import entries
 def command(invocation: Invocation, text: tuple[str, ...], kind: str | None, **given: Any) -> None:
     """Save a fact. TEXT may be several lines or a JSON object; - reads it from stdin."""
     flagged = [name for name in ("decision", "pattern", "mistake", "note") if given.pop(name)]
+    _check_agreement(flagged, kind)
+    # One quoted sentence, or `-`, is the usual case and cannot be misread, so it does not pay for the import.
+    if len(text) > 1 or (text != ("-",) and len(text[0].split()) == 1):
+        from agent_mem.cli.guesses import check_fact
+
+        check_fact(text, "remember", "recall")
+    given["title"] = option_text(given["title"])
     category = flagged[0] if flagged else category_of(kind)
     if flagged and kind and given["file"] is None:
         given["file"] = KIND_FILES[category]
@@ -34,3 +43,14 @@ def command(invocation: Invocation, text: tuple[str, ...], kind: str | None, **g
     if record.duplicate:
         category = category_of(record.kind)
     invocation.confirm(record, lambda saved: entries.saved(saved, category))
+
+
+def _check_agreement(flagged: list[str], kind: str | None) -> None:
+    names = [f"--{name}" for name in flagged]
+    # A note has a kind of its own, so `--note --kind task` says one thing.
+    if flagged and kind and category_of(kind) != flagged[0] and not (flagged == ["note"] and kind in NOTE_KINDS):
+        names.append(f"--kind {kind}")
+    if len(names) > 1:
+        raise click.UsageError(
+            f"An entry has one kind. Give only one of {', '.join(names)}.", click.get_current_context()
+        )

@@ -3,17 +3,23 @@ from typing import Any
 import click
 
 from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation, query_from, subcommand
 from agent_mem.cli.progress import progress_bar
+from agent_mem.model.here_document import with_text
 from agent_mem.ops.search import search
 from agent_mem.views import entries
 
 
-@subcommand("search", 'amem search "token refresh" --kind decision --limit 5', is_query=True)
+@subcommand("search", with_text("amem search --kind decision --limit 5 -", "token refresh"), is_query=True)
 @click.argument("query", nargs=-1, required=True)
 @options.search_options()
 def command(invocation: Invocation, query: tuple[str, ...], **given: Any) -> None:
-    """Find entries and prose, best match first."""
+    """Find entries and prose, best match first. A QUERY of - is read from stdin."""
+    # A lone `limit=5` is what the user looks for.
+    if len(query) > 1 and any("=" in word or ":" in word for word in query):
+        from agent_mem.cli.guesses import check_no_options
+
+        check_no_options(query, is_query=True)
     invocation.answer(
-        invocation.run(search, " ".join(query), progress=progress_bar("Embedding"), **given), entries.hits
+        invocation.run(search, query_from(query), progress=progress_bar("Embedding"), **given), entries.hits
     )

@@ -1,22 +1,29 @@
 import click
 
-from agent_mem.cli import options
+from agent_mem.cli import guesses, options
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.model.here_document import with_text
 from agent_mem.ops.session import session_end
 from agent_mem.ops.snapshot import snapshot
 from agent_mem.views import life_cycle
 from agent_mem.views.snapshot import snapshot as view
 
 
-@subcommand("session", 'amem session end "Login works; the refresh flow is next"')
+@subcommand("session", with_text("amem session end -", "Login works; the refresh flow is next"))
 @click.argument("action", type=click.Choice(("start", "end")))
 @click.argument("summary", nargs=-1)
 @click.option("--budget", type=options.POSITIVE, metavar="BYTES", help="As for snapshot.")
 def command(invocation: Invocation, action: str, summary: tuple[str, ...], budget: int | None) -> None:
-    """`end` saves where work stopped, and commits. `start` is snapshot."""
+    """`end` saves where work stopped, and commits. `start` is snapshot. A SUMMARY of - is read from stdin."""
+    if action == "start" and summary:
+        message = "session start takes no text. `amem session end -` saves a summary."
+        raise click.UsageError(message, click.get_current_context())
+    if action == "end" and budget:
+        raise click.UsageError("session end does not take --budget.", click.get_current_context())
+    guesses.check_message(summary, "session")
     if action == "start":
         invocation.answer(invocation.run(snapshot), lambda result: view(result, budget))
     elif not summary:
-        raise click.UsageError("session end needs a summary.", click.get_current_context())
+        raise click.UsageError("session end needs a summary. `-` reads it from stdin.", click.get_current_context())
     else:
         invocation.confirm(invocation.run(session_end, text_from(summary)), life_cycle.session_ended)

@@ -1,19 +1,37 @@
 import click
 
-from agent_mem.cli import options
+from agent_mem.cli import guesses, options
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.model.command_words import DELETING
 from agent_mem.model.encoding import plain
+from agent_mem.model.here_document import with_text
 from agent_mem.ops.spawn import spawn
 from agent_mem.views import branches as views
 
+_EXAMPLE = (
+    with_text("amem spawn audit -", "Check the login flow\nCheck the billing flow") + "\namem spawn audit --resume"
+)
+_MEANINGS = {
+    **dict.fromkeys(("list", "ls", "show", "status"), "branches"),
+    **dict.fromkeys(("add", "create", "new", "start", "run"), "spawn NAME -    # one item a line on stdin"),
+    **dict.fromkeys(DELETING, "branch --delete NAME"),
+    "resume": "spawn NAME --resume",
+    "help": "help spawn",
+}
 
-@subcommand("spawn", 'amem spawn audit "Check the login flow" "Check the billing flow"\namem spawn audit --resume')
+
+@subcommand("spawn", _EXAMPLE)
 @click.argument("name")
 @click.argument("items", nargs=-1, metavar="[ITEM]...")
 @click.option("--split", type=options.POSITIVE, default=1, metavar="N", help="Deal the items over N branches.")
 @click.option("--resume", is_flag=True, help="Only the items that have no finding yet.")
 def command(invocation: Invocation, name: str, items: tuple[str, ...], split: int, resume: bool) -> None:
-    """Make a branch for a sub-agent, and print its prompt. Without ITEM, each line of stdin is one."""
+    """Make a branch for a sub-agent, and print its prompt. With - or no ITEM, each line of stdin is one."""
+    if not resume and not (items and len(items[0].split()) > 1):
+        guesses.check_name((name, *items), _MEANINGS)
+    if "-" in items and len(items) > 1:
+        message = "Give the items as words, or `-` alone to read them from stdin."
+        raise click.UsageError(message, click.get_current_context())
     if items in ((), ("-",)) and not resume:
         items = tuple(plain(text_from(items, or_stdin=True)).split("\n"))
     invocation.answer(invocation.run(spawn, name, *items, split=split, resume=resume), views.spawned)

@@ -2,13 +2,14 @@ from typing import Any
 
 import click
 
-from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.cli import guesses, options
+from agent_mem.cli.invocation import Invocation, option_text, subcommand, text_from
+from agent_mem.model.here_document import with_text
 from agent_mem.ops.revise import update
 from agent_mem.views import life_cycle
 
 
-@subcommand("update", 'amem update k3f9 "Tokens last 15 minutes" -i high\namem update 7hq2 --done')
+@subcommand("update", with_text("amem update k3f9 -i high -", "Tokens last 15 minutes") + "\namem update 7hq2 --done")
 @click.argument("id")
 @click.argument("text", nargs=-1)
 @click.option("--merge", is_flag=True, help="Add the text, its JSON fields and the tags instead of replacing.")
@@ -22,6 +23,8 @@ from agent_mem.views import life_cycle
 @click.option("--problem", help="A lesson's problem.")
 @click.option("--resolution", help="A lesson's resolution.")
 def command(invocation: Invocation, id: str, text: tuple[str, ...], tags: tuple[str, ...], **given: Any) -> None:
-    """Change an entry. Its id stays."""
+    """Change an entry. Its id stays. A text of - is read from stdin."""
+    guesses.check_new_text(text)
+    given |= {name: option_text(given[name]) for name in ("title", "problem", "resolution")}
     record = invocation.run(update, id, text_from(text) if text else None, tags=tags or None, **given)
     invocation.confirm(record, life_cycle.updated)

@@ -1,19 +1,23 @@
 import click
 
-from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.cli import guesses
+from agent_mem.cli.invocation import Invocation, content_from, subcommand
 from agent_mem.model import limits
+from agent_mem.model.command_words import ADDING
+from agent_mem.model.here_document import with_text
 from agent_mem.model.places import CONFIG
 from agent_mem.ops.files import write
 from agent_mem.views import upkeep
 
 
-@subcommand("write", 'amem write system/conventions.md "Money is integer cents."')
+@subcommand("write", with_text("amem write system/conventions.md -", "Money is integer cents."))
 @click.argument("path")
 @click.argument("text", nargs=-1)
 @click.option("--content", help="The text. Without it or TEXT, stdin is read.")
 def command(invocation: Invocation, path: str, text: tuple[str, ...], content: str | None) -> None:
-    """Make or replace a file in the store."""
-    if content is None:
-        content = text_from(text, or_stdin=True, limit=limits.FILE_BYTES)
+    """Make or replace a file in the store. A TEXT of - is read from stdin."""
+    if guesses.first_word((path, *text)) in ADDING:
+        guesses.refuse(path, with_text("amem write PATH -"))
+    content = content_from(text, content, limits.FILE_BYTES)
     invocation.mends_config = path.endswith(CONFIG)
     invocation.confirm(invocation.run(write, path, content), upkeep.written)

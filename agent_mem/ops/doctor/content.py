@@ -42,7 +42,7 @@ def check_secrets(workspace: Workspace) -> Iterator[Finding]:
             pairs = enumerate(zip(text.split("\n"), whole.text.split("\n"), strict=False), 1)
             line = next((number for number, (old, new) in pairs if old != new), 1)
             message = f".context/{path}:{line} seems to hold a secret ({', '.join(kinds)}). Revoke it, then erase it."
-            yield Finding(PROBLEM, message, "amem purge --text SECRET --yes")
+            yield Finding(PROBLEM, message, "amem purge --text - --yes < FILE_WITH_SECRET")
 
 
 def _kinds_of_secret(path: str, text: str) -> list[str]:

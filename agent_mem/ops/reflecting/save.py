@@ -47,7 +47,7 @@ def reflect_save(workspace: Workspace, text: str, *, dry_run: bool = False) -> R
     """Save a reflection. Its lessons and gaps become entries on main, and its stale entries are marked."""
     text = plain(text).rstrip()
     if not text:
-        raise AmemError("The reflection is empty.", "Usage: amem reflect save --content TEXT, or give it on stdin.")
+        raise AmemError("The reflection is empty.", "Usage: amem reflect save -, and send it on stdin with <<'EOF'.")
     limits.check_size("The reflection", len(text.encode(errors="replace")), limits.MIB)
     text = without_secrets(workspace, text)
     sections = sections_of(text)

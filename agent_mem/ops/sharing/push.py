@@ -103,5 +103,5 @@ def _refuse_secrets(text: str, where: str) -> None:
     if kinds := redact(text.replace(MARK, MASK)).kinds:
         raise AmemError(
             f"{where} holds a secret ({', '.join(kinds)}).",
-            "Nothing was sent. `amem purge --text SECRET --yes` erases it, from the history too.",
+            "Nothing was sent. `amem purge --text - --yes`, given it on stdin, erases it from the history too.",
         )

@@ -62,7 +62,7 @@ function showResults() {
 
 function nothingFound(isPlain) {
   if (isPlain && !saved.length) {
-    return empty("Nothing is remembered yet", "Save a first fact with ", element("code", {}, "amem remember TEXT"));
+    return empty("Nothing is remembered yet", "To save a first fact, see ", element("code", {}, "amem help remember"));
   }
   return empty("No entry matches", "Try fewer words, or set State to Any to take in what was retired.");
 }

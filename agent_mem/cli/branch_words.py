@@ -1,0 +1,14 @@
+"""git takes a second branch where `branch` and `merge` take free text."""
+
+from agent_mem.cli import guesses
+from agent_mem.cli.invocation import Invocation
+from agent_mem.model.places import MAIN
+from agent_mem.ops.status import branch_names
+
+
+def check_is_no_branch(invocation: Invocation, words: guesses.Words, right_form: str) -> None:
+    """Refuse a purpose or summary that only names a branch, as `main` and `into main` do."""
+    first = guesses.first_word(words)
+    is_one_name = (first and len(words) == 1) or (len(words) == 2 and first in ("into", "to", "from"))
+    if is_one_name and words[-1] in (MAIN, *invocation.run(branch_names)):
+        guesses.refuse(words[0], right_form)

@@ -1,0 +1,60 @@
+"""Reads a tool's arguments as the command line reads its own. The SDK alone would drop those that it does not know."""
+
+from collections.abc import Collection
+from typing import Any
+
+from agent_mem.errors import AmemError
+from agent_mem.model.command_words import ADDING, CLOSING, COMMAND_FOR, DELETING, REOPENING, asks_for_a_list
+from agent_mem.model.entry import IMPORTANCES
+from agent_mem.model.given_values import importance_named, kinds_named, list_items
+
+# A scheduling hint that Gemini CLI's models put in tool calls. It says nothing about memory.
+_ADDED_BY_CLIENTS = ("wait_for_previous",)
+_TEXTS = ("text", "problem", "resolution", "message", "query")
+
+
+def read_arguments(tool: str, known: Collection[str], given: dict[str, Any]) -> dict[str, Any]:
+    """The arguments in the form of the tool's schema. A null is the same as leaving the argument out."""
+    given = {name: value for name, value in given.items() if value is not None and name not in _ADDED_BY_CLIENTS}
+    if unknown := [name[:40] for name in given if name not in known]:
+        raise AmemError(
+            f"{tool} has no argument {', '.join(map(repr, unknown))}, so nothing was done.",
+            f"Its arguments are: {', '.join(known)}.",
+        )
+    if tool == "update" and given.get("tags") == "":
+        raise AmemError("tags is empty.", "Leave it out to keep the tags, or give [] to remove them.")
+    for name in _TEXTS:
+        if isinstance(given.get(name), str):
+            _check_text(tool, name, given[name].strip().lower())
+    return {name: _value(name, value) for name, value in given.items() if (name, value) != ("importance", "")}
+
+
+def _value(name: str, value: Any) -> Any:
+    """A value of any other shape is left for the SDK to refuse."""
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        return value
+    if name in ("tags", "refs"):
+        return list(filter(None, list_items(items)))
+    if name == "kind":
+        return ",".join(kinds_named(items))
+    return importance_named(value) if name == "importance" and isinstance(value, str) else value
+
+
+def _check_text(tool: str, name: str, text: str) -> None:
+    """Refuses a word that was meant as a sub-command or a setting."""
+    hint = ""
+    if text == "-":
+        hint = f"A tool has no stdin: give the words themselves as {name}."
+    elif tool == "recall" and asks_for_a_list([text]):
+        hint = "Leave out query to list the newest entries. To search for this word, put it in double quotes."
+    elif tool == "remember" and (text in COMMAND_FOR or text in ADDING):
+        hint = "Give the fact as a sentence. The recall tool lists and searches."
+    elif tool == "update" and text in (*CLOSING, *REOPENING):
+        hint = "To close a task give done=true, and to open it again done=false. Leave out text."
+    elif tool == "update" and text.removeprefix("importance=") in IMPORTANCES:
+        hint = "Give it as importance, and leave out text."
+    elif tool == "update" and text in DELETING:
+        hint = "The forget tool removes an entry."
+    if hint:
+        raise AmemError(f"{tool} would take {text!r} literally, so nothing was done.", hint)
