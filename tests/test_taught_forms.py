@@ -66,8 +66,8 @@ def test_every_free_text_can_come_from_stdin(project):
     lines = (
         f"remember -; remember --title - Titled; lesson --problem - --resolution b; lesson --problem a --resolution -; "
         f"update {id} -; update {id} --title -; update {lesson} --problem -; evolve {id} -; session end -; "
-        "remember -; commit -; remember -; commit -m -; branch side -; spawn audit -; reflect save -; reflect save --content -; "
-        "merge side -; write memory/a.md -; write memory/b.md --content -"
+        "remember -; commit -; remember -; commit -m -; branch side -; spawn audit -; reflect save -; "
+        "reflect save --content -; merge side -; write memory/a.md -; write memory/b.md --content -"
     )
     for number, line in enumerate(lines.split("; ")):
         text = f"Case {number}: {HOSTILE}"

@@ -44,7 +44,8 @@ def _leading_word(words: Words) -> str:
 
 def check_no_adding_word(words: Words, command: str) -> None:
     """For `add` and its like before the text."""
-    if _leading_word(words) in ADDING:
+    is_a_name = len(words) == 1 and words[0].istitle()
+    if _leading_word(words) in ADDING and not is_a_name:
         refuse(words[0], with_text(f"amem {command} -"))
 
 

@@ -25,7 +25,7 @@ def read_arguments(tool: str, known: Collection[str], given: dict[str, Any]) -> 
         raise AmemError("tags is empty.", "Leave it out to keep the tags, or give [] to remove them.")
     for name in _TEXTS:
         if isinstance(given.get(name), str):
-            _check_text(tool, name, given[name].strip().lower())
+            _check_text(tool, name, given[name].strip())
     return {name: _value(name, value) for name, value in given.items() if (name, value) != ("importance", "")}
 
 
@@ -41,14 +41,14 @@ def _value(name: str, value: Any) -> Any:
     return importance_named(value) if name == "importance" and isinstance(value, str) else value
 
 
-def _check_text(tool: str, name: str, text: str) -> None:
+def _check_text(tool: str, name: str, given: str) -> None:
     """Refuses a word that was meant as a sub-command or a setting."""
-    hint = ""
+    text, hint = given.lower(), ""
     if text == "-":
         hint = f"A tool has no stdin: give the words themselves as {name}."
     elif tool == "recall" and asks_for_a_list([text]):
         hint = "Leave out query to list the newest entries. To search for this word, put it in double quotes."
-    elif tool == "remember" and (text in COMMAND_FOR or text in ADDING):
+    elif tool == "remember" and (text in COMMAND_FOR or given in ADDING):
         hint = "Give the fact as a sentence. The recall tool lists and searches."
     elif tool == "update" and text in (*CLOSING, *REOPENING):
         hint = "To close a task give done=true, and to open it again done=false. Leave out text."
