@@ -88,7 +88,7 @@ def _warn_of_secrets(workspace: Workspace) -> None:
         if kinds := redact(data[:_CHECKED_BYTES].decode(errors="replace")).kinds:
             workspace.warn(
                 f".context/{path} seems to hold a secret ({', '.join(kinds)}). "
-                "`amem purge --text SECRET --yes` erases it, from the history too."
+                "`amem purge --text - --yes`, given it on stdin, erases it from the history too."
             )
 
 
