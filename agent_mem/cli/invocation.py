@@ -112,7 +112,8 @@ def option_text(value: str | None) -> str | None:
 def content_from(words: Sequence[str], content: str | None, limit: int = limits.MIB) -> str:
     """The text of a command that takes it as words, as `--content` or on standard input."""
     if words and content is not None:
-        raise click.UsageError("Give the text as words or as --content, not both.", click.get_current_context())
+        # The npm tool gave the option precedence, and scripts may rely on that.
+        echo("Warning: Used --content and left out the words beside it. Give the text in one way.", error=True)
     return text_from(words if content is None else [content], or_stdin=True, limit=limit)
 
 

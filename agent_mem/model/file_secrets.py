@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 
-from agent_mem.model.document import Document
 from agent_mem.model.entry import WORDING, Entry
-from agent_mem.model.syntax import write_entry
 
 Redact = Callable[[str], str]
 
@@ -15,6 +13,7 @@ def redacted_entry(entry: Entry, redact: Redact) -> Entry:
     texts = {name: redact(text) for name in (*WORDING, *_ORIGIN) if (text := getattr(entry, name))}
     return entry._replace(
         tags=tuple(map(redact, entry.tags)),
+        refs=tuple(ref._replace(path=redact(ref.path)) for ref in entry.refs),
         extra=tuple(word for word in entry.extra if redact(word) == word),
         notes=tuple(note._replace(author=redact(note.author), text=redact(note.text)) for note in entry.notes),
         **texts,  # type: ignore[arg-type]
@@ -22,6 +21,10 @@ def redacted_entry(entry: Entry, redact: Redact) -> Entry:
 
 
 def redacted_file(path: str, text: str, redact: Redact) -> str:
+    # Every search masks its entries, and need not load the parser for that.
+    from agent_mem.model.document import Document
+    from agent_mem.model.syntax import write_entry
+
     document = Document(path, text)
     for block in document.blocks:
         if not block.id:

@@ -1,5 +1,8 @@
 """Undoing what a Markdown formatter did to entries, where it changed their layout and kept their words."""
 
+import re
+from functools import reduce
+
 from agent_mem.model.blocks import Block
 from agent_mem.model.document import Document
 from agent_mem.model.encoding import plain
@@ -10,8 +13,11 @@ from agent_mem.model.syntax import write_entry
 _FORMATTER_THRESHOLD = 2
 
 
-def unformatted(path: str, earlier: str, text: str) -> str:
-    """Returns `text` with its entries laid out as in `earlier`, if a formatter has been at it. Other prose stays."""
+def unformatted(path: str, earlier: str, text: str, *, is_formatted: bool = False) -> str:
+    """Returns `text` with its entries laid out as in `earlier`. Other prose stays.
+
+    Unless `is_formatted` says so, the text itself has to show that a formatter was at work.
+    """
     document, old = Document(path, restored := with_front_matter_restored(text)), Document(path, earlier)
     old_raws = {block.raw for block in old.blocks}
     changed = [pair for pair in _with_following_prose(document) if pair[0].raw not in old_raws]
@@ -26,7 +32,8 @@ def unformatted(path: str, earlier: str, text: str) -> str:
         and (_is_reflowed(pair[0]) or document.read(pair[0]) != old.read(original[0]))
     ]
     # One entry with other spacing or one more backslash is more likely an edit by hand.
-    if restored == text and not reflowed and len(laid_out_anew) < _FORMATTER_THRESHOLD:
+    is_joined = any(re.match(r".*<!-- id:.*--> \S", pair[0].raw) for pair, _ in laid_out_anew)
+    if not (is_formatted or restored != text or reflowed or is_joined or len(laid_out_anew) >= _FORMATTER_THRESHOLD):
         return text
     for pair, original in laid_out_anew:
         for block, old_block in zip(pair, original, strict=True):
@@ -37,7 +44,7 @@ def unformatted(path: str, earlier: str, text: str) -> str:
     for block, _ in changed:
         if id(block) not in done and not block.twins:
             entry = document.read(block)
-            kept = next((with_old_layout(was, entry) for was in old.copies(block.id)), entry)
+            kept = reduce(lambda new, was: with_old_layout(was, new), old.copies(block.id), entry)
             if kept != entry or _is_reflowed(block):
                 block.raw = write_entry(kept).replace("\n", document.newline)
     return "".join(block.raw for block in document.blocks)

@@ -33,8 +33,10 @@ class FrontMatter(NamedTuple):
 
 def front_matter(text: str) -> FrontMatter:
     lines = text[:16_000].split("\n")
+    if _is_flattened(text):
+        return _flattened_front_matter(text)
     if plain(lines[0]).rstrip() != "---":
-        return _flattened_front_matter(text) if text.startswith("___") else FrontMatter({}, 0)
+        return FrontMatter({}, 0)
     values: dict[str, str] = {}
     end = len(lines[0]) + 1
     for line in lines[1:]:
@@ -50,9 +52,13 @@ def front_matter(text: str) -> FrontMatter:
     return FrontMatter({}, 0)
 
 
+def _is_flattened(text: str) -> bool:
+    return text.startswith(("___", "***", "---\n\n## ", "---\r\n\r\n## "))
+
+
 def _flattened_front_matter(text: str) -> FrontMatter:
     """mdformat takes front matter for a rule and a heading, and writes its keys on one line."""
-    found = re.match(r"_{3,}\r?\n\r?\n## ((?:description|limit|read\\?_only|name): .*?)(?:\r?\n|\Z)", text[:16_000])
+    found = re.match(r"[_*-]{3,}\r?\n\r?\n## ((?:description|limit|read\\?_only|name): .*?)(?:\r?\n|\Z)", text[:16_000])
     line = re.sub(r"\\(\W|_)", r"\1", found[1]) if found else ""
     pairs = re.findall(r"""([\w-]+): (?:"(.*?)"|'(.*?)'|(.*?))(?= [a-z][\w-]*: |$)""", line)
     return FrontMatter({key: "".join(value) for key, *value in pairs}, found.end() if found else 0)
@@ -61,7 +67,7 @@ def _flattened_front_matter(text: str) -> FrontMatter:
 def with_front_matter_restored(text: str) -> str:
     """Returns the text with front matter that mdformat flattened back between its two lines of `---`."""
     values, end = front_matter(text)
-    if not end or not text.startswith("___"):
+    if not end or not _is_flattened(text):
         return text
     lines = (f'{key}: "{value}"' if key == "description" else f"{key}: {value}" for key, value in values.items())
     return newline_of(text).join(("---", *lines, "---", "")) + text[end:]

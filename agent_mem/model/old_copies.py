@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from agent_mem.model.blocks import SEPARATOR
 from agent_mem.model.comparison import Version
 from agent_mem.model.document import Document
 from agent_mem.model.draft import Draft
@@ -46,7 +47,7 @@ def closest_version(data: bytes, versions: Iterable[bytes]) -> bytes:
 def merge_old_copy(draft: Draft, path: str, origin: bytes, committed: bytes, other_paths: list[str], now: int) -> None:
     """Keeps all that changed since the copy was made from `origin`, and all that was typed into the copy."""
     origin_text = origin.decode(errors="replace")
-    copy = Document(path, unformatted(path, origin_text, draft.text(path)))
+    copy = Document(path, unformatted(path, f"{origin_text}\n{SEPARATOR}\n{committed.decode()}", draft.text(path)))
     earlier = Document(path, plain(origin_text))
     for entry in list(copy.entries()):
         for ancestor in earlier.copies(entry.id)[:1]:

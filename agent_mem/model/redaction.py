@@ -6,6 +6,7 @@ one of its cues. To stay linear in time, a pattern is bounded, or cannot start a
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 MASK = "[REDACTED]"
@@ -120,6 +121,16 @@ def redact(text: str) -> Redacted:
             break
         kinds += found
     return Redacted(text, tuple(dict.fromkeys(kinds)))
+
+
+@lru_cache(maxsize=512)
+def _masked_name(text: str) -> str:
+    return redact(text).text
+
+
+def masked(text: str) -> str:
+    """Returns only the text of `redact`. Short ones are cached, since authors, tags and paths repeat."""
+    return _masked_name(text) if len(text) < 60 else redact(text).text
 
 
 def _redact_plain(text: str) -> tuple[str, list[str]]:

@@ -10,7 +10,8 @@ from agent_mem.model.encoding import plain
 from agent_mem.model.places import DELETED_BRANCH, KIND_FILES, MAIN, archive_days, layer_folder
 from agent_mem.ops.branch_changes import files_of, lay_over_main
 from agent_mem.ops.change import changing, write_uncommitted
-from agent_mem.ops.guards import entry_text
+from agent_mem.ops.guards import entry_text, refuse_secret_name
+from agent_mem.ops.masking import masks_secrets
 from agent_mem.ops.status import branch_names
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.scope import ON_BRANCH
@@ -63,6 +64,7 @@ def branch(workspace: Workspace, name: str, purpose: str = "", *, switch: bool =
 
 
 def check_is_free(workspace: Workspace, name: str) -> None:
+    refuse_secret_name(name, "branch's name")
     # Names that differ only in case would share a folder on a teammate's Mac.
     taken = {other.casefold(): other for other in (MAIN, *branch_names(workspace))}
     if other := taken.get(check_branch_name(name).casefold()):
@@ -104,6 +106,7 @@ def delete_branch(workspace: Workspace, name: str) -> BranchDeleted:
     return BranchDeleted(name, archive, unmerged, change.commit or None)
 
 
+@masks_secrets
 def branches(workspace: Workspace) -> Branches:
     """Every branch, main first, with what awaits its merge."""
     on_main = sum(entries_by_home(workspace.index, MAIN).values())

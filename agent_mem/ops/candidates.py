@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agent_mem.model.places import MAIN
+from agent_mem.model.redaction import masked
 from agent_mem.ops.status import branch_names
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import TAG
@@ -22,7 +23,7 @@ def ids(workspace: Workspace, start: str, states: Sequence[str]) -> list[Candida
     """The newest first, each with its text."""
     scope = Scope(workspace.branch, states)
     rows = select(workspace.index, scope, "id BETWEEN ? AND ?", start, start + LAST, newest=_MOST)
-    return [Candidate(row.entry.id, row.entry.wording) for row in rows]
+    return [Candidate(row.entry.id, masked(row.entry.wording)) for row in rows]
 
 
 def branches(workspace: Workspace, start: str) -> list[Candidate]:

@@ -5,6 +5,7 @@ from zlib import crc32
 
 from agent_mem.clients.events import Event
 from agent_mem.model.activity import Activity, commands_in, edit_of, summary_of
+from agent_mem.model.redaction import masked
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.scope import ANY_STATE, Scope, select
 from agent_mem.store.append_log import has_logged_appends
@@ -31,9 +32,7 @@ def capture(workspace: Workspace, state: HookState, event: Event, delivery: str)
     activities = [*edits, *commands_in(event.command, event.failed)]
     if not activities or not workspace.config.flag("hooks.capture"):
         return
-    from agent_mem.model.redaction import redact
-
-    redacted = [one._replace(subject=redact(one.subject).text[:_SUBJECT_LENGTH]) for one in activities]
+    redacted = [one._replace(subject=masked(one.subject)[:_SUBJECT_LENGTH]) for one in activities]
     state.enqueue(event.session, f"{delivery} {crc32(event.output.encode())}", redacted)
 
 
@@ -60,7 +59,7 @@ def _save_summary(workspace: Workspace, session: str, text: str) -> None:
     from agent_mem.ops.saving import append, with_origin
     from agent_mem.ops.session import session_entry
 
-    session = " ".join(session.split())[:200] or "unnamed"
+    session = " ".join(masked(session).split())[:200] or "unnamed"
     with workspace.locked():
         rows = select(workspace.index, Scope(workspace.branch, ANY_STATE), "session != '' AND session = ?", session)
         earlier = next((row.entry for row in rows if row.entry.source == SOURCE), None)

@@ -137,6 +137,9 @@ def _stamp_hand_edits(workspace: Workspace, subject: str, operation: str) -> str
         commit = _apply(workspace, files, commit_message(subject, operation, workspace.branch, ids))
     else:
         commit = _commit_as_is(workspace, subject, operation) if any(found) else ""
+    if edits.erased_again:
+        # Its free pages may still hold the text.
+        workspace.discard_index()
     report_hand_edits(workspace, found, commit)
     return commit
 

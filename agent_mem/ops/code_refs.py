@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from agent_mem.errors import AmemError
 from agent_mem.model.entry import Entry, Ref
+from agent_mem.ops.guards import refuse_secret_name
 from agent_mem.ops.records import RefStatus
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import CODE_PATH, JSON_LIST
@@ -70,6 +71,7 @@ def _readings(workspace: Workspace, files: ProjectFiles, given: str) -> list[str
 
 
 def _cited(workspace: Workspace, given: str) -> Ref:
+    refuse_secret_name(given, "ref")
     name, colon, lines = given.rpartition(":")
     bounds = lines.split("-")
     has_lines = colon and len(bounds) <= 2 and all(bound.isdecimal() and len(bound) < 12 for bound in bounds)

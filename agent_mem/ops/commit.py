@@ -10,6 +10,7 @@ from agent_mem.model.places import MAIN, layer_folder
 from agent_mem.model.redaction import redact
 from agent_mem.ops.change import commit_pending
 from agent_mem.ops.guards import entry_text
+from agent_mem.ops.masking import masks_secrets
 from agent_mem.ops.status import reflection_is_due
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import recovery
@@ -92,6 +93,7 @@ def _warn_of_secrets(workspace: Workspace) -> None:
             )
 
 
+@masks_secrets
 def log(workspace: Workspace, limit: int = 20) -> Log:
     """The store's commits, newest first."""
     head = read_head(workspace.store)

@@ -4,6 +4,8 @@ from typing import Any
 
 from agent_mem.model.comment import write_comment
 from agent_mem.model.entry import Entry
+from agent_mem.model.file_secrets import redacted_entry
+from agent_mem.model.redaction import masked
 from agent_mem.ops.lookup import records
 from agent_mem.ops.records import Record
 from agent_mem.ops.workspace import Workspace
@@ -18,7 +20,7 @@ def export(workspace: Workspace, *, all: bool = False) -> list[Record]:
     scope = Scope(None, ANY_STATE) if all else Scope(workspace.branch, LIVE)
     rows = select(workspace.index, scope)
     return [
-        record._replace(merge=_merge_data(row.entry))
+        record._replace(merge=_merge_data(redacted_entry(row.entry, masked)))
         for row, record in zip(rows, records(workspace, rows), strict=True)
     ]
 

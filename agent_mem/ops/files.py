@@ -7,8 +7,10 @@ from agent_mem.errors import AmemError
 from agent_mem.model import limits
 from agent_mem.model.blocks import split_blocks
 from agent_mem.model.encoding import decode_markdown, with_known_line_ends
+from agent_mem.model.file_secrets import redacted_file
 from agent_mem.model.places import BRANCH_BASE, CONFIG, MAIN, PURGED, layer_folder
-from agent_mem.ops.guards import check_file_rules, without_secrets
+from agent_mem.model.redaction import masked
+from agent_mem.ops.guards import check_file_rules, refuse_secret_name, without_secrets
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store.config import Config, parse_config
 
@@ -47,6 +49,9 @@ def read(workspace: Workspace, path: str, *, last: int | None = None) -> FileTex
     if not store.exists(path):
         raise file_not_found(workspace, path)
     text, hidden = store.text(path), 0
+    if masked(text) != text and (clean := redacted_file(path, text, masked)) != text:
+        workspace.warn(f"A secret in .context/{path} is masked here. `amem doctor` names its place.")
+        text = clean
     if last is not None:
         blocks = split_blocks(text)
         starts = [at for at, block in enumerate(blocks) if block.id]
@@ -86,6 +91,8 @@ def write(workspace: Workspace, path: str, content: str) -> Written:
     store = workspace.store
     shared = store.checked(path)
     path = store.writable(on_branch(workspace, shared))
+    if not store.exists(path):
+        refuse_secret_name(path, "file's name")
     if not content.strip("\ufeff \t\r\n"):
         raise AmemError("The content is empty.", "Usage: amem write PATH -, and send the text on stdin with <<'EOF'.")
     if path.lower() == PURGED:

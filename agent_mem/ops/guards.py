@@ -7,14 +7,13 @@ from agent_mem.model import limits
 from agent_mem.model.encoding import plain
 from agent_mem.model.entry import IMPORTANCES
 from agent_mem.model.front_matter import front_matter
+from agent_mem.model.redaction import redact
 from agent_mem.ops.workspace import Workspace
 
 Tags = str | Iterable[str]
 
 
 def without_secrets(workspace: Workspace, text: str) -> str:
-    from agent_mem.model.redaction import redact
-
     try:
         text.encode()
     except UnicodeEncodeError:
@@ -23,6 +22,13 @@ def without_secrets(workspace: Workspace, text: str) -> str:
     if redacted.kinds:
         workspace.warn(f"Redacted a secret ({', '.join(redacted.kinds)}). Save where it is kept, not its value.")
     return redacted.text
+
+
+def refuse_secret_name(name: str, what: str) -> str:
+    """A name cannot be masked, since it would then name something else."""
+    if kinds := redact(name).kinds:
+        raise AmemError(f"The {what} holds a secret ({', '.join(kinds)}).", "Use a name without it.")
+    return name
 
 
 def entry_text(workspace: Workspace, text: str, name: str = "text", *, required: bool = True) -> str:

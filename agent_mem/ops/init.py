@@ -149,8 +149,9 @@ def _starting_files(workspace: Workspace) -> dict[str, str]:
         ROADMAP: f"# {store.name}\n\n## Goals\n\n## Milestones\n\n## Status\nInitialized: {today}\n",
         "system/project.md": describe_project(store.project),
         "system/conventions.md": _CONVENTIONS,
-        PRETTIER_CONFIG: PRETTIER_RULE,
     }
+    if _is_new(store):
+        files[PRETTIER_CONFIG] = PRETTIER_RULE
     # Once: not again after it was pinned or forgotten.
     was_imported = any(path.endswith(_IMPORTED_RULES.removeprefix("memory")) for path in store.scan())
     if not was_imported and (rules := _claude_rules(workspace)):

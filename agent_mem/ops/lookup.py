@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from agent_mem.errors import AmemError
 from agent_mem.model.entry import Entry
 from agent_mem.model.places import is_deleted_branch
+from agent_mem.model.redaction import masked
 from agent_mem.ops.records import Record, record_of
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.rows import PROSE, Row
@@ -52,7 +53,7 @@ def _where_else(workspace: Workspace, prefix: str) -> str:
 
 
 def _candidate_lines(rows: list[Row]) -> str:
-    lines = [f"\n  {row.entry.id} {' '.join(row.entry.wording.split())[:70]}" for row in rows[:_CANDIDATES]]
+    lines = [f"\n  {row.entry.id} {' '.join(masked(row.entry.wording).split())[:70]}" for row in rows[:_CANDIDATES]]
     return "".join(lines) + "\n  ..." * (len(rows) > _CANDIDATES)
 
 

@@ -16,6 +16,7 @@ from agent_mem.ops.branches import leave_branch, purpose_of
 from agent_mem.ops.change import Change, changing
 from agent_mem.ops.guards import entry_text
 from agent_mem.ops.lookup import entry_in
+from agent_mem.ops.masking import masks_secrets
 from agent_mem.ops.saving import find_same, with_origin
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.scope import Scope
@@ -132,6 +133,7 @@ def _record_outcome(change: Change, name: str, summary: str, summary_only: bool)
         add(merge_record_end(draft.text(commits) if commits else ""))
 
 
+@masks_secrets
 def diff(workspace: Workspace, name: str) -> Diff:
     """What merging the branch would change on main, by file and entry."""
     draft = Draft(workspace.store.read)

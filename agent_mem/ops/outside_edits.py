@@ -33,6 +33,7 @@ class OutsideEdits:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._store = workspace, workspace.store
         self._head = read_head(self._store)
+        self.erased_again = False
         self.appends = logged_appends(self._store)
         self._purged = set((self._store.read(PURGED) or b"").decode(errors="replace").split())
 
@@ -81,28 +82,28 @@ class OutsideEdits:
             holders = {path for key in written for path in index.paths_of(*key)}
             before = {path: draft.original(path) for path in sorted({*paths, *holders})}
         committed = Version(before)
-        for path in paths:
-            if draft.read(path) is not None and path != PURGED:
-                self._mend_file(draft, path, before, committed)
+        present = [path for path in paths if draft.read(path) is not None and path != PURGED]
+        _undo_formatting(
+            draft, {path: before[path] for path in present if self._mend_file(draft, path, before, committed)}
+        )
         if doubled:
             part_copied_entries(draft, doubled, before)
         return record_hand_edits(draft, before, self._workspace.now, index.paths_of)
 
-    def _mend_file(self, draft: Draft, path: str, before: Files, committed: Version) -> None:
+    def _mend_file(self, draft: Draft, path: str, before: Files, committed: Version) -> bool:
+        """Erases purged text and merges an old copy. Returns whether the file is readable and was no old copy."""
         secrets = self._returned_secrets(draft.read(path), before[path])
         document = _readable_document(draft, path)
         is_old = bool(document and is_old_copy(document, committed, path, self._purged))
         if secrets or is_old:
             self._erase_again(draft, path, secrets)
         if not document or path in committed.unreadable:
-            return
+            return False
         # The history of an unpacked project may hold entries that its files never did.
         if (is_old or secrets) and before[path] is not None and self._head.is_own:
             self._merge_old_copy(draft, path, before)
-        elif (mended := unformatted(path, (before[path] or b"").decode(), draft.text(path))) != draft.text(path):
-            draft.write(path, mended)
-            if not draft.exists(PRETTIER_CONFIG):
-                draft.write(PRETTIER_CONFIG, PRETTIER_RULE)
+            return False
+        return True
 
     def _returned_secrets(self, data: bytes | None, earlier: bytes | None) -> set[str]:
         if not self._purged:
@@ -117,6 +118,7 @@ class OutsideEdits:
             cleaned = Erasure((), secret).from_file(path, cleaned)
         if cleaned != data:
             draft.write(path, cleaned)
+            self.erased_again = True
             self._store.notices.append(f"Text that was purged had come back in .context/{path}. It is erased again.")
 
     def _merge_old_copy(self, draft: Draft, path: str, before: Files) -> None:
@@ -166,6 +168,22 @@ def report_hand_edits(workspace: Workspace, edits: HandEdits, commit: str) -> No
 def named_ids(ids: list[str]) -> str:
     more = f" and {len(ids) - _IDS_NAMED} more" if len(ids) > _IDS_NAMED else ""
     return ", ".join(ids[:_IDS_NAMED]) + more
+
+
+def _undo_formatting(draft: Draft, before: Files) -> None:
+    def mend(path: str, *, is_formatted: bool) -> bool:
+        text = draft.text(path)
+        mended = unformatted(path, (before[path] or b"").decode(), text, is_formatted=is_formatted)
+        draft.write(path, mended)
+        return mended != text
+
+    unclear = [path for path in before if not mend(path, is_formatted=False)]
+    if len(unclear) < len(before):
+        # A formatter that shows in one file has been through the others too.
+        for path in unclear:
+            mend(path, is_formatted=True)
+        if not draft.exists(PRETTIER_CONFIG):
+            draft.write(PRETTIER_CONFIG, PRETTIER_RULE)
 
 
 def _readable_document(draft: Draft, path: str) -> Document | None:

@@ -4,8 +4,9 @@ import json
 from typing import Any, NamedTuple
 
 from agent_mem.model import moments
-from agent_mem.model.entry import Entry
+from agent_mem.model.file_secrets import redacted_entry
 from agent_mem.model.places import is_deleted_branch
+from agent_mem.model.redaction import masked
 from agent_mem.search.rows import Row
 
 
@@ -103,7 +104,9 @@ def _time(moment: int) -> str | None:
 
 
 def record_of(row: Row, refs: list[RefStatus]) -> Record:
-    entry: Entry = row.entry
+    """Credentials are masked, since text that was typed into a file has passed no check."""
+    entry = redacted_entry(row.entry, masked)
+    refs = [ref._replace(path=masked(ref.path)) for ref in refs]
     return Record(
         id=entry.id,
         kind=entry.kind,
@@ -115,8 +118,8 @@ def record_of(row: Row, refs: list[RefStatus]) -> Record:
         updated=moments.iso(entry.updated),
         author=entry.author or None,
         session=entry.session or None,
-        branch=row.layer,
-        path=row.path,
+        branch=masked(row.layer),
+        path=masked(row.path),
         line=row.line,
         state="archived" if entry.state == "live" and is_deleted_branch(row.layer) else entry.state,
         refs=refs,

@@ -14,7 +14,7 @@ from agent_mem.model.paths import is_hidden
 from agent_mem.model.places import KIND_FILES, MAIN, ROADMAP, category_of, place_of
 from agent_mem.model.wording import kind_from_wording
 from agent_mem.ops.code_refs import refs_for
-from agent_mem.ops.guards import Tags, choice, entry_text, importance_level, one_line, tag_list
+from agent_mem.ops.guards import Tags, choice, entry_text, importance_level, one_line, refuse_secret_name, tag_list
 from agent_mem.ops.lookup import records
 from agent_mem.ops.records import Record
 from agent_mem.ops.saving import save
@@ -122,7 +122,7 @@ def split_lesson(text: str) -> tuple[str, str]:
 
 
 def entry_home(workspace: Workspace, file: str) -> str:
-    home = workspace.store.checked(file)
+    home = refuse_secret_name(workspace.store.checked(file), "file's name")
     if not posixpath.splitext(home)[1] and not home.endswith("."):
         home = workspace.store.writable(home) + ".md"
     if "/" not in home and home != ROADMAP and not workspace.store.exists(home):

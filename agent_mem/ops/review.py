@@ -9,6 +9,7 @@ from agent_mem.model.places import MAIN
 from agent_mem.ops.branches import Branch, branches
 from agent_mem.ops.entry_history import Event, events_by_id
 from agent_mem.ops.lookup import records
+from agent_mem.ops.masking import masked_value, masks_secrets
 from agent_mem.ops.records import Record
 from agent_mem.ops.reflecting.pairs import alike_pairs
 from agent_mem.ops.snapshot import Snapshot, snapshot
@@ -45,13 +46,14 @@ class Review(NamedTuple):
     snapshot: Snapshot
 
 
+@masks_secrets
 def review(workspace: Workspace) -> Review:
     rows = select(workspace.index, Scope(None, ANY_STATE, prose=True))
     coming = snapshot(workspace)
     concerns = _concerns(workspace, coming.status.conflicts)
     events = _histories(workspace, rows, is_committed=not coming.status.uncommitted)
     entries = [
-        record._replace(history=events[record.id]) if _has_changed(row) else record
+        record._replace(history=masked_value(events[record.id])) if _has_changed(row) else record
         for row, record in zip(rows, records(workspace, rows), strict=True)
     ]
     return Review(entries, concerns, branches(workspace).branches, _branch_days(workspace), coming)

@@ -11,6 +11,7 @@ from agent_mem.model.entry import Entry
 from agent_mem.model.front_matter import header_for
 from agent_mem.model.ids import id_from_bytes
 from agent_mem.model.places import KIND_FILES, path_for
+from agent_mem.model.redaction import masked
 from agent_mem.ops.guards import check_growth
 from agent_mem.ops.lookup import record_by_id, records
 from agent_mem.ops.records import Record
@@ -30,7 +31,7 @@ def with_origin(workspace: Workspace, entry: Entry) -> Entry:
         created=entry.created or workspace.now,
         author=current_identity(workspace.store).name,
         session=entry.session or current_session(),
-        code_branch=checkout.branch if checkout else "",
+        code_branch=masked(checkout.branch) if checkout else "",
         code_commit=checkout.commit[:8] if checkout else "",
     )
 

@@ -10,6 +10,7 @@ from agent_mem.model.entry import KINDS
 from agent_mem.model.moments import parse_moment
 from agent_mem.ops.guards import Tags, choice, importance_level, listed
 from agent_mem.ops.lookup import find_row, records
+from agent_mem.ops.masking import masked_value
 from agent_mem.ops.records import Hits, Record
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.ranking import MODES, newest_matches, rank
@@ -109,7 +110,7 @@ def show(workspace: Workspace, id: str, *, history: bool = False) -> Record:
         return record
     from agent_mem.ops.entry_history import events_of
 
-    return record._replace(history=events_of(workspace, row))
+    return record._replace(history=masked_value(events_of(workspace, row)))
 
 
 def _reading(

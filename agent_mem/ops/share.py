@@ -11,7 +11,8 @@ from agent_mem.errors import AmemError
 from agent_mem.model import moments
 from agent_mem.model.file_secrets import redacted_file
 from agent_mem.model.paths import is_hidden, is_store_path
-from agent_mem.ops.guards import without_secrets
+from agent_mem.model.redaction import masked
+from agent_mem.ops.guards import refuse_secret_name, without_secrets
 from agent_mem.ops.resolve import refuse_conflicts
 from agent_mem.ops.workspace import Workspace
 from agent_mem.store import disk
@@ -70,6 +71,7 @@ def _shared_files(workspace: Workspace) -> dict[str, str]:
     files = {}
     for path in filter(is_store_path, filter(is_shared, workspace.store.scan())):
         try:
+            refuse_secret_name(path, f"name of .context/{masked(path)}")
             files[path] = redacted_file(path, workspace.store.text(path), partial(without_secrets, workspace))
         except AmemError as error:
             workspace.warn(f"{error} It is left out.")

@@ -7,7 +7,9 @@ from agent_mem.model import moments
 from agent_mem.model.front_matter import without_front_matter
 from agent_mem.model.paths import is_hidden
 from agent_mem.model.places import ROADMAP, SESSIONS, layer_folder
+from agent_mem.model.redaction import masked
 from agent_mem.ops.lookup import records
+from agent_mem.ops.masking import masks_secrets
 from agent_mem.ops.records import Record, record_of
 from agent_mem.ops.status import Status, status
 from agent_mem.ops.workspace import Workspace
@@ -72,6 +74,7 @@ class Snapshot(NamedTuple):
     reflection: str | None
 
 
+@masks_secrets
 def snapshot(workspace: Workspace) -> Snapshot:
     """Pinned files, goals, and the entries that matter most."""
     state = status(workspace)
@@ -145,7 +148,7 @@ def pinned_files(workspace: Workspace) -> list[Pinned]:
                 import re
 
                 text = re.sub(r"<!-- (?:id:(\w+)|note )[^<>\n]*-->", lambda found: f"[{found[1] or 'note'}]", text)
-            found.append(Pinned(path, text))
+            found.append(Pinned(path, masked(text)))
     return found
 
 

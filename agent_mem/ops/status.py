@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from agent_mem.model import moments
 from agent_mem.model.places import LOCAL_OVERLAPS, MAIN, OVERLAPS, split_layer
+from agent_mem.ops.masking import masks_secrets
 from agent_mem.ops.workspace import Workspace
 from agent_mem.search.tallies import entries_by_home
 from agent_mem.store.head import Head, is_tracked, pending_paths, read_head
@@ -35,6 +36,7 @@ class Status(NamedTuple):
     linked_pins: list[str]
 
 
+@masks_secrets
 def status(workspace: Workspace) -> Status:
     """What the store holds, and what is not yet committed."""
     files = workspace.index.files

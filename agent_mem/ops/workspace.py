@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from agent_mem.errors import AmemError
 from agent_mem.model.places import MAIN, layer_folder
+from agent_mem.model.redaction import masked
 from agent_mem.search.index import Index, delete_index
 from agent_mem.store import disk, recovery
 from agent_mem.store.active_branch import chosen_branch
@@ -72,7 +73,7 @@ class Workspace:
             except sqlite3.DatabaseError as error:
                 if _is_about_the_disk(error):
                     raise
-                self._discard_index()
+                self.discard_index()
                 if self.has_written:
                     raise AmemError(
                         "The search index was damaged, and cut the command short after it had written.",
@@ -100,10 +101,10 @@ class Workspace:
         except sqlite3.DatabaseError as error:
             if _is_about_the_disk(error):
                 raise
-            self._discard_index()
+            self.discard_index()
             return query()
 
-    def _discard_index(self) -> None:
+    def discard_index(self) -> None:
         self.close()
         try:
             with self.locked():
@@ -216,7 +217,7 @@ class Workspace:
             return ""
         from agent_mem.model.branch_names import name_for_code_branch
 
-        return name_for_code_branch(checkout.topic_branch)
+        return name_for_code_branch(masked(checkout.topic_branch))
 
     def missing_branch_files(self) -> "Files":
         """What a followed branch needs beside its first memory."""
@@ -225,7 +226,7 @@ class Workspace:
             return {}
         from agent_mem.model.branch_files import FOLLOWS, new_branch_files
 
-        return new_branch_files(name, FOLLOWS + checkout.branch, self.now)
+        return new_branch_files(name, FOLLOWS + masked(checkout.branch), self.now)
 
     @cached_property
     def branch(self) -> str:

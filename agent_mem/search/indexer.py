@@ -16,6 +16,7 @@ from agent_mem.model.front_matter import front_matter
 from agent_mem.model.ids import base36, is_derived
 from agent_mem.model.places import MAIN, PURGED, Place, place_of
 from agent_mem.model.prose import paragraphs, says_something
+from agent_mem.model.redaction import masked
 from agent_mem.model.reflow import is_wrapped_entry
 from agent_mem.model.syntax import heading_time, read_entry
 from agent_mem.model.topics import topics_of
@@ -25,6 +26,7 @@ from agent_mem.store import disk
 from agent_mem.store.store import Store
 
 _ROWS_AT_ONCE = 2000
+_DIGITS = frozenset("0123456789")
 
 
 class Indexer:
@@ -269,10 +271,20 @@ def _marks_of(entry: Entry) -> list[str]:
     marks = [
         HOME + entry.home,
         *[TAG + tag.casefold() for tag in entry.tags],
-        *[TOPIC + topic for topic in topics_of(entry.wording, entry.tags)],
+        *[TOPIC + topic for topic in _topics(entry)],
         *[CODE_PATH + ref.path for ref in entry.refs],
     ]
     return list(dict.fromkeys([mark.replace("\n", " ") for mark in marks]))
+
+
+def _topics(entry: Entry) -> tuple[str, ...]:
+    """A credential that was typed into a file must not become a topic. Few topics look like one, so few are checked."""
+    topics = topics_of(entry.wording, entry.tags)
+    if any(len(topic) > 15 or (len(topic) > 5 and not _DIGITS.isdisjoint(topic)) for topic in topics):
+        wording, tags = masked(entry.wording), tuple(map(masked, entry.tags))
+        if (wording, tags) != (entry.wording, entry.tags):
+            return topics_of(wording, [tag for tag in tags if tag in entry.tags])
+    return topics
 
 
 def _words_of(entry: Entry) -> tuple[str, str, str]:

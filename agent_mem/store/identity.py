@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from agent_mem.model.redaction import masked
 from agent_mem.store import disk
 from agent_mem.store.local_files import IDENTITY
 from agent_mem.store.store import Store
@@ -28,7 +29,7 @@ def _first_set(*variables: str) -> str:
 
 def _one_line(text: str) -> str:
     """Safe in a git signature and in an entry's comment."""
-    return " ".join("".join(c if c.isprintable() and c not in "<>" else " " for c in text).split())[:200]
+    return " ".join("".join(c if c.isprintable() and c not in "<>" else " " for c in masked(text)).split())[:200]
 
 
 def current_session() -> str:

@@ -24,7 +24,7 @@ def initialized(result: "Initialized", *, forced: bool = False) -> str:
     if result.dry_run:
         plan = f"Would write {', '.join(result.written)}, install the skill and sync rule files"
         return "\n".join((f"INIT (dry run): .context/ at {result.path}", plan, *changes))
-    wrote = f"Wrote {', '.join(result.written)}" if result.written else "Nothing was missing. Its memory is as it was."
+    wrote = f"Wrote {', '.join(result.written)}" if result.written else "It already exists, and nothing was missing."
     lines = [f"INITIALIZED: .context/ at {result.path}", wrote]
     lines += ["Imported CLAUDE.md → memory/imported-claude-md.md"] * result.imported_claude_md
     lines += ["Added .context/ to .gitignore"] * result.added_to_gitignore

@@ -105,9 +105,9 @@ def test_markers_secrets_pins_and_unreadable_files_are_left_to_the_user(project)
     assert "memory/keys.md:3" in findings["secrets"]["message"]
     assert TOKEN[:12] not in str(project.run("doctor"))
     (project.store / "memory/latin.md").unlink()
-    for check in ("conflicts", "pins"):
+    findings["secrets"]["fix"] = findings["secrets"]["fix"].replace("SECRET", TOKEN)
+    for check in ("conflicts", "pins", "secrets"):
         follow(project, findings[check])
-    project.ok(*findings["secrets"]["fix"].partition(" < ")[0].split()[1:], stdin=TOKEN + "\n")
     assert "two versions" in found(project)["conflicts"]["message"]
     project.write(".context/memory/a.md", "North\n")
     assert found(project) == {}

@@ -15,7 +15,8 @@ NOTES = (
 def test_write_keeps_exact_bytes_from_the_flag_the_words_or_stdin(project):
     assert "CREATED: .context/memory/a/b.md (9 chars)" in project.ok("write", "memory/a/b.md", "two", "words")
     assert project.files()[".context/memory/a/b.md"] == b"two words"
-    assert "UPDATED" in project.ok("write", "memory/a/b.md", "--content", "- flag", stdin="piped")
+    _, out, err = project.run("write", "memory/a/b.md", "words", "--content", "- flag", stdin="piped")
+    assert "UPDATED" in out and "left out the words" in err
     assert project.ok("read", "memory/a/b.md") == "- flag\n"
     project.ok("write", "memory/c.md", stdin="a\r\nb")
     assert project.files()[".context/memory/c.md"] == b"a\r\nb"

@@ -33,9 +33,8 @@ REFUSED = {
     "commit -m 'One thing' 'Another thing'": "not both",
     "config auto_commit true": "amem config set KEY VALUE",
     "config auto_commit=true": "amem config set KEY VALUE",
-    "reflect whatever": "gather, save, history or defrag",
+    "reflect list": "gather, save, history or defrag",
     "reflect history 3": "--last",
-    "reflect save a --content b": "not both",
     "recall list": "amem recall",
     "recall kind=task": "--kind VALUE",
     "recall -n 3 --last 5": "not both",
@@ -50,7 +49,6 @@ REFUSED = {
     "update ID 'text=New words'": "amem update ID -",
     "update ID --done --reopen": "not both",
     "session start 'Working on login'": "session end",
-    "write memory/a.md a --content b": "not both",
     "write append memory/a.md text": "amem write PATH -",
     "pull ../a --remote ../b": "not both",
 }

@@ -9,7 +9,7 @@ IMPORTED = ".context/memory/imported-claude-md.md"
 
 def test_makes_the_tree_and_one_commit_without_git_or_an_identity(empty):
     assert empty.ok("init").startswith("INITIALIZED: .context/")
-    made = ("main.md", "config.yaml", "system/project.md", "system/conventions.md")
+    made = (".prettierrc", "main.md", "config.yaml", "system/project.md", "system/conventions.md")
     assert {path for path in empty.files() if "/skills/" not in path} == {f".context/{path}" for path in made}
     assert (empty.store / "memory").is_dir()
     assert git(empty.store, "log", "--format=%s") == "init: bootstrap context"

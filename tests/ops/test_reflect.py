@@ -35,7 +35,8 @@ class TestGather:
         headings = "REFLECTION INPUT|RECENT ACTIVITY|CURRENT MEMORY STATE|LAST REFLECTION|REFLECTION QUESTIONS"
         for phrase in (*headings.split("|"), "INSTRUCTIONS", "First day", "different numbers", "DUPLICATES", *made):
             assert phrase in out
-        assert project.ok("reflect", "gather") == out
+        assert project.ok("reflect", "gather") == project.ok("reflect", "whatever") == out
+        assert "is not gather" in project.run("reflect", "whatever").err
         assert project.files() == before
 
     def test_the_window_starts_at_the_last_saved_reflection(self, project):

@@ -3,7 +3,8 @@ from typing import Any
 import click
 
 from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, content_from, subcommand
+from agent_mem.cli.invocation import Invocation, content_from, echo, subcommand
+from agent_mem.model.command_words import ADDING, COMMAND_FOR
 from agent_mem.views import reflect as views
 
 _OPTIONS_OF = {
@@ -12,6 +13,12 @@ _OPTIONS_OF = {
     "history": ("last",),
     "defrag": ("dry_run",),
 }
+
+
+def _is_guess(word: str) -> bool:
+    from difflib import get_close_matches
+
+    return word in COMMAND_FOR or word in ADDING or bool(get_close_matches(word, _OPTIONS_OF, 1, 0.7))
 
 
 @subcommand("reflect", "amem reflect\namem reflect save - < answer.md\namem reflect defrag --dry-run")
@@ -32,7 +39,11 @@ def command(invocation: Invocation, words: tuple[str, ...], **given: Any) -> Non
     action = words[0].lower() if words else "gather"
     if action not in _OPTIONS_OF:
         message = f"{words[0][:40]!r} is not gather, save, history or defrag. `amem reflect save -` saves a reflection."
-        raise click.UsageError(message, click.get_current_context())
+        if words[1:] or " " in action or _is_guess(action):
+            raise click.UsageError(message, click.get_current_context())
+        # The npm tool took any other word for gather, and scripts may rely on that.
+        echo(f"Warning: {message} This is gather.", error=True)
+        action = "gather"
     if words[1:] and action != "save":
         flags = ", ".join("--" + name.replace("_", "-") for name in _OPTIONS_OF[action])
         raise click.UsageError(f"reflect {action} takes no words, only {flags}.", click.get_current_context())

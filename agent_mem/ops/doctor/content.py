@@ -1,7 +1,7 @@
 """What stands in the memory files: conflict markers, credentials and pins that cost too much."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from agent_mem.errors import AmemError
@@ -17,6 +17,7 @@ from agent_mem.ops.workspace import Workspace
 
 # A hook's reply has room for little more than one such file, and a rule block for two.
 _PIN_BYTES, _ALL_PINS_BYTES = 8_000, 16_000
+_LINES_NAMED = 5
 
 
 def _texts(workspace: Workspace) -> Iterator[tuple[str, str]]:
@@ -38,11 +39,17 @@ def check_conflicts(workspace: Workspace) -> Iterator[Finding]:
 
 def check_secrets(workspace: Workspace) -> Iterator[Finding]:
     for path, text in _texts(workspace):
+        if kinds_in_name := redact(path).kinds:
+            yield _secret_at(f"The name of .context/{path}", kinds_in_name)
         if (whole := redact(text)).kinds and (kinds := _kinds_of_secret(path, text)):
-            pairs = enumerate(zip(text.split("\n"), whole.text.split("\n"), strict=False), 1)
-            line = next((number for number, (old, new) in pairs if old != new), 1)
-            message = f".context/{path}:{line} seems to hold a secret ({', '.join(kinds)}). Revoke it, then erase it."
-            yield Finding(PROBLEM, message, "amem purge --text - --yes < FILE_WITH_SECRET")
+            masked_lines = set(whole.text.split("\n"))
+            numbers = [number for number, line in enumerate(text.split("\n"), 1) if line not in masked_lines] or [1]
+            yield _secret_at(", ".join(f".context/{path}:{number}" for number in numbers[:_LINES_NAMED]), kinds)
+
+
+def _secret_at(place: str, kinds: Sequence[str]) -> Finding:
+    message = f"{place} seems to hold a secret ({', '.join(kinds)}). Revoke it, then erase it."
+    return Finding(PROBLEM, message, "amem purge --text SECRET --yes")
 
 
 def _kinds_of_secret(path: str, text: str) -> list[str]:

@@ -43,7 +43,7 @@ def check_store(workspace: Workspace) -> Iterator[Finding]:
         yield Finding(WARNING, "`init` was cut short.", "amem init")
     if recovery.is_owed(store, "purge"):
         message = "A purge was cut short, so its text may still be in the history. Run that purge again."
-        yield Finding(PROBLEM, message, "amem purge --text - --yes < FILE_WITH_SECRET")
+        yield Finding(PROBLEM, message, "amem purge --text SECRET --yes")
     if not store.exists(ROADMAP):
         yield Finding(
             NOTE, f"There is no .context/{ROADMAP}, so snapshots show no goals.", f"amem write {ROADMAP} - < FILE"

@@ -11,9 +11,10 @@ from agent_mem.model.entry import KINDS, Entry, Note, Ref
 from agent_mem.model.ids import is_id
 from agent_mem.model.paths import store_path
 from agent_mem.model.places import KIND_FILES, MAIN, is_deleted_branch, place_of
+from agent_mem.model.redaction import masked
 from agent_mem.model.wording import kind_from_wording
 from agent_mem.ops.export import MERGE_FIELDS
-from agent_mem.ops.guards import choice, entry_text, importance_level, one_line, tag_list
+from agent_mem.ops.guards import choice, entry_text, importance_level, one_line, refuse_secret_name, tag_list
 from agent_mem.ops.remember import entry_home
 from agent_mem.ops.workspace import Workspace
 
@@ -46,7 +47,7 @@ def layer_from_fields(workspace: Workspace, fields: dict[str, Any]) -> str:
     branch = _string(fields, "branch")
     if is_deleted_branch(branch) and store_path(branch) == branch and branch.count("/") == 2:
         return branch
-    return workspace.branch if branch in ("", MAIN) else check_branch_name(branch)
+    return workspace.branch if branch in ("", MAIN) else check_branch_name(refuse_secret_name(branch, "branch"))
 
 
 def entry_from_fields(workspace: Workspace, fields: dict[str, Any]) -> Entry:
@@ -106,7 +107,7 @@ def _ref(item: dict[str, Any] | str) -> Ref:
     path = item if isinstance(item, str) else _string(item, "path")
     if not path or not path.isprintable():
         raise AmemError('Each of "refs" needs a path.')
-    return Ref(path, loose=True)
+    return Ref(masked(path), loose=True)
 
 
 def _note(workspace: Workspace, item: dict[str, Any], entry: Entry) -> Note:

@@ -18,7 +18,7 @@ from agent_mem.model.places import CONFIG, layer_folder, place_of
 from agent_mem.model.settings import SETTINGS, config_template, typed_value
 from agent_mem.model.tree_merge import MergeReport, merge_trees
 from agent_mem.ops.change import changing
-from agent_mem.ops.guards import one_line, without_secrets
+from agent_mem.ops.guards import one_line, refuse_secret_name, without_secrets
 from agent_mem.ops.importing.news import only_news
 from agent_mem.ops.importing.source import Imported, Source
 from agent_mem.ops.init import make_store
@@ -94,7 +94,7 @@ def _checked_files(workspace: Workspace, given: dict[str, Any]) -> Files:
         place = place_of(store_path(written))
         if not is_store_path(path) or not is_store_path(layer_folder(place.layer) + place.home):
             raise AmemError(f"Invalid path {written[:200]!r} in the share file.", "Nothing was imported.")
-        workspace.store.writable(path)
+        workspace.store.writable(refuse_secret_name(path, "name of a file in the share file"))
         if not isinstance(text, str):
             raise AmemError(f"Invalid snapshot file: the content of {path} is not text.", _HINT)
         if not is_shared(path):

@@ -11,6 +11,7 @@ from agent_mem.model.likeness_pairs import CONTRADICTION, DUPLICATE
 from agent_mem.model.places import MAIN, SESSIONS, place_of
 from agent_mem.model.reflection_text import comparable, joined
 from agent_mem.ops.change import changing
+from agent_mem.ops.masking import masks_secrets
 from agent_mem.ops.reflecting.briefs import Brief, Listing, brief_of
 from agent_mem.ops.reflecting.history import read_sections, saved_reflections
 from agent_mem.ops.reflecting.pairs import BriefPair, alike_pairs, brief_pair, live_rows
@@ -51,6 +52,7 @@ class Defragged(NamedTuple):
     commit: str | None
 
 
+@masks_secrets
 def reflect_defrag(workspace: Workspace, *, dry_run: bool = False) -> Defragged:
     """Report oversized files, likely duplicates and stale entries, and mark the stale ones once."""
     # The slow part needs no lock, so writers do not wait for it.

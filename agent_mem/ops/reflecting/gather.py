@@ -10,6 +10,7 @@ from agent_mem.model.entry import IMPORTANCES
 from agent_mem.model.likeness_pairs import CONTRADICTION, DUPLICATE
 from agent_mem.model.places import place_of
 from agent_mem.model.shortening import shortened
+from agent_mem.ops.masking import masks_secrets
 from agent_mem.ops.reflecting.briefs import Brief, Budget, Listing, brief_of
 from agent_mem.ops.reflecting.history import PastReflection, past_reflection, saved_reflections
 from agent_mem.ops.reflecting.pairs import BriefPair, alike_pairs, brief_pair, live_rows
@@ -65,6 +66,7 @@ class _Activity(NamedTuple):
     diff_total: int
 
 
+@masks_secrets
 def reflect(
     workspace: Workspace, *, since: str | None = None, deep: bool = False, compaction: bool = False
 ) -> Gathered:

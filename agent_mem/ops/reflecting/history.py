@@ -9,6 +9,7 @@ from agent_mem.model.places import MAIN, place_of
 from agent_mem.model.reflection_text import Sections, joined, sections_of
 from agent_mem.model.shortening import shortened
 from agent_mem.model.stop_words import STOP_WORDS
+from agent_mem.ops.masking import masks_secrets
 from agent_mem.ops.status import reflection_order
 from agent_mem.ops.workspace import Workspace
 
@@ -70,6 +71,7 @@ def past_reflection(workspace: Workspace, path: str) -> PastReflection:
     )
 
 
+@masks_secrets
 def reflect_history(workspace: Workspace, last: int = 5) -> ReflectionHistory:
     """The newest reflections, and the words that three or more of them have in their themes."""
     paths = saved_reflections(workspace)

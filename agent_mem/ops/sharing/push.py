@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.model.erasure import MARK
-from agent_mem.model.redaction import MASK, redact
+from agent_mem.model.escapes import unquote
+from agent_mem.model.redaction import MASK, masked, redact
 from agent_mem.ops.change import checkpoint_before
 from agent_mem.ops.merge import Arrived, arrived
 from agent_mem.ops.sharing.incoming import incoming
@@ -19,6 +20,7 @@ from agent_mem.store.history import History
 from agent_mem.store.sharing_state import SharingState
 
 _TRIES = 20
+_COMMENT = r" <!-- (?:id:|note )[^<>\n]*-->"
 
 
 class Pushed(NamedTuple):
@@ -87,7 +89,10 @@ def _outgoing(workspace: Workspace, tip: str) -> tuple[str, int]:
         seen: dict[str, set[bytes]] = {}
         for revision in revisions:
             _refuse_secrets(history.message(revision.commit), f"the message of commit {revision.commit[:7]}")
+            _refuse_secrets(revision.author, f"the author of commit {revision.commit[:7]}")
             for path, (_, blob) in history.changes(revision).items():
+                if blob and path not in theirs.blobs:
+                    _refuse_secrets(path, f"the name of {masked(path)}")
                 if path not in seen:
                     seen[path] = set((history.blob(theirs.blobs.get(path)) or b"").split(b"\n"))
                 lines = [line for line in (history.blob(blob) or b"").split(b"\n") if line not in seen[path]]
@@ -98,7 +103,9 @@ def _outgoing(workspace: Workspace, tip: str) -> tuple[str, int]:
 
 def _refuse_secrets(text: str, where: str) -> None:
     # After a text that ends in "password:", our own comment would pass for the value.
-    text = re.sub(r" <!-- (?:id:|note )[^<>\n]*-->", "", text)
+    comments = re.findall(_COMMENT, text)
+    values = {unquote(word.partition(":")[2]) for comment in comments for word in comment.split()}
+    text = "\n\n".join((re.sub(_COMMENT, "", text), *values))
     # So would what a purge leaves in its place.
     if kinds := redact(text.replace(MARK, MASK)).kinds:
         raise AmemError(
