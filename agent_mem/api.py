@@ -6,51 +6,51 @@ from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from agent_mem.errors import AmemError
-from agent_mem.model.places import CONFIG
-from agent_mem.ops.branches import branch, branches, delete_branch, switch
-from agent_mem.ops.commit import commit, log
-from agent_mem.ops.compact import compact
+from agent_mem.model.locations import CONFIG
+from agent_mem.ops.branches.manage import branch, branches, delete_branch, switch
+from agent_mem.ops.branches.merge import diff, merge
+from agent_mem.ops.branches.spawn import spawn
 from agent_mem.ops.doctor.checks import doctor
-from agent_mem.ops.export import export
-from agent_mem.ops.files import read, write
-from agent_mem.ops.forget import forget
-from agent_mem.ops.gc import gc
-from agent_mem.ops.importing.command import import_file
+from agent_mem.ops.find.search import recall, search, show
+from agent_mem.ops.find.topics import entities, entity, get
+from agent_mem.ops.importing.detect_format import import_file
 from agent_mem.ops.init import init
-from agent_mem.ops.installing.install import install, uninstall
-from agent_mem.ops.merge import diff, merge
-from agent_mem.ops.pins import pin, unpin
-from agent_mem.ops.purge import purge
-from agent_mem.ops.reflecting.defrag import reflect_defrag
-from agent_mem.ops.reflecting.gather import reflect
-from agent_mem.ops.reflecting.history import reflect_history
-from agent_mem.ops.reflecting.save import reflect_save
-from agent_mem.ops.remember import lesson, remember
-from agent_mem.ops.resolve import resolve
-from agent_mem.ops.restore import restore
-from agent_mem.ops.revise import evolve, update
-from agent_mem.ops.search import recall, search, show
-from agent_mem.ops.session import session_end
-from agent_mem.ops.settings import config, config_set
-from agent_mem.ops.share import share
-from agent_mem.ops.sharing.pull import pull
-from agent_mem.ops.sharing.push import push
-from agent_mem.ops.snapshot import snapshot
-from agent_mem.ops.spawn import spawn
-from agent_mem.ops.status import status
-from agent_mem.ops.sync import sync
-from agent_mem.ops.topics import entities, entity, get
-from agent_mem.ops.track import track
-from agent_mem.ops.undo import undo
-from agent_mem.ops.verify import verify
-from agent_mem.ops.workspace import Workspace
+from agent_mem.ops.install.install import install, uninstall
+from agent_mem.ops.install.sync_rules import sync
+from agent_mem.ops.review.reflect.defrag import reflect_defrag
+from agent_mem.ops.review.reflect.gather import reflect
+from agent_mem.ops.review.reflect.history import reflect_history
+from agent_mem.ops.review.reflect.save import reflect_save
+from agent_mem.ops.review.verify import verify
+from agent_mem.ops.revise.compact import compact
+from agent_mem.ops.revise.forget import forget
+from agent_mem.ops.revise.purge import purge
+from agent_mem.ops.revise.restore import restore
+from agent_mem.ops.revise.undo import undo
+from agent_mem.ops.revise.update import evolve, update
+from agent_mem.ops.save.commit import commit, log
+from agent_mem.ops.save.files import read, write
+from agent_mem.ops.save.pins import pin, unpin
+from agent_mem.ops.save.remember import lesson, remember
+from agent_mem.ops.session.end import session_end
+from agent_mem.ops.session.snapshot import snapshot
+from agent_mem.ops.setup.config import config, config_set
+from agent_mem.ops.setup.gc import gc
+from agent_mem.ops.share.export import export
+from agent_mem.ops.share.pull import pull
+from agent_mem.ops.share.push import push
+from agent_mem.ops.share.resolve import resolve
+from agent_mem.ops.share.share_file import share
+from agent_mem.ops.share.track import track
 from agent_mem.store.locate import existing_folder, require_store, store_for_project
 from agent_mem.store.store import Store
 from agent_mem.views.page import view
+from agent_mem.workspace.overview import status
+from agent_mem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from agent_mem.ops.graph.asking import Nodes
     from agent_mem.ops.graph.backend import Backend, Disconnected
+    from agent_mem.ops.graph.query import Nodes
     from agent_mem.ops.graph.sync import GraphStatus
 
 __all__ = ["AmemError", "Memory"]
@@ -155,7 +155,7 @@ class Memory:
 
     def graph_nodes(self, query: str, limit: int = 10) -> "Nodes":
         """The graph's entities that best match `query`."""
-        from agent_mem.ops.graph.asking import graph_nodes
+        from agent_mem.ops.graph.query import graph_nodes
 
         return _method(graph_nodes)(self, query, limit)
 

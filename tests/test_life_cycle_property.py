@@ -7,9 +7,9 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from agent_mem.model.document import Document
-from tests.commands.life_cycle import OLD_NOTES, old, traces
+from agent_mem.model.markdown.document import Document
 from tests.harness import Project
+from tests.ops.revise.life_cycle import OLD_NOTES, old, traces
 
 ENDINGS = st.sampled_from(
     [

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from agent_mem.model import rule_text
+from agent_mem.model.agent_files import rule_text
 from tests.harness import AMEM, REPOSITORY
 
 HOSTILE = 'Set `max_retries` to 3 -> it\'s $5 a call, $(echo no) "more" \\n!'

@@ -2,8 +2,8 @@
 
 from agent_mem.cli import guesses
 from agent_mem.cli.invocation import Invocation
-from agent_mem.model.places import MAIN
-from agent_mem.ops.status import branch_names
+from agent_mem.model.locations import MAIN
+from agent_mem.workspace.overview import branch_names
 
 
 def check_is_no_branch(invocation: Invocation, words: guesses.Words, right_form: str) -> None:

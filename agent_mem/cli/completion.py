@@ -11,14 +11,14 @@ from click.shell_completion import BashComplete, CompletionItem, FishComplete, S
 
 from agent_mem.cli.invocation import Invocation, echo
 from agent_mem.errors import AmemError
+from agent_mem.index.scope import ANY_STATE, CURRENT
 from agent_mem.model.entry import IMPORTANCES, KINDS
 from agent_mem.model.settings import SETTINGS
-from agent_mem.model.shortening import shortened
-from agent_mem.ops import candidates
-from agent_mem.ops.candidates import Candidate
-from agent_mem.ops.workspace import Workspace
-from agent_mem.search.scope import ANY_STATE, CURRENT
+from agent_mem.model.text.truncate import shortened
+from agent_mem.ops.find import completions
+from agent_mem.ops.find.completions import Candidate
 from agent_mem.store.locate import existing_folder, require_store
+from agent_mem.workspace.workspace import Workspace
 
 _SHELLS: dict[str, type[ShellComplete]] = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 # A person is waiting at the key.
@@ -68,9 +68,9 @@ def _command_name(context: click.Context, start: str) -> list[Candidate]:
     return _words(root.command.list_commands(root) if isinstance(root.command, click.Group) else ())(context, start)
 
 
-_ID, _ANY_ID = _stored(candidates.ids, CURRENT), _stored(candidates.ids, ANY_STATE)
-_BRANCH, _TOPIC, _PATH = _stored(candidates.branches), _stored(candidates.topics), _stored(candidates.paths)
-_MEMORY_FILE = _stored(candidates.paths, ("memory/",))
+_ID, _ANY_ID = _stored(completions.ids, CURRENT), _stored(completions.ids, ANY_STATE)
+_BRANCH, _TOPIC, _PATH = _stored(completions.branches), _stored(completions.topics), _stored(completions.paths)
+_MEMORY_FILE = _stored(completions.paths, ("memory/",))
 
 # By an option's long name, or by "COMMAND NAME" for one command's option or argument.
 # The shell itself completes a "file" or a "dir".
@@ -80,15 +80,15 @@ SOURCES: dict[str, Source | str] = {
     **dict.fromkeys(("--branch", "switch name", "diff name", "merge name", "branch name", "spawn name"), _BRANCH),
     **dict.fromkeys(("--supersedes", "--accept", "update id", "evolve id"), _ID),
     **dict.fromkeys(("show id", "purge ids"), _ANY_ID),
-    "undo commit": _stored(candidates.commits),
-    **dict.fromkeys(("--tag", "--tags"), _stored(candidates.tags)),
+    "undo commit": _stored(completions.commits),
+    **dict.fromkeys(("--tag", "--tags"), _stored(completions.tags)),
     **dict.fromkeys(("--topic", "get topic", "entity name"), _TOPIC),
     **dict.fromkeys(("read path", "write path"), _PATH),
     **dict.fromkeys(("--file", "pin path"), _MEMORY_FILE),
-    "unpin path": _stored(candidates.paths, ("system/",)),
+    "unpin path": _stored(completions.paths, ("system/",)),
     "forget targets": _both(_ID, _MEMORY_FILE),
     "restore targets": _both(
-        _stored(candidates.ids, ("archived", "superseded", "forgotten")), _stored(candidates.paths, ("archive/",))
+        _stored(completions.ids, ("archived", "superseded", "forgotten")), _stored(completions.paths, ("archive/",))
     ),
     "--kind": _words(KINDS),
     "--importance": _words(IMPORTANCES),

@@ -9,10 +9,10 @@ from typing import NoReturn
 import click
 
 from agent_mem.cli.given_options import layout
-from agent_mem.model.command_words import ADDING, CLOSING, COMMAND_FOR, DELETING, REOPENING, asks_for_a_list
 from agent_mem.model.entry import IMPORTANCES, KINDS
-from agent_mem.model.given_values import kind_named
-from agent_mem.model.here_document import with_text
+from agent_mem.model.text.argument_values import kind_named
+from agent_mem.model.text.command_words import ADDING, CLOSING, COMMAND_FOR, DELETING, REOPENING, asks_for_a_list
+from agent_mem.model.text.here_document import with_text
 
 Words = Sequence[str]
 

@@ -10,9 +10,9 @@ import click
 from agent_mem.cli.given_options import check_options, layout
 from agent_mem.model import limits
 from agent_mem.model.encoding import decode
-from agent_mem.model.frames import without_frames
-from agent_mem.ops.workspace import Workspace
+from agent_mem.model.text.frame_tags import without_frames
 from agent_mem.store.locate import existing_folder, require_store, store_for_project
+from agent_mem.workspace.workspace import Workspace
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from agent_mem.model.entry import IMPORTANCES, KINDS
-from agent_mem.model.given_values import importance_named, kind_named, kinds_named, list_items
+from agent_mem.model.text.argument_values import importance_named, kind_named, kinds_named, list_items
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 

@@ -4,10 +4,10 @@ from zlib import crc32
 
 from agent_mem.clients.events import COMPACTING, PROMPT, START, SUBAGENT, TOOL, TURN_END, Event
 from agent_mem.errors import AmemError
-from agent_mem.ops.capture import capture, end_turn
-from agent_mem.ops.reminders import for_prompt, for_tool
-from agent_mem.ops.workspace import Workspace
-from agent_mem.store.hook_state import HookState, hook_state
+from agent_mem.index.hook_state import HookState, hook_state
+from agent_mem.ops.session.capture import capture, end_turn
+from agent_mem.ops.session.injection import for_prompt, for_tool
+from agent_mem.workspace.workspace import Workspace
 
 # With its frame and the JSON around it, under every known cap on injected text.
 _SNAPSHOT_BYTES = 8400
@@ -48,9 +48,9 @@ def _inject(workspace: Workspace, state: HookState, client: str, event: Event, c
     new = state.claim(context, [row.entry.id for row in rows])
     if not new:
         return ""
-    from agent_mem.ops.lookup import records
-    from agent_mem.store.uses import count_uses
+    from agent_mem.index.uses import count_uses
     from agent_mem.views.injected import notes
+    from agent_mem.workspace.lookup import records
 
     count_uses(workspace.store, new)
     return notes(records(workspace, [row for row in rows if row.entry.id in new]))
@@ -59,8 +59,8 @@ def _inject(workspace: Workspace, state: HookState, client: str, event: Event, c
 def _snapshot(workspace: Workspace, state: HookState, client: str, event: Event, context: str) -> str:
     import re
 
-    from agent_mem.ops.snapshot import snapshot
-    from agent_mem.ops.sync import pinned_in_rules
+    from agent_mem.ops.install.sync_rules import pinned_in_rules
+    from agent_mem.ops.session.snapshot import snapshot
     from agent_mem.views.injected import framed_snapshot
 
     result = snapshot(workspace)

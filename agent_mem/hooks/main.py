@@ -13,9 +13,9 @@ from agent_mem.clients.client import Client
 from agent_mem.clients.events import COMPACTING, PROMPT, START, SUBAGENT, TOOL, TURN_END, Payload, text_at
 from agent_mem.model import limits
 from agent_mem.store.checkout import find_checkout, upwards
-from agent_mem.store.hook_log import log_failure
+from agent_mem.store.local.hook_log import log_failure
+from agent_mem.store.local.notices import save_notices
 from agent_mem.store.locate import find_store
-from agent_mem.store.notices import save_notices
 from agent_mem.store.store import Store
 
 # Seconds. A start may have to build the index, and the end of a turn commits.
@@ -69,7 +69,7 @@ class _Call:
         if not self.store:
             return None
         from agent_mem.hooks.handlers import handle
-        from agent_mem.ops.workspace import Workspace
+        from agent_mem.workspace.workspace import Workspace
 
         workspace = Workspace(self.store, folder, self.option("--branch"), wait=_LOCK_WAIT)
         # Copilot drops what Claude Code's hooks print, so nothing may count as sent.
@@ -121,7 +121,7 @@ def _delivery(payload: Payload) -> str:
     """The same for one tool call that is delivered twice, in whichever shape."""
     moment = payload.get("timestamp")
     if isinstance(moment, str):
-        from agent_mem.model.moments import from_iso
+        from agent_mem.model.times import from_iso
 
         with suppress(ValueError):
             moment = from_iso(moment)

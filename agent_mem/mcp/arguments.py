@@ -4,9 +4,9 @@ from collections.abc import Collection
 from typing import Any
 
 from agent_mem.errors import AmemError
-from agent_mem.model.command_words import ADDING, CLOSING, COMMAND_FOR, DELETING, REOPENING, asks_for_a_list
 from agent_mem.model.entry import IMPORTANCES
-from agent_mem.model.given_values import importance_named, kinds_named, list_items
+from agent_mem.model.text.argument_values import importance_named, kinds_named, list_items
+from agent_mem.model.text.command_words import ADDING, CLOSING, COMMAND_FOR, DELETING, REOPENING, asks_for_a_list
 
 # A scheduling hint that Gemini CLI's models put in tool calls. It says nothing about memory.
 _ADDED_BY_CLIENTS = ("wait_for_previous",)

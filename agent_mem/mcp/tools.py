@@ -9,19 +9,19 @@ from typing import Concatenate, Literal, ParamSpec, TypeVar
 from mcp.server.mcpserver.exceptions import ToolError
 
 from agent_mem.errors import AmemError
-from agent_mem.model.frames import without_frames
-from agent_mem.model.places import category_of
-from agent_mem.ops.commit import commit
-from agent_mem.ops.forget import Forgotten, forget
-from agent_mem.ops.lookup import find_row
-from agent_mem.ops.remember import lesson, remember
-from agent_mem.ops.revise import update
-from agent_mem.ops.search import recall, show
-from agent_mem.ops.snapshot import snapshot
-from agent_mem.ops.workspace import Workspace
+from agent_mem.model.locations import category_of
+from agent_mem.model.text.frame_tags import without_frames
+from agent_mem.ops.find.search import recall, show
+from agent_mem.ops.revise.forget import Forgotten, forget
+from agent_mem.ops.revise.update import update
+from agent_mem.ops.save.commit import commit
+from agent_mem.ops.save.remember import lesson, remember
+from agent_mem.ops.session.snapshot import snapshot
 from agent_mem.store.locate import existing_folder, require_store
-from agent_mem.views import entries, life_cycle, upkeep
+from agent_mem.views import entries, revise, upkeep
 from agent_mem.views.snapshot import snapshot as snapshot_view
+from agent_mem.workspace.lookup import find_row
+from agent_mem.workspace.workspace import Workspace
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -111,12 +111,12 @@ class Tools:
     ) -> str:
         """Replace an entry's text, tags or importance, or close a task with done. What you leave out stays."""
         return self._answer(
-            branch, life_cycle.updated, update, id, text or None, tags=tags, importance=importance, done=done
+            branch, revise.updated, update, id, text or None, tags=tags, importance=importance, done=done
         )
 
     def forget(self, id: str, branch: str = "") -> str:
         """Move an entry to the archive, from which the user can restore it."""
-        return self._answer(branch, life_cycle.forgotten, _forget_entry, id)
+        return self._answer(branch, revise.forgotten, _forget_entry, id)
 
     def commit(self, message: str = "", branch: str = "") -> str:
         """Record a milestone in memory's own history. It does not touch the project's git."""

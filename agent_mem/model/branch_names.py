@@ -1,8 +1,8 @@
 from zlib import crc32
 
 from agent_mem.errors import AmemError
+from agent_mem.model.locations import is_deleted_branch
 from agent_mem.model.paths import is_reserved
-from agent_mem.model.places import is_deleted_branch
 
 _PUNCTUATION = "._-/+@"
 # Even in Chinese, this many characters fit in a folder's name.

@@ -1,8 +1,8 @@
 """Telling that a word of a question names one of the store's authors."""
 
-from agent_mem.model.stop_words import STOP_WORDS
-from agent_mem.search.index import Index
-from agent_mem.search.tokens import fold, words
+from agent_mem.index.index import Index
+from agent_mem.index.tokens import fold, words
+from agent_mem.model.text.stop_words import STOP_WORDS
 
 _ROWS_READ = 3000
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from datetime import date, timedelta
 
-from agent_mem.model import moments
+from agent_mem.model import times
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH_NUMBERS = {name: at for at, month in enumerate(_MONTHS, 1) for name in (month, month[:3])} | {"sept": 9}
@@ -22,7 +22,7 @@ def named_span(question: str, now: int) -> Span | None:
     typed = [word.strip(".,?!;:()\"'").removesuffix("'s") for word in question.replace("’", "'").split()[:200]]
     around = zip(["", *typed], typed, [*typed[1:], ""], strict=False)
     words = ["might" if _is_the_verb_may(*near) else near[1].lower() for near in around]
-    today = moments.to_datetime(now).date()
+    today = times.to_datetime(now).date()
     padded = ["", "", *words, "", ""]
     for read in (_numeric, _by_month, _relative, _by_year):
         for at in range(len(words)):
@@ -31,7 +31,7 @@ def named_span(question: str, now: int) -> Span | None:
                 if found:
                     is_open = "since" in padded[at : at + 2]
                     end = max(found[1], today + timedelta(1)) if is_open else found[1]
-                    return moments.from_iso(found[0].isoformat()), moments.from_iso(end.isoformat())
+                    return times.from_iso(found[0].isoformat()), times.from_iso(end.isoformat())
     return None
 
 

@@ -3,11 +3,11 @@
 import json
 from itertools import accumulate
 
-from agent_mem.model.places import MAIN
-from agent_mem.search.index import Index
+from agent_mem.index.index import Index
+from agent_mem.index.rows import JSON_LIST
+from agent_mem.index.scope import Condition, Scope
+from agent_mem.model.locations import MAIN
 from agent_mem.search.query import phrase
-from agent_mem.search.rows import JSON_LIST
-from agent_mem.search.scope import Condition, Scope
 
 _BM25 = "-bm25(words, 3.0, 1.0, 2.0)"
 # Scoring costs about a microsecond a row, so this many rows are all that one question may score.

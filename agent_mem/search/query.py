@@ -3,8 +3,8 @@
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from agent_mem.model.stop_words import STOP_WORDS
-from agent_mem.search.tokens import fold, humps, is_unspaced, words
+from agent_mem.index.tokens import fold, humps, is_unspaced, words
+from agent_mem.model.text.stop_words import STOP_WORDS
 from agent_mem.search.verb_forms import forms_of
 
 _MOST_TERMS = 48

@@ -3,16 +3,16 @@
 import json
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent_mem.model.technologies import other_names
+from agent_mem.index.index import Index
+from agent_mem.index.rows import JSON_LIST, Row
+from agent_mem.index.scope import Scope, count, select
+from agent_mem.index.tokens import fold
+from agent_mem.model.text.technologies import other_names
 from agent_mem.search.dates import Span, could_name_a_time, named_span
-from agent_mem.search.index import Index
 from agent_mem.search.matching import Matcher
 from agent_mem.search.query import Term, any_of, phrase, terms_of
-from agent_mem.search.rows import JSON_LIST, Row
-from agent_mem.search.scope import Scope, count, select
 from agent_mem.search.signals import DATE_LAG, Scores, in_context, neighbours, traits_of, weighed
 from agent_mem.search.spelling import respelled
-from agent_mem.search.tokens import fold
 
 if TYPE_CHECKING:
     from agent_mem.search.semantic.meaning import Meaning

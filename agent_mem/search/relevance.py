@@ -7,13 +7,13 @@ from collections.abc import Collection
 from itertools import pairwise
 from math import log
 
-from agent_mem.model.stop_words import STOP_WORDS
-from agent_mem.search.index import Index
+from agent_mem.index.index import Index
+from agent_mem.index.rows import JSON_LIST, Row
+from agent_mem.index.scope import Scope
+from agent_mem.index.tokens import fold
+from agent_mem.index.tokens import words as words_in
+from agent_mem.model.text.stop_words import STOP_WORDS
 from agent_mem.search.query import phrase, terms_of
-from agent_mem.search.rows import JSON_LIST, Row
-from agent_mem.search.scope import Scope
-from agent_mem.search.tokens import fold
-from agent_mem.search.tokens import words as words_in
 
 # A word in more rows than this nominates none, and is only looked up in those that others nominate.
 _RARE = 150

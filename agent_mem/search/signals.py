@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from agent_mem.model.moments import DAY, HOUR
+from agent_mem.index.index import Index
+from agent_mem.index.rows import JSON_LIST, PROSE
+from agent_mem.model.times import DAY, HOUR
 from agent_mem.search.authors import name_words
 from agent_mem.search.dates import Span
-from agent_mem.search.index import Index
-from agent_mem.search.rows import JSON_LIST, PROSE
 
 Scores = dict[int, float]
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from agent_mem.errors import AmemError
-from agent_mem.model.places import CONFIG
+from agent_mem.model.locations import CONFIG
 from agent_mem.model.settings import FORMAT, OLD_SETTINGS, SETTINGS, Value, typed_value
 from agent_mem.store import local_files
 from agent_mem.store.store import Store
@@ -50,7 +50,7 @@ class Config:
 
 def parse_config(text: str) -> dict[str, Any]:
     """By dotted key, in values that JSON can hold."""
-    from agent_mem.model.config_text import read_values
+    from agent_mem.model.markdown.config_text import read_values
 
     values = read_values(text)
     return {key: value if isinstance(value, int | str | None) else str(value) for key, value in values.items()}

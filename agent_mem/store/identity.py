@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from agent_mem.model.redaction import masked
+from agent_mem.model.secrets.redaction import masked
 from agent_mem.store import disk
 from agent_mem.store.local_files import IDENTITY
 from agent_mem.store.store import Store
@@ -53,7 +53,7 @@ def _from_git_config(store: Store) -> list[str]:
     paths = [path for path in paths if os.path.isfile(path)]
 
     def read() -> list[str]:
-        from agent_mem.store.project_git import configured_user
+        from agent_mem.store.project.repository import configured_user
 
         return configured_user(paths, store.checkout)
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from agent_mem.model import limits
-from agent_mem.model.draft import Files
+from agent_mem.model.markdown.draft import Files
 from agent_mem.store import disk
-from agent_mem.store.history import History
+from agent_mem.store.history.commit import commit_despite_damage
 from agent_mem.store.identity import Identity
 from agent_mem.store.local_files import JOURNAL, PLAN
 from agent_mem.store.store import Store
@@ -76,7 +76,8 @@ def finish(store: Store) -> str:
     for parent in filter(os.path.isdir, touched):
         disk.sync_folder(parent)
     try:
-        commit = _commit(store, plan["message"], Identity(*plan["author"]), plan["parents"]) if plan else ""
+        message = plan.get("message")
+        commit = commit_despite_damage(store, message, Identity(*plan["author"]), plan["parents"]) if message else ""
     except Exception as error:
         # After Ctrl-C or a full disk the plan stays, so that the change is not taken for a hand edit. Any other
         # failure may last, and must not stop every writer: the files are then pending, like any others.
@@ -85,14 +86,6 @@ def finish(store: Store) -> str:
         raise
     shutil.rmtree(folder) if os.path.isdir(folder) else os.remove(folder)
     return commit
-
-
-def _commit(store: Store, message: str, author: Identity, parents: Sequence[str]) -> str:
-    if not message:
-        return ""
-    with History(store) as history:
-        reached = {revision.commit for revision in history.ancestry(history.head())} if parents else ()
-        return history.commit(message, author, [parent for parent in parents if parent not in reached])
 
 
 def _checksum(store: Store, path: str) -> str:

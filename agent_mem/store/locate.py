@@ -42,7 +42,7 @@ def _candidates(folder: str) -> Iterator[tuple[str, str]]:
 
 def _refuse_tracked_link(root: str) -> None:
     if os.path.islink(root):
-        from agent_mem.store.project_index import git_tracks
+        from agent_mem.store.project.git_index import git_tracks
 
         if git_tracks(root):
             raise AmemError(

@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 
-from agent_mem.model.places import CONFIG, KIND_FILES, ROADMAP, SESSIONS
+from agent_mem.model.locations import CONFIG, KIND_FILES, ROADMAP, SESSIONS
 
 # Only amem and the npm tool make these.
 _OWN_PATHS = (*KIND_FILES.values(), SESSIONS, "system/conventions.md", "system/project.md", ".reflect-state.json")

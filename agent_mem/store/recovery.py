@@ -88,7 +88,7 @@ def _drop_torn_append(store: Store) -> None:
 def _remove_leftovers(store: Store) -> None:
     from glob import escape, glob
 
-    from agent_mem.store.head import git_dir
+    from agent_mem.store.git_dirs import git_dir
 
     paths = [store.absolute(path) for path in store.litter() if path.endswith(disk.STAGED)]
     for line in (disk.read_bytes(store.local(WRITING)) or b"").splitlines():

@@ -3,11 +3,11 @@
 import os
 
 from agent_mem.errors import AmemError
-from agent_mem.model.places import CONFIG, OVERLAPS, PURGED, ROADMAP
+from agent_mem.model.locations import CONFIG, OVERLAPS, PURGED, ROADMAP
 from agent_mem.store import disk
-from agent_mem.store.head import git_dir
-from agent_mem.store.history import create_history
-from agent_mem.store.project_git import in_project_index
+from agent_mem.store.git_dirs import git_dir
+from agent_mem.store.history.repository import create_history
+from agent_mem.store.project.repository import in_project_index
 from agent_mem.store.recognition import is_store
 from agent_mem.store.store import OWN_NAMES_HEADER, Store
 

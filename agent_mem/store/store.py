@@ -13,8 +13,8 @@ from zlib import crc32
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
 from agent_mem.model.encoding import decode_markdown
+from agent_mem.model.locations import PURGED
 from agent_mem.model.paths import is_reserved, store_path
-from agent_mem.model.places import PURGED
 from agent_mem.store import disk, local_files
 from agent_mem.store.checkout import Checkout, find_checkout
 

@@ -2,17 +2,17 @@
 
 from typing import TYPE_CHECKING
 
+from agent_mem.model.locations import MAIN, PURGED
 from agent_mem.model.paths import is_hidden
-from agent_mem.model.places import MAIN, PURGED
-from agent_mem.model.shortening import shortened
+from agent_mem.model.text.truncate import shortened
 from agent_mem.views.lines import counted, entry_count
 
 if TYPE_CHECKING:
-    from agent_mem.ops.branches import BranchDeleted, Branched, Branches
-    from agent_mem.ops.merge import Arrived, Diff, FileDiff, Merged
-    from agent_mem.ops.sharing.pull import Pulled
-    from agent_mem.ops.sharing.push import Pushed
-    from agent_mem.ops.spawn import Spawned
+    from agent_mem.ops.branches.manage import BranchDeleted, Branched, Branches
+    from agent_mem.ops.branches.merge import Arrived, Diff, FileDiff, Merged
+    from agent_mem.ops.branches.spawn import Spawned
+    from agent_mem.ops.share.pull import Pulled
+    from agent_mem.ops.share.push import Pushed
 
 _LISTED = 10
 

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from agent_mem.ops.records import Hits
+from agent_mem.workspace.records import Hits
 
 
 def to_data(value: object) -> Any:

@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from agent_mem.model.places import MAIN
-from agent_mem.model.shortening import shortened
-from agent_mem.ops.records import Hits, Record
+from agent_mem.model.locations import MAIN
+from agent_mem.model.text.truncate import shortened
 from agent_mem.search.query import terms_of
 from agent_mem.views.lines import age, cautions, label, short_commit, wording
+from agent_mem.workspace.records import Hits, Record
 
 if TYPE_CHECKING:
-    from agent_mem.ops.entry_history import Event
+    from agent_mem.workspace.entry_history import Event
 
 _HIT_WIDTH = 200
 

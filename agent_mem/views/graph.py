@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from agent_mem.model.shortening import shortened
+from agent_mem.model.text.truncate import shortened
 from agent_mem.views.lines import counted, label, wording
 
 if TYPE_CHECKING:
-    from agent_mem.ops.graph.asking import Fact, Nodes
     from agent_mem.ops.graph.backend import Backend, Disconnected
+    from agent_mem.ops.graph.query import Fact, Nodes
     from agent_mem.ops.graph.sync import GraphStatus
 
 

@@ -2,9 +2,9 @@
 
 import time
 
-from agent_mem.model import moments
-from agent_mem.model.shortening import shortened
-from agent_mem.ops.records import Record
+from agent_mem.model import times
+from agent_mem.model.text.truncate import shortened
+from agent_mem.workspace.records import Record
 
 
 def counted(number: int, singular: str, plural: str = "") -> str:
@@ -16,7 +16,7 @@ def entry_count(number: int) -> str:
 
 
 def age(iso: str) -> str:
-    return moments.age(moments.from_iso(iso), time.time_ns() // 10**6)
+    return times.age(times.from_iso(iso), time.time_ns() // 10**6)
 
 
 def wording(record: Record) -> str:

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from agent_mem.model.shortening import shortened
-from agent_mem.ops.reflecting.briefs import Brief, Listing, Shown
+from agent_mem.model.text.truncate import shortened
+from agent_mem.ops.review.reflect.size_limits import Brief, Listing, Shown
 from agent_mem.views.lines import counted, entry_count, short_commit
 
 if TYPE_CHECKING:
-    from agent_mem.ops.reflecting.defrag import Defragged
-    from agent_mem.ops.reflecting.gather import Gathered
-    from agent_mem.ops.reflecting.history import PastReflection, ReflectionHistory
-    from agent_mem.ops.reflecting.pairs import BriefPair
-    from agent_mem.ops.reflecting.save import Reflected
+    from agent_mem.ops.review.reflect.defrag import Defragged
+    from agent_mem.ops.review.reflect.gather import Gathered
+    from agent_mem.ops.review.reflect.history import PastReflection, ReflectionHistory
+    from agent_mem.ops.review.reflect.pairs import BriefPair
+    from agent_mem.ops.review.reflect.save import Reflected
 
 _COMPACTION = """
 COMPACTION MODE

@@ -2,9 +2,9 @@
 
 from collections.abc import Container
 
-from agent_mem.model.places import MAIN
-from agent_mem.model.shortening import shortened
-from agent_mem.ops.snapshot import Group, MemoryFile, Snapshot
+from agent_mem.model.locations import MAIN
+from agent_mem.model.text.truncate import shortened
+from agent_mem.ops.session.snapshot import Group, MemoryFile, Snapshot
 from agent_mem.views.lines import entry_count, entry_line, wording
 from agent_mem.views.status import last_commit, notices, position
 

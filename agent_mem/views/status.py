@@ -1,8 +1,8 @@
 """The state of the store, as text."""
 
-from agent_mem.model.shortening import shortened
-from agent_mem.ops.status import Status
+from agent_mem.model.text.truncate import shortened
 from agent_mem.views.lines import age
+from agent_mem.workspace.overview import Status
 
 REFLECTION_DUE = "REFLECTION DUE: run `amem reflect`."
 

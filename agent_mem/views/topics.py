@@ -1,7 +1,7 @@
 """Entities and topics as text."""
 
-from agent_mem.model.shortening import shortened
-from agent_mem.ops.topics import Counted, Entities, Entity, TopicMemory
+from agent_mem.model.text.truncate import shortened
+from agent_mem.ops.find.topics import Counted, Entities, Entity, TopicMemory
 from agent_mem.views.lines import entry_count, entry_line
 
 

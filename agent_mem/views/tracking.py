@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from agent_mem.model.shortening import shortened
+from agent_mem.model.text.truncate import shortened
 from agent_mem.views import importing
 from agent_mem.views.lines import counted, short_commit
 
 if TYPE_CHECKING:
     from agent_mem.ops.importing.source import Imported
-    from agent_mem.ops.resolve import Resolved
-    from agent_mem.ops.share import Shared
-    from agent_mem.ops.track import Tracking
+    from agent_mem.ops.share.resolve import Resolved
+    from agent_mem.ops.share.share_file import Shared
+    from agent_mem.ops.share.track import Tracking
 
 _EACH_CLONE = "The merge driver is registered in this clone. Each other clone needs `amem track --enable` once."
 

@@ -2,18 +2,18 @@
 
 from typing import TYPE_CHECKING
 
-from agent_mem.model.places import MAIN
-from agent_mem.model.shortening import shortened
+from agent_mem.model.locations import MAIN
+from agent_mem.model.text.truncate import shortened
 from agent_mem.views import importing
-from agent_mem.views.installing import change_lines
+from agent_mem.views.install import change_lines
 from agent_mem.views.lines import age, entry_count, short_commit
 from agent_mem.views.status import REFLECTION_DUE
 
 if TYPE_CHECKING:
-    from agent_mem.ops.commit import Committed, Log
-    from agent_mem.ops.files import Written
     from agent_mem.ops.init import Initialized
-    from agent_mem.ops.settings import SettingChanged, Settings
+    from agent_mem.ops.save.commit import Committed, Log
+    from agent_mem.ops.save.files import Written
+    from agent_mem.ops.setup.config import SettingChanged, Settings
 
 
 def initialized(result: "Initialized", *, forced: bool = False) -> str:

@@ -1,9 +1,9 @@
 """The outcome of checking entries against the code."""
 
-from agent_mem.model.shortening import shortened
-from agent_mem.ops.records import Record, RefStatus
-from agent_mem.ops.verify import Accepted, Verification
+from agent_mem.model.text.truncate import shortened
+from agent_mem.ops.review.verify import Accepted, Verification
 from agent_mem.views.lines import age, entry_count, wording
+from agent_mem.workspace.records import Record, RefStatus
 
 _ENTRIES_LISTED = 50
 _REFS_LISTED = 5

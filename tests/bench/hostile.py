@@ -11,18 +11,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from agent_mem.errors import AmemError
-from agent_mem.model import json_text
-from agent_mem.model.document import Document
-from agent_mem.model.file_merge import merge_file
-from agent_mem.model.managed_block import with_block, without_block
-from agent_mem.model.mending import mend
-from agent_mem.model.redaction import redact
-from agent_mem.model.reflection_text import fields_of, sections_of, stale_claim
-from agent_mem.model.shell_words import simple_commands
-from agent_mem.model.topics import topics_of
-from agent_mem.model.wording import kind_from_wording
+from agent_mem.index.tokens import searchable
+from agent_mem.model.agent_files import jsonc_edit
+from agent_mem.model.agent_files.managed_block import with_block, without_block
+from agent_mem.model.markdown.document import Document
+from agent_mem.model.merge.file_merge import merge_file
+from agent_mem.model.merge.resolve_markers import mend
+from agent_mem.model.secrets.redaction import redact
+from agent_mem.model.text.infer_kind import kind_from_wording
+from agent_mem.model.text.topics import topics_of
+from agent_mem.ops.review.reflect.parse import fields_of, sections_of, stale_claim
+from agent_mem.ops.session.shell_words import simple_commands
 from agent_mem.search.query import terms_of
-from agent_mem.search.tokens import searchable
 from tests.harness import Project
 
 # Four times this is just under the limit of an entry.
@@ -98,7 +98,7 @@ SUBJECTS = {
     "reflections": reflection,
     "conflicts": lambda text: mend(PATH, text.encode()),
     "blocks": lambda text: without_block(with_block(text, "body", "AGENTS.md"), "AGENTS.md"),
-    "settings": lambda text: json_text.parse(text, "settings.json", allows_comments=True),
+    "settings": lambda text: jsonc_edit.parse(text, "settings.json", allows_comments=True),
     "shell": simple_commands,
     "topics": lambda text: (topics_of(text, ()), kind_from_wording(text)),
     "tokens": lambda text: (searchable(text), terms_of(text)),

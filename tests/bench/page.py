@@ -9,7 +9,7 @@ from statistics import median
 
 from tests.bench import corpus
 from tests.harness import Project
-from tests.page.chromium import Chromium
+from tests.views.page.chromium import Chromium
 
 _PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 _REVISED = 20

@@ -8,9 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from agent_mem.ops.reminders import for_prompt
-from agent_mem.ops.workspace import Workspace
+from agent_mem.ops.session.injection import for_prompt
 from agent_mem.store.locate import require_store
+from agent_mem.workspace.workspace import Workspace
 from tests.bench.retrieval_sets import DATA, lines_of, store_of
 
 # Written by a model, as what people ask a coding agent in other projects.

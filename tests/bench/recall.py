@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from statistics import mean
 
-from agent_mem.model.stop_words import STOP_WORDS
+from agent_mem.model.text.stop_words import STOP_WORDS
 from tests.bench.retrieval_sets import DATA, SETS, lines_of, store_of
 
 

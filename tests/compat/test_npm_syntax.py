@@ -2,8 +2,8 @@
 
 import pytest
 
-from agent_mem.model.document import Document
-from agent_mem.model.front_matter import front_matter
+from agent_mem.model.markdown.document import Document
+from agent_mem.model.markdown.front_matter import front_matter
 
 HEADER = '---\ndescription: "The "why": of things"\nlimit: 5000\n---\n\n# Decisions\n'
 STALE = "- [2025-02-01 STALE] ^^^ flagged by reflection — may be outdated"

@@ -6,15 +6,15 @@ from contextlib import suppress
 import pytest
 
 from agent_mem.errors import AmemError
-from agent_mem.model import json_text
-from agent_mem.model.conflicts import find_conflicts
-from agent_mem.model.document import Document
+from agent_mem.model.agent_files import jsonc_edit
+from agent_mem.model.agent_files.managed_block import BEGIN, END, find_block, with_block, without_block
 from agent_mem.model.entry import Entry
-from agent_mem.model.file_merge import merge_file
-from agent_mem.model.managed_block import BEGIN, END, find_block, with_block, without_block
-from agent_mem.model.mending import mend
-from agent_mem.model.redaction import redact
-from agent_mem.model.reflection_text import fields_of, sections_of, stale_claim
+from agent_mem.model.markdown.conflict_markers import find_conflicts
+from agent_mem.model.markdown.document import Document
+from agent_mem.model.merge.file_merge import merge_file
+from agent_mem.model.merge.resolve_markers import mend
+from agent_mem.model.secrets.redaction import redact
+from agent_mem.ops.review.reflect.parse import fields_of, sections_of, stale_claim
 from tests.fuzz.mutations import damaged_texts
 
 PATH = "memory/notes.md"
@@ -116,16 +116,16 @@ def test_a_managed_block_changes_no_byte_around_it():
 
 def test_an_item_added_to_settings_and_removed_leaves_their_values():
     def parse(text):
-        return json_text.parse(text, "settings.json", allows_comments=True)
+        return jsonc_edit.parse(text, "settings.json", allows_comments=True)
 
     for text in damaged_texts('{\n  // Mine\n  "a": [1, {"b": "//"}], /* and */\n  "c": {}\n}\n', 1500):
         try:
             before = parse(text)
         except AmemError:
             continue
-        added = json_text.appended(text, (), "ours", [1])
+        added = jsonc_edit.appended(text, (), "ours", [1])
         assert parse(added) == before | {"ours": [1]}, text
-        assert parse(json_text.removed(added, ("ours",))) == before, text
+        assert parse(jsonc_edit.removed(added, ("ours",))) == before, text
 
 
 def test_redaction_keeps_json_valid():
@@ -137,7 +137,7 @@ def test_text_that_once_took_quadratic_time():
     """At these sizes it would take minutes. `python -m tests.bench.hostile` measures the growth."""
     for text in ('\\"' * 300_000, "/* " * 300_000, "{} /* open"):
         with pytest.raises(AmemError, match="not valid JSON"):
-            json_text.parse(text, "settings.json", allows_comments=True)
+            jsonc_edit.parse(text, "settings.json", allows_comments=True)
     base, ours = "same\n\n" * 1000, "same\n\nours\n\n" * 1000
     merged = merge_file("main.md", base.encode(), ours.encode(), f"{base}theirs\n".encode()).content
     assert [merged.count(word) for word in (b"same", b"ours", b"theirs")] == [1000, 1000, 1]

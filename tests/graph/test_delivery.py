@@ -7,9 +7,9 @@ import pytest
 
 from agent_mem import Memory
 from agent_mem.ops.graph.sync import graph_sync
-from agent_mem.ops.workspace import Workspace
 from agent_mem.store.lock import hold_lock
 from agent_mem.store.store import Store
+from agent_mem.workspace.workspace import Workspace
 from tests.harness import Project
 
 BERTHS, TIDES = "Berths are booked by the hour", "Tides come from the almanac"

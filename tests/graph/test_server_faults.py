@@ -5,8 +5,8 @@ import pytest
 from agent_mem.graph import client
 from agent_mem.ops.graph import backend
 from agent_mem.ops.graph.health import check_backend
-from agent_mem.ops.workspace import Workspace
 from agent_mem.store.locate import require_store
+from agent_mem.workspace.workspace import Workspace
 from tests.graph.fake_server import OLD_TOOLS, TOOLS, FakeGraphiti
 
 BERTHS = "Berths are booked by the hour"

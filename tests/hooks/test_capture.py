@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from agent_mem.model.activity import commands_in
+from agent_mem.ops.session.activity import commands_in
 from tests.harness import git
 from tests.hooks.agents import Agent, failures, summaries
 

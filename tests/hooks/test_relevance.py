@@ -1,8 +1,8 @@
 import pytest
 
-from agent_mem.ops.reminders import for_prompt
-from agent_mem.ops.workspace import Workspace
+from agent_mem.ops.session.injection import for_prompt
 from agent_mem.store.locate import require_store
+from agent_mem.workspace.workspace import Workspace
 
 DEPLOY, CENTS, CHINESE = (
     "Deploy to staging with make ship",

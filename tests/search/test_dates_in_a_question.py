@@ -1,10 +1,10 @@
 import pytest
 
-from agent_mem.model import moments
+from agent_mem.model import times
 from agent_mem.search.dates import named_span
 
 # A Wednesday.
-NOW = moments.from_iso("2026-06-17T12:00:00Z")
+NOW = times.from_iso("2026-06-17T12:00:00Z")
 
 SPANS = {
     "what broke last March?": ("2026-03-01", "2026-04-01"),
@@ -47,7 +47,7 @@ NO_DATES = [
 
 
 def test_the_span_that_a_question_names():
-    found = {question: tuple(moments.iso(end)[:10] for end in named_span(question, NOW) or ()) for question in SPANS}
+    found = {question: tuple(times.iso(end)[:10] for end in named_span(question, NOW) or ()) for question in SPANS}
     assert found == SPANS
 
 

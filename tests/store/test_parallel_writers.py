@@ -22,7 +22,7 @@ def test_sixteen_writers_on_a_large_store_lose_nothing(project):
     project.write(".context/memory/notes.md", "".join(lines))
     project.ok("commit")
     # Compile once here, not in each writer.
-    subprocess.run([sys.executable, "-c", "import agent_mem.api, agent_mem.ops.change"], check=True)
+    subprocess.run([sys.executable, "-c", "import agent_mem.api, agent_mem.workspace.transaction"], check=True)
 
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
     writers = [

@@ -3,9 +3,9 @@ import click
 from agent_mem.cli import guesses
 from agent_mem.cli.branch_words import check_is_no_branch
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
-from agent_mem.model.command_words import ADDING, DELETING
-from agent_mem.model.here_document import with_text
-from agent_mem.ops.branches import branch, branches, delete_branch
+from agent_mem.model.text.command_words import ADDING, DELETING
+from agent_mem.model.text.here_document import with_text
+from agent_mem.ops.branches.manage import branch, branches, delete_branch
 from agent_mem.views import branches as views
 
 _LISTING = ("list", "ls", "all", "show", "status", "current")

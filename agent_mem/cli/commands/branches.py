@@ -1,5 +1,5 @@
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.branches import branches
+from agent_mem.ops.branches.manage import branches
 from agent_mem.views import branches as views
 
 

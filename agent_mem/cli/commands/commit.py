@@ -2,8 +2,8 @@ import click
 
 from agent_mem.cli import guesses
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
-from agent_mem.model.here_document import with_text
-from agent_mem.ops.commit import commit
+from agent_mem.model.text.here_document import with_text
+from agent_mem.ops.save.commit import commit
 from agent_mem.views import upkeep
 
 

@@ -4,8 +4,8 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.compact import compact
-from agent_mem.views import life_cycle
+from agent_mem.ops.revise.compact import compact
+from agent_mem.views import revise
 
 
 @subcommand("compact", "amem compact --dry-run")
@@ -13,4 +13,4 @@ from agent_mem.views import life_cycle
 @options.dry_run()
 def command(invocation: Invocation, **given: Any) -> None:
     """Archive old entries. Search still finds them."""
-    invocation.confirm(invocation.run(compact, **given), life_cycle.compacted)
+    invocation.confirm(invocation.run(compact, **given), revise.compacted)

@@ -2,7 +2,7 @@ import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
 from agent_mem.errors import AmemError
-from agent_mem.ops.settings import Settings, config, config_set
+from agent_mem.ops.setup.config import Settings, config, config_set
 from agent_mem.views import upkeep
 
 _SHOWING = ("get", "show", "list", "ls")

@@ -1,7 +1,7 @@
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.merge import diff
+from agent_mem.ops.branches.merge import diff
 from agent_mem.views import branches as views
 
 

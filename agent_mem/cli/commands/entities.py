@@ -2,7 +2,7 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.topics import entities
+from agent_mem.ops.find.topics import entities
 from agent_mem.views import topics
 
 

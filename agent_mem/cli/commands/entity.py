@@ -2,7 +2,7 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, query_from, subcommand
-from agent_mem.ops.topics import entity
+from agent_mem.ops.find.topics import entity
 from agent_mem.views import topics
 
 

@@ -2,9 +2,9 @@ import click
 
 from agent_mem.cli import guesses
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
-from agent_mem.model.here_document import with_text
-from agent_mem.ops.revise import evolve
-from agent_mem.views import life_cycle
+from agent_mem.model.text.here_document import with_text
+from agent_mem.ops.revise.update import evolve
+from agent_mem.views import revise
 
 
 @subcommand("evolve", with_text("amem evolve k3f9 -", "Still true after the move to Postgres 17"))
@@ -14,4 +14,4 @@ def command(invocation: Invocation, id: str, note: tuple[str, ...]) -> None:
     """Add a dated note to an entry. A NOTE of - is read from stdin."""
     if len(note) == 2 and guesses.is_whole_text(note[1]) and guesses.first_word(note) in ("add", "append", "note"):
         guesses.refuse(note[0], with_text("amem evolve ID -"))
-    invocation.confirm(invocation.run(evolve, id, text_from(note)), life_cycle.evolved)
+    invocation.confirm(invocation.run(evolve, id, text_from(note)), revise.evolved)

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from agent_mem.cli.invocation import Invocation, echo, subcommand
-from agent_mem.ops.export import export
+from agent_mem.ops.share.export import export
 from agent_mem.views.data import to_json
 
 

@@ -4,8 +4,8 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.forget import forget
-from agent_mem.views import life_cycle
+from agent_mem.ops.revise.forget import forget
+from agent_mem.views import revise
 
 
 @subcommand("forget", "amem forget k3f9\namem forget --tag spike --yes")
@@ -19,6 +19,6 @@ def command(invocation: Invocation, targets: tuple[str, ...], **given: Any) -> N
         raise click.UsageError("Give an id, a path, --tag or --topic.", click.get_current_context())
     result = invocation.run(forget, *targets, **given)
     if result.needs_yes:
-        invocation.ask_for_yes(result, life_cycle.forgotten)
+        invocation.ask_for_yes(result, revise.forgotten)
     else:
-        invocation.confirm(result, life_cycle.forgotten)
+        invocation.confirm(result, revise.forgotten)

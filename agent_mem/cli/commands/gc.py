@@ -1,5 +1,5 @@
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.gc import Packed, gc
+from agent_mem.ops.setup.gc import Packed, gc
 
 
 @subcommand("gc", "amem gc")

@@ -3,7 +3,7 @@ import click
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, query_from, subcommand
 from agent_mem.cli.progress import progress_bar
-from agent_mem.ops.topics import get
+from agent_mem.ops.find.topics import get
 from agent_mem.views import topics
 
 

@@ -55,7 +55,7 @@ def status(invocation: Invocation) -> None:
 @click.option("--limit", type=options.POSITIVE, default=10, metavar="N", help="At most N; 10 by default.")
 def nodes(invocation: Invocation, query: tuple[str, ...], limit: int) -> None:
     """Find entities in the graph."""
-    from agent_mem.ops.graph.asking import graph_nodes
+    from agent_mem.ops.graph.query import graph_nodes
     from agent_mem.views import graph
 
     invocation.answer(invocation.run(graph_nodes, query_from(query), limit), graph.nodes)

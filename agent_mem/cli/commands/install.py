@@ -5,8 +5,8 @@ import click
 from agent_mem.cli import options
 from agent_mem.cli.client_flags import allow_no_store, client_flags, with_clients
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.installing.install import install
-from agent_mem.views import installing
+from agent_mem.ops.install.install import install
+from agent_mem.views.install import installed
 
 
 @subcommand("install", "amem install --claude --mcp")
@@ -21,4 +21,4 @@ def command(invocation: Invocation, **given: Any) -> None:
     With no flag, it is for the agents found in the project, or else in your home folder.
     """
     allow_no_store(invocation)
-    invocation.confirm(invocation.run(install, **with_clients(given)), installing.installed)
+    invocation.confirm(invocation.run(install, **with_clients(given)), installed)

@@ -4,8 +4,8 @@ import click
 
 from agent_mem.cli import guesses, options
 from agent_mem.cli.invocation import Invocation, option_text, subcommand, text_from
-from agent_mem.model.here_document import with_text
-from agent_mem.ops.remember import lesson
+from agent_mem.model.text.here_document import with_text
+from agent_mem.ops.save.remember import lesson
 from agent_mem.views import entries
 
 

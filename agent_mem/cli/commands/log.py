@@ -2,7 +2,7 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.commit import log
+from agent_mem.ops.save.commit import log
 from agent_mem.views import upkeep
 
 

@@ -5,8 +5,8 @@ import click
 from agent_mem.cli import options
 from agent_mem.cli.branch_words import check_is_no_branch
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
-from agent_mem.model.here_document import with_text
-from agent_mem.ops.merge import merge
+from agent_mem.model.text.here_document import with_text
+from agent_mem.ops.branches.merge import merge
 from agent_mem.views import branches as views
 
 

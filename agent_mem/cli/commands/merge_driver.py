@@ -1,7 +1,7 @@
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.merge_driver import merge_for_git
+from agent_mem.ops.share.merge_driver import merge_for_git
 from agent_mem.store.locate import existing_folder
 
 

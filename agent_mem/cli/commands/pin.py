@@ -1,7 +1,7 @@
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.pins import Moved, pin
+from agent_mem.ops.save.pins import Moved, pin
 
 
 @subcommand("pin", "amem pin memory/deploy.md")

@@ -4,8 +4,8 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
-from agent_mem.ops.purge import purge
-from agent_mem.views import life_cycle
+from agent_mem.ops.revise.purge import purge
+from agent_mem.views import revise
 
 
 @subcommand("purge", "amem purge k3f9 --yes")
@@ -21,6 +21,6 @@ def command(invocation: Invocation, ids: tuple[str, ...], text: str | None, **gi
     """
     result = invocation.run(purge, *ids, text=text and text_from([text]), **given)
     if result.needs_yes:
-        invocation.ask_for_yes(result, life_cycle.purged)
+        invocation.ask_for_yes(result, revise.purged)
     else:
-        invocation.confirm(result, life_cycle.purged)
+        invocation.confirm(result, revise.purged)

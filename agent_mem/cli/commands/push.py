@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.sharing.push import push
+from agent_mem.ops.share.push import push
 from agent_mem.views import branches as views
 
 

@@ -2,8 +2,8 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.model.places import CONFIG
-from agent_mem.ops.files import FileText, read
+from agent_mem.model.locations import CONFIG
+from agent_mem.ops.save.files import FileText, read
 
 
 @subcommand("read", "amem read memory/decisions.md --last 5")

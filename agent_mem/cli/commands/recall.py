@@ -5,7 +5,7 @@ import click
 from agent_mem.cli import guesses, options
 from agent_mem.cli.invocation import Invocation, query_from, subcommand
 from agent_mem.cli.progress import progress_bar
-from agent_mem.ops.search import recall
+from agent_mem.ops.find.search import recall
 from agent_mem.views import entries
 
 

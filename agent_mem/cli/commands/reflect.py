@@ -4,7 +4,7 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, content_from, echo, subcommand
-from agent_mem.model.command_words import ADDING, COMMAND_FOR
+from agent_mem.model.text.command_words import ADDING, COMMAND_FOR
 from agent_mem.views import reflect as views
 
 _OPTIONS_OF = {
@@ -52,7 +52,7 @@ def command(invocation: Invocation, words: tuple[str, ...], **given: Any) -> Non
             flag = "--" + name.replace("_", "-")
             raise click.UsageError(f"reflect {action} does not take {flag}.", click.get_current_context())
     # Imported here, so that `amem help` loads none of them.
-    from agent_mem.ops.reflecting import defrag, gather, history, save
+    from agent_mem.ops.review.reflect import defrag, gather, history, save
 
     if action == "save":
         text = content_from(words[1:], given["content"])

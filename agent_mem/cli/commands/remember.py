@@ -5,9 +5,9 @@ import click
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, option_text, subcommand, text_from
 from agent_mem.model.entry import NOTE_KINDS
-from agent_mem.model.here_document import with_text
-from agent_mem.model.places import KIND_FILES, category_of
-from agent_mem.ops.remember import remember
+from agent_mem.model.locations import KIND_FILES, category_of
+from agent_mem.model.text.here_document import with_text
+from agent_mem.ops.save.remember import remember
 from agent_mem.views import entries
 
 

@@ -1,12 +1,12 @@
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.restore import restore
-from agent_mem.views import life_cycle
+from agent_mem.ops.revise.restore import restore
+from agent_mem.views import revise
 
 
 @subcommand("restore", "amem restore k3f9\namem restore memory/api.md")
 @click.argument("targets", nargs=-1, required=True, metavar="ID|PATH...")
 def command(invocation: Invocation, targets: tuple[str, ...]) -> None:
     """Bring entries or files back from the archive."""
-    invocation.confirm(invocation.run(restore, *targets), life_cycle.restored)
+    invocation.confirm(invocation.run(restore, *targets), revise.restored)

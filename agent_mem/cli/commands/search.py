@@ -5,8 +5,8 @@ import click
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, query_from, subcommand
 from agent_mem.cli.progress import progress_bar
-from agent_mem.model.here_document import with_text
-from agent_mem.ops.search import search
+from agent_mem.model.text.here_document import with_text
+from agent_mem.ops.find.search import search
 from agent_mem.views import entries
 
 

@@ -2,10 +2,10 @@ import click
 
 from agent_mem.cli import guesses, options
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
-from agent_mem.model.here_document import with_text
-from agent_mem.ops.session import session_end
-from agent_mem.ops.snapshot import snapshot
-from agent_mem.views import life_cycle
+from agent_mem.model.text.here_document import with_text
+from agent_mem.ops.session.end import session_end
+from agent_mem.ops.session.snapshot import snapshot
+from agent_mem.views import revise
 from agent_mem.views.snapshot import snapshot as view
 
 
@@ -26,4 +26,4 @@ def command(invocation: Invocation, action: str, summary: tuple[str, ...], budge
     elif not summary:
         raise click.UsageError("session end needs a summary. `-` reads it from stdin.", click.get_current_context())
     else:
-        invocation.confirm(invocation.run(session_end, text_from(summary)), life_cycle.session_ended)
+        invocation.confirm(invocation.run(session_end, text_from(summary)), revise.session_ended)

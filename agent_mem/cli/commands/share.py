@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.share import share
+from agent_mem.ops.share.share_file import share
 from agent_mem.views import tracking
 
 

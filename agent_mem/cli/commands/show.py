@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.search import show
+from agent_mem.ops.find.search import show
 from agent_mem.views import entries
 
 

@@ -2,7 +2,7 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.snapshot import snapshot
+from agent_mem.ops.session.snapshot import snapshot
 from agent_mem.views.snapshot import snapshot as view
 
 

@@ -2,10 +2,10 @@ import click
 
 from agent_mem.cli import guesses, options
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
-from agent_mem.model.command_words import DELETING
 from agent_mem.model.encoding import plain
-from agent_mem.model.here_document import with_text
-from agent_mem.ops.spawn import spawn
+from agent_mem.model.text.command_words import DELETING
+from agent_mem.model.text.here_document import with_text
+from agent_mem.ops.branches.spawn import spawn
 from agent_mem.views import branches as views
 
 _EXAMPLE = (

@@ -1,7 +1,7 @@
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.branches import switch
+from agent_mem.ops.branches.manage import switch
 
 
 @subcommand("switch", "amem switch main")

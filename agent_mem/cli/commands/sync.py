@@ -4,8 +4,8 @@ import click
 
 from agent_mem.cli.client_flags import allow_no_store, client_flags, with_clients
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.sync import sync
-from agent_mem.views import installing
+from agent_mem.ops.install.sync_rules import sync
+from agent_mem.views import install
 
 
 @subcommand("sync", "amem sync\namem sync --claude --codex --dry-run")
@@ -22,5 +22,5 @@ def command(invocation: Invocation, check: bool, dry_run: bool, **given: Any) ->
         allow_no_store(invocation)
     result = invocation.run(sync, dry_run=check or dry_run, **with_clients(given))
     show = invocation.answer if result.dry_run else invocation.confirm
-    show(result, installing.drift if check and not dry_run else installing.synced)
+    show(result, install.drift if check and not dry_run else install.synced)
     invocation.exit_code = int(check and bool(result.changes))

@@ -1,7 +1,7 @@
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.track import track
+from agent_mem.ops.share.track import track
 from agent_mem.views import tracking
 
 

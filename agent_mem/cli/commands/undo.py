@@ -1,12 +1,12 @@
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.undo import undo
-from agent_mem.views import life_cycle
+from agent_mem.ops.revise.undo import undo
+from agent_mem.views import revise
 
 
 @subcommand("undo", "amem undo")
 @click.argument("commit", required=False)
 def command(invocation: Invocation, commit: str | None) -> None:
     """Reverse amem's newest change to text or settings, or a commit from `amem log`. All written since stays."""
-    invocation.confirm(invocation.run(undo, commit), life_cycle.undone)
+    invocation.confirm(invocation.run(undo, commit), revise.undone)

@@ -5,8 +5,8 @@ import click
 from agent_mem.cli import options
 from agent_mem.cli.client_flags import allow_no_store, client_flags, with_clients
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.installing.install import uninstall
-from agent_mem.views import installing
+from agent_mem.ops.install.install import uninstall
+from agent_mem.views import install
 
 
 @subcommand("uninstall", "amem uninstall")
@@ -20,4 +20,4 @@ def command(invocation: Invocation, **given: Any) -> None:
     With no flag, it is for every agent.
     """
     allow_no_store(invocation)
-    invocation.confirm(invocation.run(uninstall, **with_clients(given)), installing.uninstalled)
+    invocation.confirm(invocation.run(uninstall, **with_clients(given)), install.uninstalled)

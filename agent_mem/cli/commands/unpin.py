@@ -1,7 +1,7 @@
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.pins import unpin
+from agent_mem.ops.save.pins import unpin
 
 
 @subcommand("unpin", "amem unpin deploy.md")

@@ -4,9 +4,9 @@ import click
 
 from agent_mem.cli import guesses, options
 from agent_mem.cli.invocation import Invocation, option_text, subcommand, text_from
-from agent_mem.model.here_document import with_text
-from agent_mem.ops.revise import update
-from agent_mem.views import life_cycle
+from agent_mem.model.text.here_document import with_text
+from agent_mem.ops.revise.update import update
+from agent_mem.views import revise
 
 
 @subcommand("update", with_text("amem update k3f9 -i high -", "Tokens last 15 minutes") + "\namem update 7hq2 --done")
@@ -27,4 +27,4 @@ def command(invocation: Invocation, id: str, text: tuple[str, ...], tags: tuple[
     guesses.check_new_text(text)
     given |= {name: option_text(given[name]) for name in ("title", "problem", "resolution")}
     record = invocation.run(update, id, text_from(text) if text else None, tags=tags or None, **given)
-    invocation.confirm(record, life_cycle.updated)
+    invocation.confirm(record, revise.updated)

@@ -1,7 +1,7 @@
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.ops.verify import verify
+from agent_mem.ops.review.verify import verify
 from agent_mem.views.verify import acceptance, report
 
 

@@ -3,10 +3,10 @@ import click
 from agent_mem.cli import guesses
 from agent_mem.cli.invocation import Invocation, content_from, subcommand
 from agent_mem.model import limits
-from agent_mem.model.command_words import ADDING
-from agent_mem.model.here_document import with_text
-from agent_mem.model.places import CONFIG
-from agent_mem.ops.files import write
+from agent_mem.model.locations import CONFIG
+from agent_mem.model.text.command_words import ADDING
+from agent_mem.model.text.here_document import with_text
+from agent_mem.ops.save.files import write
 from agent_mem.views import upkeep
 
 

@@ -5,11 +5,11 @@ from contextlib import closing
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.model.redaction import redact
+from agent_mem.model.secrets.redaction import redact
 from agent_mem.ops.doctor import clients, connections, content, history, store
 from agent_mem.ops.doctor.finding import PROBLEM, SAFE_FIX, SEVERITIES, Finding
-from agent_mem.ops.doctor.onlooker import Onlooker
-from agent_mem.ops.workspace import Workspace, without_recovery
+from agent_mem.ops.doctor.read_only_workspace import Onlooker
+from agent_mem.workspace.workspace import Workspace, without_recovery
 
 
 class Check(NamedTuple):

@@ -9,15 +9,15 @@ from contextlib import suppress
 
 from agent_mem.clients.client import Client
 from agent_mem.errors import AmemError
-from agent_mem.model import moments
+from agent_mem.model import times
 from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding, in_editor
-from agent_mem.ops.installing import rules, settings
-from agent_mem.ops.installing.assets import plan_assets, skill_assets
-from agent_mem.ops.installing.choosing import clients_in_project, every_client
-from agent_mem.ops.installing.edits import Edits, Part
-from agent_mem.ops.workspace import Workspace
+from agent_mem.ops.install import client_settings, rules
+from agent_mem.ops.install.assets import plan_assets, skill_assets
+from agent_mem.ops.install.edits import Edits, Part
+from agent_mem.ops.install.select_clients import clients_in_project, every_client
 from agent_mem.store import disk
 from agent_mem.store.local_files import HOOK_LOG, LAST_HOOK_FAILURE
+from agent_mem.workspace.workspace import Workspace
 
 
 def _edit_command(edits: Edits, path: str) -> str:
@@ -36,7 +36,7 @@ def _has(edits: Edits, part: Part | None) -> bool:
 
 
 def _installed(edits: Edits) -> list[Client]:
-    return [client for client in every_client() if _has(edits, settings.hook_part(edits, client))]
+    return [client for client in every_client() if _has(edits, client_settings.hook_part(edits, client))]
 
 
 def check_rules(workspace: Workspace) -> Iterator[Finding]:
@@ -106,7 +106,7 @@ def check_hooks(workspace: Workspace) -> Iterator[Finding]:
     for client in every_client():
         for in_home in (False, True):
             edits = Edits(workspace, in_home=in_home)
-            if not (part := settings.hook_part(edits, client)) or not part.path:
+            if not (part := client_settings.hook_part(edits, client)) or not part.path:
                 continue
             try:
                 if edits.has(part):
@@ -129,7 +129,7 @@ def _unreadable_settings(edits: Edits) -> Iterator[tuple[str, Finding]]:
     for client in every_client():
         for place in (client.mcp, *([client.hook_settings.file] if client.hook_settings else ())):
             try:
-                settings.check_syntax(edits, client, place)
+                client_settings.check_syntax(edits, client, place)
             except AmemError as error:
                 yield client.name, Finding(PROBLEM, str(error), _edit_command(edits, place.project))
 
@@ -140,7 +140,7 @@ def _path_command() -> str:
 
 def _faults_in_hooks(edits: Edits, client: Client, part: Part) -> Iterator[Finding]:
     edits.workspace.warnings.clear()
-    settings.plan_hooks(edits, client)
+    client_settings.plan_hooks(edits, client)
     for warning in edits.workspace.warnings:
         yield Finding(WARNING, warning, _edit_command(edits, part.path))
     if edits.finish(dry_run=True):
@@ -149,7 +149,7 @@ def _faults_in_hooks(edits: Edits, client: Client, part: Part) -> Iterator[Findi
 
 
 def _recent_failures(workspace: Workspace) -> Iterator[Finding]:
-    path, since = workspace.store.local(HOOK_LOG), moments.iso(workspace.now - 7 * moments.DAY)
+    path, since = workspace.store.local(HOOK_LOG), times.iso(workspace.now - 7 * times.DAY)
     lines = (disk.read_bytes(path) or b"").decode(errors="replace").splitlines()
     if recent := [line for line in lines if line[:4].isdecimal() and line >= since]:
         message = f"Hook failures in the last 7 days: {len(recent)}."

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from agent_mem.errors import AmemError
 from agent_mem.ops.doctor.finding import PROBLEM, WARNING, Finding
-from agent_mem.ops.sharing.remotes import is_remote_trusted
-from agent_mem.ops.workspace import Workspace
-from agent_mem.store.head import is_tracked
-from agent_mem.store.remote import remote_url
-from agent_mem.store.sharing_state import sharing_state
-from agent_mem.store.transport.urls import absolute_url, local_path, scheme_of, shown_url
+from agent_mem.ops.share.remotes import is_remote_trusted
+from agent_mem.store.local.sharing_state import sharing_state
+from agent_mem.store.project.tracked import is_tracked
+from agent_mem.store.remote.transfer import remote_url
+from agent_mem.store.remote.urls import absolute_url, local_path, scheme_of, shown_url
+from agent_mem.workspace.workspace import Workspace
 
 _NAME_ANOTHER = "amem pull --remote URL"
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from agent_mem.errors import AmemError
-from agent_mem.model.conflicts import find_conflicts
-from agent_mem.model.file_secrets import redacted_file
-from agent_mem.model.front_matter import front_matter
-from agent_mem.model.overlaps import open_overlaps
-from agent_mem.model.redaction import redact
+from agent_mem.model.markdown.conflict_markers import find_conflicts
+from agent_mem.model.markdown.front_matter import front_matter
+from agent_mem.model.merge.prose_conflicts import open_overlaps
+from agent_mem.model.secrets.redact_file import redacted_file
+from agent_mem.model.secrets.redaction import redact
 from agent_mem.ops.doctor.finding import PROBLEM, WARNING, Finding
 from agent_mem.ops.doctor.store import edit_command
-from agent_mem.ops.snapshot import pinned_files
-from agent_mem.ops.workspace import Workspace
+from agent_mem.workspace.pinned import pinned_files
+from agent_mem.workspace.workspace import Workspace
 
 # A hook's reply has room for little more than one such file, and a rule block for two.
 _PIN_BYTES, _ALL_PINS_BYTES = 8_000, 16_000

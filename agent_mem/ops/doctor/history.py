@@ -3,16 +3,17 @@
 import os
 from collections.abc import Iterator
 
-from agent_mem.ops.change import changing
 from agent_mem.ops.doctor.finding import PROBLEM, SAFE_FIX, WARNING, Finding
-from agent_mem.ops.lost_entries import find_losses
-from agent_mem.ops.outside_edits import named_ids
-from agent_mem.ops.workspace import Workspace
-from agent_mem.store import tracking
-from agent_mem.store.damage import find_damage
-from agent_mem.store.head import git_dir, is_tracked
-from agent_mem.store.project_git import visible_to_project
-from agent_mem.store.unfinished import unfinished
+from agent_mem.store.git_dirs import git_dir
+from agent_mem.store.history.damage import find_damage
+from agent_mem.store.history.unfinished import unfinished
+from agent_mem.store.project import tracking
+from agent_mem.store.project.repository import visible_to_project
+from agent_mem.store.project.tracked import is_tracked
+from agent_mem.workspace.lost_entries import find_losses
+from agent_mem.workspace.outside_edits import named_ids
+from agent_mem.workspace.transaction import changing
+from agent_mem.workspace.workspace import Workspace
 
 
 def check_history(workspace: Workspace) -> Iterator[Finding]:

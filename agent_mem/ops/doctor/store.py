@@ -9,18 +9,18 @@ from contextlib import closing
 from difflib import get_close_matches
 
 from agent_mem.errors import AmemError
-from agent_mem.model.places import CONFIG, MAIN, ROADMAP
+from agent_mem.index.index import Index, delete_index
+from agent_mem.model.locations import CONFIG, MAIN, ROADMAP
 from agent_mem.model.settings import OLD_SETTINGS, SETTINGS
 from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding, in_editor
-from agent_mem.ops.semantic import last_problem
-from agent_mem.ops.workspace import Workspace
-from agent_mem.search.index import Index, delete_index
+from agent_mem.ops.find.semantic import last_problem
 from agent_mem.store import recovery
-from agent_mem.store.active_branch import chosen_branch
 from agent_mem.store.config import load_config
+from agent_mem.store.local.active_branch import chosen_branch
 from agent_mem.store.local_files import JOURNAL
 from agent_mem.store.lock import WAIT_SECONDS
-from agent_mem.store.project_index import git_tracks
+from agent_mem.store.project.git_index import git_tracks
+from agent_mem.workspace.workspace import Workspace
 
 
 def edit_command(workspace: Workspace, path: str) -> str:

@@ -10,15 +10,15 @@ from agent_mem.graph.address import checked_address
 from agent_mem.graph.client import Graph, connected
 from agent_mem.graph.transport import GraphError
 from agent_mem.model.ids import id_from_bytes
-from agent_mem.model.places import CONFIG
+from agent_mem.model.locations import CONFIG
 from agent_mem.model.settings import typed_value
-from agent_mem.ops.workspace import Workspace
 from agent_mem.store import trust
 from agent_mem.store.checkout import find_checkout
 from agent_mem.store.local_files import GRAPH, ORIGIN
-from agent_mem.store.project_index import git_tracks
+from agent_mem.store.project.git_index import git_tracks
 from agent_mem.store.store import Store
 from agent_mem.store.trust import grant_trust, is_trusted, revoke_trust
+from agent_mem.workspace.workspace import Workspace
 
 # All that the graph may add to a command that is about something else.
 BRIEF_SECONDS = 5.0
@@ -109,8 +109,8 @@ def _save_address(store: Store, url: str) -> bool:
 
 def graph_connect(workspace: Workspace, url: str, group: str | None = None) -> Backend:
     """Keep the address on this machine, and switch the backend on in the config. No entry is sent yet."""
-    from agent_mem.model.config_text import with_values
-    from agent_mem.ops.change import changing
+    from agent_mem.model.markdown.config_text import with_values
+    from agent_mem.workspace.transaction import changing
 
     store, url = workspace.store, checked_address(url)
     old_group = workspace.config.text("memory.group_id")

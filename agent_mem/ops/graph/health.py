@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.ops.graph.backend import NoAddressError, require_backend
+from agent_mem.ops.graph.delivery_log import MISSING, PENDING, QUEUED, load_deliveries
 from agent_mem.ops.graph.outbox import current_outbox
-from agent_mem.ops.graph.record import MISSING, PENDING, QUEUED, load_deliveries
-from agent_mem.ops.workspace import Workspace
+from agent_mem.workspace.workspace import Workspace
 
 _SYNC = "Run `amem graph sync`."
 

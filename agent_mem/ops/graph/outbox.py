@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from agent_mem.graph.client import Episode
 from agent_mem.graph.episodes import Version, version_named, version_of
-from agent_mem.model.moments import DAY
-from agent_mem.model.places import MAIN
-from agent_mem.ops.graph.record import CONFIRMED, MISSING, PENDING, QUEUED, Deliveries, Delivery
-from agent_mem.ops.workspace import Workspace
-from agent_mem.search.rows import Row
-from agent_mem.search.scope import ANY_STATE, CURRENT, Scope, select
+from agent_mem.index.rows import Row
+from agent_mem.index.scope import ANY_STATE, CURRENT, Scope, select
+from agent_mem.model.locations import MAIN
+from agent_mem.model.times import DAY
+from agent_mem.ops.graph.delivery_log import CONFIRMED, MISSING, PENDING, QUEUED, Deliveries, Delivery
+from agent_mem.workspace.workspace import Workspace
 
 # How long past its time we look out for a queued episode that is no longer wanted.
 _WATCH_MILLISECONDS = DAY

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from agent_mem.errors import AmemError
 from agent_mem.graph.transport import GraphError
 from agent_mem.ops.graph.backend import Backend, optional_backend, require_backend
-from agent_mem.ops.graph.courier import Courier, Progress
+from agent_mem.ops.graph.deliver import Courier, Progress
+from agent_mem.ops.graph.delivery_log import CONFIRMED, MISSING, PENDING, QUEUED, load_deliveries, sole_deliverer
 from agent_mem.ops.graph.outbox import Outbox, current_outbox
-from agent_mem.ops.graph.record import CONFIRMED, MISSING, PENDING, QUEUED, load_deliveries, sole_deliverer
-from agent_mem.ops.records import Record, record_of
-from agent_mem.ops.workspace import Workspace
 from agent_mem.store.lock import WAIT_SECONDS, StoreBusyError
+from agent_mem.workspace.records import Record, record_of
+from agent_mem.workspace.workspace import Workspace
 
 _MOST_AT_COMMIT = 20
 _LISTED = 20

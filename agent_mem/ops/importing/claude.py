@@ -8,10 +8,10 @@ from glob import escape, glob
 from typing import Any
 
 from agent_mem.ops.importing import claude_memory
-from agent_mem.ops.importing.foreign import Found
+from agent_mem.ops.importing.add_records import Found
 from agent_mem.ops.importing.source import Source
 from agent_mem.ops.importing.transcripts import Event, digests, is_in_project, part, project_roots, starting_folder
-from agent_mem.ops.workspace import Workspace
+from agent_mem.workspace.workspace import Workspace
 
 # A longer name is cut here and given a hash.
 _NAME_LENGTH = 200

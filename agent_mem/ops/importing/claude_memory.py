@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
+from agent_mem.index.tokens import words
 from agent_mem.model import limits
-from agent_mem.model.outline import Statement, header_of, sections, statements
-from agent_mem.model.places import SESSIONS
-from agent_mem.model.stop_words import STOP_WORDS
+from agent_mem.model.agent_files.foreign_markdown import Statement, header_of, sections, statements
+from agent_mem.model.locations import SESSIONS
+from agent_mem.model.text.stop_words import STOP_WORDS
 from agent_mem.ops.importing import markdown
-from agent_mem.ops.importing.foreign import Found
+from agent_mem.ops.importing.add_records import Found
 from agent_mem.ops.importing.source import Source
-from agent_mem.ops.workspace import Workspace
-from agent_mem.search.tokens import words
+from agent_mem.workspace.workspace import Workspace
 
 _INDEX, _QUEUE = "MEMORY.md", "queue.md"
 _KEEPER_KINDS = {"lessons": "learning", "preferences": "preference", "sessions": "session"}

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from agent_mem.ops.importing.foreign import Found
+from agent_mem.ops.importing.add_records import Found
 from agent_mem.ops.importing.source import Source
 from agent_mem.ops.importing.transcripts import Event, digests, part
-from agent_mem.ops.workspace import Workspace
+from agent_mem.workspace.workspace import Workspace
 
 # An editor puts its open files and selection above this line.
 _REQUEST = "## My request for Codex:"

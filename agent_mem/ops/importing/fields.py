@@ -4,19 +4,19 @@ import json
 from typing import Any
 
 from agent_mem.errors import AmemError
-from agent_mem.model import moments
+from agent_mem.model import times
 from agent_mem.model.branch_names import check_branch_name
-from agent_mem.model.comment import read_comment
 from agent_mem.model.entry import KINDS, Entry, Note, Ref
 from agent_mem.model.ids import is_id
+from agent_mem.model.locations import KIND_FILES, MAIN, is_deleted_branch, place_of
+from agent_mem.model.markdown.comment import read_comment
 from agent_mem.model.paths import store_path
-from agent_mem.model.places import KIND_FILES, MAIN, is_deleted_branch, place_of
-from agent_mem.model.redaction import masked
-from agent_mem.model.wording import kind_from_wording
-from agent_mem.ops.export import MERGE_FIELDS
-from agent_mem.ops.guards import choice, entry_text, importance_level, one_line, refuse_secret_name, tag_list
-from agent_mem.ops.remember import entry_home
-from agent_mem.ops.workspace import Workspace
+from agent_mem.model.secrets.redaction import masked
+from agent_mem.model.text.infer_kind import kind_from_wording
+from agent_mem.ops.save.remember import entry_home
+from agent_mem.ops.share.export import MERGE_FIELDS
+from agent_mem.workspace.validation import choice, entry_text, importance_level, one_line, refuse_secret_name, tag_list
+from agent_mem.workspace.workspace import Workspace
 
 _WORDS = ("author", "session", "code_branch", "code_commit", "source", "supersedes", "superseded_by")
 _STATES = ("live", "archived", "superseded", "forgotten")
@@ -39,7 +39,7 @@ def _items(fields: dict[str, Any], name: str, *kinds: type) -> list[Any]:
 
 def _time(fields: dict[str, Any], name: str) -> int:
     text = _string(fields, name)
-    return moments.parse_moment(text) if text else 0
+    return times.parse_moment(text) if text else 0
 
 
 def layer_from_fields(workspace: Workspace, fields: dict[str, Any]) -> str:
@@ -87,7 +87,7 @@ def entry_from_fields(workspace: Workspace, fields: dict[str, Any]) -> Entry:
         valid_from=_time(fields, "valid_from"),
         valid_until=_time(fields, "valid_until"),
         done=_time(fields, "done"),
-        stale=moments.day(flagged) if (flagged := _time(fields, "stale")) else "",
+        stale=times.day(flagged) if (flagged := _time(fields, "stale")) else "",
     )
     values = {name: one_line(workspace, _string(fields, name), name) for name in _WORDS}
     entry = entry._replace(**values, **{name: carried[name] for name in MERGE_FIELDS if name in carried})  # type: ignore[arg-type]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from agent_mem.errors import AmemError
-from agent_mem.model import moments
-from agent_mem.ops.importing.foreign import Found
+from agent_mem.model import times
+from agent_mem.ops.importing.add_records import Found
 from agent_mem.ops.importing.source import Source, json_object
-from agent_mem.ops.workspace import Workspace
+from agent_mem.workspace.workspace import Workspace
 
 _FILE = "notes.jsonl"
 _UNIQUE_ID_LENGTH = 8
@@ -47,5 +47,5 @@ def read(workspace: Workspace, source: Source) -> Iterator[Found]:
 def _as_date(timestamp: object) -> str:
     """A number counts seconds or milliseconds since 1970."""
     if isinstance(timestamp, int | float) and 10**8 < timestamp < 10**13:
-        return moments.iso(int(timestamp if timestamp > 10**11 else timestamp * 1000))
+        return times.iso(int(timestamp if timestamp > 10**11 else timestamp * 1000))
     return "" if timestamp is None else str(timestamp)[:100]

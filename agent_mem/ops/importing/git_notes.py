@@ -6,21 +6,21 @@ from datetime import datetime
 from typing import Any
 
 from agent_mem.errors import AmemError
-from agent_mem.model import moments
+from agent_mem.model import times
 from agent_mem.model.branch_names import name_for_code_branch
 from agent_mem.model.encoding import decode, plain
 from agent_mem.model.entry import KINDS
-from agent_mem.model.places import MAIN
-from agent_mem.ops.importing.foreign import Found
+from agent_mem.model.locations import MAIN
+from agent_mem.ops.importing.add_records import Found
 from agent_mem.ops.importing.source import Source, json_object, printable
-from agent_mem.ops.workspace import Workspace
 from agent_mem.store.checkout import find_checkout
+from agent_mem.workspace.workspace import Workspace
 
 _REFS = "refs/notes/mem-"
 
 
 def read(workspace: Workspace, source: Source) -> Iterator[Found]:
-    from agent_mem.store.other_repositories import read_notes
+    from agent_mem.store.project.other_repositories import read_notes
 
     if not (checkout := find_checkout(source.path)):
         raise AmemError(f"{source.name} is not in a git repository.", "Name the folder of the one with the notes.")
@@ -83,7 +83,7 @@ def _found(ref: str, line: int, key: str, record: object, branch: str, zone: int
         "source": f"git-notes:{ref.removeprefix('refs/notes/')}",
     }
     revised = _utc(record.get("u"), zone)
-    return Found(ref, line, fields, f"git-notes {key}", branch, moments.from_iso(revised) if revised else 0)
+    return Found(ref, line, fields, f"git-notes {key}", branch, times.from_iso(revised) if revised else 0)
 
 
 def _utc(written: object, zone: int) -> str:
@@ -92,7 +92,7 @@ def _utc(written: object, zone: int) -> str:
         return ""
     with suppress(ValueError):
         is_local = not datetime.fromisoformat(str(written)).tzinfo
-        return moments.iso(moments.from_iso(str(written)) - 1000 * zone * is_local)
+        return times.iso(times.from_iso(str(written)) - 1000 * zone * is_local)
     raise AmemError(f'"{str(written)[:60]}" is not a date.')
 
 

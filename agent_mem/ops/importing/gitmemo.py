@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator
 
-from agent_mem.model.outline import header_of, without_own_rules
-from agent_mem.ops.importing.foreign import Found
+from agent_mem.model.agent_files.foreign_markdown import header_of, without_own_rules
+from agent_mem.ops.importing.add_records import Found
 from agent_mem.ops.importing.markdown import is_markdown
 from agent_mem.ops.importing.source import Source
-from agent_mem.ops.workspace import Workspace
+from agent_mem.workspace.workspace import Workspace
 
 _ROOT, _ENTRIES = ".mem", "entries"
 
@@ -31,7 +31,7 @@ def _is_in_entries(path: str) -> bool:
 
 
 def read(workspace: Workspace, source: Source) -> Iterator[Found]:
-    from agent_mem.store.other_repositories import subjects_of_additions
+    from agent_mem.store.project.other_repositories import subjects_of_additions
 
     is_root = source.name == _ROOT or os.path.isdir(os.path.join(source.path, _ENTRIES))
     root = source.path if is_root else os.path.dirname(source.folder)

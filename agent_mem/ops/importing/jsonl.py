@@ -1,12 +1,12 @@
 """amem's own JSON Lines. One bad line refuses the whole file, unless the user asks to skip such lines."""
 
 from agent_mem.errors import AmemError
-from agent_mem.ops.change import changing
-from agent_mem.ops.guards import one_line
-from agent_mem.ops.importing.arrivals import Arrival, take_in
+from agent_mem.ops.importing.add_entries import Arrival, take_in
 from agent_mem.ops.importing.fields import entry_from_fields, layer_from_fields
 from agent_mem.ops.importing.source import Imported, Source
-from agent_mem.ops.workspace import Workspace
+from agent_mem.workspace.transaction import changing
+from agent_mem.workspace.validation import one_line
+from agent_mem.workspace.workspace import Workspace
 
 _SHAPE = 'Each line is one JSON object, such as {"text": "..."}.'
 

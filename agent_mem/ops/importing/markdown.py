@@ -7,15 +7,15 @@ from contextlib import suppress
 from typing import Any
 
 from agent_mem.errors import AmemError
-from agent_mem.model import moments
-from agent_mem.model.document import Document
+from agent_mem.model import times
+from agent_mem.model.agent_files.foreign_markdown import Header, Statement, header_of, statements, without_own_rules
 from agent_mem.model.entry import IMPORTANCES, KINDS, WORDING, Entry
-from agent_mem.model.outline import Header, Statement, header_of, statements, without_own_rules
-from agent_mem.model.places import KIND_FILES
-from agent_mem.ops.importing.foreign import Found
+from agent_mem.model.locations import KIND_FILES
+from agent_mem.model.markdown.document import Document
+from agent_mem.ops.importing.add_records import Found
 from agent_mem.ops.importing.source import Source
-from agent_mem.ops.workspace import Workspace
 from agent_mem.store.recognition import is_store
+from agent_mem.workspace.workspace import Workspace
 
 _DATE = r"\d{4}-\d\d-\d\d(?:[ T\xa0]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?"
 _DATE_ON_TOP = re.compile(rf"(?:[\[(]({_DATE})[\])]:?|\*\*({_DATE}):?\*\*:?|({_DATE})(?::| [-–—]))\s+(?:[-–—] )?")
@@ -77,7 +77,7 @@ def read_file(
         shared = _from_header(header, path) | {"source": f"{tool}:{file}"}
         if written := header.word("date", "created"):
             try:
-                shared["created"] = moments.iso(moments.from_iso(written))
+                shared["created"] = times.iso(times.from_iso(written))
             except ValueError:
                 workspace.warn(f'{file}: "{written[:40]}" is not a date such as 2026-03-06, so the file\'s is used.')
         own, prose = _own_entries(header.body)
@@ -92,7 +92,7 @@ def _from_header(header: Header, path: str) -> dict[str, Any]:
     name = os.path.splitext(os.path.basename(path))[0]
     importance = header.word("importance", "priority").lower()
     return {
-        "created": _date_in(name) or moments.iso(os.stat(path).st_mtime_ns // 10**9 * 1000),
+        "created": _date_in(name) or times.iso(os.stat(path).st_mtime_ns // 10**9 * 1000),
         "kind": _KIND_NAMES.get(header.word("kind", "type").lower() or name.lower()),
         "tags": header.items("tags"),
         "importance": importance if importance in IMPORTANCES else None,
@@ -121,7 +121,7 @@ def _from_statement(statement: Statement, file_title: str, is_about_project: boo
 def _date_in(text: str) -> str:
     if found := re.search(_DATE, text):
         with suppress(ValueError):
-            return moments.iso(moments.from_iso(found[0]))
+            return times.iso(times.from_iso(found[0]))
     return ""
 
 
@@ -141,8 +141,8 @@ def _own_entries(text: str) -> tuple[list[tuple[int, Entry]], str]:
 
 
 def _from_entry(entry: Entry) -> dict[str, Any]:
-    notes = [{"text": note.text, "author": note.author, "time": moments.iso(note.time)} for note in entry.notes]
+    notes = [{"text": note.text, "author": note.author, "time": times.iso(note.time)} for note in entry.notes]
     fields = {name: getattr(entry, name) for name in ("id", "importance", "author", "state", *WORDING)}
     fields |= {"kind": "lesson" if entry.is_lesson else entry.kind} if entry.is_lesson or entry.kind != "note" else {}
     fields |= {"tags": list(entry.tags), "notes": notes, "merge": {"lesson_text": entry.text}}
-    return fields | {"created": moments.iso(entry.created), "refs": [ref.path for ref in entry.refs]}
+    return fields | {"created": times.iso(entry.created), "refs": [ref.path for ref in entry.refs]}

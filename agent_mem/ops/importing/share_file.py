@@ -6,28 +6,28 @@ from functools import partial
 from typing import Any
 
 from agent_mem.errors import AmemError
-from agent_mem.model import limits, moments
-from agent_mem.model.comparison import Version
-from agent_mem.model.draft import Draft, Files
-from agent_mem.model.file_secrets import redacted_file
-from agent_mem.model.layout import rival_blocks
-from agent_mem.model.mending import mend
-from agent_mem.model.overlaps import open_overlaps, record_overlaps
+from agent_mem.model import limits, times
+from agent_mem.model.locations import CONFIG, layer_folder, place_of
+from agent_mem.model.markdown.draft import Draft, Files
+from agent_mem.model.merge.entry_diff import Version
+from agent_mem.model.merge.markdown_merge import rival_blocks
+from agent_mem.model.merge.prose_conflicts import open_overlaps, record_overlaps
+from agent_mem.model.merge.resolve_markers import mend
+from agent_mem.model.merge.tree_merge import MergeReport, merge_trees
 from agent_mem.model.paths import is_store_path, store_path
-from agent_mem.model.places import CONFIG, layer_folder, place_of
+from agent_mem.model.secrets.redact_file import redacted_file
 from agent_mem.model.settings import SETTINGS, config_template, typed_value
-from agent_mem.model.tree_merge import MergeReport, merge_trees
-from agent_mem.ops.change import changing
-from agent_mem.ops.guards import one_line, refuse_secret_name, without_secrets
-from agent_mem.ops.importing.news import only_news
+from agent_mem.ops.importing.skip_known import only_news
 from agent_mem.ops.importing.source import Imported, Source
-from agent_mem.ops.init import make_store
-from agent_mem.ops.resolve import refuse_conflicts
-from agent_mem.ops.share import SHARE_VERSION, is_shared
-from agent_mem.ops.workspace import Workspace
-from agent_mem.store.ignoring import ignore_store
+from agent_mem.ops.setup.create_store import make_store
+from agent_mem.ops.share.resolve import refuse_conflicts
+from agent_mem.ops.share.share_file import SHARE_VERSION, is_shared
+from agent_mem.store.project.gitignore import ignore_store
 from agent_mem.store.recognition import is_store
 from agent_mem.store.shared_folder import claim_folder
+from agent_mem.workspace.transaction import changing
+from agent_mem.workspace.validation import one_line, refuse_secret_name, without_secrets
+from agent_mem.workspace.workspace import Workspace
 
 _HINT = "Give a file that `amem share` wrote, or JSON Lines."
 
@@ -53,7 +53,7 @@ def take(workspace: Workspace, source: Source, dry_run: bool) -> Imported:
         ignore_store(store)
     with changing(workspace, "import", dry_run=dry_run) as change:
         change.keeps_file_rules = False
-        change.subject = f"import: from {project} ({moments.day(workspace.now)})"
+        change.subject = f"import: from {project} ({times.day(workspace.now)})"
         report = _merge(workspace, change.draft, {path: data for path, data in files.items() if path != CONFIG})
         if not store.exists(CONFIG) and (is_new or CONFIG in files):
             change.draft.write(CONFIG, _first_config(workspace, files.get(CONFIG) or b""))
@@ -123,7 +123,7 @@ def _merge(workspace: Workspace, draft: Draft, files: Files) -> MergeReport:
 
 def _first_config(workspace: Workspace, theirs: bytes) -> str:
     """For a store that has none: their valid settings, and so never their active branch or format."""
-    from agent_mem.model.config_text import read_values, with_values
+    from agent_mem.model.markdown.config_text import read_values, with_values
 
     values = {}
     try:

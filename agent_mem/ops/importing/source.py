@@ -115,7 +115,7 @@ class Source:
                     self.skip(file, number, str(error))
 
     def skip(self, file: str, line: int | None, reason: str) -> None:
-        from agent_mem.model.redaction import redact
+        from agent_mem.model.secrets.redaction import redact
 
         self.skipped.append(Skipped(file, line, printable(redact(reason).text)))
         if len(self.skipped) > _MOST_SKIPPED:

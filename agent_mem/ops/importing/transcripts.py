@@ -7,15 +7,15 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.model import limits, moments
+from agent_mem.model import limits, times
+from agent_mem.model.locations import SESSIONS
 from agent_mem.model.paths import STORE_FOLDER
-from agent_mem.model.places import SESSIONS
-from agent_mem.model.shortening import shortened
-from agent_mem.ops.guards import without_secrets
-from agent_mem.ops.importing.foreign import Found
+from agent_mem.model.text.truncate import shortened
+from agent_mem.ops.importing.add_records import Found
 from agent_mem.ops.importing.source import Source, json_object, printable
-from agent_mem.ops.workspace import Workspace
 from agent_mem.store.checkout import upwards
+from agent_mem.workspace.validation import without_secrets
+from agent_mem.workspace.workspace import Workspace
 
 _SESSIONS_KEPT = 20
 _PROMPTS_KEPT = 3
@@ -132,12 +132,12 @@ def _digest(workspace: Workspace, roots: list[str], events: Iterable[Event], pat
     lines += [f"Last answer: {_short(workspace, answer, _ANSWER_LENGTH)}"] * bool(answer)
     time = int(os.path.getmtime(path)) * 1000
     with suppress(ValueError):
-        time = moments.from_iso(facts.get("time", ""))
+        time = times.from_iso(facts.get("time", ""))
     return {
         "text": "\n".join(lines),
         "kind": "session",
-        "created": moments.iso(time),
-        "path": f"{SESSIONS}{moments.day(time)}.md",
+        "created": times.iso(time),
+        "path": f"{SESSIONS}{times.day(time)}.md",
         "session": facts.get("session") or os.path.splitext(os.path.basename(path))[0],
         "code_branch": facts.get("branch"),
     }

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from agent_mem.index.index import Index
+from agent_mem.index.scope import Scope
 from agent_mem.search.authors import without_authors
-from agent_mem.search.index import Index
-from agent_mem.search.scope import Scope
 from agent_mem.search.semantic.encoder import Vector
 from agent_mem.search.semantic.keyed_file import Integers
 from agent_mem.search.semantic.vectors import Vectors

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agent_mem.index.index import Index
+from agent_mem.index.rows import JSON_LIST
+from agent_mem.index.scope import Scope
 from agent_mem.model.entry import Entry
-from agent_mem.search.index import Index
-from agent_mem.search.rows import JSON_LIST
-from agent_mem.search.scope import Scope
 from agent_mem.search.semantic.encoder import MOST_CHARACTERS, Encoder, Vector
 from agent_mem.search.semantic.keyed_file import Integers, KeyedFile, Records, places_of
 from agent_mem.store.store import Store

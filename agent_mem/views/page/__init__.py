@@ -8,14 +8,14 @@ from importlib.resources import files
 from string import Template
 from typing import Any, NamedTuple
 
-from agent_mem.ops.records import Record
-from agent_mem.ops.review import Review, review
-from agent_mem.ops.review_file import page_path, save_page
-from agent_mem.ops.workspace import Workspace
-from agent_mem.search.rows import PROSE
+from agent_mem.index.rows import PROSE
+from agent_mem.ops.review.page_data import Review, review
+from agent_mem.ops.review.page_file import page_path, save_page
 from agent_mem.views.data import to_data
 from agent_mem.views.lines import entry_count
 from agent_mem.views.snapshot import snapshot
+from agent_mem.workspace.records import Record
+from agent_mem.workspace.workspace import Workspace
 
 # They share one scope, in this order.
 _SCRIPTS = ("parts.js", "entries.js", "attention.js", "pictures.js", "page.js")

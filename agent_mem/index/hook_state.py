@@ -1,0 +1,125 @@
+"""What hooks keep between calls: which entries each context has had, and the queue of captured events.
+
+It has a database of its own, so that a hook never waits for the store's lock to keep an event.
+"""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+
+from agent_mem.index import sealed_database
+from agent_mem.model.times import DAY
+from agent_mem.store import disk
+from agent_mem.store.local_files import HOOK_STATE
+from agent_mem.store.store import Store
+
+_KEPT = 14 * DAY
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS sent (context TEXT, item TEXT, time INT, PRIMARY KEY (context, item)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS queue (
+    session TEXT, delivery TEXT, activity TEXT, subject TEXT, stack TEXT, failed INT, time INT, is_new INT,
+    UNIQUE (session, delivery, activity, subject)
+);
+PRAGMA user_version = 1;
+"""
+
+
+class HookState:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def sent_to(self, context: str) -> set[str]:
+        return {item for (item,) in self._database.execute("SELECT item FROM sent WHERE context = ?", [context])}
+
+    def claim(self, context: str, items: Iterable[str]) -> list[str]:
+        """Those not yet sent, which now count as sent. Of two hooks at once, one gets each."""
+        with self._database:
+            add, now = "INSERT OR IGNORE INTO sent VALUES (?, ?, ?)", disk.now()
+            return [item for item in items if self._database.execute(add, [context, item, now]).rowcount]
+
+    def restart(self, context: str, items: Iterable[str]) -> None:
+        """The context has these now, and nothing that it had before."""
+        with self._database:
+            self._database.execute("DELETE FROM sent WHERE context = ?", [context])
+            self.claim(context, items)
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """No other hook writes between what is read in here and the first write."""
+        with self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            yield
+
+    def enqueue(self, session: str, delivery: str, events: Iterable[tuple[str, str, str, bool | None]]) -> None:
+        with self._database:
+            rows = [(session, delivery, *event, disk.now()) for event in events]
+            self._database.executemany("INSERT OR IGNORE INTO queue VALUES (?, ?, ?, ?, ?, ?, ?, 1)", rows)
+
+    def unsummarised(self) -> dict[str, int]:
+        """The last event of each session that has new ones."""
+        return dict(self._database.execute("SELECT session, max(rowid) FROM queue WHERE is_new GROUP BY session"))
+
+    def events_of(self, session: str) -> list[tuple[str, str, str, bool | None]]:
+        query = "SELECT activity, subject, stack, failed FROM queue WHERE session = ? ORDER BY rowid"
+        return list(self._database.execute(query, [session]))
+
+    def mark_summarised(self, session: str, last: int) -> None:
+        with self._database:
+            self._database.execute("UPDATE queue SET is_new = 0 WHERE session = ? AND rowid <= ?", [session, last])
+
+    def drop_old(self) -> None:
+        with self._database:
+            self._database.execute("DELETE FROM sent WHERE time < ?", [disk.now() - _KEPT])
+            self._database.execute("DELETE FROM queue WHERE time < ? AND NOT is_new", [disk.now() - _KEPT])
+
+
+@contextmanager
+def hook_state(store: Store) -> Iterator[HookState]:
+    """In a store that cannot be written, hooks still answer, and keep nothing."""
+    is_writable = os.access(store.local("") if os.path.isdir(store.local("")) else store.root, os.W_OK)
+    if is_writable:
+        store.prepare_local()
+    path = store.local(HOOK_STATE) if is_writable else ":memory:"
+    try:
+        if is_writable:
+            _remove_unless_own(store)
+        database = _open(store, path)
+    except sqlite3.DatabaseError as error:
+        if not _is_damage(error):
+            raise
+        os.remove(path)
+        database = _open(store, path)
+    try:
+        with closing(database):
+            yield HookState(database)
+    except sqlite3.DatabaseError as error:
+        if _is_damage(error):
+            os.remove(path)
+        raise
+
+
+def _remove_unless_own(store: Store) -> None:
+    """Queued events become a session's summary, so a queue that came with the project must not be read."""
+    sealed_database.remove_side_files(store, HOOK_STATE)
+    with suppress(FileNotFoundError):
+        # An empty one is just being made by another hook.
+        if os.path.getsize(store.local(HOOK_STATE)) and not sealed_database.is_sealed(store, HOOK_STATE):
+            os.remove(store.local(HOOK_STATE))
+
+
+def _open(store: Store, path: str) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=1)
+    try:
+        database.execute("PRAGMA synchronous=OFF")
+        database.execute("PRAGMA journal_mode=MEMORY")
+        if not database.execute("PRAGMA user_version").fetchone()[0]:
+            database.executescript(f"BEGIN IMMEDIATE; {sealed_database.seal_statement(store)} {_SCHEMA} COMMIT;")
+    except sqlite3.DatabaseError:
+        database.close()
+        raise
+    return database
+
+
+def _is_damage(error: sqlite3.DatabaseError) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

@@ -1,0 +1,194 @@
+"""The index in `.local/`: derived from the files, kept in step with them, and safe to delete."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from agent_mem.index import sealed_database
+from agent_mem.index.rows import JSON_LIST, PROSE, ROW_COLUMNS, SCHEMA, VERSION, IndexedFile, Row, unpack
+from agent_mem.model.entry import Entry
+from agent_mem.model.locations import CONFIG, PURGED
+from agent_mem.model.paths import is_hidden
+from agent_mem.store import disk
+from agent_mem.store.local_files import INDEX
+from agent_mem.store.store import Store
+
+if TYPE_CHECKING:
+    from agent_mem.index.indexer import Indexer
+
+_TEXT_FILES = (".md", ".markdown", ".txt", ".yaml", ".yml")
+
+
+def delete_index(store: Store) -> None:
+    sealed_database.remove_database(store, INDEX)
+
+
+class Index:
+    def __init__(self, store: Store, wait: float, *, in_memory: bool = False) -> None:
+        """Nothing is written until `refresh`, for which the caller holds the lock."""
+        self._store = store
+        self._wait = wait
+        self.in_memory = in_memory
+        self.files: dict[str, IndexedFile] = {}
+        self._open()
+
+    def _open(self) -> None:
+        self._connect(self._store.local(INDEX) if not self.in_memory and self._is_own() else ":memory:")
+        self._is_usable: bool = self.database.execute("PRAGMA user_version").fetchone()[0] == VERSION
+        self.files = self._load_files() if self._is_usable else {}
+
+    def _is_own(self) -> bool:
+        """Whether this copy of the store built it. Another index could hold text that no file has."""
+        store = self._store
+        if sealed_database.has_side_files(store, INDEX) and not os.path.exists(self._writing_mark()):
+            # A writer may have finished between those two looks.
+            return not sealed_database.has_side_files(store, INDEX) and sealed_database.is_sealed(store, INDEX)
+        return sealed_database.is_sealed(store, INDEX)
+
+    def _writing_mark(self) -> str:
+        """While this file exists, the journal beside the index is ours."""
+        return self._store.local(f"index-writing-{self._store.seal}")
+
+    def _connect(self, path: str) -> None:
+        self.database = sqlite3.connect(path, timeout=self._wait, isolation_level=None)
+        # Derived data needs no fsync. The journal still guards it against a killed process.
+        self.database.execute("PRAGMA synchronous=OFF")
+
+    def _load_files(self) -> dict[str, IndexedFile]:
+        return {row[0]: IndexedFile._make(row) for row in self.database.execute("SELECT * FROM files")}
+
+    def close(self) -> None:
+        self.database.close()
+
+    def _indexable(self) -> dict[str, os.stat_result]:
+        return {
+            path: stat
+            for path, stat in self._store.scan().items()
+            if path.lower().endswith(_TEXT_FILES) and path != CONFIG and not is_hidden(path)
+        }
+
+    def _outdated(self, found: dict[str, os.stat_result]) -> list[str]:
+        known = {path: file.signature for path, file in self.files.items()}
+        changed = [path for path, stat in found.items() if known.get(path) != disk.signature(stat)]
+        return [*changed, *(known.keys() - found.keys())]
+
+    def is_usable(self) -> bool:
+        return self._is_usable
+
+    def is_current(self) -> bool:
+        return self._is_usable and not self._outdated(self._indexable())
+
+    def move_to_memory(self) -> None:
+        """For a store that cannot be written: go on with a private copy."""
+        if not self.in_memory:
+            with closing(self.database) as saved:
+                self._connect(":memory:")
+                if self._is_usable:
+                    saved.backup(self.database)
+            self.in_memory = True
+
+    def refresh(self) -> None:
+        if not self.in_memory:
+            # Another process may have built it anew while we waited for the lock.
+            self.close()
+            self._open()
+        found = self._indexable()
+        outdated = self._outdated(found)
+        if not self._is_usable or (PURGED in outdated and self._purged_ids_changed()):
+            self._start_empty()
+            outdated = list(found)
+        if outdated:
+            with self._writing() as indexer:
+                for path in outdated:
+                    if path in found:
+                        indexer.update(self.files.get(path) or IndexedFile(path), found[path])
+                    else:
+                        indexer.drop(path)
+
+    def _purged_ids_changed(self) -> bool:
+        from zlib import crc32
+
+        return crc32(self._store.read(PURGED) or b"") != self.files.get(PURGED, IndexedFile(PURGED)).checksum
+
+    def _start_empty(self) -> None:
+        self.close()
+        if not self.in_memory:
+            delete_index(self._store)
+        self._connect(":memory:" if self.in_memory else self._store.local(INDEX))
+        header = f"{sealed_database.seal_statement(self._store)} PRAGMA user_version = {VERSION};"
+        self.database.executescript(f"BEGIN; {SCHEMA} {header} COMMIT;")
+        self._is_usable, self.files = True, {}
+
+    def tail_of(self, path: str) -> bytes:
+        """The file from its last entry on."""
+        with open(self._store.absolute(path), "rb") as file:
+            file.seek(self.files[path].tail)
+            return file.read()
+
+    def note_append(self, path: str, tail: bytes) -> None:
+        """Take in an append of our own, without reading what stands before `tail`."""
+        stat, known = os.stat(self._store.absolute(path)), self.files[path]
+        if stat.st_size != known.tail + len(tail):
+            self.refresh()
+            return
+        with self._writing() as indexer:
+            indexer.extend(known._replace(signature=disk.signature(stat)), tail, stat)
+
+    def reword(self, entries: dict[int, Entry]) -> None:
+        """Go on with a private copy, in which these rows say something else."""
+        self.move_to_memory()
+        with self._writing() as indexer:
+            indexer.reword(entries)
+
+    @contextmanager
+    def _writing(self) -> Iterator["Indexer"]:
+        from agent_mem.index.indexer import Indexer
+
+        if not self.in_memory:
+            disk.write_new(self._writing_mark(), b"", durable=False)
+        self.database.execute("PRAGMA cache_size=-32000")
+        self.database.execute("BEGIN IMMEDIATE")
+        with self.database:
+            indexer = Indexer(self.database, self._store)
+            yield indexer
+            indexer.finish()
+        if not self.in_memory:
+            os.remove(self._writing_mark())
+        self.files = self._load_files()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """The queries inside see one state of the index, and take its file lock only once."""
+        self.database.execute("BEGIN")
+        with self.database:
+            yield
+
+    def rows(self, clause: str, values: Sequence[object] = ()) -> Iterator[Row]:
+        """`clause` is the rest of a query, after `FROM rows`."""
+        for num, layer, path, line, packed in self.database.execute(f"SELECT {ROW_COLUMNS} FROM rows {clause}", values):
+            yield Row(num, layer, path, line, unpack(packed))
+
+    def number(self, query: str, values: Sequence[object] = ()) -> int:
+        return int(self.database.execute(query, values).fetchone()[0] or 0)
+
+    def has_id(self, entry_id: str) -> bool:
+        """In any state, on any branch."""
+        return bool(self.number("SELECT count(*) FROM rows WHERE id = ?", [entry_id]))
+
+    def files_sharing_ids_with(self, paths: list[str]) -> list[str]:
+        """The files that hold the copies, where an id of these files stands twice in a layer."""
+        query = (
+            "SELECT DISTINCT other.path FROM rows AS copy INDEXED BY rows_hidden "
+            "JOIN rows AS other INDEXED BY rows_by_id USING (id, layer) "
+            f"WHERE NOT copy.shown AND copy.kind != '{PROSE}' AND EXISTS "
+            f"(SELECT 1 FROM rows INDEXED BY rows_by_id WHERE id = copy.id AND path IN {JSON_LIST}) ORDER BY 1"
+        )
+        return [path for (path,) in self.database.execute(query, [json.dumps(paths)])]
+
+    def paths_of(self, layer: str, entry_id: str) -> list[str]:
+        """The files of a layer that hold a copy."""
+        query = "SELECT DISTINCT path FROM rows INDEXED BY rows_by_id WHERE id = ? AND layer = ?"
+        return [path for (path,) in self.database.execute(query, [entry_id, layer])]

@@ -1,0 +1,297 @@
+"""Bringing the index's rows in line with the files. The caller holds the lock and a transaction."""
+
+import json
+import os
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from zlib import crc32
+
+from agent_mem.errors import AmemError
+from agent_mem.index.rows import CODE_PATH, HOME, PROSE, TAG, TOPIC, IndexedFile, pack, unpack, wording_key
+from agent_mem.index.tokens import searchable
+from agent_mem.model.encoding import decode_markdown, newline_of, plain
+from agent_mem.model.entry import IMPORTANCES, Entry
+from agent_mem.model.ids import base36, is_derived
+from agent_mem.model.locations import MAIN, PURGED, Place, place_of
+from agent_mem.model.markdown.blocks import Block, is_heading, split_blocks
+from agent_mem.model.markdown.conflict_markers import find_conflicts
+from agent_mem.model.markdown.entry_syntax import heading_time, read_entry
+from agent_mem.model.markdown.front_matter import front_matter
+from agent_mem.model.markdown.prose import paragraphs, says_something
+from agent_mem.model.markdown.reflow import is_wrapped_entry
+from agent_mem.model.secrets.redaction import masked
+from agent_mem.model.text.topics import topics_of
+from agent_mem.store import disk
+from agent_mem.store.store import Store
+
+_ROWS_AT_ONCE = 2000
+_DIGITS = frozenset("0123456789")
+
+
+class Indexer:
+    def __init__(self, database: sqlite3.Connection, store: Store) -> None:
+        self._database = database
+        self._store = store
+        self._purged = set((store.read(PURGED) or b"").decode(errors="replace").split())
+        self._next_num = database.execute("SELECT coalesce(max(num), 0) + 1 FROM rows").fetchone()[0]
+        self._touched: set[str] = set()
+        self._lines: dict[str, list[str]] = {}
+        self._tallies: Counter[tuple[str, str]] = Counter()
+        self._rows: list[tuple[object, ...]] = []
+        self._words: list[tuple[object, ...]] = []
+        self._marks: list[tuple[str, int]] = []
+        self._counted: list[tuple[str, str]] = []
+
+    def drop(self, path: str) -> None:
+        self._delete([num for (num,) in self._database.execute("SELECT num FROM rows WHERE path = ?", [path])])
+        self._database.execute("DELETE FROM files WHERE path = ?", [path])
+
+    def update(self, known: IndexedFile, stat: os.stat_result) -> None:
+        """Something other than amem may have changed any part of the file."""
+        signature = disk.settled_signature(stat)
+        try:
+            data = self._store.read(known.path) or b""
+            decode_markdown(data, f".context/{known.path}")
+        except (AmemError, OSError) as error:
+            self.drop(known.path)
+            problem = f"{error} {getattr(error, 'hint', '')}".strip()
+            self._save(IndexedFile(known.path, signature, problem=problem))
+            return
+        start_is_same = not known.problem and crc32(memoryview(data)[: known.size]) == known.checksum
+        if start_is_same and len(data) == known.size:
+            self._save(known._replace(signature=signature))
+            return
+        if not start_is_same or b"<<<<<<<" in data:
+            known = IndexedFile(known.path)
+        self.extend(known._replace(signature=signature), data[known.tail :], stat)
+
+    def extend(self, known: IndexedFile, tail: bytes, stat: os.stat_result) -> None:
+        """The file is as it was up to `known.size`, and `tail` is all of it from `known.tail` on."""
+        path, text, added = known.path, tail.decode(), tail[known.size - known.tail :]
+        if not known.tail:
+            header = front_matter(text)
+            known = known._replace(
+                newline=newline_of(text),
+                description=header.values.get("description", ""),
+                size_limit=header.limit,
+                read_only=header.read_only,
+                conflicts=len(find_conflicts(text)),
+            )
+
+        def stands_before(entry_id: str) -> bool:
+            found = "SELECT 1 FROM rows INDEXED BY rows_by_id WHERE id = ? AND path = ? AND line < ?"
+            return bool(self._database.execute(found, [entry_id, path, known.tail_line]).fetchone())
+
+        place = place_of(path)
+        blocks = [Block(text if path != PURGED else "")]
+        if place.holds_entries:
+            blocks = split_blocks(text, stands_before if known.tail else None)
+        self._replace_rows(known, blocks, place, stat.st_mtime_ns // 10**6)
+        last = max((at for at, block in enumerate(blocks) if block.id), default=0)
+        before_tail = "".join([block.raw for block in blocks[:last]])
+        self._save(
+            known._replace(
+                size=known.size + len(added),
+                checksum=crc32(added, known.checksum),
+                characters=known.characters + len(added.decode()),
+                tail=known.tail + len(before_tail.encode()),
+                tail_line=known.tail_line + before_tail.count("\n"),
+            )
+        )
+
+    def reword(self, entries: dict[int, Entry]) -> None:
+        for num, entry in entries.items():
+            query = "SELECT layer, path, line, checksum, differs FROM rows WHERE num = ?"
+            layer, path, line, checksum, differs = self._database.execute(query, [num]).fetchone()
+            self._delete([num])
+            self._insert(layer, path, line, checksum, entry, entry, differs)
+        # Joining them with their other copies would bring the newer words back.
+        self._touched.clear()
+
+    def finish(self) -> None:
+        self._flush()
+        unsettled = self._database.execute(
+            "SELECT id FROM rows WHERE id IN (SELECT value FROM json_each(?)) GROUP BY id "
+            "HAVING count(*) > 1 OR NOT min(shown AND differs AND joined IS NULL)",
+            [json.dumps(list(self._touched))],
+        ).fetchall()
+        for (entry_id,) in unsettled:
+            self._join_copies(entry_id)
+        self._flush()
+        self._database.executemany(
+            "INSERT INTO tallies VALUES (?, ?, ?) "
+            "ON CONFLICT (layer, mark) DO UPDATE SET total = total + excluded.total",
+            [(*key, change) for key, change in self._tallies.items() if change],
+        )
+        self._database.executemany(
+            "DELETE FROM tallies WHERE mark = ? AND layer = ? AND total = 0",
+            [key for key, change in self._tallies.items() if change < 0],
+        )
+
+    def _save(self, file: IndexedFile) -> None:
+        self._database.execute(f"REPLACE INTO files VALUES ({', '.join('?' * len(file))})", file)
+
+    def _replace_rows(self, file: IndexedFile, blocks: list[Block], place: Place, modified: int) -> None:
+        """Rows whose text is unchanged stay, so an edit costs little in a large file."""
+        old: dict[tuple[str, int], list[tuple[int, int]]] = {}
+        for num, entry_id, checksum, line in self._database.execute(
+            "SELECT num, id, checksum, line FROM rows WHERE path = ? AND line >= ? ORDER BY line DESC",
+            [file.path, file.tail_line],
+        ):
+            old.setdefault((entry_id, checksum), []).append((num, line))
+        moved = []
+        for line, block, prose in _pieces(blocks, file.tail_line, place, modified):
+            checksum = crc32(block.raw.rstrip("\r\n").encode())
+            if same := old.get((block.id, checksum)):
+                num, old_line = same.pop()
+                if old_line != line:
+                    moved.append((line, num))
+            elif block.id not in self._purged:
+                entry = prose or read_entry(block.raw, block.id, place)
+                self._insert(place.layer, file.path, line, checksum, entry, entry)
+        self._database.executemany("UPDATE rows SET line = ? WHERE num = ?", moved)
+        self._delete([num for rows in old.values() for num, _ in rows])
+
+    def _join_copies(self, entry_id: str) -> None:
+        """Where an id stands more than once, readers see the join: within a layer, and over main."""
+        from agent_mem.model.locations import path_for
+        from agent_mem.model.merge.join import unite
+
+        layers: dict[str, list[tuple[int, str, int, int, Entry]]] = {}
+        for layer, num, path, line, checksum, own in self._database.execute(
+            "SELECT layer, num, path, line, checksum, own FROM rows WHERE id = ? ORDER BY layer != ?, path, line",
+            [entry_id, MAIN],
+        ).fetchall():
+            layers.setdefault(layer, []).append((num, path, line, checksum, unpack(own)))
+        on_main: list[Entry] = []
+        for layer, copies in layers.items():
+            self._delete([copy[0] for copy in copies])
+            every = [*on_main, *(copy[-1] for copy in copies)]
+            is_wrapped = any(own.forgotten for own in every) and any(
+                self._is_wrapped(*copy[1:3], copy[-1]) for copy in copies
+            )
+            joined = every[-1] if every[-1].kind == PROSE else unite(every, has_wrapped_copy=is_wrapped)
+            differs = not on_main or (joined.kind != PROSE and [joined] != on_main)
+            shown = next((copy for copy in copies if copy[1] == path_for(joined, layer)), copies[0])
+            for copy in copies:
+                self._insert(layer, *copy[1:], joined if copy is shown else None, differs)
+            if layer == MAIN:
+                on_main = [joined]
+
+    def _is_wrapped(self, path: str, line: int, entry: Entry) -> bool:
+        if entry.state != "live" or is_derived(entry.id):
+            return False
+        if path not in self._lines:
+            self._lines[path] = (self._store.read(path) or b"").decode(errors="replace").split("\n")
+        return any(map(is_wrapped_entry, self._lines[path][line - 1 : line]))
+
+    def _insert(
+        self,
+        layer: str,
+        path: str,
+        line: int,
+        checksum: int,
+        own: Entry,
+        shown: Entry | None,
+        differs: bool = True,
+    ) -> None:
+        entry = shown or own
+        num, self._next_num = self._next_num, self._next_num + 1
+        state, body = entry.state, entry.body
+        marks = _marks_of(entry) if shown and entry.kind != PROSE else []
+        retired = max(1, min(filter(None, (entry.forgotten, entry.superseded)))) if state in _RETIRED else 0
+        self._rows.append(
+            (
+                num, layer, entry.id, bool(shown), differs, state, entry.kind, IMPORTANCES.index(entry.importance),
+                entry.created, entry.updated if entry.stamps or entry.notes else entry.created,
+                entry.session, entry.author, entry.home, entry.kind == "task" and not entry.done and state == "live",
+                entry.valid_from or entry.created, entry.valid_until, retired, bool(entry.refs),
+                len(body), body.endswith("?"), wording_key(entry), path, line, checksum, "\n".join(marks),
+                pack(own), None if entry is own or entry == own else pack(entry),
+            )
+        )  # fmt: skip
+        self._touched.add(entry.id)
+        if shown:
+            self._words.append((num, *_words_of(entry)))
+            self._marks += [(mark, num) for mark in marks[1:]]
+            if state == "live":
+                self._counted += [(mark, layer) for mark in marks if mark[0] in (HOME, TOPIC)]
+        if len(self._rows) >= _ROWS_AT_ONCE:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._rows:
+            self._database.executemany(f"INSERT INTO rows VALUES ({', '.join('?' * len(self._rows[0]))})", self._rows)
+            self._database.executemany("INSERT INTO words (rowid, title, body, tags) VALUES (?, ?, ?, ?)", self._words)
+            self._database.executemany("INSERT INTO marks VALUES (?, ?)", self._marks)
+            self._tallies.update(self._counted)
+            self._rows, self._words, self._marks, self._counted = [], [], [], []
+
+    def _delete(self, nums: list[int]) -> None:
+        for num in nums:
+            query = "SELECT layer, id, state, marks FROM rows WHERE num = ?"
+            layer, entry_id, state, listed = self._database.execute(query, [num]).fetchone()
+            marks = listed.split("\n") if listed else []
+            self._touched.add(entry_id)
+            if state == "live":
+                self._tallies.subtract([(mark, layer) for mark in marks if mark[0] in (HOME, TOPIC)])
+            self._database.executemany("DELETE FROM marks WHERE mark = ? AND num = ?", [(m, num) for m in marks])
+        self._database.executemany("DELETE FROM rows WHERE num = ?", [(num,) for num in nums])
+        self._database.executemany("DELETE FROM words WHERE rowid = ?", [(num,) for num in nums])
+
+
+_RETIRED = ("superseded", "forgotten")
+
+
+def _pieces(blocks: list[Block], line: int, place: Place, modified: int) -> Iterator[tuple[int, Block, Entry | None]]:
+    """Each entry and each paragraph with its line. A paragraph comes as an entry of the kind "prose"."""
+    for block in blocks:
+        if block.id:
+            yield line, block, None
+        elif block.raw.strip():
+            at, heading = line, ""
+            for paragraph in paragraphs(block.raw):
+                text = plain(paragraph).strip()
+                if is_heading(text):
+                    heading = text.lstrip("#").strip()
+                elif says_something(paragraph):
+                    name = "p" + base36(crc32(f"{place.home} {place.state} {text}".encode())).rjust(7, "0")
+                    entry = Entry(name, modified, text, heading, kind=PROSE, home=place.home)
+                    if place.state != "live":
+                        entry = entry._replace(**{place.state: heading_time(place.day) or modified})  # type: ignore[arg-type]
+                    leading = paragraph[: len(paragraph) - len(paragraph.lstrip())]
+                    yield at + leading.count("\n"), Block(f"{heading}\n{text}", name), entry
+                at += paragraph.count("\n")
+        line += block.raw.count("\n")
+
+
+def _marks_of(entry: Entry) -> list[str]:
+    """Its home comes first: that is counted, but rows are found by it through a column."""
+    marks = [
+        HOME + entry.home,
+        *[TAG + tag.casefold() for tag in entry.tags],
+        *[TOPIC + topic for topic in _topics(entry)],
+        *[CODE_PATH + ref.path for ref in entry.refs],
+    ]
+    return list(dict.fromkeys([mark.replace("\n", " ") for mark in marks]))
+
+
+def _topics(entry: Entry) -> tuple[str, ...]:
+    """A credential that was typed into a file must not become a topic. Few topics look like one, so few are checked."""
+    topics = topics_of(entry.wording, entry.tags)
+    if any(len(topic) > 15 or (len(topic) > 5 and not _DIGITS.isdisjoint(topic)) for topic in topics):
+        wording, tags = masked(entry.wording), tuple(map(masked, entry.tags))
+        if (wording, tags) != (entry.wording, entry.tags):
+            return topics_of(wording, [tag for tag in tags if tag in entry.tags])
+    return topics
+
+
+def _words_of(entry: Entry) -> tuple[str, str, str]:
+    body = "\n".join([entry.body, *[note.text for note in entry.standing_notes]])
+    labels = " ".join([*entry.tags, *[ref.path for ref in entry.refs if not ref.loose]])
+    # A lesson's body has its title already, and a heading says less of a paragraph than a title of an entry.
+    if entry.kind == PROSE:
+        return "", searchable(f"{body}\n{entry.title}"), ""
+    title = "" if entry.is_lesson else entry.title
+    return title and searchable(title), searchable(body), labels and searchable(labels)

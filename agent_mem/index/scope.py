@@ -1,0 +1,109 @@
+"""Which rows a reader sees: a branch's view of the store, narrowed by filters."""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from agent_mem.index.index import Index
+from agent_mem.index.rows import CODE_PATH, JSON_LIST, PROSE, TAG, TOPIC, Row
+from agent_mem.model.entry import IMPORTANCES
+from agent_mem.model.locations import MAIN
+
+LIVE = ("live",)
+CURRENT = ("live", "archived")
+ANY_STATE = ()
+
+Condition = tuple[str, list[object]]
+# Above every character, so that `x <= value < x + LAST` means "starts with x".
+LAST = "\U0010ffff"
+
+
+# The entries kept under one branch, whose name is its value. SQLite needs the first test to use its index of them.
+ON_BRANCH = f"layer != 'main' AND layer = ? AND kind != '{PROSE}'"
+
+
+class Scope(NamedTuple):
+    # None stands for every branch.
+    branch: str | None = MAIN
+    states: Sequence[str] = CURRENT
+    prose: bool = False
+    tags: Sequence[str] = ()
+    kinds: Sequence[str] = ()
+    importances: Sequence[str] = ()
+    topic: str = ""
+    code_path: str = ""
+    # Cited paths whose files are at or under `code_path` now.
+    former_paths: Sequence[str] = ()
+    since: int | None = None
+    until: int | None = None
+    as_of: int | None = None
+    known_at: int | None = None
+
+    def where(self, extra: str = "", *values: object) -> Condition:
+        """A condition on `rows`, with its values."""
+        conditions = [self._view(), *self._filters(), (extra, list(values))]
+        return (
+            " AND ".join(f"({sql})" for sql, _ in conditions if sql),
+            [value for _, values in conditions for value in values],
+        )
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it hides only what is retired or on another branch."""
+        return self == Scope(self.branch, prose=True) and self.branch is not None
+
+    def _view(self) -> Condition:
+        if self.branch is None:
+            return "shown AND differs", []
+        if self.branch == MAIN:
+            return "shown AND layer = 'main'", []
+        shadowed = "SELECT id FROM rows WHERE layer != 'main' AND layer = ?"
+        return f"shown AND (layer = ? OR layer = 'main' AND id NOT IN ({shadowed}))", [self.branch] * 2
+
+    def _filters(self) -> list[Condition]:
+        marked = "num IN (SELECT num FROM marks WHERE {})"
+        filters: list[Condition] = [(marked.format("mark = ?"), [TAG + tag.casefold()]) for tag in self.tags]
+        levels = [IMPORTANCES.index(importance) for importance in self.importances]
+        for column, values in (("+state", self.states), ("kind", self.kinds), ("importance", levels)):
+            if values:
+                filters.append((f"{column} IN ({', '.join('?' * len(values))})", list(values)))
+        if self.topic:
+            filters.append((marked.format("mark = ?"), [TOPIC + self.topic]))
+        if self.code_path:
+            mark = CODE_PATH + self.code_path
+            inside = CODE_PATH if self.code_path == "." else mark + "/"
+            marks = json.dumps([mark, *(CODE_PATH + path for path in self.former_paths)])
+            cites = marked.format(f"mark IN {JSON_LIST} OR mark BETWEEN ? AND ?")
+            filters.append((cites, [marks, inside, inside + LAST]))
+        dated = self._dates()
+        if not self.prose or dated or levels:
+            filters.append(("kind != ?", [PROSE]))
+        return filters + dated
+
+    def _dates(self) -> list[Condition]:
+        conditions = [("created >= ?", self.since), ("created <= ?", self.until)]
+        if self.known_at is None:
+            held = "valid_from <= ? AND (valid_until > ? OR NOT valid_until AND (NOT retired OR retired > ?))"
+            conditions.append((held, self.as_of))
+        elif self.as_of is None:
+            conditions.append(("created <= ? AND (NOT retired OR retired > ?)", self.known_at))
+        else:
+            # An end that was recorded after `known_at` was not known yet.
+            held = f"valid_from <= ? AND (NOT retired OR retired > {self.known_at:d} OR valid_until > ?)"
+            conditions += [("created <= ?", self.known_at), (held, self.as_of)]
+        return [(sql, [moment] * sql.count("?")) for sql, moment in conditions if moment is not None]
+
+
+def select(
+    index: Index, scope: Scope, extra: str = "", *values: object, newest: int | None = None, skip: int = 0
+) -> list[Row]:
+    """The `newest` few, newest first; without it, all of them, oldest first."""
+    where, every = scope.where(extra, *values)
+    if newest is None:
+        return list(index.rows(f"WHERE {where} ORDER BY created, num", every))
+    return list(index.rows(f"WHERE {where} ORDER BY created DESC, num DESC LIMIT ? OFFSET ?", [*every, newest, skip]))
+
+
+def count(index: Index, scope: Scope, extra: str = "", *values: object) -> int:
+    where, every = scope.where(extra, *values)
+    return index.number(f"SELECT count(*) FROM rows WHERE {where}", every)

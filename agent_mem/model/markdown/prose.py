@@ -1,0 +1,41 @@
+"""Prose, cut into the blocks by which it is searched and merged."""
+
+from agent_mem.model.markdown.blocks import SEPARATOR, is_heading
+from agent_mem.model.markdown.conflict_markers import fence_after
+from agent_mem.model.markdown.front_matter import front_matter
+
+
+def paragraphs(text: str) -> list[str]:
+    """Headings, paragraphs, list items, table rows and fenced code, each with the blank lines before it.
+
+    The pieces join to the same text.
+    """
+    end = front_matter(text).end
+    pieces: list[list[str]] = [[text[:end]]] if end else []
+    blank: list[str] = []
+    fence, closed = "", True
+    lines = text[end:].split("\n")
+    for line in (*(line + "\n" for line in lines[:-1]), lines[-1]):
+        if fence:
+            pieces[-1].append(line)
+        elif not line.strip():
+            blank.append(line)
+            closed = True
+        else:
+            if closed or _opens_block(line):
+                pieces.append([])
+            pieces[-1] += [*blank, line]
+            blank, closed = [], is_heading(line)
+        fence = fence_after(line.lstrip(), fence)
+    return [piece for piece in map("".join, (*pieces, blank)) if piece]
+
+
+def _opens_block(line: str) -> bool:
+    number, dot, _ = line[:6].partition(". ")
+    return line.startswith(("- ", "* ", "+ ", "|")) or is_heading(line) or bool(dot and number.isdecimal())
+
+
+def says_something(paragraph: str) -> bool:
+    """Not front matter, a heading or blank."""
+    text = paragraph.lstrip("\ufeff").strip()
+    return bool(text) and text != SEPARATOR and not is_heading(text) and not front_matter(paragraph).end

@@ -1,0 +1,1 @@
+"""Merging entries, prose and whole stores."""

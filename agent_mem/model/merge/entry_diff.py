@@ -1,0 +1,92 @@
+"""Which entries differ between two versions of some files."""
+
+from bisect import bisect_left
+from collections.abc import Container, Iterator, Mapping
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.model.encoding import decode_markdown
+from agent_mem.model.entry import Entry
+from agent_mem.model.locations import place_of
+from agent_mem.model.markdown.blocks import Block
+from agent_mem.model.markdown.document import Document
+from agent_mem.model.markdown.reflow import is_wrapped_entry
+from agent_mem.model.merge.join import unite
+
+# A layer and an id.
+Key = tuple[str, str]
+_ENTRY_OPENERS = (b"\n- [2", b"\n### [2")
+
+
+class Version:
+    """The entries in some files. Each is decoded only when asked for, since most never change."""
+
+    def __init__(self, files: Mapping[str, bytes | None]) -> None:
+        self.documents: dict[str, Document] = {}
+        self.unreadable: set[str] = set()
+        self._copies: dict[Key, list[tuple[str, Block]]] = {}
+        for path, data in files.items():
+            place = place_of(path)
+            if data is None or not place.holds_entries:
+                continue
+            try:
+                self.documents[path] = document = Document(path, decode_markdown(data, path))
+            except AmemError:
+                self.unreadable.add(path)
+                continue
+            for block in document.blocks:
+                if block.id:
+                    self._copies.setdefault((place.layer, block.id), []).append((path, block))
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._copies)
+
+    def paths(self, key: Key) -> list[str]:
+        return [path for path, _ in self._copies.get(key, ())]
+
+    def entry(self, key: Key) -> Entry | None:
+        if not (copies := self._copies.get(key)):
+            return None
+        live = (block for path, block in copies if len(copies) > 1 and place_of(path).state == "live")
+        is_wrapped = any(not block.twins and is_wrapped_entry(block.raw) for block in live)
+        return unite((self.documents[path].read(block) for path, block in copies), has_wrapped_copy=is_wrapped)
+
+    def differing(self, other: "Version") -> list[Key]:
+        """In the order of the files, `other`'s first."""
+        return [key for key in other._copies | self._copies if self._written(key) != other._written(key)]
+
+    def _written(self, key: Key) -> list[tuple[str, str]]:
+        return [(path, block.raw) for path, block in self._copies.get(key, ())]
+
+
+class Difference(NamedTuple):
+    layer: str
+    before: Entry | None
+    after: Entry | None
+
+
+def differing_lines(old: bytes | None, new: bytes | None) -> tuple[bytes | None, bytes | None]:
+    """Two versions of a file without the entries at either end that both have. Parsing is the slow part."""
+    if not old or not new or not (_has_all_ids(old) and _has_all_ids(new)):
+        # An id that is not written down depends on what stands before it.
+        return old, new
+    first = _shared_length(old, new)
+    last = _shared_length(old[first:][::-1], new[first:][::-1])
+    start = max(old.rfind(opener, 0, first) for opener in _ENTRY_OPENERS) + 1
+    ends = [at for opener in _ENTRY_OPENERS if (at := old.find(opener, len(old) - last)) >= 0]
+    cut = len(old) - min(ends) - 1 if ends else 0
+    return old[start : len(old) - cut], new[start : len(new) - cut]
+
+
+def _has_all_ids(data: bytes) -> bool:
+    return sum(map(data.count, _ENTRY_OPENERS)) <= data.count(b"<!-- id:")
+
+
+def _shared_length(one: bytes, other: bytes) -> int:
+    return bisect_left(range(1, len(one) + 1), True, key=lambda length: not other.startswith(one[:length]))
+
+
+def compare(before: Version, after: Version, ids: Container[str] | None = None) -> list[Difference]:
+    keys = (key for key in before.differing(after) if ids is None or key[1] in ids)
+    pairs = (Difference(key[0], before.entry(key), after.entry(key)) for key in keys)
+    return [pair for pair in pairs if pair.before != pair.after]

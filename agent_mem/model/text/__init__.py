@@ -1,0 +1,1 @@
+"""What plain text says: its kind, topics and similarity."""

@@ -1,0 +1,1 @@
+"""Making, comparing and merging memory branches."""

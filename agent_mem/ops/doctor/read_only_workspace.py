@@ -1,0 +1,38 @@
+"""A workspace that writes nothing, not even a cache, so that the checks see the store as it was left."""
+
+import sqlite3
+from typing import Any
+
+from agent_mem.index.index import Index
+from agent_mem.store.store import Store
+from agent_mem.workspace.workspace import Workspace
+
+
+class _UncachedStore(Store):
+    def save_cache(self, name: str, value: dict[str, Any]) -> None:
+        pass
+
+
+class Onlooker(Workspace):
+    def __init__(self, workspace: Workspace) -> None:
+        store = _UncachedStore(workspace.store.root, workspace.store.project)
+        super().__init__(store, workspace.folder, workspace.named_branch)
+        self.mends_config = True
+
+    @property
+    def index(self) -> Index:
+        """A private copy."""
+        if not self._index:
+            try:
+                self._index = Index(self.store, self._wait)
+                self._index.move_to_memory()
+                is_sound = self._index.database.execute("PRAGMA quick_check").fetchone()[0] == "ok"
+                self._index.refresh()
+            except sqlite3.DatabaseError:
+                is_sound = False
+            if not is_sound:
+                self.close()
+                self._index = Index(self.store, self._wait, in_memory=True)
+                self._index.refresh()
+        assert self._index
+        return self._index

@@ -1,0 +1,53 @@
+"""The names in a store that start with what a person has typed so far."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from agent_mem.index.rows import TAG
+from agent_mem.index.scope import LAST, Scope, select
+from agent_mem.index.tallies import marks_starting, top_topics
+from agent_mem.model.locations import MAIN
+from agent_mem.model.secrets.redaction import masked
+from agent_mem.workspace.overview import branch_names
+from agent_mem.workspace.workspace import Workspace
+
+_MOST = 200
+
+
+class Candidate(NamedTuple):
+    value: str
+    meaning: str = ""
+
+
+def ids(workspace: Workspace, start: str, states: Sequence[str]) -> list[Candidate]:
+    """The newest first, each with its text."""
+    scope = Scope(workspace.branch, states)
+    rows = select(workspace.index, scope, "id BETWEEN ? AND ?", start, start + LAST, newest=_MOST)
+    return [Candidate(row.entry.id, masked(row.entry.wording)) for row in rows]
+
+
+def branches(workspace: Workspace, start: str) -> list[Candidate]:
+    return [Candidate(name) for name in (MAIN, *branch_names(workspace)) if name.startswith(start)]
+
+
+def topics(workspace: Workspace, start: str) -> list[Candidate]:
+    every = top_topics(workspace.index, workspace.branch)
+    return [Candidate(name) for name, _ in every if name.startswith(start)][:_MOST]
+
+
+def tags(workspace: Workspace, start: str) -> list[Candidate]:
+    return list(map(Candidate, marks_starting(workspace.index, TAG, start.casefold(), _MOST)))
+
+
+def commits(workspace: Workspace, start: str) -> list[Candidate]:
+    from agent_mem.ops.save.commit import log
+
+    return [
+        Candidate(line.commit[:7], line.message) for line in log(workspace).commits if line.commit.startswith(start)
+    ]
+
+
+def paths(workspace: Workspace, start: str, under: Sequence[str] = ("",)) -> list[Candidate]:
+    """Whole paths, since a shell would put a space after a folder's name."""
+    found = (path for path in workspace.store.scan() if path.startswith(start) and path.startswith(tuple(under)))
+    return [Candidate(path) for path in found if "/." not in f"/{path}"]

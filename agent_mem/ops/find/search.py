@@ -1,0 +1,180 @@
+"""`search`, `recall` and `show`."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, TypedDict, Unpack
+
+from agent_mem.errors import AmemError
+from agent_mem.index.rows import PROSE, Row
+from agent_mem.index.scope import ANY_STATE, CURRENT, Scope, count, select
+from agent_mem.index.uses import count_uses
+from agent_mem.model import limits
+from agent_mem.model.entry import KINDS
+from agent_mem.model.times import parse_moment
+from agent_mem.search.ranking import MODES, newest_matches, rank
+from agent_mem.workspace.lookup import find_row, records
+from agent_mem.workspace.masking import masked_value
+from agent_mem.workspace.records import Hits, Record
+from agent_mem.workspace.validation import Tags, choice, importance_level, listed
+from agent_mem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agent_mem.search.semantic.meaning import Meaning
+
+_MOST_ROWS = 2**31
+
+# Is told how many texts are embedded so far, and of how many.
+Progress = Callable[[int, int], None]
+
+
+class Filters(TypedDict, total=False):
+    """Dates are ISO 8601. An entry needs every tag, and any one of the kinds and importances."""
+
+    tags: Tags
+    kind: Tags
+    importance: Tags
+    since: str | None
+    until: str | None
+    all: bool
+    # What was true then, and what the store knew then.
+    as_of: str | None
+    known_at: str | None
+    # A file or folder of the project.
+    path: str | None
+    topic: str | None
+
+
+def search(
+    workspace: Workspace,
+    query: str,
+    limit: int = 10,
+    *,
+    skip: int = 0,
+    mode: str = "auto",
+    progress: Progress | None = None,
+    **filters: Unpack[Filters],
+) -> Hits:
+    """The entries and prose that best match `query`."""
+    if not query.strip():
+        raise AmemError("The query is empty.", "Usage: amem search WORDS. `amem recall` lists the newest entries.")
+    limits.check_size("The query", len(query), limits.ENTRY_BYTES, "Search for a few words.")
+    query = query.encode(errors="replace").decode()
+    limit, skip = checked_page(limit, skip)
+    scope = _scope(workspace, filters)._replace(prose=True)
+    mode = choice("mode", mode, MODES)
+    with _reading(workspace, scope, query, progress) as meaning:
+        ranked = rank(workspace.index, scope, query, mode, skip + limit, workspace.now, meaning)
+    workspace.warn(
+        *(
+            f'No entry has "{word}", so this looked for "{mended}".'
+            for word, mended in (ranked.corrections or {}).items()
+        )
+    )
+    return _hits(workspace, ranked.rows[skip:], ranked.total, skip, query)
+
+
+def recall(
+    workspace: Workspace,
+    query: str = "",
+    limit: int = 10,
+    *,
+    skip: int = 0,
+    last: int | None = None,
+    mode: str = "auto",
+    progress: Progress | None = None,
+    **filters: Unpack[Filters],
+) -> Hits:
+    """As `search`; without a query, the newest entries. `last` asks for that many, newest first."""
+    if query.strip() and last is None:
+        hits = search(workspace, query, limit, skip=skip, mode=mode, progress=progress, **filters)
+        # Facts have no pages, and nothing that a filter could test.
+        if workspace.config.uses_graph and not skip and not any(filters.values()):
+            from agent_mem.ops.graph.query import facts_about
+
+            hits.facts = facts_about(workspace, hits.query, limit)
+        return hits
+    limit, skip = checked_page(limit if last is None else last, skip)
+    scope = _scope(workspace, filters)
+    index = workspace.index
+    if not query.strip():
+        return _hits(workspace, select(index, scope, newest=limit, skip=skip), count(index, scope), skip, "")
+    ranked = newest_matches(index, scope, query.encode(errors="replace").decode(), mode, skip + limit)
+    return _hits(workspace, ranked.rows[skip:], ranked.total, skip, query)
+
+
+def show(workspace: Workspace, id: str, *, history: bool = False) -> Record:
+    """One entry, whole. With `history`, who changed what and when."""
+    row = find_row(workspace, id, prose=True)
+    record = records(workspace, [row])[0]._replace(uses=count_uses(workspace.store, [row.entry.id]))
+    if not history:
+        return record
+    from agent_mem.workspace.entry_history import events_of
+
+    return record._replace(history=masked_value(events_of(workspace, row)))
+
+
+def _reading(
+    workspace: Workspace, scope: Scope, query: str, progress: Progress | None
+) -> AbstractContextManager["Meaning | None"]:
+    if not workspace.config.flag("search.semantic"):
+        return workspace.index.reading()
+    from agent_mem.ops.find.semantic import reading
+
+    return reading(workspace, scope, query, progress)
+
+
+def checked_page(limit: int, skip: int) -> tuple[int, int]:
+    if limit < 1 or skip < 0:
+        raise AmemError("The limit must be 1 or more, and skip 0 or more.")
+    return min(limit, _MOST_ROWS), min(skip, _MOST_ROWS)
+
+
+def _scope(workspace: Workspace, filters: Filters) -> Scope:
+    if unknown := filters.keys() - Filters.__optional_keys__:
+        raise TypeError(f"unknown filter {min(unknown)!r}")
+
+    def each(given: Tags | None, check: Callable[[str], str]) -> tuple[str, ...]:
+        return tuple(map(check, listed(given or ())))
+
+    def moment(given: str | None, *, end_of_day: bool) -> int | None:
+        return None if given is None else parse_moment(str(given), end_of_day=end_of_day)
+
+    everything = filters.get("all", False)
+    as_of, known_at = moment(filters.get("as_of"), end_of_day=True), moment(filters.get("known_at"), end_of_day=True)
+    if known_at is not None:
+        from agent_mem.workspace.entry_history import rewind_index
+
+        rewind_index(workspace, known_at)
+    code_path, topic = filters.get("path") or "", filters.get("topic") or ""
+    former_paths: tuple[str, ...] = ()
+    if code_path:
+        from agent_mem.workspace.code_refs import moved_into, project_path
+
+        code_path = project_path(workspace, code_path)
+        former_paths = moved_into(workspace, code_path)
+    if topic:
+        from agent_mem.model.text.topics import topic_key
+
+        topic = topic_key(topic)
+    return Scope(
+        branch=None if everything else workspace.branch,
+        states=ANY_STATE if everything or (as_of, known_at) != (None, None) else CURRENT,
+        as_of=as_of,
+        known_at=known_at,
+        code_path=code_path,
+        former_paths=former_paths,
+        topic=topic,
+        tags=each(filters.get("tags"), lambda tag: tag.lstrip("#")),
+        kinds=each(filters.get("kind"), lambda kind: choice("kind", kind, (*KINDS, PROSE))),
+        importances=each(filters.get("importance"), importance_level),
+        since=moment(filters.get("since"), end_of_day=False),
+        until=moment(filters.get("until"), end_of_day=True),
+    )
+
+
+def _hits(workspace: Workspace, rows: list[Row], total: int, skip: int, query: str) -> Hits:
+    if rows:
+        count_uses(workspace.store, [row.entry.id for row in rows[:100]])
+    hits = Hits(records(workspace, rows))
+    hits.total, hits.skip, hits.query = total, skip, query
+    return hits

@@ -1,0 +1,86 @@
+"""The graph's facts for `recall`, and `graph nodes`."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.graph.client import Edge, Node
+from agent_mem.graph.episodes import version_named
+from agent_mem.graph.transport import GraphError
+from agent_mem.index.scope import ANY_STATE, Scope, select
+from agent_mem.model import limits, times
+from agent_mem.model.secrets.redaction import redact
+from agent_mem.ops.graph.backend import optional_backend, require_backend
+from agent_mem.ops.graph.delivery_log import Deliveries, load_deliveries
+from agent_mem.ops.graph.outbox import Outbox
+from agent_mem.workspace.workspace import Workspace
+
+_MOST_FACTS = 10
+_MOST_SOURCES = 100
+
+
+class Fact(NamedTuple):
+    text: str
+    # False once the graph has ended it, or every entry that states it is superseded.
+    current: bool
+    valid_from: str | None
+    valid_until: str | None
+    # The ids of the entries that state it, and the names of episodes that others added.
+    entries: list[str]
+    episodes: list[str]
+
+
+class Nodes(NamedTuple):
+    query: str
+    nodes: list[Node]
+
+
+def facts_about(workspace: Workspace, query: str, limit: int) -> list[Fact] | None:
+    """Those that hold come first. None when the graph could not be asked."""
+    if not (backend := optional_backend(workspace)):
+        return None
+    deliveries = load_deliveries(workspace.store, backend)
+    names = {delivery.uuid: name for name, delivery in deliveries.items()}
+    try:
+        with backend.open_briefly() as graph:
+            edges = graph.facts(redact(query).text, min(limit, _MOST_FACTS))
+            if any(uuid not in names for edge in edges for uuid in edge.episodes):
+                names |= {episode.uuid: episode.name for episode in graph.episodes()}
+    except GraphError as error:
+        workspace.warn(f"{error} These results are local only.")
+        return None
+    facts = (_fact(workspace, edge, names, deliveries) for edge in edges if edge.fact)
+    return sorted(filter(None, facts), key=lambda fact: not fact.current)
+
+
+def _fact(workspace: Workspace, edge: Edge, names: dict[str, str], deliveries: Deliveries) -> Fact | None:
+    """None if it rests only on what was forgotten or reworded here, though the graph has not heard yet."""
+    sources = [names[uuid] for uuid in edge.episodes if uuid in names][-_MOST_SOURCES:]
+    others = [name for name in sources if not version_named(name)]
+    versions = list(filter(None, map(version_named, sources)))
+    condition = f"id IN ({', '.join('?' * len(versions))})"
+    rows = select(workspace.index, Scope(workspace.branch, ANY_STATE), condition, *(each.id for each in versions))
+    outbox = Outbox(rows, workspace.store.purged_ids(), deliveries)
+    ids = list(dict.fromkeys(version.id for version in versions if not outbox.is_obsolete(version)))
+    if sources and not (ids or others):
+        return None
+    is_superseded = bool(ids) and not others and set(ids) <= {row.entry.id for row in rows if row.entry.superseded}
+    start, end = _time(edge.valid_at), _time(edge.invalid_at) or _time(edge.expired_at)
+    has_ended = bool(end and times.from_iso(end) <= workspace.now)
+    return Fact(edge.fact, not (has_ended or is_superseded), start, end, ids, others)
+
+
+def _time(text: str) -> str | None:
+    with suppress(AmemError, ValueError, OverflowError):
+        return times.iso(times.from_iso(text))
+    return None
+
+
+def graph_nodes(workspace: Workspace, query: str, limit: int = 10) -> Nodes:
+    """The graph's entities that best match `query`."""
+    if not query.strip() or limit < 1:
+        raise AmemError("Give a query, and a limit of 1 or more.", "Usage: amem graph nodes WORDS")
+    limits.check_size("The query", len(query), limits.ENTRY_BYTES, "Search for a few words.")
+    query = query.encode(errors="replace").decode()
+    with require_backend(workspace).open_briefly() as graph:
+        return Nodes(query, graph.nodes(redact(query).text, limit))

@@ -1,0 +1,1 @@
+"""Setting up coding agents: rule files, skills, hooks and MCP."""

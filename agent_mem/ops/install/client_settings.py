@@ -1,0 +1,186 @@
+"""Our hooks and our MCP server in the settings files of agents."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from agent_mem.clients.client import Client, Place
+from agent_mem.clients.events import TOOL
+from agent_mem.errors import AmemError
+from agent_mem.model.agent_files import jsonc_edit
+from agent_mem.model.agent_files.jsonc_edit import Route
+from agent_mem.model.encoding import newline_of, plain
+from agent_mem.ops.install.edits import Edits, Part
+
+_SERVER = {"command": "amem", "args": ["mcp"]}
+_SERVER_TABLE = '[mcp_servers.amem]\ncommand = "amem"\nargs = ["mcp"]\n'
+_HINT = "Correct it, then run the command again. No file was changed."
+
+
+def place_in(edits: Edits, place: Place) -> str:
+    return place.home if edits.in_home else place.project
+
+
+class JsonFile:
+    """One settings file of a client. Its methods take and give the file's text."""
+
+    def __init__(self, edits: Edits, client: Client, place: Place) -> None:
+        self.path = place_in(edits, place)
+        self._name = edits.shown(self.path)
+        settings = client.hook_settings
+        self._allows_comments = bool(settings and settings.allows_comments)
+        self._required = dict(settings.required) if settings and settings.file == place else {}
+
+    def value(self, text: str, *route: str) -> Any:
+        found: Any = jsonc_edit.parse(text, self._name, allows_comments=self._allows_comments) if text.strip() else {}
+        for key in route:
+            found = found.get(key) if isinstance(found, dict) else None
+        return found
+
+    def with_container(self, text: str, route: list[str], empty: object) -> str:
+        text = text if plain(text).strip() else "{\n}\n"
+        for key, value in self._required.items():
+            text = text if key in self.value(text) else jsonc_edit.appended(text, (), key, value)
+        for depth, key in enumerate(route):
+            wanted = empty if depth + 1 == len(route) else {}
+            if key not in (parent := self.value(text, *route[:depth])):
+                text = jsonc_edit.appended(text, route[:depth], key, wanted)
+            elif type(parent[key]) is not type(wanted):
+                shape = "an object" if wanted == {} else "a list"
+                raise AmemError(f"In {self._name}, {'.'.join(route[: depth + 1])} is not {shape}.", _HINT)
+        return text
+
+    def unless_empty(self, text: str) -> str | None:
+        return None if self.value(text) in ({}, self._required) and not jsonc_edit.has_comments(text) else text
+
+
+def check_syntax(edits: Edits, client: Client, place: Place) -> None:
+    path = place_in(edits, place)
+    if not path or not edits.exists(path) or edits.leads_outside(path):
+        return
+    if path.endswith(".toml"):
+        _toml_server(edits.read(path) or "", edits.shown(path))
+    else:
+        JsonFile(edits, client, place).value(edits.read(path) or "")
+
+
+def hook_part(edits: Edits, client: Client) -> Part | None:
+    if not client.hook_settings:
+        return None
+    file = JsonFile(edits, client, client.hook_settings.file)
+    return Part("hooks", file.path, partial(_without_hooks, file, client))
+
+
+def plan_hooks(edits: Edits, client: Client) -> None:
+    part, hooks, settings = hook_part(edits, client), client.hooks, client.hook_settings
+    if not (part and hooks and settings and edits.may_write(part.path)):
+        return
+    file, text = JsonFile(edits, client, settings.file), edits.read(part.path) or ""
+    commands = {event: f"amem hook {client.name} {event} || exit 0" for event in hooks.events}
+    # One that is there stays as it is: Codex asks for trust again when a hook moves or changes.
+    while outdated := [route for route, line in _our_hooks(file, client, text) if line != commands.get(str(route[1]))]:
+        text = jsonc_edit.removed(text, outdated[0])
+    present = {route[1] for route, _ in _our_hooks(file, client, text)}
+    for event, kind in hooks.events.items():
+        if event not in present:
+            item = settings.item(commands[event], settings.tools if kind == TOOL else "")
+            text = jsonc_edit.appended(file.with_container(text, ["hooks", event], []), ["hooks", event], None, item)
+    edits.put(part, text)
+    if file.value(text, "disableAllHooks") is True or file.value(text, "hooksConfig", "enabled") is False:
+        edits.workspace.warn(f"{edits.shown(part.path)} turns all hooks off, so ours will not run.")
+
+
+def _our_hooks(file: JsonFile, client: Client, text: str) -> Iterator[tuple[Route, str]]:
+    """Where each one is, with its command. A group that holds nothing else counts as part of it."""
+
+    def command(item: object) -> str:
+        found = item.get("command") or item.get("bash") if isinstance(item, dict) else None
+        return (
+            found
+            if isinstance(found, str) and re.fullmatch(rf"amem hook {client.name} \w+( \|\| exit 0)?", found)
+            else ""
+        )
+
+    events = file.value(text, "hooks")
+    for event, items in events.items() if isinstance(events, dict) else ():
+        for place, item in enumerate(items if isinstance(items, list) else ()):
+            group = item["hooks"] if isinstance(item, dict) and isinstance(item.get("hooks"), list) else [item]
+            for inner, hook in enumerate(group):
+                if line := command(hook):
+                    yield ["hooks", event, place, *(("hooks", inner) if len(group) > 1 else ())], line
+
+
+def _without_hooks(file: JsonFile, client: Client, text: str) -> str | None:
+    if "amem hook" not in text:
+        return text
+    rest = text
+    while found := list(_our_hooks(file, client, rest)):
+        rest = jsonc_edit.removed(rest, found[-1][0])
+    return text if rest == text else file.unless_empty(rest)
+
+
+def server_part(edits: Edits, client: Client) -> Part | None:
+    if not (path := place_in(edits, client.mcp)):
+        return None
+    if path.endswith(".toml"):
+        return Part("mcp", path, partial(_without_server_table, edits.shown(path)))
+    return Part("mcp", path, partial(_without_server, JsonFile(edits, client, client.mcp)))
+
+
+def plan_server(edits: Edits, client: Client) -> None:
+    if not (part := server_part(edits, client)):
+        edits.workspace.warn(f"Register `amem mcp` with {client.title} by hand: amem does not know where it goes.")
+        return
+    if not edits.may_write(part.path):
+        return
+    text, name = edits.read(part.path) or "", edits.shown(part.path)
+    if part.path.endswith(".toml"):
+        server = _toml_server(text, name) or _SERVER
+        if _toml_server(text, name) is None:
+            edits.put(part, _with_server_table(text, name))
+    else:
+        file = JsonFile(edits, client, client.mcp)
+        text = file.with_container(text, ["mcpServers"], {})
+        servers = file.value(text, "mcpServers")
+        server = servers.get("amem", _SERVER)
+        if "amem" not in servers:
+            edits.put(part, jsonc_edit.appended(text, ["mcpServers"], "amem", _SERVER))
+    if server != _SERVER:
+        edits.workspace.warn(f"{name} has its own MCP server named amem, which is left as it is.")
+
+
+def _without_server(file: JsonFile, text: str) -> str | None:
+    if '"amem"' not in text or file.value(text, "mcpServers", "amem") != _SERVER:
+        return text
+    return file.unless_empty(jsonc_edit.removed(text, ["mcpServers", "amem"]))
+
+
+def _toml_server(text: str, name: str) -> object:
+    try:
+        servers = tomllib.loads(plain(text)).get("mcp_servers")
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise AmemError(f"{name} is not valid TOML: {error}.", _HINT) from None
+    return servers.get("amem") if isinstance(servers, dict) else None
+
+
+def _with_server_table(text: str, name: str) -> str:
+    gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+    text += (gap + _SERVER_TABLE).replace("\n", newline_of(text))
+    try:
+        is_added = _toml_server(text, name) == _SERVER
+    except AmemError:
+        is_added = False
+    if not is_added:
+        raise AmemError(
+            f"In {name}, mcp_servers cannot take another table.", "Write each server as [mcp_servers.NAME]."
+        )
+    return text
+
+
+def _without_server_table(name: str, text: str) -> str | None:
+    if "[mcp_servers.amem]" not in text or _toml_server(text, name) != _SERVER:
+        return text
+    table = r"\r?\n".join(map(re.escape, _SERVER_TABLE.splitlines()))
+    return re.sub(rf"(?m)(?:^\r?\n)?^{table}(?:\r?\n|\Z)", "", text, count=1) or None

@@ -1,0 +1,167 @@
+"""`install` and `uninstall`: the skill, slash commands, rule blocks, hooks and MCP server of each agent."""
+
+import shutil
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from agent_mem.clients import NAMES
+from agent_mem.clients.client import Client
+from agent_mem.errors import AmemError
+from agent_mem.ops.install import client_settings, graphiti_mcp_entry, rules, select_clients
+from agent_mem.ops.install.assets import command_assets, plan_assets, skill_assets
+from agent_mem.ops.install.edits import Edits, FileChange, Part
+from agent_mem.ops.setup.create_store import make_store
+from agent_mem.store.recognition import is_store
+from agent_mem.workspace.workspace import Workspace
+
+
+class Installed(NamedTuple):
+    clients: list[str]
+    changes: list[FileChange]
+    made_store: bool
+    # What the user still has to do in each agent.
+    approvals: list[str]
+    dry_run: bool
+
+
+class Uninstalled(NamedTuple):
+    changes: list[FileChange]
+    # Files with a part of ours that was there before `install`.
+    kept: list[str]
+    dry_run: bool
+
+
+def install(
+    workspace: Workspace,
+    clients: Sequence[str] = (),
+    *,
+    globally: bool = False,
+    mcp: bool = False,
+    force: bool = False,
+    dry_run: bool = False,
+) -> Installed:
+    """Set up `clients` (names, or "all"), by default those found. `force` replaces edited skill and command files."""
+    chosen = select_clients.named_clients(clients) or _clients_found(workspace, globally)
+    needs_store = not globally and not is_store(workspace.store.root)
+
+    graph_url = _graph_url(workspace) if mcp and not globally else ""
+
+    def planned() -> Edits:
+        edits = Edits(workspace, in_home=globally)
+        before = _parts_present(edits)
+        for client in chosen:
+            client_settings.plan_hooks(edits, client)
+            if mcp:
+                client_settings.plan_server(edits, client)
+            if graph_url:
+                graphiti_mcp_entry.plan_server(edits, client, graph_url)
+        plan_assets(edits, skill_assets(edits, chosen) + command_assets(edits, chosen), force=force)
+        if not globally:
+            rules.plan_rules(edits, chosen)
+        for key in _parts_present(edits):
+            edits.ledger.added[key] = key not in before or edits.ledger.added.get(key, False)
+        return edits
+
+    if needs_store and not dry_run:
+        # Whatever would be refused is refused before there is a store.
+        planned()
+        make_store(workspace)
+    with _lock(workspace, globally or dry_run):
+        changes = planned().finish(dry_run=dry_run)
+    if not shutil.which("amem"):
+        workspace.warn("`amem` is not on PATH, so the hooks will do nothing. Install it with pipx or `uv tool`.")
+    if mcp and not find_spec("mcp"):
+        workspace.warn('`amem mcp` needs the mcp extra. In amem\'s clone: pip install ".[mcp]"')
+    approvals = [f"{client.title}: {client.approval}" for client in chosen if client.approval]
+    return Installed([client.name for client in chosen], changes, needs_store, approvals, dry_run)
+
+
+def uninstall(
+    workspace: Workspace,
+    clients: Sequence[str] = (),
+    *,
+    globally: bool = False,
+    everything: bool = False,
+    dry_run: bool = False,
+) -> Uninstalled:
+    """Take back `install`, by default for every client. `everything` also takes what `init` and `sync` put there."""
+    chosen = select_clients.named_clients(clients) or select_clients.every_client()
+    with _lock(workspace, globally or dry_run):
+        edits = Edits(workspace, in_home=globally)
+        staying = [
+            client for client in select_clients.every_client() if client not in chosen and _is_set_up(edits, client)
+        ]
+        shared = {edits.key(part) for part in _parts(edits, staying)}
+        kept = []
+
+        def goes(part: Part) -> bool:
+            if edits.key(part) in shared:
+                return False
+            # Hooks always go, even those that a teammate committed: they are what makes amem run.
+            stays = edits.ledger.added.get(edits.key(part)) is False and part.kind != "hooks" and not everything
+            if stays and _is_present(edits, part):
+                kept.append(edits.shown(part.path))
+            return not stays
+
+        for part in filter(goes, _parts(edits, chosen)):
+            if part.kind == "file" and not _is_present(edits, part):
+                if edits.ledger.written.pop(edits.key(part), None) and edits.exists(part.path):
+                    workspace.warn(f"Kept {edits.shown(part.path)}, which was edited.")
+                edits.ledger.added.pop(edits.key(part), None)
+            elif part.kind != "block":
+                edits.take(part)
+        if not globally:
+            rules.remove_rules(edits, [target for target in rules.targets_of(chosen) if goes(target.part)])
+        return Uninstalled(edits.finish(dry_run=dry_run), list(dict.fromkeys(kept)), dry_run)
+
+
+def _clients_found(workspace: Workspace, globally: bool) -> list[Client]:
+    in_project = [] if globally else select_clients.clients_in_project(workspace.store.project)
+    if found := in_project or select_clients.clients_in_home():
+        return found
+    raise AmemError("No coding agent was found.", f"Name yours: {', '.join(f'--{name}' for name in NAMES)} or --all.")
+
+
+def _graph_url(workspace: Workspace) -> str:
+    if not workspace.config.uses_graph:
+        return ""
+    from agent_mem.ops.graph.backend import require_backend
+
+    try:
+        return require_backend(workspace).url
+    except AmemError as error:
+        workspace.warn(f"The graph's server is not registered: {error} {error.hint}")
+        return ""
+
+
+def _lock(workspace: Workspace, is_needless: bool) -> AbstractContextManager[None]:
+    return nullcontext() if is_needless or not is_store(workspace.store.root) else workspace.locked()
+
+
+def _parts(edits: Edits, clients: Sequence[Client]) -> list[Part]:
+    """In the order for taking them out: a server may have been added to the file after the hooks."""
+    finders = (graphiti_mcp_entry.server_part, client_settings.server_part, client_settings.hook_part)
+    return [
+        *(part for client in clients for finder in finders if (part := finder(edits, client))),
+        *(asset.part for asset in skill_assets(edits, clients) + command_assets(edits, clients)),
+        *(target.part for target in rules.targets_of(clients) if not edits.in_home),
+    ]
+
+
+def _is_present(edits: Edits, part: Part) -> bool:
+    """A file that cannot be read is no obstacle while it is not to be changed."""
+    with suppress(AmemError, OSError):
+        return edits.has(part)
+    return False
+
+
+def _parts_present(edits: Edits) -> list[str]:
+    return [edits.key(part) for part in _parts(edits, select_clients.every_client()) if _is_present(edits, part)]
+
+
+def _is_set_up(edits: Edits, client: Client) -> bool:
+    hooks = client_settings.hook_part(edits, client)
+    parts = [hooks] if hooks else [target.part for target in rules.targets_of([client])]
+    return any(_is_present(edits, part) for part in parts)

@@ -1,0 +1,192 @@
+"""Our blocks in rule files: which files get one, and which of them need the content in full."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from agent_mem.clients.client import AGENTS_MD, Client, RuleFile
+from agent_mem.errors import AmemError
+from agent_mem.index.scope import LIVE, Scope, select
+from agent_mem.model.agent_files import rule_text
+from agent_mem.model.agent_files.managed_block import BEGIN, END, find_block, with_block, without_block
+from agent_mem.model.agent_files.npm_rules import without_generated, without_generated_rule
+from agent_mem.model.agent_files.rule_text import IMPORT_LINE, imports_agents_md
+from agent_mem.model.encoding import plain
+from agent_mem.model.locations import MAIN
+from agent_mem.model.markdown.front_matter import without_front_matter
+from agent_mem.model.secrets.redaction import redact
+from agent_mem.ops.install.edits import Edits, Part
+from agent_mem.ops.install.select_clients import every_client
+from agent_mem.store.recognition import is_store
+from agent_mem.workspace.pinned import pinned_files
+from agent_mem.workspace.workspace import Workspace
+
+# A block is sent with every request. Beside a user's text that fills the agent's limit, it still gets the least.
+_MOST_BYTES, _LEAST_BYTES = 16_000, 4_000
+_FRAME_BYTES = len(BEGIN + END + IMPORT_LINE) + 20
+# More than could ever fit.
+_MOST_ENTRIES = 700
+
+
+class Target(NamedTuple):
+    client: Client
+    file: RuleFile
+
+    @property
+    def part(self) -> Part:
+        return Part("block", self.file.path, self._strip)
+
+    def _strip(self, text: str) -> str | None:
+        rest = without_block(text, self.file.path)
+        return None if rest != text and plain(rest) == self.file.header else rest
+
+
+def targets_of(clients: Sequence[Client]) -> list[Target]:
+    """Each before those that may point to it."""
+    targets = (Target(client, file) for client in clients for file in client.rules.files)
+    return sorted(targets, key=lambda target: target.file.path != AGENTS_MD)
+
+
+def wanted_targets(edits: Edits, clients: Sequence[Client]) -> list[Target]:
+    return [
+        Target(client, file)
+        for client, file in targets_of(clients)
+        if _is_due(edits, file)
+        if edits.may_write(file.path)
+    ]
+
+
+def _is_due(edits: Edits, file: RuleFile) -> bool:
+    if file.unless and edits.exists(file.unless):
+        # The npm tool wrote both, and its copy would go stale.
+        with suppress(AmemError):
+            text = edits.read(file.path) or ""
+            return without_generated(text) != text
+        return False
+    return not file.where or edits.exists(file.where)
+
+
+def _existing_targets(edits: Edits) -> list[Target]:
+    found = []
+    for target in targets_of(every_client()):
+        try:
+            found += [target] * edits.has(target.part)
+        except AmemError as error:
+            edits.workspace.warn(f"{error} {error.hint} It is left alone.")
+    return found
+
+
+def can_take_rules(edits: Edits, client: Client) -> bool:
+    """For a caller that goes on where `sync` would refuse."""
+    try:
+        for target in wanted_targets(edits, [client]):
+            find_block(edits.read(target.file.path) or "", target.file.path)
+    except AmemError as error:
+        edits.workspace.warn(f"{error} {error.hint} It is left alone.")
+        return False
+    return True
+
+
+def plan_rules(edits: Edits, clients: Sequence[Client] = ()) -> None:
+    """Give these clients their blocks. Those that exist are brought up to date too, since one may point to another."""
+    wanted = wanted_targets(edits, clients)
+    chosen = {target.file.path for target in (*wanted, *_existing_targets(edits))}
+    if not chosen:
+        return
+    content = _content(edits.workspace)
+    # Whether each file done so far has the content in full.
+    is_full: dict[str, bool] = {}
+    for target in targets_of(every_client()):
+        file = target.file
+        if file.path not in chosen or edits.real(file.path) in is_full:
+            continue
+        text = edits.read(file.path)
+        if text and target in wanted and not edits.has(target.part) and (rest := without_generated(text)) != text:
+            edits.keep_copy(file.path)
+            text = rest
+        text = text or file.header
+        body = _body(edits, target, text, content, is_full)
+        is_full[edits.real(file.path)] = rule_text.is_full(body)
+        text = with_block(text, body, file.path, on_top=bool(file.limit))
+        edits.put(target.part, text)
+        if file.limit and len(text.encode()) > file.limit:
+            edits.workspace.warn(f"{file.path} is over {file.limit} bytes. {target.client.title} drops the rest.")
+    for client in clients:
+        _take_over_rule_folder(edits, client)
+
+
+def _body(edits: Edits, target: Target, text: str, content: rule_text.Content, is_full: dict[str, bool]) -> str:
+    rules, file = target.client.rules, target.file
+    own_text = without_block(text, file.path)
+    sources = [*rules.also_reads, *(other.path for other in rules.files if not file.is_override)]
+    lines = []
+    if rules.has_imports and edits.exists(AGENTS_MD) and edits.real(AGENTS_MD) != edits.real(file.path):
+        if imports_agents_md(own_text):
+            sources.append(AGENTS_MD)
+        elif _should_import(edits, target, text, is_full.get(edits.real(AGENTS_MD), False)):
+            sources.append(AGENTS_MD)
+            lines.append(IMPORT_LINE)
+    if source := next((path for path in sources if is_full.get(edits.real(path))), None):
+        return "\n\n".join((*lines, rule_text.pointer(source)))
+    room = file.limit - len(own_text.encode()) - _FRAME_BYTES if file.limit else _MOST_BYTES
+    fitted = rule_text.fitted(content, max(_LEAST_BYTES, min(_MOST_BYTES, room)))
+    if fitted.left_out:
+        edits.workspace.warn(f"{file.path} has no room for {'; '.join(fitted.left_out)}.")
+    # Rule files are committed, and a hand edit of the store has passed no check for secrets.
+    return "\n\n".join((*lines, redact(fitted.text).text))
+
+
+def _should_import(edits: Edits, target: Target, text: str, has_content: bool) -> bool:
+    """Not where a person keeps both files: they chose which agent reads which."""
+    path = target.file.path
+    block = find_block(text, path)
+    is_all_ours = not plain(without_block(text, path)).strip()
+    if target.client.rules.hides_agents_md and (is_all_ours or (block and imports_agents_md(block.body))):
+        return True
+    return has_content and (is_all_ours or not without_block(edits.read(AGENTS_MD) or "", AGENTS_MD).strip())
+
+
+def _content(workspace: Workspace) -> rule_text.Content:
+    if not is_store(workspace.store.root):
+        return rule_text.Content()
+    groups = []
+    for level in (0, 1):
+        condition = f"importance < 2 AND importance = {level} AND NOT +path BETWEEN 'system/' AND 'system0'"
+        entries = [row.entry for row in select(workspace.index, Scope(MAIN, LIVE), condition, newest=_MOST_ENTRIES)]
+        # Not by their place in the index, which differs between machines.
+        entries.sort(key=lambda entry: (-entry.created, entry.id))
+        groups.append([entry for entry in entries if not entry.done])
+    return rule_text.Content(pinned_files(workspace), *groups)
+
+
+def _take_over_rule_folder(edits: Edits, client: Client) -> None:
+    """The npm tool wrote a rule for each pinned file."""
+    folder, store = client.rules.folder, edits.workspace.store
+
+    def source_text(path: str) -> str:
+        with suppress(AmemError):
+            return without_front_matter(store.text(store.checked(path))).strip()
+        return ""
+
+    absolute = os.path.join(edits.root, folder)
+    for name in sorted(os.listdir(absolute)) if folder and os.path.isdir(absolute) else ():
+        path = f"{folder}/{name}"
+        if name.startswith("amem-") and not edits.leads_outside(path):
+            with suppress(AmemError):
+                text = edits.read(path) or ""
+                if (rest := without_generated_rule(text, source_text)) != text:
+                    edits.keep_copy(path)
+                    edits.put(Part("npm", path, lambda text: text), rest)
+
+
+def remove_rules(edits: Edits, targets: Sequence[Target]) -> None:
+    for target in targets:
+        edits.take(target.part)
+        if folder := target.client.rules.folder:
+            for key in edits.ledger.repairs_under(f"npm:{folder}/"):
+                path = key.removeprefix("npm:")
+                edits.write(path, edits.ledger.original(key, edits.read(path)))
+    # A block that pointed to one of these now needs the content itself.
+    if targets and is_store(edits.workspace.store.root):
+        plan_rules(edits)

@@ -1,1 +1,0 @@
-"""Putting amem into the files of coding agents, and taking it out again."""

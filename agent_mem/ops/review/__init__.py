@@ -1,0 +1,1 @@
+"""Checking memory: the review page, `verify` and `reflect`."""

@@ -1,0 +1,1 @@
+"""`reflect`: gathering what changed, and saving the conclusions."""

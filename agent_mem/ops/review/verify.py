@@ -1,0 +1,67 @@
+"""Which entries cite code that has changed or gone, and confirming that one of them still holds."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.index.scope import LIVE, Scope, count, select
+from agent_mem.workspace.code_refs import RefChecker
+from agent_mem.workspace.lookup import find_row
+from agent_mem.workspace.records import Record, RefStatus, record_of
+from agent_mem.workspace.workspace import Workspace
+
+
+class Accepted(NamedTuple):
+    id: str
+    # What it cites now.
+    refs: list[RefStatus]
+    dropped: list[RefStatus]
+
+
+class Verification(NamedTuple):
+    # The entries whose code is not fresh.
+    results: list[Record]
+    total: int
+    # How many live entries cite code.
+    checked: int
+    accepted: list[Accepted] | None = None
+    commit: str | None = None
+
+
+def verify(workspace: Workspace, *, accept: str | Iterable[str] = ()) -> Verification:
+    """Check the live entries against the code, after confirming those whose ids are in `accept`."""
+    ids = [accept] if isinstance(accept, str) else list(accept)
+    accepted, commit = _accept(workspace, ids) if ids else (None, None)
+    results = entries_with_changed_code(workspace)
+    checked = count(workspace.index, Scope(workspace.branch, LIVE), "has_refs")
+    return Verification(results, len(results), checked, accepted, commit)
+
+
+def entries_with_changed_code(workspace: Workspace) -> list[Record]:
+    """The live entries of the branch in force with a ref that is changed or missing, oldest first."""
+    rows = select(workspace.index, Scope(workspace.branch, LIVE), "has_refs")
+    checker = RefChecker(workspace)
+    # In order of path, so that each file is read once however many there are.
+    refs = sorted({ref for row in rows for ref in row.entry.refs})
+    doubtful = {ref for ref in refs if checker.status(ref).status != "fresh"}
+    return [record_of(row, checker.statuses(row.entry)) for row in rows if not doubtful.isdisjoint(row.entry.refs)]
+
+
+def _accept(workspace: Workspace, ids: list[str]) -> tuple[list[Accepted], str | None]:
+    from agent_mem.workspace.transaction import changing
+
+    checker = RefChecker(workspace)
+    accepted = []
+    with changing(workspace, "verify") as change:
+        entries = {entry.id: entry for entry in (find_row(workspace, given).entry for given in ids)}
+        for entry in entries.values():
+            if entry.state in ("forgotten", "superseded"):
+                raise AmemError(f"{entry.id} is {entry.state}.", f"`amem restore {entry.id}` brings it back first.")
+            renewed = {ref: checker.renewed(ref) for ref in entry.refs}
+            confirmed = entry.changed(workspace.now, refs=tuple(dict.fromkeys(filter(None, renewed.values()))))
+            if confirmed != entry:
+                change.put(confirmed)
+            dropped = [checker.status(ref) for ref, new in renewed.items() if not new]
+            accepted.append(Accepted(entry.id, checker.statuses(confirmed), dropped))
+        change.subject = f"verify: accept {' '.join(entries)}"
+    return accepted, change.commit or None

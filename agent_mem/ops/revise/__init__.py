@@ -1,0 +1,1 @@
+"""Changing, retiring and restoring what is saved."""

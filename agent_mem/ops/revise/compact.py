@@ -1,0 +1,99 @@
+"""`compact`: moving old entries out of the way. They can still be searched and restored."""
+
+from typing import NamedTuple
+
+from agent_mem.index.scope import LIVE, Scope, select
+from agent_mem.index.tallies import entries_by_home
+from agent_mem.model import times
+from agent_mem.model.entry import WORDING, Entry
+from agent_mem.model.locations import MAIN, archive_path, layer_folder, place_of
+from agent_mem.workspace.overview import reflection_paths
+from agent_mem.workspace.transaction import Change, changing, checkpoint_before
+from agent_mem.workspace.workspace import Workspace
+
+
+class FileCompacted(NamedTuple):
+    path: str
+    kept: int
+    archived: int
+
+
+class Compacted(NamedTuple):
+    files: list[FileCompacted]
+    pinned: list[str]
+    reflections: list[str]
+    # Of all but the archive.
+    bytes_before: int
+    bytes_after: int
+    archive: str
+    hard: bool
+    dry_run: bool
+    commit: str | None
+
+
+def compact(workspace: Workspace, *, hard: bool = False, dry_run: bool = False) -> Compacted:
+    """Archive entries older than `compact.retain_days`, but for critical and high ones and open tasks.
+
+    With `hard`, every entry of memory/ goes.
+    """
+    if not dry_run:
+        checkpoint_before(workspace, "compact")
+    with changing(workspace, "compact", dry_run=dry_run) as change:
+        change.keeps_file_rules = False
+        totals = entries_by_home(workspace.index, workspace.branch)
+        pinned = [path for path in workspace.index.files if path.startswith("system/")]
+        archived = archive_entries(change, "1" if hard else "importance > 1 AND NOT is_open", any_age=hard)
+        reflections = reflection_paths(workspace)[: None if hard else -1] if workspace.branch == MAIN else []
+        for path in reflections:
+            _archive_reflection(change, path)
+        change.subject = f"compact{' --hard' * hard}: archived {sum(archived.values()) + len(reflections)} items"
+        before = {path: stat.st_size for path, stat in workspace.store.scan().items()}
+    after = before | {path: len(data or b"") for path, data in change.files.items()}
+    return Compacted(
+        files=[
+            FileCompacted(home, total - archived.get(home, 0), archived.get(home, 0))
+            for home, total in totals.items()
+            if home.startswith("memory/")
+        ],
+        pinned=pinned,
+        reflections=reflections,
+        bytes_before=_live_bytes(before),
+        bytes_after=_live_bytes(after),
+        archive=f"{layer_folder(workspace.branch)}archive/compact-{times.day(workspace.now)}/",
+        hard=hard,
+        dry_run=dry_run,
+        commit=change.commit or None,
+    )
+
+
+def archive_entries(change: Change, condition: str, *, any_age: bool = False) -> dict[str, int]:
+    """Those of memory/ that meet `condition` and are past the retention. Gives the number for each file."""
+    workspace = change.workspace
+    retention = workspace.config.number("compact.retain_days") * times.DAY
+    cutoff = 2**62 if any_age else workspace.now - retention
+    chosen = f"{condition} AND +created < ? AND +home LIKE 'memory/%'"
+    counts: dict[str, int] = {}
+    for row in select(workspace.index, Scope(workspace.branch, LIVE), chosen, cutoff):
+        if _last_written(row.entry) < cutoff and not workspace.index.files[row.path].read_only:
+            change.put(row.entry.changed(workspace.now, archived=workspace.now))
+            counts[row.entry.home] = counts.get(row.entry.home, 0) + 1
+    return counts
+
+
+def _last_written(entry: Entry) -> int:
+    """An entry that was reworded or got a note is as young as that."""
+    reworded = (stamp for name, stamp in entry.stamps if name in WORDING)
+    return max((entry.created, *reworded, *(note.time for note in entry.notes)))
+
+
+def _archive_reflection(change: Change, path: str) -> None:
+    draft = change.draft
+    target = archive_path(path, "archived", times.day(change.workspace.now))
+    while draft.exists(target):
+        target = target.removesuffix(".md") + "-again.md"
+    draft.write(target, draft.read(path))
+    draft.write(path, None)
+
+
+def _live_bytes(sizes: dict[str, int]) -> int:
+    return sum(size for path, size in sizes.items() if place_of(path).state == "live" and path[:8] != "archive/")

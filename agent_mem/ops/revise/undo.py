@@ -1,0 +1,152 @@
+"""`undo`: reversing one operation with newly stamped values, so that it merges like any other change."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.model.entry import Entry, differences
+from agent_mem.model.locations import MAIN, PURGED, layer_folder, place_of
+from agent_mem.model.markdown.draft import Files
+from agent_mem.model.merge.entry_diff import Difference, Version, compare
+from agent_mem.model.merge.file_merge import merge_file
+from agent_mem.model.merge.join import join
+from agent_mem.store.history.repository import History, Revision
+from agent_mem.store.local.sharing_state import sharing_state
+from agent_mem.workspace.lookup import entry_in
+from agent_mem.workspace.transaction import CHECKPOINT, Change, changing
+from agent_mem.workspace.workspace import Workspace
+
+# These only add or only record, or are not this user's own doing. `undo COMMIT` still takes most of them.
+_PASSED_OVER = (None, CHECKPOINT, "commit", "init", "branch", "spawn", "pull", "purge", "undo")
+
+
+class Undone(NamedTuple):
+    # None when there was nothing to undo.
+    undone: str | None
+    message: str
+    entries: int
+    # Entries with a later change to the same field, which stays.
+    kept: list[str]
+    commit: str | None
+
+
+def undo(workspace: Workspace, commit: str | None = None) -> Undone:
+    """Reverse an operation from the log, by default this branch's newest that is not yet undone."""
+    with changing(workspace, "undo") as change, History(workspace.store) as history:
+        revision = (
+            _named(history, commit)
+            if commit is not None
+            else _newest(history, workspace.branch, sharing_state(workspace.store).cloned_at)
+        )
+        if not revision:
+            return Undone(None, "", 0, [], None)
+        change.keeps_file_rules = False
+        change.subject = f"undo: {revision.subject}"
+        change.trailers["Undoes"] = revision.commit
+        kept = _Reversal(change, history, revision).apply()
+    return Undone(revision.commit, revision.subject, len(change.draft.placed) - len(kept), kept, change.commit or None)
+
+
+def _newest(history: History, branch: str, cloned_at: str) -> Revision | None:
+    undone = set()
+    for revision in history.own_line():
+        trailers = revision.trailers
+        if revision.commit == cloned_at:
+            break
+        if revision.commit in undone:
+            continue
+        undone.add(trailers.get("undoes"))
+        if trailers.get("operation") not in _PASSED_OVER and trailers.get("branch") == branch:
+            return revision
+    return None
+
+
+def _named(history: History, given: str) -> Revision:
+    revisions = history.ancestry(history.head())
+    found = [revision for revision in revisions if given and revision.commit.startswith(given.lower())]
+    if len(found) != 1:
+        listing = "".join(f"\n  {item.commit[:10]} {item.subject[:70]}" for item in (found or revisions)[:5])
+        cause = "is ambiguous" if found else "was not found"
+        raise AmemError(f'The commit "{given[:50]}" {cause}.', f"`amem log` lists them:{listing}")
+    if not found[0].parents or found[0].trailers.get("operation") == "purge":
+        raise AmemError(f"{found[0].commit[:7]} ({found[0].subject[:70]}) cannot be undone.", "Pick a later commit.")
+    return found[0]
+
+
+class _Reversal:
+    def __init__(self, change: Change, history: History, revision: Revision) -> None:
+        self.change, self.history, self.revision = change, history, revision
+        self.workspace = change.workspace
+
+    def apply(self) -> list[str]:
+        draft = self.change.draft
+        blobs = {path: pair for path, pair in self.history.changes(self.revision).items() if path != PURGED}
+        self._move_back(blobs)
+        before: Files = {path: self.history.blob(old) for path, (old, _) in blobs.items()}
+        after: Files = {path: self.history.blob(new) for path, (_, new) in blobs.items()}
+        for path in blobs:
+            draft.write(path, merge_file(path, after[path], draft.read(path), before[path]).content)
+        old, new = Version(before), Version(after)
+        purged, kept = draft.purged_ids(), []
+        for difference in compare(old, new):
+            layer, was, became = difference
+            entry = was or became
+            assert entry
+            key = (layer, entry.id)
+            found_in = {*old.paths(key), *new.paths(key), *self.workspace.index.paths_of(*key)}
+            if entry.id in purged:
+                draft.remove(entry.id, found_in)
+                continue
+            current = entry_in(self.workspace, layer, entry.id) or entry
+            reverted, is_whole = self._reverted(difference, current)
+            draft.put(reverted, layer, found_in)
+            kept += [entry.id] * (not is_whole)
+            self._keep_on_merged_branch(current, reverted)
+        for path in blobs:
+            if before[path] is None and draft.exists(path) and place_of(path).holds_entries:
+                draft.write(path, None if draft.document(path).is_bare() else draft.read(path))
+        return kept
+
+    def _move_back(self, blobs: dict[str, tuple[str | None, str | None]]) -> None:
+        """Files that went unchanged from one layer to another, as those of a deleted branch do."""
+        draft = self.change.draft
+        arrived = {(new, place_of(path).home): path for path, (old, new) in blobs.items() if not old}
+        for path, (old, new) in list(blobs.items()):
+            target = arrived.get((old, place_of(path).home))
+            if not new and target in blobs and target and place_of(target).layer != place_of(path).layer:
+                if draft.exists(target) and not draft.exists(path):
+                    draft.write(path, draft.read(target))
+                    draft.write(target, None)
+                del blobs[path], blobs[target]
+
+    @cached_property
+    def _main_before(self) -> Version:
+        files = self.history.files(self.revision.parents[0])
+        return Version({path: self.history.blob(blob) for path, blob in files.items() if place_of(path).layer == MAIN})
+
+    def _reverted(self, difference: Difference, current: Entry) -> tuple[Entry, bool]:
+        """Tells too whether all of the operation's change could be taken back."""
+        layer, was, became = difference
+        now = self.workspace.now
+        if not became:
+            return current, True
+        if layer != MAIN and (inherited := self._main_before.entry((MAIN, became.id))):
+            was = join(was, inherited) if was else inherited
+        if not was:
+            if current.wording != became.wording or current.notes != became.notes:
+                return current, False
+            return current.changed(now, forgotten=current.forgotten or now), True
+        changed = differences(was, became)
+        values = {name: getattr(was, name) for name, value in changed.items() if getattr(current, name) == value}
+        if added := {note.time for note in became.notes} - {note.time for note in was.notes}:
+            values["withdrawn"] = tuple(sorted({*values.get("withdrawn", current.withdrawn), *added}))
+        reverted = current.changed(now, **values)
+        return reverted, all(getattr(reverted, name) == getattr(was, name) for name in changed if name != "withdrawn")
+
+    def _keep_on_merged_branch(self, current: Entry, reverted: Entry) -> None:
+        """Undoing a merge takes nothing from the branch, which can be merged again."""
+        branch = self.revision.trailers.get("merged")
+        index = self.workspace.index
+        if branch and index.paths_of(branch, current.id) and self.workspace.store.scan(layer_folder(branch)):
+            seen = entry_in(self.workspace, branch, current.id) or current
+            self.change.put(reverted.changed(self.workspace.now, **differences(reverted, seen)), branch)

@@ -1,0 +1,1 @@
+"""Adding entries and files, and committing them."""

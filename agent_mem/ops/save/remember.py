@@ -1,0 +1,141 @@
+"""`remember` and `lesson`."""
+
+import json
+import posixpath
+from collections.abc import Iterable
+from typing import Any
+
+from agent_mem.errors import AmemError
+from agent_mem.model import limits
+from agent_mem.model.entry import KINDS, Entry
+from agent_mem.model.locations import KIND_FILES, MAIN, ROADMAP, category_of, place_of
+from agent_mem.model.paths import is_hidden
+from agent_mem.model.text.here_document import with_text
+from agent_mem.model.text.infer_kind import kind_from_wording
+from agent_mem.model.times import parse_moment
+from agent_mem.search.similar import resembling
+from agent_mem.workspace.append import save
+from agent_mem.workspace.code_refs import refs_for
+from agent_mem.workspace.lookup import records
+from agent_mem.workspace.records import Record
+from agent_mem.workspace.validation import (
+    Tags,
+    choice,
+    entry_text,
+    importance_level,
+    one_line,
+    refuse_secret_name,
+    tag_list,
+)
+from agent_mem.workspace.workspace import Workspace
+
+
+def remember(
+    workspace: Workspace,
+    text: str | dict[str, Any],
+    *,
+    kind: str | None = None,
+    tags: Tags = (),
+    importance: str = "normal",
+    title: str = "",
+    file: str | None = None,
+    refs: Iterable[str] = (),
+    supersedes: str | None = None,
+    valid_from: str | None = None,
+) -> Record:
+    """Save a fact. Without `kind` it is a plain note, whose wording gives its kind.
+
+    A ref is `PATH` or `PATH:FIRST-LAST`. The result's `similar` has live entries that closely resemble it.
+    """
+    text = entry_text(workspace, text if isinstance(text, str) else json.dumps(text, ensure_ascii=False))
+    kind = kind and choice("kind", kind, KINDS)
+    category = category_of(kind)
+    entry = Entry(
+        id="",
+        created=0,
+        text=text,
+        title=one_line(workspace, title, "title"),
+        kind=kind or kind_from_wording(text),
+        tags=tag_list(workspace, tags),
+        importance=importance_level(importance),
+        home=KIND_FILES[category] if file is None else entry_home(workspace, file),
+        valid_from=0 if valid_from is None else parse_moment(valid_from),
+    )
+    return _keep(workspace, entry, refs, supersedes, f"auto: remember {category}")
+
+
+def lesson(
+    workspace: Workspace,
+    text: str = "",
+    *,
+    problem: str | None = None,
+    resolution: str | None = None,
+    tags: Tags = (),
+    importance: str = "normal",
+    refs: Iterable[str] = (),
+    supersedes: str | None = None,
+) -> Record:
+    """Save a problem with what solved it. `text` is "problem -> resolution", or else the title."""
+    text = entry_text(workspace, text, required=False)
+    title = text
+    if problem is None and resolution is None:
+        problem, resolution = split_lesson(text)
+        title = f"{problem} — {resolution}"
+        if " -> " in resolution or " → " in resolution:
+            workspace.warn(
+                "The lesson was split at the first of its arrows. --problem and --resolution split it elsewhere."
+            )
+    problem, resolution = (
+        entry_text(workspace, part or "", name, required=False)
+        for name, part in (("problem", problem), ("resolution", resolution))
+    )
+    if not problem or not resolution:
+        raise AmemError(
+            "A lesson needs both a problem and a resolution.",
+            f"Usage: give both --problem and --resolution, or:\n{with_text('amem lesson -', 'PROBLEM -> RESOLUTION')}",
+        )
+    limits.check_size("The lesson", len((problem + resolution).encode()), limits.ENTRY_BYTES)
+    entry = Entry(
+        id="",
+        created=0,
+        title=" ".join((title or problem).split()),
+        problem=problem,
+        resolution=resolution,
+        kind="lesson",
+        tags=tag_list(workspace, tags),
+        importance=importance_level(importance),
+        home=KIND_FILES["lesson"],
+    )
+    return _keep(workspace, entry, refs, supersedes, "auto: lesson learned")
+
+
+def _keep(workspace: Workspace, entry: Entry, refs: Iterable[str], supersedes: str | None, subject: str) -> Record:
+    entry = entry._replace(refs=refs_for(workspace, refs, entry.wording))
+    if supersedes is not None:
+        from agent_mem.ops.save.supersede import supersede
+
+        return supersede(workspace, supersedes, entry)
+    record = save(workspace, entry, subject)
+    if record.duplicate:
+        return record
+    similar = workspace.read_index(lambda: resembling(workspace.index, workspace.branch, entry._replace(id=record.id)))
+    return record._replace(similar=records(workspace, similar))
+
+
+def split_lesson(text: str) -> tuple[str, str]:
+    """At the first arrow. One with spaces around it wins, since code has `p->next`."""
+    arrow = next((arrow for arrow in (" -> ", "->", "→") if arrow in text), "->")
+    problem, _, resolution = text.partition(arrow)
+    return problem.strip(), resolution.strip()
+
+
+def entry_home(workspace: Workspace, file: str) -> str:
+    home = refuse_secret_name(workspace.store.checked(file), "file's name")
+    if not posixpath.splitext(home)[1] and not home.endswith("."):
+        home = workspace.store.writable(home) + ".md"
+    if "/" not in home and home != ROADMAP and not workspace.store.exists(home):
+        home = f"memory/{home}"
+    place = place_of(home)
+    if place != (MAIN, home, "live", "") or not place.holds_entries or is_hidden(home) or home[:9] == "branches/":
+        raise AmemError(f"Invalid path {file!r}: entries cannot go there.", "Name a .md file, such as memory/api.md.")
+    return home

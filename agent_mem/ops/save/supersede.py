@@ -1,0 +1,32 @@
+"""Saving an entry in place of an older one, which is retired but not deleted."""
+
+from agent_mem.errors import AmemError
+from agent_mem.model.entry import Entry
+from agent_mem.workspace.append import find_same, with_origin
+from agent_mem.workspace.lookup import find_row, record_by_id
+from agent_mem.workspace.records import Record
+from agent_mem.workspace.transaction import changing
+from agent_mem.workspace.workspace import Workspace
+
+
+def supersede(workspace: Workspace, old_id: str, entry: Entry) -> Record:
+    """Where the new text was saved already, as after `remember` named the older entry, that one takes over."""
+    with changing(workspace, "supersede") as change:
+        old, same, now = find_row(workspace, old_id).entry, find_same(workspace, entry), workspace.now
+        if same and same.entry.id == old.id:
+            raise AmemError(f"{old.id} has this very text, and cannot supersede itself.", "Give the new fact.")
+        if old.superseded and not (same and same.entry.id == old.superseded_by):
+            raise AmemError(
+                f"{old.id} is already superseded by {old.superseded_by}.", f"Use --supersedes {old.superseded_by}."
+            )
+        if same:
+            new = same.entry.changed(now, supersedes=old.id, valid_from=entry.valid_from or same.entry.valid_from)
+        else:
+            new = with_origin(workspace, entry)._replace(supersedes=old.id)
+        if not old.superseded:
+            change.subject = f"supersede: {old.id} by {new.id}"
+            change.put(new)
+            change.put(
+                old.changed(now, superseded=now, superseded_by=new.id, valid_until=new.valid_from or new.created)
+            )
+    return record_by_id(workspace, new.id)._replace(duplicate=bool(same), commit=change.commit or None)

@@ -1,0 +1,1 @@
+"""What happens at the start, during and at the end of an agent's session."""

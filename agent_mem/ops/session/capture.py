@@ -1,0 +1,73 @@
+"""Queueing what an agent did, and turning the queue into one summary for each session."""
+
+import os
+from zlib import crc32
+
+from agent_mem.clients.events import Event
+from agent_mem.index.hook_state import HookState
+from agent_mem.index.scope import ANY_STATE, Scope, select
+from agent_mem.model.secrets.redaction import masked
+from agent_mem.ops.session.activity import Activity, commands_in, edit_of, summary_of
+from agent_mem.store.local.append_log import has_logged_appends
+from agent_mem.workspace.workspace import Workspace
+
+SOURCE = "hooks"
+_SUBJECT_LENGTH = 100
+
+
+def in_project(workspace: Workspace, event: Event, paths: tuple[str, ...]) -> list[str]:
+    """Those of an event's paths that lie in the project, relative to its root."""
+    found = []
+    for path in paths[:50]:
+        if event.folder and path.startswith(os.path.join(event.folder, "")):
+            path = os.path.relpath(path, event.folder)
+        full, root = os.path.realpath(os.path.join(workspace.folder, path.replace("\0", ""))), workspace.store.project
+        if full.startswith(os.path.join(root, "")) and not full.startswith(os.path.join(workspace.store.root, "")):
+            found.append(full[len(root) :].replace(os.sep, "/").lstrip("/"))
+    return found
+
+
+def capture(workspace: Workspace, state: HookState, event: Event, delivery: str) -> None:
+    edits = filter(None, map(edit_of, in_project(workspace, event, event.edited)))
+    activities = [*edits, *commands_in(event.command, event.failed)]
+    if not activities or not workspace.config.flag("hooks.capture"):
+        return
+    redacted = [one._replace(subject=masked(one.subject)[:_SUBJECT_LENGTH]) for one in activities]
+    state.enqueue(event.session, f"{delivery} {crc32(event.output.encode())}", redacted)
+
+
+def end_turn(workspace: Workspace, state: HookState) -> None:
+    """Write the summaries, and commit all that is pending. A queue that cannot be written now waits for next time."""
+    from agent_mem.store.history.head import read_head
+    from agent_mem.store.history.head_cache import pending_paths
+
+    for session, last in state.unsummarised().items() if workspace.config.flag("hooks.capture") else ():
+        _save_summary(workspace, session, summary_of([Activity(*event) for event in state.events_of(session)]))
+        state.mark_summarised(session, last)
+    if has_logged_appends(workspace.store) or pending_paths(workspace.store, read_head(workspace.store)):
+        from agent_mem.workspace.transaction import CHECKPOINT, commit_pending
+
+        commit_pending(workspace, "auto: end of a turn", CHECKPOINT)
+    state.drop_old()
+    if workspace.config.flag("hooks.sync_rules"):
+        from agent_mem.ops.install.sync_rules import refresh_rules
+
+        refresh_rules(workspace)
+
+
+def _save_summary(workspace: Workspace, session: str, text: str) -> None:
+    from agent_mem.ops.session.end import session_entry
+    from agent_mem.workspace.append import append, with_origin
+    from agent_mem.workspace.transaction import changing
+
+    session = " ".join(masked(session).split())[:200] or "unnamed"
+    with workspace.locked():
+        rows = select(workspace.index, Scope(workspace.branch, ANY_STATE), "session != '' AND session = ?", session)
+        earlier = next((row.entry for row in rows if row.entry.source == SOURCE), None)
+        if not earlier:
+            entry = session_entry(workspace, text)._replace(session=session, source=SOURCE)
+            append(workspace, with_origin(workspace, entry))
+        elif earlier.text != text and not earlier.forgotten:
+            with changing(workspace, "checkpoint") as change:
+                change.subject = "auto: end of a turn"
+                change.put(earlier.changed(workspace.now, text=text, archived=0))

@@ -1,0 +1,1 @@
+"""Making a store and keeping it in order."""

@@ -1,0 +1,30 @@
+"""`gc`: packing the store's history. It drops nothing."""
+
+import os
+from typing import NamedTuple
+
+from agent_mem.store.history.head import read_head
+from agent_mem.store.history.pack_schedule import note_packing
+from agent_mem.store.history.packing import repack
+from agent_mem.store.history.repository import History
+from agent_mem.workspace.workspace import Workspace
+
+
+class Packed(NamedTuple):
+    bytes_before: int
+    bytes_after: int
+
+
+def gc(workspace: Workspace) -> Packed:
+    """Pack the whole history into one file, with deltas."""
+    if not read_head(workspace.store).commit:
+        return Packed(0, 0)
+    with workspace.locked(), History(workspace.store) as history:
+        before = _size(history.folder)
+        note_packing(workspace.store)
+        repack(history)
+        return Packed(before, _size(history.folder))
+
+
+def _size(folder: str) -> int:
+    return sum(os.path.getsize(os.path.join(parent, name)) for parent, _, names in os.walk(folder) for name in names)

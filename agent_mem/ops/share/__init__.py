@@ -1,0 +1,1 @@
+"""Sharing memory by a remote, the project's git or a file."""

@@ -1,0 +1,67 @@
+"""Making a store from a remote's."""
+
+import os
+import shutil
+
+from agent_mem.errors import AmemError
+from agent_mem.model.markdown.draft import Files
+from agent_mem.model.merge.entry_diff import Version
+from agent_mem.model.merge.tree_merge import MergeReport
+from agent_mem.ops.branches.manage import leave_branch
+from agent_mem.ops.setup.create_store import make_store
+from agent_mem.ops.share.merge_remote import Taken
+from agent_mem.ops.share.remotes import keep_remote
+from agent_mem.ops.share.validate_remote import check_config, incoming
+from agent_mem.store.git_dirs import git_dir
+from agent_mem.store.history.head import is_blank, read_head
+from agent_mem.store.history.head_cache import save_head
+from agent_mem.store.history.repository import History, create_history
+from agent_mem.store.local.sharing_state import SharingState
+from agent_mem.store.project.gitignore import ignore_store
+from agent_mem.store.remote import transfer
+from agent_mem.store.shared_folder import claim_folder
+from agent_mem.workspace.transaction import commit_pending, write_uncommitted
+from agent_mem.workspace.workspace import Workspace
+
+
+def clone(workspace: Workspace, url: str) -> Taken:
+    """A failure leaves no store. An empty remote gives a new one."""
+    store = workspace.store
+    is_ours = not os.path.isdir(store.root)
+    os.makedirs(store.root, exist_ok=not is_ours)
+    claim_folder(store)
+    try:
+        with workspace.locked():
+            if not is_blank(store):
+                is_ours = False
+                raise AmemError("Another process has just made a store here.", "Run the command again.")
+            if not git_dir(store):
+                create_history(store, tracked=False)
+            taken = _check_out(workspace, transfer.fetch(store, url).commit)
+            # The npm tool pushed its active branch as a setting.
+            leave_branch(workspace)
+    except BaseException:
+        if is_ours:
+            shutil.rmtree(store.root, ignore_errors=True)
+        raise
+    make_store(workspace)
+    commit_pending(workspace, "pull: took the store out of the remote's project", "pull")
+    keep_remote(workspace, url, taken.state)
+    return taken._replace(commit=read_head(store).commit)
+
+
+def _check_out(workspace: Workspace, tip: str) -> Taken:
+    with History(workspace.store) as history:
+        theirs = incoming(history, tip)
+        files: Files = {path: history.blob(blob) for path, blob in theirs.blobs.items()}
+        check_config(files)
+        # Before the first file: from then on, a clone that is killed has left a store, which `pull` completes.
+        ignore_store(workspace.store)
+        write_uncommitted(workspace, files)
+        if tip and not theirs.is_whole_project:
+            history.move_head(tip, theirs.blobs)
+            save_head(workspace.store, history.describe_head())
+        committers = list(dict.fromkeys(revision.author for revision in history.ancestry(tip)))
+    report, version = MergeReport(), Version(files)
+    report.added = [entry for key in version if (entry := version.entry(key))]
+    return Taken(report, SharingState(seen=tip, cloned_at=tip), committers)

@@ -1,0 +1,34 @@
+"""`export`: entries as the lines that `import` takes."""
+
+from typing import Any
+
+from agent_mem.index.scope import ANY_STATE, LIVE, Scope, select
+from agent_mem.model.entry import Entry
+from agent_mem.model.markdown.comment import write_comment
+from agent_mem.model.secrets.redact_file import redacted_entry
+from agent_mem.model.secrets.redaction import masked
+from agent_mem.workspace.lookup import records
+from agent_mem.workspace.records import Record
+from agent_mem.workspace.workspace import Workspace
+
+# What a merge needs and the public fields do not say.
+MERGE_FIELDS = ("archived", "superseded", "forgotten", "refs", "withdrawn", "stamps", "extra")
+
+
+def export(workspace: Workspace, *, all: bool = False) -> list[Record]:
+    """The live entries of the branch in force, oldest first. With `all`, every state and branch."""
+    scope = Scope(None, ANY_STATE) if all else Scope(workspace.branch, LIVE)
+    rows = select(workspace.index, scope)
+    return [
+        record._replace(merge=_merge_data(redacted_entry(row.entry, masked)))
+        for row, record in zip(rows, records(workspace, rows), strict=True)
+    ]
+
+
+def _merge_data(entry: Entry) -> dict[str, Any] | None:
+    data: dict[str, Any] = {}
+    if values := {name: value for name in MERGE_FIELDS if (value := getattr(entry, name))}:
+        data["comment"] = write_comment(values).removeprefix("<!-- ").removesuffix(" -->")
+    if entry.is_lesson and entry.text:
+        data["lesson_text"] = entry.text
+    return data or None

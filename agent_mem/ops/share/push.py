@@ -1,0 +1,114 @@
+"""`push`: sending our memory to a remote, after merging whatever arrived there meanwhile."""
+
+import random
+import re
+import time
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.model.escapes import unquote
+from agent_mem.model.secrets.purge_text import MARK
+from agent_mem.model.secrets.redaction import MASK, masked, redact
+from agent_mem.ops.branches.merge import Arrived, arrived
+from agent_mem.ops.share.merge_remote import take_in
+from agent_mem.ops.share.remotes import chosen_remote, drop_fetched, failing_as, fetch, keep_remote, state_for
+from agent_mem.ops.share.validate_remote import incoming
+from agent_mem.store.history.repository import History
+from agent_mem.store.local.sharing_state import SharingState
+from agent_mem.store.remote import transfer as transport
+from agent_mem.workspace.transaction import checkpoint_before
+from agent_mem.workspace.workspace import Workspace
+
+_TRIES = 20
+_COMMENT = r" <!-- (?:id:|note )[^<>\n]*-->"
+
+
+class Pushed(NamedTuple):
+    remote: str
+    # 0 when the remote had everything.
+    commits: int
+    # What was merged from the remote first.
+    merged: list[Arrived]
+    commit: str
+
+
+def push(workspace: Workspace, remote: str | None = None, *, after_purge: bool = False) -> Pushed:
+    """Commit, merge what the remote has gained, and send. Only `after_purge` replaces the remote's history."""
+    url = chosen_remote(workspace, remote)
+    merged = []
+    with failing_as("Push"):
+        for attempt in range(_TRIES):
+            head = fetch(workspace, url)
+            _check_before_merging(workspace, state_for(workspace, url, head.commit), head.commit, after_purge)
+            taken = take_in(workspace, url, head.commit)
+            merged += [arrived(taken.report)] * bool(taken.commit)
+            _check_purges(taken.state, after_purge)
+            commit, count = _outgoing(workspace, "" if taken.state.purge_unpushed else head.commit)
+            if not count:
+                return Pushed(transport.shown_url(url), 0, merged, commit)
+            if transport.send(workspace.store, url, head, commit):
+                keep_remote(workspace, url, taken.state._replace(seen=commit, purge_unpushed=False))
+                return Pushed(transport.shown_url(url), count, merged, commit)
+            # Racers that all waited as long would meet again.
+            time.sleep(random.uniform(0, 0.05 * (attempt + 1)))
+        raise AmemError(f"The remote moved during each of {_TRIES} tries.", "Nothing is lost. Try again.")
+
+
+def _check_before_merging(workspace: Workspace, state: SharingState, tip: str, after_purge: bool) -> None:
+    try:
+        _check_purges(state, after_purge)
+        if state.purge_unpushed and tip != state.seen:
+            raise AmemError("The remote has moved since the last pull.", "Run `amem pull`, then this again.")
+    except AmemError:
+        if not state.purge_owed:
+            drop_fetched(workspace)
+        raise
+
+
+def _check_purges(state: SharingState, after_purge: bool) -> None:
+    if state.purge_owed:
+        raise AmemError("A teammate purged something that this history still holds.", "Run `amem purge --yes` first.")
+    if state.purge_unpushed and not after_purge:
+        raise AmemError("The remote's history holds what was purged here.", "`amem push --after-purge` replaces it.")
+
+
+def _outgoing(workspace: Workspace, tip: str) -> tuple[str, int]:
+    """Our newest commit and how many the remote lacks, once they are known to hold no secret."""
+    with workspace.locked(), History(workspace.store) as history:
+        checkpoint_before(workspace, "push")
+        head, theirs = history.head(), incoming(history, tip)
+        if theirs.is_whole_project:
+            raise AmemError(
+                "The remote is the project's own repository, and amem never writes to that.",
+                "Give memory a repository of its own with --remote, or use `amem track --enable`.",
+            )
+        if history.files(head) == theirs.blobs:
+            return head, 0
+        shared = {revision.commit for revision in history.ancestry(tip)}
+        revisions = [revision for revision in history.ancestry(head) if revision.commit not in shared]
+        seen: dict[str, set[bytes]] = {}
+        for revision in revisions:
+            _refuse_secrets(history.message(revision.commit), f"the message of commit {revision.commit[:7]}")
+            _refuse_secrets(revision.author, f"the author of commit {revision.commit[:7]}")
+            for path, (_, blob) in history.changes(revision).items():
+                if blob and path not in theirs.blobs:
+                    _refuse_secrets(path, f"the name of {masked(path)}")
+                if path not in seen:
+                    seen[path] = set((history.blob(theirs.blobs.get(path)) or b"").split(b"\n"))
+                lines = [line for line in (history.blob(blob) or b"").split(b"\n") if line not in seen[path]]
+                seen[path].update(lines)
+                _refuse_secrets(b"\n".join(lines).decode(errors="replace"), f"{path} (commit {revision.commit[:7]})")
+        return head, len(revisions)
+
+
+def _refuse_secrets(text: str, where: str) -> None:
+    # After a text that ends in "password:", our own comment would pass for the value.
+    comments = re.findall(_COMMENT, text)
+    values = {unquote(word.partition(":")[2]) for comment in comments for word in comment.split()}
+    text = "\n\n".join((re.sub(_COMMENT, "", text), *values))
+    # So would what a purge leaves in its place.
+    if kinds := redact(text.replace(MARK, MASK)).kinds:
+        raise AmemError(
+            f"{where} holds a secret ({', '.join(kinds)}).",
+            "Nothing was sent. `amem purge --text - --yes`, given it on stdin, erases it from the history too.",
+        )

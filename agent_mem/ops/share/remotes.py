@@ -1,0 +1,86 @@
+"""What `push` and `pull` both need: which remote is meant, and what we last saw of it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from agent_mem.errors import AmemError
+from agent_mem.store.history.head import is_blank, read_head
+from agent_mem.store.history.packing import repack
+from agent_mem.store.history.repository import History
+from agent_mem.store.local.sharing_state import SharingState, save_sharing_state, sharing_state
+from agent_mem.store.local_files import ORIGIN
+from agent_mem.store.project.tracked import is_tracked
+from agent_mem.store.remote import transfer
+from agent_mem.store.store import Store
+from agent_mem.store.trust import REMOTE, grant_trust, is_trusted
+from agent_mem.workspace.transaction import checkpoint_before
+from agent_mem.workspace.workspace import Workspace
+
+
+@contextmanager
+def failing_as(action: str) -> Iterator[None]:
+    try:
+        yield
+    except AmemError as error:
+        raise AmemError(f"{action} failed: {error}", error.hint) from error
+
+
+def chosen_remote(workspace: Workspace, given: str | None) -> str:
+    store = workspace.store
+    if not is_blank(store) and is_tracked(store):
+        raise AmemError(
+            "The project's git tracks this store, so `git push` and `git pull` carry it.",
+            "`amem track --disable` gives it a history of its own.",
+        )
+    if given:
+        return transfer.absolute_url(given, workspace.folder)
+    if not (url := transfer.remote_url(store)):
+        raise AmemError("No remote configured.", "Name one with --remote URL: any git repository, empty at first.")
+    if not is_remote_trusted(store, url):
+        raise AmemError(
+            "The saved remote was ignored: you have not named it for this copy of the store.",
+            "Name it once with --remote URL. `git -C .context remote -v` shows the saved address.",
+        )
+    return url
+
+
+def is_remote_trusted(store: Store, url: str) -> bool:
+    """Whether the user named it here, or it was set in this very folder before amem kept such records."""
+    return is_trusted(store, REMOTE, url) or store.load_sealed(ORIGIN).get("remote") == url
+
+
+def fetch(workspace: Workspace, url: str) -> transfer.RemoteHead:
+    """Outside the lock, so that a slow network holds up no other agent."""
+    store = workspace.store
+    if not read_head(store).commit:
+        checkpoint_before(workspace, "pull")
+    state = sharing_state(store)
+    with History(store) as history:
+        # What a purge dropped is not to be fetched again.
+        is_known = url == transfer.remote_url(store) and (state.purge_unpushed or history.has(state.seen))
+    return transfer.fetch(store, url, known=state.seen if is_known else "")
+
+
+def state_for(workspace: Workspace, url: str, tip: str) -> SharingState:
+    """What we saw of one remote says nothing of another, unless that has the same history, as after a move."""
+    state = sharing_state(workspace.store)
+    if url == transfer.remote_url(workspace.store):
+        return state
+    with History(workspace.store) as history:
+        is_same_history = any(revision.commit == state.seen for revision in history.ancestry(tip))
+    return state if is_same_history else SharingState(purge_owed=state.purge_owed, cloned_at=state.cloned_at)
+
+
+def keep_remote(workspace: Workspace, url: str, state: SharingState) -> None:
+    with workspace.locked():
+        # The trust comes first, so that a crash leaves no saved remote without it.
+        if grant_trust(workspace.store, REMOTE, url) and (origin := workspace.store.load_sealed(ORIGIN)).get("remote"):
+            workspace.store.save_sealed(ORIGIN, origin | {"remote": ""})
+        transfer.set_remote_url(workspace.store, url)
+        save_sharing_state(workspace.store, state)
+
+
+def drop_fetched(workspace: Workspace) -> None:
+    """The remote's history brings along what was purged here."""
+    with workspace.locked(), History(workspace.store) as history:
+        repack(history, drop_unreachable=True)

@@ -1,0 +1,143 @@
+"""`track`: putting the store in the project's git as ordinary files, and taking it out again."""
+
+import os
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.model.locations import CONFIG, OVERLAPS, PRETTIER_CONFIG, PRETTIER_RULE, PURGED, ROADMAP
+from agent_mem.store.git_dirs import git_dir, own_git_dir
+from agent_mem.store.history.repository import move_history
+from agent_mem.store.history.unfinished import unfinished
+from agent_mem.store.project import tracking
+from agent_mem.store.project.gitignore import ignore_store, restore_gitignore, unignore_store
+from agent_mem.store.project.repository import in_project_index, visible_to_project
+from agent_mem.store.project.tracked import is_tracked
+from agent_mem.workspace.transaction import changing, checkpoint_before
+from agent_mem.workspace.workspace import Workspace
+
+_RULES = [
+    b"# Memory merges entry by entry in each clone that has run `amem track --enable`.",
+    *(f"{pattern} merge=amem".encode() for pattern in ("*.md", f"/{CONFIG}", f"/{PURGED}", f"/{OVERLAPS}")),
+]
+# One of each kind of file that a team must share.
+_SAMPLES = [
+    ROADMAP,
+    CONFIG,
+    PURGED,
+    tracking.ATTRIBUTES,
+    *(f"{folder}/a.md" for folder in ("system", "memory", "memory/sessions", "archive", "branches", "reflections")),
+]
+
+
+class Tracking(NamedTuple):
+    # "show", "enable" or "disable".
+    action: str
+    tracked: bool
+    changed: bool
+    in_repository: bool
+    ignored: bool
+    # Whether `git add` has taken any of its files.
+    in_index: bool
+    # Whether this clone has the merge driver.
+    driver: bool
+
+
+def track(workspace: Workspace, *, enable: bool = False, disable: bool = False) -> Tracking:
+    """With neither flag, only tell the state. Nothing is ever committed to the project."""
+    store = workspace.store
+    if enable and disable:
+        raise AmemError("Give --enable or --disable, not both.", "Usage: amem track [--enable | --disable]")
+    in_repository = bool(tracking.holder_of(store))
+    changed = False
+    if enable or (disable and (in_repository or is_tracked(store))):
+        with workspace.locked():
+            changed = _enable(workspace) if enable else _disable(workspace)
+    return Tracking(
+        action="enable" if enable else "disable" if disable else "show",
+        tracked=is_tracked(store),
+        changed=changed,
+        in_repository=in_repository,
+        ignored=in_repository and not visible_to_project(store),
+        in_index=in_project_index(store),
+        driver=in_repository and tracking.has_git() and bool(tracking.registered_driver(store)),
+    )
+
+
+def _enable(workspace: Workspace) -> bool:
+    store = workspace.store
+    _check_it_can_be_tracked(workspace)
+    old_rules = unignore_store(store)
+    if hidden := tracking.ignored_among(store, _SAMPLES):
+        if old_rules:
+            restore_gitignore(store, old_rules)
+        raise AmemError(
+            f"A rule of git's that is not amem's own ignores {hidden[0]}, so teammates would miss memory.",
+            f"`git check-ignore -v --no-index {hidden[0]}` names it. Narrow that rule, and run this again.",
+        )
+    moved = git_dir(store) == own_git_dir(store)
+    if moved:
+        # The last moment at which a hand edit can be told from a checkout.
+        checkpoint_before(workspace, "track")
+    move_history(store, tracked=True)
+    steps = (
+        _set_attributes(workspace, wanted=True),
+        tracking.drop_gitlink(store),
+        tracking.untrack(store, ".local"),
+        tracking.register_driver(store),
+    )
+    return moved or bool(old_rules) or any(steps)
+
+
+def _check_it_can_be_tracked(workspace: Workspace) -> None:
+    store = workspace.store
+    holder = tracking.holder_of(store)
+    if holder != store.checkout:
+        raise AmemError(
+            f"This worktree uses the store of another: {store.root}.", "Run `amem track --enable` in that one."
+        )
+    if not holder:
+        raise AmemError("This project is not in a git repository.", "Run `git init`, or share it with `amem push`.")
+    if not tracking.has_git():
+        raise AmemError("Tracking needs the git program.", "Install git, or share the store with `amem push`.")
+    if store.own_names() is not None and not is_tracked(store):
+        raise AmemError(
+            ".context/ also holds another tool's files, which git would then track too.", "Share it with `amem push`."
+        )
+    if os.path.islink(store.root):
+        raise AmemError(".context is a symbolic link, so git would track no file of it.", "Share it with `amem push`.")
+    if os.path.isfile(own_git_dir(store)):
+        raise AmemError(".context/ is a submodule or a worktree.", "Make it a plain folder first.")
+    if state := unfinished(store):
+        raise AmemError(f"The store's history is in the middle of a {state.kind}.", "Run `amem resolve` first.")
+
+
+def _disable(workspace: Workspace) -> bool:
+    store = workspace.store
+    was_tracked = is_tracked(store)
+    if was_tracked:
+        # What checkouts did to the files must not count as hand edits afterwards.
+        checkpoint_before(workspace, "track")
+    untracked = False
+    if tracking.holder_of(store) and tracking.has_git():
+        untracked = tracking.untrack(store)
+        tracking.unregister_driver(store)
+    elif in_project_index(store):
+        workspace.warn("There is no git program here. Finish with `git rm -r --cached .context`.")
+    steps = (_set_attributes(workspace, wanted=False), ignore_store(store))
+    move_history(store, tracked=False)
+    return was_tracked or untracked or any(steps)
+
+
+def _set_attributes(workspace: Workspace, *, wanted: bool) -> bool:
+    """Ours go first, so that the user's own lines overrule them and come back unchanged."""
+    with changing(workspace, "track") as change:
+        change.subject = f"track: {'enable' if wanted else 'disable'}"
+        lines = (change.draft.read(tracking.ATTRIBUTES) or b"").splitlines(keepends=True)
+        others = [line for line in lines if line.strip() not in _RULES]
+        if len(lines) - len(others) != len(_RULES) * wanted:
+            ours = [rule + b"\n" for rule in _RULES] * wanted
+            change.draft.write(tracking.ATTRIBUTES, b"".join(ours + others) or None)
+        # From now on the project's formatter no longer skips the store as ignored.
+        if wanted and not change.draft.exists(PRETTIER_CONFIG):
+            change.draft.write(PRETTIER_CONFIG, PRETTIER_RULE)
+    return bool(change.files)

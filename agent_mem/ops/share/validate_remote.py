@@ -1,0 +1,58 @@
+"""The files of a remote's commit. They are data: nothing in them may reach outside the store."""
+
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.model.locations import CONFIG, ROADMAP
+from agent_mem.model.markdown.draft import Files
+from agent_mem.model.paths import STORE_FOLDER, is_store_path
+from agent_mem.store.config import Config, parse_config
+from agent_mem.store.history.repository import History
+
+_INSIDE_PROJECT = STORE_FOLDER + "/"
+_SIGNS_OF_A_STORE = (CONFIG, ROADMAP, "memory/", "system/")
+# What a hosting service offers to start a repository with.
+_STARTERS = ("readme", "license", "licence", "copying", ".git")
+# A few small objects can describe a tree of billions of paths.
+_MOST_PATHS = 200_000
+
+
+class Incoming(NamedTuple):
+    blobs: dict[str, str]
+    # The npm tool pushed the whole project, with the store as a folder of it.
+    is_whole_project: bool
+
+
+def incoming(history: History, commit: str) -> Incoming:
+    if history.has_more_paths(commit, _MOST_PATHS):
+        raise AmemError(f"The remote has over {_MOST_PATHS:,} files and folders.", "Nothing was taken. Check the URL.")
+    blobs = history.files(commit)
+    odd = history.irregular_paths(commit)
+    is_whole_project = any(path.startswith(_INSIDE_PROJECT) for path in blobs)
+    if is_whole_project:
+        blobs = {
+            path.removeprefix(_INSIDE_PROJECT): blob for path, blob in blobs.items() if path.startswith(_INSIDE_PROJECT)
+        }
+        odd = [path for path in odd if path.startswith(_INSIDE_PROJECT)]
+    folders = {path[:at] for path in blobs for at, char in enumerate(path) if char == "/"}
+    if refused := [*odd, *(path for path in blobs if not is_store_path(path) or path in folders)]:
+        raise AmemError(
+            f"Invalid path {refused[0][:120]!r} in the remote: it is a link, or leads out of the store's own files.",
+            "Nothing was taken. Remove that path from the remote with git.",
+        )
+    is_store = any(path.startswith(_SIGNS_OF_A_STORE) for path in blobs)
+    if not is_store and not all(path.lower().startswith(_STARTERS) or path.endswith(".md") for path in blobs):
+        raise AmemError(
+            "The remote holds something other than a store, such as the project's code.",
+            "Give memory a repository of its own, or keep it in the project's with `amem track --enable`.",
+        )
+    return Incoming(blobs, is_whole_project)
+
+
+def check_config(files: Files) -> None:
+    """A teammate's broken or newer settings must not stop every command here."""
+    if text := (files.get(CONFIG) or b"").decode(errors="replace"):
+        try:
+            Config(parse_config(text))
+        except AmemError as error:
+            raise AmemError(f"The remote's settings cannot be used. {error}", error.hint) from error

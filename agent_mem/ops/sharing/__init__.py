@@ -1,1 +1,0 @@
-"""`push` and `pull`: sharing the store through a git remote."""

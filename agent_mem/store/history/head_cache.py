@@ -1,0 +1,70 @@
+"""The cached description of the newest commit, and which files differ from it. It needs no dulwich."""
+
+from typing import NamedTuple
+
+from agent_mem.store import disk
+from agent_mem.store.local_files import HEAD
+from agent_mem.store.store import Store
+
+
+class Committed(NamedTuple):
+    blob: str
+    size: int
+    # Of the working file when it was last seen to hold this blob.
+    signature: str
+
+
+class Head(NamedTuple):
+    commit: str
+    commits: int
+    subject: str
+    time: int
+    since_reflection: int
+    files: dict[str, Committed]
+    # False if amem did not make or fetch this commit here. It may then have come with a cloned or unpacked project.
+    is_own: bool = True
+
+
+NO_HISTORY = Head("", 0, "", 0, 0, {})
+
+
+def cached_head(store: Store, commit: str) -> Head | None:
+    saved = store.load_sealed(HEAD)
+    if saved.get("commit") != commit or saved.keys() | {"is_own"} != set(Head._fields):
+        return None
+    return Head(**saved)._replace(files={path: Committed(*file) for path, file in saved["files"].items()})
+
+
+def save_head(store: Store, head: Head) -> None:
+    store.save_cache(HEAD, head._asdict())
+
+
+def blob_id(data: bytes | memoryview) -> str:
+    from hashlib import sha1
+
+    digest = sha1(b"blob %d\0" % len(data))
+    digest.update(data)
+    return digest.hexdigest()
+
+
+def pending_paths(store: Store, head: Head) -> list[str]:
+    """The files that were added, changed or removed since `head`."""
+    found = store.scan()
+    settled: dict[str, str] = {}
+
+    def differs(path: str) -> bool:
+        known, stat = head.files.get(path), found.get(path)
+        if not known or not stat or known.size != stat.st_size:
+            return True
+        if known.signature == disk.signature(stat):
+            return False
+        signature, is_same = disk.settled_signature(stat), known.blob == blob_id(store.read(path) or b"")
+        settled[path] = signature * is_same
+        return not is_same
+
+    pending = list(filter(differs, sorted({*found, *head.files})))
+    # Files that had to be read to be found unchanged need not be read again.
+    seen = {path: file._replace(signature=settled[path]) for path, file in head.files.items() if settled.get(path)}
+    if seen:
+        save_head(store, head._replace(files=head.files | seen))
+    return pending

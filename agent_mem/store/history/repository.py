@@ -1,0 +1,321 @@
+"""The store's own git repository. No hook, filter, signing or `GIT_*` setting of the user's reaches it."""
+
+import os
+import shutil
+import time
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from stat import S_ISDIR, S_ISREG
+from types import TracebackType
+from typing import NamedTuple, Self, TypeVar
+
+from dulwich import errors
+from dulwich.config import StackedConfig
+from dulwich.diff_tree import tree_changes
+from dulwich.index import Index, commit_tree, index_entry_from_stat
+from dulwich.object_store import iter_tree_contents
+from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
+from dulwich.refs import HEADREF
+from dulwich.repo import Repo
+
+from agent_mem.errors import AmemError
+from agent_mem.store import disk
+from agent_mem.store.checkout import head_commit
+from agent_mem.store.git_dirs import git_dir, own_git_dir, tracked_git_dir
+from agent_mem.store.history.escapes import find_escapes
+from agent_mem.store.history.head_cache import NO_HISTORY, Committed, Head, cached_head, pending_paths, save_head
+from agent_mem.store.history.large_blobs import LARGE, has_large, write_blob
+from agent_mem.store.history.objects import FILE_MODE, DamagedHistoryError, close_packs, object_id, retry_on_stale_lock
+from agent_mem.store.history.pack_schedule import note_commit
+from agent_mem.store.identity import Identity
+from agent_mem.store.local.append_log import clear_append_log
+from agent_mem.store.project.tracked import is_tracked
+from agent_mem.store.store import Store
+
+_DAMAGE = (zlib.error, errors.FileFormatException, errors.ChecksumMismatch, errors.NotGitRepository)
+
+Found = TypeVar("Found", bound=ShaFile)
+
+
+class Revision(NamedTuple):
+    commit: str
+    parents: list[str]
+    time: int
+    author: str
+    subject: str
+    trailers: dict[str, str]
+
+
+def create_history(store: Store, *, tracked: bool) -> str:
+    """Built aside and moved into place, so that a crash leaves none or a whole one."""
+    store.prepare_local()
+    folder = tracked_git_dir(store) if tracked else own_git_dir(store)
+    if os.path.islink(folder):
+        os.remove(folder)
+        store.notices.append("Ignored and removed .context/.git, which was a symbolic link. A new history starts here.")
+    staged = store.local("new-history")
+    shutil.rmtree(staged, ignore_errors=True)
+    retry_on_stale_lock(lambda: _init_repository(staged))
+    os.rename(staged, folder)
+    return folder
+
+
+def _init_repository(folder: str) -> None:
+    with Repo.init_bare(folder, mkdir=True, config=StackedConfig([]), default_branch=b"main") as repo:
+        config = repo.get_config()
+        config.set(b"core", b"bare", False)
+        config.set(b"core", b"autocrlf", False)
+        config.set(b"core", b"filemode", False)
+        config.write_to_path()
+
+
+class History:
+    """Use it in a `with` block: an open repository holds files. It is created if the store has none."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.folder = git_dir(store) or create_history(store, tracked=is_tracked(store))
+        if find_escapes(self.folder):
+            raise DamagedHistoryError("it links to files outside its folder")
+        try:
+            self.repo = Repo(controldir=self.folder, worktree=self.store.root)
+        except (*_DAMAGE, ValueError) as error:
+            raise DamagedHistoryError(error) from error
+        self.objects = self.repo.object_store
+        self.objects.fsync_object_files = True
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        close_packs(self.repo)
+        if isinstance(error, _DAMAGE):
+            raise DamagedHistoryError(error) from error
+        # Corrupt bytes can make dulwich raise nearly anything, so only a look tells damage from a fault of ours.
+        cause = error.__context__ if type(error) is AmemError else error
+        if isinstance(cause, Exception) and not isinstance(cause, AmemError | PermissionError):
+            from agent_mem.store.history.damage import find_damage
+
+            if damage := find_damage(self.store):
+                raise DamagedHistoryError(damage) from error
+
+    def load(self, name: str, kind: type[Found]) -> Found:
+        try:
+            found = self.objects[object_id(name)]
+        except (*_DAMAGE, KeyError, ValueError, AssertionError) as error:
+            raise DamagedHistoryError(f"object {name[:12]} cannot be read") from error
+        if not isinstance(found, kind):
+            raise DamagedHistoryError(f"object {name[:12]} is not a {kind.__name__.lower()}")
+        return found
+
+    def blob(self, name: str | None) -> bytes | None:
+        return self.load(name, Blob).data if name else None
+
+    def files(self, commit: str) -> dict[str, str]:
+        """The blob of each regular file."""
+        items = iter_tree_contents(self.objects, self.load(commit, Commit).tree) if commit else ()
+        try:
+            return {os.fsdecode(item.path): item.sha.decode() for item in items if S_ISREG(item.mode)}
+        except KeyError as error:
+            raise DamagedHistoryError(f"a tree of commit {commit[:7]} is missing") from error
+
+    def irregular_paths(self, commit: str) -> list[str]:
+        """Links and submodules, which `files` leaves out."""
+        items = iter_tree_contents(self.objects, self.load(commit, Commit).tree) if commit else ()
+        return [os.fsdecode(item.path) for item in items if not S_ISREG(item.mode)]
+
+    def has_more_paths(self, commit: str, limit: int) -> bool:
+        """Reads a tree once however often it is repeated, so that counting is quick where listing would never end."""
+        repeats, paths = Counter([self.load(commit, Commit).tree] if commit else []), 0
+        while repeats and paths <= limit:
+            below: Counter[ObjectID] = Counter()
+            for name, times in repeats.items():
+                for item in self.load(name.decode(), Tree).iteritems():
+                    paths += times
+                    if S_ISDIR(item.mode):
+                        below[item.sha] += times
+            repeats = below
+        return paths > limit
+
+    def has(self, name: str) -> bool:
+        """A loose object is read to its end, so a damaged one raises."""
+        return bool(name) and (has_large(os.fspath(self.objects.path), name) or object_id(name) in self.objects)
+
+    def changes(self, revision: Revision) -> dict[str, tuple[str | None, str | None]]:
+        """For each file that it changed, the blob before and after."""
+        old = self.load(revision.parents[0], Commit).tree if revision.parents else None
+        found = {}
+        for change in tree_changes(self.objects, old, self.load(revision.commit, Commit).tree):
+            before, after = (side if side and S_ISREG(side.mode) else None for side in (change.old, change.new))
+            if side := before or after:
+                found[os.fsdecode(side.path)] = (
+                    before.sha.decode() if before else None,
+                    after.sha.decode() if after else None,
+                )
+        return found
+
+    def revision(self, name: str) -> Revision:
+        commit = self.load(name, Commit)
+        subject, _, rest = commit.message.decode(errors="replace").partition("\n")
+        last_paragraph = (line.partition(": ") for line in rest.strip().rpartition("\n\n")[2].splitlines())
+        return Revision(
+            name,
+            [parent.decode() for parent in self.repo.get_parents(commit.id, commit)],
+            commit.commit_time * 1000,
+            commit.author.decode(errors="replace").partition(" <")[0],
+            subject,
+            {key.removeprefix("Amem-").lower(): value for key, _, value in last_paragraph if key[:5] == "Amem-"},
+        )
+
+    def message(self, commit: str) -> str:
+        return str(self.load(commit, Commit).message, errors="replace")
+
+    def head(self) -> str:
+        with suppress(KeyError):
+            return self.repo.head().decode()
+        return ""
+
+    def own_line(self) -> Iterator[Revision]:
+        """Newest first, along first parents: what was done in this copy of the store."""
+        name = self.head()
+        while name:
+            revision = self.revision(name)
+            yield revision
+            name = revision.parents[0] if revision.parents else ""
+
+    def ancestry(self, *tips: str) -> list[Revision]:
+        """Every commit that `tips` reach, each before its parents."""
+        ordered: list[Revision] = []
+        seen: set[str] = set()
+        stack: list[str | Revision] = [tip for tip in tips if tip]
+        while stack:
+            item = stack.pop()
+            if isinstance(item, Revision):
+                ordered.append(item)
+            elif item not in seen:
+                seen.add(item)
+                revision = self.revision(item)
+                stack += [revision, *reversed(revision.parents)]
+        return ordered[::-1]
+
+    def read_head(self) -> Head:
+        commit = head_commit(self.folder, self.folder)
+        head = cached_head(self.store, commit) if commit else NO_HISTORY
+        if not head:
+            head = self.describe_head()._replace(is_own=False)
+            save_head(self.store, head)
+        return head
+
+    def describe_head(self) -> Head:
+        revisions = self.ancestry(self.head())
+        newest = revisions[0]
+        reflected = (at for at, revision in enumerate(revisions) if revision.subject.startswith("reflect:"))
+        blobs = self.files(newest.commit)
+        files = {path: Committed(blob, len(self.blob(blob) or b""), "") for path, blob in blobs.items()}
+        return Head(newest.commit, len(revisions), newest.subject, newest.time, next(reflected, len(revisions)), files)
+
+    def add(self, item: ShaFile) -> str:
+        # Loose objects are soon packed, so speed matters more than size.
+        self.objects.loose_compression_level = 1
+        retry_on_stale_lock(lambda: self.objects.add_object(item))
+        return item.id.decode()
+
+    def _add_blob(self, data: bytes) -> str:
+        if len(data) < LARGE:
+            return self.add(Blob.from_string(data))
+        return write_blob(os.fspath(self.objects.path), self.store.local("new-blob"), data)
+
+    def add_tree(self, blobs: Mapping[str, str]) -> ObjectID:
+        items = [(os.fsencode(path), object_id(blob), FILE_MODE) for path, blob in blobs.items()]
+        trees: list[ObjectID] = []
+        retry_on_stale_lock(lambda: trees.append(commit_tree(self.objects, items)))
+        return trees[0]
+
+    def commit(self, message: str, author: Identity, also_parents: Sequence[str] = ()) -> str:
+        """Record the files as they are. Gives the new commit, or nothing if there is nothing to record.
+
+        The caller holds the lock.
+        """
+        head = self.read_head()
+        if self.head() != head.commit or not all(map(self.has, self.files(head.commit).values())):
+            raise DamagedHistoryError("the newest commit is not whole")
+        paths = pending_paths(self.store, head)
+        name = ""
+        if paths or also_parents:
+            name = self._write_commit(head, self._add_files(head, paths), message, author, also_parents)
+        clear_append_log(self.store)
+        return name
+
+    def commit_contents(self, contents: Mapping[str, bytes | None], message: str, author: Identity) -> None:
+        """Records these contents in place of the files on disk, which stay pending. The caller holds the lock."""
+        head = self.read_head()
+        files = head.files | {
+            path: Committed(self._add_blob(data), len(data), "") for path, data in contents.items() if data
+        }
+        if any(file.blob != getattr(head.files.get(path), "blob", "") for path, file in files.items()):
+            self._write_commit(head, files, message, author, ())
+
+    def _write_commit(
+        self, head: Head, files: dict[str, Committed], message: str, author: Identity, also_parents: Sequence[str]
+    ) -> str:
+        commit = Commit()
+        commit.tree = self.add_tree({path: file.blob for path, file in files.items()})
+        commit.parents = [object_id(parent) for parent in (head.commit, *also_parents) if parent]
+        commit.author = commit.committer = f"{author.name} <{author.email or 'amem@localhost'}>".encode()
+        commit.author_time = commit.commit_time = int(time.time())
+        commit.author_timezone = commit.commit_timezone = 0
+        commit.message = message.encode()
+        name = self.add(commit)
+        self.move_head(name, {path: file.blob for path, file in files.items()})
+        note_commit(self.store, [file.size for path, file in files.items() if file[:2] != head.files.get(path, ())[:2]])
+        subject = message.partition("\n")[0]
+        save_head(
+            self.store,
+            Head(
+                name,
+                len(self.ancestry(name)) if also_parents else head.commits + 1,
+                subject,
+                commit.commit_time * 1000,
+                0 if subject.startswith("reflect:") else head.since_reflection + 1,
+                files,
+            ),
+        )
+        return name
+
+    def move_head(self, commit: str, blobs: Mapping[str, str]) -> None:
+        """git's index goes first: if we die in between, the files still count as pending."""
+        index = Index(os.path.join(self.folder, "index"), read=False)
+        for path, blob in blobs.items():
+            with suppress(FileNotFoundError):
+                stat = os.stat(self.store.absolute(path))
+                index[os.fsencode(path)] = index_entry_from_stat(stat, blob.encode(), FILE_MODE)
+        retry_on_stale_lock(index.write)
+        retry_on_stale_lock(lambda: self.repo.refs.set_if_equals(HEADREF, None, object_id(commit)))
+
+    def _add_files(self, head: Head, changed: Iterable[str]) -> dict[str, Committed]:
+        stats = self.store.scan()
+        files = {
+            path: file._replace(signature=file.signature or disk.settled_signature(stats[path]))
+            for path, file in head.files.items()
+            if path in stats
+        }
+        for path in changed:
+            if path in stats and (data := self.store.read(path)) is not None:
+                files[path] = Committed(self._add_blob(data), len(data), disk.signature(stats[path]))
+        return files
+
+
+def move_history(store: Store, *, tracked: bool) -> None:
+    """Its place is what tells the two kinds of store apart, so one is made if there is none."""
+    source, target = (own_git_dir(store), tracked_git_dir(store))[:: 1 if tracked else -1]
+    if not os.path.isdir(source):
+        if not os.path.isdir(target):
+            create_history(store, tracked=tracked)
+    elif not os.path.isdir(target):
+        os.rename(source, target)
+    elif tracked:
+        # Of two, `.git` is the one in use.
+        os.rename(target, f"{target}-{disk.now()}")
+        os.rename(source, target)

@@ -1,0 +1,57 @@
+"""A merge or rebase that plain git began in the store's own history, as the npm tool's `pull` left them."""
+
+import os
+import shutil
+from contextlib import suppress
+from typing import NamedTuple
+
+from dulwich.refs import HEADREF, Ref
+
+from agent_mem.store import disk
+from agent_mem.store.checkout import head_ref, is_ref_name, object_name, resolve_ref
+from agent_mem.store.git_dirs import git_dir
+from agent_mem.store.history.objects import object_id, retry_on_stale_lock
+from agent_mem.store.history.repository import History
+from agent_mem.store.store import Store
+
+_REBASE_FOLDERS = ("rebase-merge", "rebase-apply")
+_STATE_FILES = ("MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "AUTO_MERGE", "REBASE_HEAD")
+
+
+class Unfinished(NamedTuple):
+    # "merge" or "rebase".
+    kind: str
+    # The commit that the history does not reach yet.
+    tip: str
+    # The branch that a rebase left, if it was on one.
+    ref: str = ""
+
+
+def unfinished(store: Store) -> Unfinished | None:
+    folder = git_dir(store)
+
+    def line(*parts: str) -> str:
+        return os.fsdecode(disk.read_bytes(os.path.join(folder, *parts)) or b"").partition("\n")[0].strip()
+
+    if not folder:
+        return None
+    for state in _REBASE_FOLDERS:
+        if tip := object_name(line(state, "orig-head")):
+            ref = line(state, "head-name")
+            if not (ref.startswith("refs/heads/") and is_ref_name(ref)) or head_ref(folder) not in ("", ref):
+                return Unfinished("rebase", tip)
+            return Unfinished("rebase", resolve_ref(folder, ref) or tip, ref)
+    return Unfinished("merge", tip) if (tip := object_name(line("MERGE_HEAD"))) else None
+
+
+def conclude(history: History, state: Unfinished) -> None:
+    """Once HEAD reaches `state.tip`: put it back on its branch, and clear git's notes."""
+    if state.ref:
+        refs, ref = history.repo.refs, Ref(os.fsencode(state.ref))
+        retry_on_stale_lock(lambda: refs.set_if_equals(ref, None, object_id(history.head())))
+        retry_on_stale_lock(lambda: refs.set_symbolic_ref(HEADREF, ref))
+    for name in _STATE_FILES:
+        with suppress(FileNotFoundError):
+            os.remove(os.path.join(history.folder, name))
+    for name in _REBASE_FOLDERS:
+        shutil.rmtree(os.path.join(history.folder, name), ignore_errors=True)

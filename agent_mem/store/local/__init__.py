@@ -1,0 +1,1 @@
+"""Small records in `.local/`, which belong to this machine."""

@@ -1,0 +1,1 @@
+"""The project around the store: its files and its git repository."""

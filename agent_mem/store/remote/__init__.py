@@ -1,0 +1,1 @@
+"""Moving commits to and from a remote."""

@@ -1,1 +1,0 @@
-"""The ways to reach a remote. `store.remote` is the way in."""

@@ -1,0 +1,67 @@
+"""The first visit to a store in its present place: after a clone, a copy, an unpacking or an upgrade.
+
+A project can carry a `.local/` that someone else wrote. Its data stays, but amem acts on nothing in it.
+"""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing, suppress
+
+from agent_mem.index import sealed_database
+from agent_mem.store import disk
+from agent_mem.store import local_files as local
+from agent_mem.store.git_dirs import git_dir
+from agent_mem.store.history.origin import mark_as_copy, was_written_here
+from agent_mem.store.project.git_index import git_tracks
+from agent_mem.store.store import Store
+
+_MADE_BY_LOCKING = {local.IGNORE_RULE, local.SEAL, local.LOCK}
+
+
+def adopt(store: Store) -> None:
+    """Decides whether the local state was written in this place, and records that. The caller holds the lock."""
+    names = sorted(set(os.listdir(store.local(""))) - _MADE_BY_LOCKING)
+    is_tracked = git_tracks(store.local("").rstrip(os.sep))
+    is_original = (
+        not is_tracked and local.ORIGIN not in names and (was_written_here(store) if git_dir(store) else not names)
+    )
+    remote = ""
+    if is_original:
+        _seal_older_files(store)
+        if git_dir(store):
+            from agent_mem.store.remote.transfer import remote_url
+
+            remote = remote_url(store)
+    else:
+        _clear_copy(store, names, came_by_git=is_tracked)
+    # A carried rule could let `git add` take this user's local state.
+    disk.replace_file(store.local(local.IGNORE_RULE), b"*\n", durable=False)
+    store.save_sealed(local.ORIGIN, {"is_original": is_original, "remote": remote})
+
+
+def _seal_older_files(store: Store) -> None:
+    """Release 1.0 wrote no seals. These are its files that cannot be built again."""
+    for name in (local.PLAN, local.INSTALLED, local.HEAD, local.ACTIVE_BRANCH):
+        if value := store.load_local(name):
+            store.save_sealed(name, value)
+    if os.path.isfile(store.local(local.HOOK_STATE)):
+        sealed_database.remove_side_files(store, local.HOOK_STATE)
+        with suppress(sqlite3.Error), closing(sqlite3.connect(store.local(local.HOOK_STATE))) as database:
+            database.execute(sealed_database.seal_statement(store))
+
+
+def _clear_copy(store: Store, names: list[str], *, came_by_git: bool) -> None:
+    removed = [name for name in names if name.removesuffix("-journal") in local.NOT_FOR_COPIES]
+    if came_by_git:
+        store.notices.append(
+            "The project's git tracks files in .context/.local, which is for one machine only. "
+            f"amem ignored what they ask for ({local.described(names) or local.LOCK}). "
+            "`git rm -r --cached .context/.local` stops tracking them."
+        )
+    # Caches are built again without a word, as they are whenever they are out of date.
+    elif unfinished := [name for name in removed if name in (local.JOURNAL, local.WRITING, local.HOOK_LOG)]:
+        store.notices.append(f"This store is a copy, so amem ignored in .context/.local: {', '.join(unfinished)}.")
+    mark_as_copy(store)
+    for path in map(store.local, removed):
+        shutil.rmtree(path) if os.path.isdir(path) else os.remove(path)

@@ -1,0 +1,120 @@
+"""Adding an entry: one append and an fsync under the lock, whatever the store's size."""
+
+import os
+import sqlite3
+from contextlib import suppress
+
+from agent_mem.errors import AmemError
+from agent_mem.index.rows import Row, wording_key
+from agent_mem.index.scope import LIVE, Scope
+from agent_mem.model import limits
+from agent_mem.model.entry import Entry
+from agent_mem.model.ids import id_from_bytes
+from agent_mem.model.locations import KIND_FILES, path_for
+from agent_mem.model.markdown.document import appended, last_line_of
+from agent_mem.model.markdown.front_matter import header_for
+from agent_mem.model.secrets.redaction import masked
+from agent_mem.store import disk, recovery
+from agent_mem.store.identity import current_identity, current_session
+from agent_mem.store.local.append_log import log_append
+from agent_mem.workspace.lookup import record_by_id, records
+from agent_mem.workspace.records import Record
+from agent_mem.workspace.validation import check_growth
+from agent_mem.workspace.workspace import Workspace
+
+
+def with_origin(workspace: Workspace, entry: Entry) -> Entry:
+    """With a new id, the time, and who saved it from where in the code."""
+    checkout = workspace.store.checkout
+    return entry._replace(
+        id=unused_id(workspace),
+        created=entry.created or workspace.now,
+        author=current_identity(workspace.store).name,
+        session=entry.session or current_session(),
+        code_branch=masked(checkout.branch) if checkout else "",
+        code_commit=checkout.commit[:8] if checkout else "",
+    )
+
+
+def unused_id(workspace: Workspace) -> str:
+    while True:
+        entry_id = id_from_bytes(os.urandom(8))
+        if not workspace.index.has_id(entry_id):
+            return entry_id
+
+
+def find_same(workspace: Workspace, entry: Entry, scope: Scope | None = None) -> Row | None:
+    """The live entry with the same text. A task that was done may be saved again."""
+    where, values = (scope or Scope(workspace.branch, LIVE)).where("wording = ?", wording_key(entry))
+    rows = workspace.index.rows(f"INDEXED BY rows_by_wording WHERE {where}", values)
+    same = [row for row in rows if row.entry.body == entry.body and not (row.entry.done and not scope)]
+    return next((row for row in same if entry.title in ("", row.entry.title)), None)
+
+
+def save(workspace: Workspace, entry: Entry, subject: str) -> Record:
+    """`subject` is that of the commit, under `auto_commit`."""
+    with workspace.locked():
+        if same := find_same(workspace, entry):
+            return _saved_again(workspace, same, entry)
+        entry = with_origin(workspace, entry)
+        append(workspace, entry)
+        return record_by_id(workspace, entry.id)._replace(duplicate=False, commit=auto_commit(workspace, subject))
+
+
+def _saved_again(workspace: Workspace, same: Row, entry: Entry) -> Record:
+    unapplied = set(entry.tags) - set(same.entry.tags) or entry.importance not in (
+        "normal",
+        same.entry.importance,
+    )
+    refs = {ref for ref in entry.refs if not ref.loose}
+    if unapplied or refs - set(same.entry.refs) or entry.home not in (KIND_FILES["note"], same.entry.home):
+        workspace.warn(
+            f"It stays as it was saved. `amem update {same.entry.id}` changes its kind, tags, importance or refs."
+        )
+    return records(workspace, [same])[0]._replace(duplicate=True)
+
+
+def auto_commit(workspace: Workspace, subject: str) -> str | None:
+    if not workspace.config.flag("auto_commit"):
+        return None
+    from agent_mem.workspace.transaction import commit_pending
+
+    try:
+        return commit_pending(workspace, subject)
+    except (AmemError, OSError) as error:
+        workspace.warn(f"It is saved, but not committed: {error}")
+        return None
+
+
+def append(workspace: Workspace, entry: Entry) -> None:
+    """The caller holds the lock."""
+    store, index = workspace.store, workspace.index
+    path = store.writable(path_for(entry, workspace.branch))
+    known = index.files.get(path)
+    if known and known.problem:
+        raise AmemError(known.problem)
+    if not known or not known.size:
+        if store.read(path):
+            raise AmemError(f".context/{path} is another file's name in other letters.", "Spell it as it is.")
+        for file, content in workspace.missing_branch_files().items():
+            disk.replace_file(store.absolute(store.writable(file)), content or b"")
+        header = header_for(entry.home)
+        data = (header + appended(entry, last_line_of(header), "\n")).encode()
+        disk.replace_file(store.absolute(path), data)
+        disk.sync_folder(os.path.dirname(store.absolute(path)))
+        log_append(store, path, entry.id, data)
+        workspace.files_changed([] if known else [path])
+        return
+    tail = index.tail_of(path)
+    addition = appended(entry, last_line_of(tail.decode()), known.newline)
+    check_growth(path, known.read_only, known.size_limit, known.characters, known.characters + len(addition))
+    data = addition.encode()
+    limits.check_size(f".context/{path}", known.size + len(data), limits.FILE_BYTES, "Run `amem compact`.")
+    recovery.append(store, path, data)
+    log_append(store, path, entry.id, data)
+    workspace.has_written = True
+    # The entry is safe now. An index that could not take it catches up by itself.
+    with suppress(sqlite3.DatabaseError):
+        index.note_append(path, tail + data)
+        return
+    workspace.files_changed()

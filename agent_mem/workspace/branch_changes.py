@@ -1,0 +1,72 @@
+"""What a branch has that main lacks. `diff`, `merge` and `branches` all read it from here."""
+
+from agent_mem.index.rows import unpack
+from agent_mem.index.scope import ON_BRANCH
+from agent_mem.model.encoding import decode_markdown
+from agent_mem.model.entry import Entry
+from agent_mem.model.locations import (
+    BRANCH_BASE,
+    BRANCH_FILES,
+    CONFIG,
+    MAIN,
+    PURGED,
+    layer_folder,
+    place_of,
+    split_layer,
+)
+from agent_mem.model.markdown.document import Document
+from agent_mem.model.markdown.draft import Draft
+from agent_mem.model.merge.join import merge_copies
+from agent_mem.model.merge.tree_merge import MergeReport, merge_prose
+from agent_mem.workspace.lookup import entry_in
+from agent_mem.workspace.workspace import Workspace
+
+
+def files_of(workspace: Workspace, name: str) -> dict[str, str]:
+    """Each file's path in the store, by its path in the branch."""
+    # The npm tool nested the folders of a name with a slash.
+    paths = workspace.store.scan(f"branches/{name}/") | workspace.store.scan(layer_folder(name))
+    return {inner: path for path in paths for layer, inner in [split_layer(path)] if layer == name}
+
+
+def lay_over_main(workspace: Workspace, draft: Draft, name: str) -> MergeReport:
+    """Put all of the branch's changes into main's files in `draft`."""
+    report = MergeReport()
+    _merge_prose(workspace, draft, name, report)
+    index = workspace.index
+    query = f"SELECT own FROM rows WHERE {ON_BRANCH} ORDER BY created, num"
+    merged: dict[str, Entry] = {}
+    for theirs in [unpack(own) for (own,) in index.database.execute(query, [name])]:
+        ours = merged.get(theirs.id) or entry_in(workspace, MAIN, theirs.id)
+        merged[theirs.id] = entry = merge_copies(ours, theirs) if ours else theirs
+        if entry != ours:
+            report.count(ours, theirs, entry)
+            draft.put(entry, MAIN, index.paths_of(MAIN, entry.id))
+    return report
+
+
+def _merge_prose(workspace: Workspace, draft: Draft, name: str, report: MergeReport) -> None:
+    files = files_of(workspace, name)
+    for path in sorted({inner.removeprefix(BRANCH_BASE) for inner in files}):
+        if path in (*BRANCH_FILES, CONFIG, PURGED) or path.startswith((".", "archive/", "branches/")):
+            continue
+        base, theirs = (draft.read(files[inner]) if inner in files else None for inner in (BRANCH_BASE + path, path))
+        before, is_only_a_header = draft.read(path), False
+        if theirs is not None and place_of(path).holds_entries:
+            document = Document(path, decode_markdown(theirs, files[path]))
+            # The header of a file that only `remember` wrote says nothing that main's does not.
+            is_only_a_header = base is None and not document.statements() and any(block.id for block in document.blocks)
+            if is_only_a_header and before is not None:
+                continue
+            theirs = document.prose().encode()
+        if _said(path, theirs) == _said(path, base) and base is not None:
+            continue
+        merge_prose(draft, path, base, theirs, report)
+        # So that merging again brings only what is new.
+        draft.write(layer_folder(name) + BRANCH_BASE + path, theirs)
+        if draft.read(path) != before and not is_only_a_header:
+            report.files.append(path)
+
+
+def _said(path: str, data: bytes | None) -> object:
+    return data.split() if data and place_of(path).holds_entries else data

@@ -1,0 +1,94 @@
+"""Finding an entry by its id, and turning rows into records."""
+
+import os
+from collections.abc import Iterable
+
+from agent_mem.errors import AmemError
+from agent_mem.index.rows import PROSE, Row
+from agent_mem.index.scope import ANY_STATE, LAST, Scope, select
+from agent_mem.model.entry import Entry
+from agent_mem.model.locations import is_deleted_branch
+from agent_mem.model.secrets.redaction import masked
+from agent_mem.workspace.records import Record, record_of
+from agent_mem.workspace.workspace import Workspace
+
+_CANDIDATES = 8
+
+
+def rows_with_prefix(workspace: Workspace, prefix: str, branch: str | None) -> list[Row]:
+    """A whole id names its entry even where it also starts a longer one."""
+    where, values = Scope(branch, ANY_STATE, prose=True).where("id BETWEEN ? AND ?", prefix, prefix + LAST)
+    clause = f"INDEXED BY rows_by_id WHERE {where} ORDER BY id LIMIT {_CANDIDATES + 1}"
+    rows = list(workspace.index.rows(clause, values))
+    return [row for row in rows if row.entry.id == prefix] or rows
+
+
+def find_row(workspace: Workspace, given: str, *, prose: bool = False) -> Row:
+    """The one entry, in any state, whose id starts with `given`."""
+    prefix = given.strip().strip("[]").removeprefix("id:").lower()
+    if not prefix or not prefix.isprintable():
+        raise AmemError("That is not an id.", "Usage: give an id that `amem search` or `amem recall` printed.")
+    rows = rows_with_prefix(workspace, prefix, workspace.branch)
+    if not prose:
+        rows = [row for row in rows if row.entry.kind != PROSE] or rows
+    if len(rows) > 1:
+        raise AmemError(f'The id "{given}" is ambiguous.', f"Give more of one of these:{_candidate_lines(rows)}")
+    if not rows:
+        raise AmemError(f'Entry "{given[:60]}" not found.', _where_else(workspace, prefix))
+    if rows[0].entry.kind == PROSE and not prose:
+        raise AmemError(f"{given} is prose, not an entry.", f"Change it with `amem write {rows[0].path}`.")
+    return rows[0]
+
+
+def _where_else(workspace: Workspace, prefix: str) -> str:
+    if elsewhere := rows_with_prefix(workspace, prefix, None):
+        if is_deleted_branch(elsewhere[0].layer):
+            return f"Its branch was deleted: `amem restore {prefix}` brings the entry here."
+        return f"It is on another branch: add `--branch {elsewhere[0].layer}`."
+    for length in range(min(len(prefix) - 1, 8), 1, -1):
+        if near := rows_with_prefix(workspace, prefix[:length], workspace.branch):
+            return f"The nearest ids are:{_candidate_lines(near)}"
+    newest = select(workspace.index, Scope(workspace.branch), newest=3)
+    return "`amem search WORDS` prints ids." + (f" The newest are:{_candidate_lines(newest)}" if newest else "")
+
+
+def _candidate_lines(rows: list[Row]) -> str:
+    lines = [f"\n  {row.entry.id} {' '.join(masked(row.entry.wording).split())[:70]}" for row in rows[:_CANDIDATES]]
+    return "".join(lines) + "\n  ..." * (len(rows) > _CANDIDATES)
+
+
+def records(workspace: Workspace, rows: Iterable[Row]) -> list[Record]:
+    """Only these entries' refs are checked against the code."""
+    rows = list(rows)
+    if not any(row.entry.refs for row in rows):
+        return [record_of(row, []) for row in rows]
+    from agent_mem.workspace.code_refs import RefChecker
+
+    checker = RefChecker(workspace)
+    return [record_of(row, checker.statuses(row.entry)) for row in rows]
+
+
+def placed_records(workspace: Workspace, placed: Iterable[tuple[str, str]]) -> list[Record]:
+    """The entries that a change has just put, by layer and id."""
+    keys = list(placed)
+    return records(workspace, filter(None, workspace.read_index(lambda: [row_in(workspace, *key) for key in keys])))
+
+
+def row_in(workspace: Workspace, layer: str, entry_id: str) -> Row | None:
+    """The entry as that layer sees it, over main."""
+    where, values = Scope(layer, ANY_STATE).where("id = ?", entry_id)
+    return next(iter(list(workspace.index.rows(f"INDEXED BY rows_by_id WHERE {where}", values))), None)
+
+
+def entry_in(workspace: Workspace, layer: str, entry_id: str) -> Entry | None:
+    row = row_in(workspace, layer, entry_id)
+    return row.entry if row else None
+
+
+def names_a_path(workspace: Workspace, target: str) -> bool:
+    """For commands that take an id or a path."""
+    return any(char in target for char in "./\\") or os.path.exists(workspace.store.absolute(target or "?"))
+
+
+def record_by_id(workspace: Workspace, entry_id: str) -> Record:
+    return records(workspace, [workspace.read_index(lambda: find_row(workspace, entry_id))])[0]

@@ -1,0 +1,100 @@
+"""`status`: the store in a few counts."""
+
+from typing import NamedTuple
+
+from agent_mem.index.tallies import entries_by_home
+from agent_mem.model import times
+from agent_mem.model.locations import LOCAL_OVERLAPS, MAIN, OVERLAPS, split_layer
+from agent_mem.store.history.head import read_head
+from agent_mem.store.history.head_cache import Head, pending_paths
+from agent_mem.store.local.sharing_state import sharing_state
+from agent_mem.store.project.tracked import is_tracked
+from agent_mem.workspace.masking import masks_secrets
+from agent_mem.workspace.workspace import Workspace
+
+
+class Status(NamedTuple):
+    project: str
+    branch: str
+    commits: int
+    uncommitted: list[str]
+    last_message: str | None
+    last_time: str | None
+    entries: int
+    pinned_files: int
+    memory_files: int
+    reflections: list[str]
+    branches: list[str]
+    auto_commit: bool
+    reflection_trigger: str
+    reflection_due: bool
+    # Files that hold git's conflict markers.
+    conflicts: list[str]
+    # Each `path:line` where a merge kept two versions of a block of prose.
+    overlaps: list[str]
+    # A teammate purged something that this copy's history still holds.
+    purge_owed: bool
+    # Symbolic links among the pinned files. amem follows none, so their text reaches no agent.
+    linked_pins: list[str]
+
+
+@masks_secrets
+def status(workspace: Workspace) -> Status:
+    """What the store holds, and what is not yet committed."""
+    files = workspace.index.files
+    head = read_head(workspace.store)
+    return Status(
+        project=workspace.store.name,
+        branch=workspace.branch,
+        commits=head.commits,
+        uncommitted=pending_paths(workspace.store, head),
+        # A tracked store's history lies in .local/, where a clone can put any words.
+        last_message=(head.subject or None) if head.is_own or not is_tracked(workspace.store) else None,
+        last_time=times.iso(head.time) if head.commit else None,
+        entries=sum(entries_by_home(workspace.index, workspace.branch).values()),
+        pinned_files=sum(path.startswith("system/") for path in files),
+        memory_files=sum(path.startswith("memory/") for path in files),
+        reflections=reflection_paths(workspace),
+        branches=branch_names(workspace),
+        auto_commit=workspace.config.flag("auto_commit"),
+        reflection_trigger=workspace.config.text("reflection.trigger"),
+        reflection_due=reflection_is_due(workspace, head),
+        conflicts=sorted(path for path, file in files.items() if file.conflicts),
+        overlaps=_overlaps(workspace),
+        purge_owed=sharing_state(workspace.store).purge_owed,
+        linked_pins=workspace.store.links("system"),
+    )
+
+
+def _overlaps(workspace: Workspace) -> list[str]:
+    if not any(map(workspace.store.exists, (OVERLAPS, LOCAL_OVERLAPS))):
+        return []
+    from agent_mem.model.merge.prose_conflicts import open_overlaps
+
+    return [f"{path}:{line}" for _, path, line in open_overlaps(workspace.store.read)]
+
+
+def branch_names(workspace: Workspace) -> list[str]:
+    """Without main."""
+    names = {split_layer(path)[0] for path in workspace.index.files if path.startswith("branches/")}
+    return sorted(names - {MAIN})
+
+
+def reflection_order(path: str) -> tuple[str, int, str]:
+    """`DATE.md` comes before `DATE-2.md`, and that before `DATE-10.md`."""
+    name = path.rpartition("/")[2].removesuffix(".md")
+    return name[:10], len(name), name
+
+
+def reflection_paths(workspace: Workspace) -> list[str]:
+    """Oldest first."""
+    paths = (path for path in workspace.index.files if path.startswith("reflections/"))
+    # One from a clock that was ahead would otherwise count as the latest until its day comes.
+    tomorrow = times.day(workspace.now + times.DAY)
+    return sorted(paths, key=lambda path: (not tomorrow < reflection_order(path)[0] <= "9999", reflection_order(path)))
+
+
+def reflection_is_due(workspace: Workspace, head: Head) -> bool:
+    config = workspace.config
+    wanted = config.text("reflection.trigger") == "auto-commit"
+    return wanted and head.since_reflection >= config.number("reflection.frequency")

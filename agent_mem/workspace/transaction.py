@@ -1,0 +1,162 @@
+"""The one path by which text is rewritten or removed: a checkpoint of what is pending, then the change itself."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+
+from agent_mem.model.entry import Entry
+from agent_mem.model.locations import layer_folder
+from agent_mem.model.markdown.draft import Draft, Files
+from agent_mem.store import journal
+from agent_mem.store.history.commit import commit_despite_damage
+from agent_mem.store.history.head import read_head
+from agent_mem.store.history.repository import History
+from agent_mem.store.identity import current_identity
+from agent_mem.store.project.tracked import is_tracked
+from agent_mem.workspace.outside_edits import OutsideEdits, named_ids, report_hand_edits
+from agent_mem.workspace.validation import check_file_rules
+from agent_mem.workspace.workspace import Workspace
+
+CHECKPOINT = "checkpoint"
+# With more than these, a commit names none, and whoever wants an entry's history has to look inside it.
+_ENTRIES_NAMED = 50
+
+
+class Change:
+    """Edit `draft`, directly or by `put`. When the `with` block ends, it is written and committed."""
+
+    def __init__(self, workspace: Workspace, operation: str) -> None:
+        self.workspace = workspace
+        self.operation = operation
+        self.draft = Draft(workspace.store.read)
+        self.branch = workspace.branch
+        self.subject = operation
+        self.parents: Sequence[str] = ()
+        # Off for what others wrote, and for moves: front matter's rules hold back only new edits.
+        self.keeps_file_rules = True
+        self.names_entries = True
+        self.trailers: dict[str, str] = {}
+        # Set when the block ends.
+        self.files: Files = {}
+        self.commit = ""
+
+    def put(self, entry: Entry, layer: str = "") -> None:
+        layer = layer or self.branch
+        self.draft.put(entry, layer, self.workspace.index.paths_of(layer, entry.id))
+
+    def message(self) -> str:
+        ids = {entry_id for _, entry_id in self.draft.placed}
+        message = commit_message(self.subject, self.operation, self.branch, ids if self.names_entries else None)
+        return message + "".join(f"Amem-{name}: {value}\n" for name, value in self.trailers.items())
+
+
+@contextmanager
+def changing(workspace: Workspace, operation: str, *, dry_run: bool = False) -> Iterator[Change]:
+    with nullcontext() if dry_run else workspace.locked():
+        if not dry_run:
+            # Hand edits get their stamps first, so that the change starts from them.
+            had_written = workspace.has_written
+            _stamp_hand_edits(workspace, checkpoint_subject(operation), CHECKPOINT)
+            # That is no part of the operation, which can still start again.
+            workspace.has_written = had_written
+        change = Change(workspace, operation)
+        yield change
+        files = change.files = change.draft.changes()
+        if change.keeps_file_rules:
+            for path, data in files.items():
+                check_file_rules(path, change.draft.original(path), data)
+        if not dry_run and (files or change.parents):
+            journal.check_files(workspace.store, files)
+            _commit_as_is(workspace, checkpoint_subject(operation), CHECKPOINT)
+            change.commit = _apply(workspace, files, change.message(), change.parents)
+
+
+def commit_pending(workspace: Workspace, subject: str, operation: str = "commit") -> str:
+    """Gives the commit, or nothing if nothing was pending."""
+    with workspace.locked():
+        stamped = workspace.read_index(lambda: _stamp_hand_edits(workspace, subject, operation))
+        return stamped or _commit_as_is(workspace, subject, operation)
+
+
+def checkpoint_before(workspace: Workspace, operation: str) -> None:
+    """For an operation that needs what is pending committed even if it changes no file."""
+    commit_pending(workspace, checkpoint_subject(operation), CHECKPOINT)
+
+
+def checkpoint_subject(operation: str) -> str:
+    return f"{operation}: pre-{operation} checkpoint"
+
+
+def write_uncommitted(workspace: Workspace, files: Files) -> None:
+    """For files that replace no text. The next commit records them."""
+    with workspace.locked():
+        _apply(workspace, files, "")
+
+
+def commit_message(subject: str, operation: str, branch: str, ids: set[str] | None) -> str:
+    trailers = f"Amem-Operation: {operation}\nAmem-Branch: {branch}\n"
+    if ids is not None and len(ids) <= _ENTRIES_NAMED:
+        trailers += f"Amem-Entries: {' '.join(sorted(ids)) or 'none'}\n"
+    return f"{subject.replace(chr(0), ' ').strip()}\n\n{trailers}"
+
+
+def _apply(workspace: Workspace, files: Files, message: str, parents: Sequence[str] = ()) -> str:
+    if any(path.startswith(layer_folder(workspace.branch)) and data for path, data in files.items()):
+        files = workspace.missing_branch_files() | files
+    workspace.files_changed([path for path, data in files.items() if data and not workspace.store.exists(path)])
+    commit = journal.apply(workspace.store, files, message, current_identity(workspace.store), parents)
+    vars(workspace).pop("config", None)
+    return commit
+
+
+def _commit_as_is(workspace: Workspace, subject: str, operation: str) -> str:
+    store = workspace.store
+    # Nothing is stamped in a tracked store, so there any entry may have changed.
+    message = commit_message(subject, operation, workspace.branch, None if is_tracked(store) else set())
+    return commit_despite_damage(store, message, current_identity(store))
+
+
+def _stamp_hand_edits(workspace: Workspace, subject: str, operation: str) -> str:
+    """If any entry was changed or dropped outside amem, records that and commits all that is pending."""
+    store, edits = workspace.store, OutsideEdits(workspace)
+    if not edits.paths:
+        return ""
+    draft, was_overwritten = Draft(store.read), edits.overwrote_appends()
+    if is_tracked(store):
+        found = edits.survey()
+        if was_overwritten:
+            _report_overwritten(workspace, edits)
+    elif read_head(store).commit or was_overwritten:
+        found = edits.absorb(draft, edits.paths)
+    else:
+        return ""
+    files = draft.changes()
+    if was_overwritten or any(found):
+        commit_appends(workspace, edits)
+    if files:
+        # A merged old copy can change entries that were not put one by one.
+        ids = {entry_id for _, entry_id in draft.placed} if len(draft.placed) == sum(map(len, found)) > 0 else None
+        commit = _apply(workspace, files, commit_message(subject, operation, workspace.branch, ids))
+    else:
+        commit = _commit_as_is(workspace, subject, operation) if any(found) else ""
+    if edits.erased_again:
+        # Its free pages may still hold the text.
+        workspace.discard_index()
+    report_hand_edits(workspace, found, commit)
+    return commit
+
+
+def commit_appends(workspace: Workspace, edits: OutsideEdits) -> None:
+    """Commits the entries saved since the last commit as they were saved, so that `undo` and `restore` reach them."""
+    message = commit_message("checkpoint: entries as they were saved", CHECKPOINT, workspace.branch, set())
+    contents = edits.acknowledged(list(edits.appends))
+    with History(workspace.store) as history:
+        history.commit_contents(contents, message, current_identity(workspace.store))
+
+
+def _report_overwritten(workspace: Workspace, edits: OutsideEdits) -> None:
+    from agent_mem.workspace.lost_entries import overwritten_entries
+
+    if ids := [lost.entry.id for lost in overwritten_entries(workspace, edits)]:
+        workspace.store.notices.append(
+            f"Saved, but now neither in the files nor in git: {named_ids(ids)}. `amem restore ID` brings one back."
+        )
