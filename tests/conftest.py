@@ -14,6 +14,15 @@ _KEPT = ("PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR", "L
 _KEPT_PREFIXES = ("PYTEST_", "AMEM_TEST_", "COVERAGE_")
 
 
+def pytest_configure():
+    """Each save waits for an fsync, so the tests take a third less time on a file system in memory."""
+    memory = "/dev/shm"
+    if os.path.isdir(memory) and os.access(memory, os.W_OK):
+        about = os.statvfs(memory)
+        if about.f_bavail * about.f_frsize > 8 * 2**30 and not about.f_flag & os.ST_NOEXEC:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", memory)
+
+
 @pytest.fixture(scope="session")
 def bytecode_cache(tmp_path_factory):
     return tmp_path_factory.mktemp("bytecode")

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from agent_mem.model.encoding import without_surrogates
+
 Payload = dict[str, Any]
 
 START, SUBAGENT, COMPACTING, PROMPT, TOOL, TURN_END = "start", "subagent", "compacting", "prompt", "tool", "turn end"
@@ -30,7 +32,7 @@ def text_at(value: object, *keys: str) -> str:
     """The text at these nested keys. Payloads change with each release, so anything else is no text."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+    return without_surrogates(value) if isinstance(value, str) else ""
 
 
 def common_event(kind: str, payload: Payload) -> Event:

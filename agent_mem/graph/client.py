@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any, NamedTuple
 
 from agent_mem.graph.transport import GraphError, RefusedError, Session
+from agent_mem.model.encoding import without_surrogates
 
 GREETING_SECONDS = 2.0
 _CALL_SECONDS = 60.0
@@ -158,7 +159,7 @@ def _decoded(text: str) -> object:
 
 
 def _text(value: object) -> str:
-    return value.encode(errors="replace").decode() if isinstance(value, str) else ""
+    return without_surrogates(value) if isinstance(value, str) else ""
 
 
 def _texts(item: dict[str, Any], *keys: str) -> list[str]:

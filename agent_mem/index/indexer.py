@@ -33,7 +33,7 @@ class Indexer:
     def __init__(self, database: sqlite3.Connection, store: Store) -> None:
         self._database = database
         self._store = store
-        self._purged = set((store.read(PURGED) or b"").decode(errors="replace").split())
+        self._purged = store.purged_ids()
         self._next_num = database.execute("SELECT coalesce(max(num), 0) + 1 FROM rows").fetchone()[0]
         self._touched: set[str] = set()
         self._lines: dict[str, list[str]] = {}
@@ -183,7 +183,7 @@ class Indexer:
         if entry.state != "live" or is_derived(entry.id):
             return False
         if path not in self._lines:
-            self._lines[path] = (self._store.read(path) or b"").decode(errors="replace").split("\n")
+            self._lines[path] = self._store.lenient_text(path).split("\n")
         return any(map(is_wrapped_entry, self._lines[path][line - 1 : line]))
 
     def _insert(

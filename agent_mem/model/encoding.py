@@ -4,6 +4,7 @@ from agent_mem.errors import AmemError
 
 # Web pages and word processors put it where a space was typed.
 NO_BREAK_SPACE = "\xa0"
+BOM = "\ufeff"
 CR_HINT = "Save it again with LF or CRLF line ends."
 
 
@@ -31,6 +32,20 @@ def with_known_line_ends(text: str, name: str) -> str:
     ):
         raise AmemError(f"{name} has lines that end in CR alone.", CR_HINT)
     return text
+
+
+def lenient_text(data: bytes | None) -> str:
+    """Decodes text that is only looked at and never written back, so that a bad byte does no harm."""
+    return (data or b"").decode(errors="replace")
+
+
+def without_surrogates(text: str) -> str:
+    """Replaces the lone surrogates that arguments and JSON can hold, and that SQLite and UTF-8 refuse."""
+    return text.encode(errors="replace").decode()
+
+
+def bom_of(text: str) -> str:
+    return BOM if text.startswith(BOM) else ""
 
 
 def plain(text: str) -> str:

@@ -1,3 +1,7 @@
+"""Making and recognising the ids of entries."""
+
+from agent_mem.model.encoding import lenient_text, plain
+
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _DERIVED_LENGTH = 10
 
@@ -24,6 +28,11 @@ def derived_id(*parts: object) -> str:
 def is_derived(entry_id: str) -> bool:
     """Whether it may stand in a file without being written there."""
     return len(entry_id) == _DERIVED_LENGTH
+
+
+def purged_ids_in(data: bytes | None) -> set[str]:
+    """Parses `purged.txt`."""
+    return set(plain(lenient_text(data)).split())
 
 
 def is_id(text: str) -> bool:

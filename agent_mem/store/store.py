@@ -12,7 +12,8 @@ from zlib import crc32
 
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
-from agent_mem.model.encoding import decode_markdown
+from agent_mem.model.encoding import decode_markdown, lenient_text
+from agent_mem.model.ids import purged_ids_in
 from agent_mem.model.locations import PURGED
 from agent_mem.model.paths import is_reserved, store_path
 from agent_mem.store import disk, local_files
@@ -112,8 +113,12 @@ class Store:
     def text(self, path: str) -> str:
         return decode_markdown(self.read(path) or b"", f".context/{path}")
 
+    def lenient_text(self, path: str) -> str:
+        """As `text`, but a file that is not UTF-8 is no error."""
+        return lenient_text(self.read(path))
+
     def purged_ids(self) -> set[str]:
-        return set(self.text(PURGED).split())
+        return purged_ids_in(self.read(PURGED))
 
     def scan(self, top: str = "") -> dict[str, os.stat_result]:
         """Every regular file, or those under the folder `top`. Links are not followed."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from agent_mem.model.encoding import lenient_text
 from agent_mem.model.entry import Entry
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.merge.entry_diff import Version, differing_lines
@@ -58,7 +59,7 @@ def find_losses(workspace: Workspace) -> Losses:
     def is_lost(path: str) -> bool:
         if any(lost.path == path for lost in entries):
             return True
-        has_prose = Document(path, gone[path].decode(errors="replace")).statements()
+        has_prose = Document(path, lenient_text(gone[path])).statements()
         return bool(has_prose) and blob_id(gone[path]) not in present and not tracking.ever_had(store, path)
 
     files = {path: data for path, data in gone.items() if is_lost(path)}

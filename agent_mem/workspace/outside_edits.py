@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import islice
 
 from agent_mem.errors import AmemError
-from agent_mem.model.encoding import decode_markdown
+from agent_mem.model.encoding import decode_markdown, lenient_text
 from agent_mem.model.entry import differences
 from agent_mem.model.locations import PRETTIER_CONFIG, PRETTIER_RULE, PURGED, place_of
 from agent_mem.model.markdown.document import Document
@@ -36,7 +36,7 @@ class OutsideEdits:
         self._head = read_head(self._store)
         self.erased_again = False
         self.appends = logged_appends(self._store)
-        self._purged = set((self._store.read(PURGED) or b"").decode(errors="replace").split())
+        self._purged = self._store.purged_ids()
 
     @cached_property
     def paths(self) -> list[str]:
@@ -110,7 +110,7 @@ class OutsideEdits:
         if not self._purged:
             return set()
         new_lines = set((data or b"").splitlines()) - set((earlier or b"").splitlines())
-        return purged_text_in(self._store, b"\n".join(new_lines).decode(errors="replace"))
+        return purged_text_in(self._store, lenient_text(b"\n".join(new_lines)))
 
     def _erase_again(self, draft: Draft, path: str, secrets: set[str]) -> None:
         data = draft.read(path) or b""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
-from agent_mem.model.encoding import plain
+from agent_mem.model.encoding import lenient_text, plain
 from agent_mem.model.entry import IMPORTANCES
 from agent_mem.model.markdown.front_matter import front_matter
 from agent_mem.model.secrets.redaction import redact
@@ -87,7 +87,7 @@ def check_growth(path: str, read_only: bool, limit: int, old_length: int, new_le
 
 
 def check_file_rules(path: str, old: bytes | None, new: bytes | None) -> None:
-    old_text, new_text = ((data or b"").decode(errors="replace") for data in (old, new))
+    old_text, new_text = (lenient_text(data) for data in (old, new))
     before, after = front_matter(old_text), front_matter(new_text)
     limit = after.limit or before.limit
     if before.read_only or limit:

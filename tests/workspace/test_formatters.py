@@ -64,6 +64,17 @@ def test_a_tracked_store_stays_as_one_formatter_after_another_leaves_it(varied):
     assert "Rules: ours" in varied.ok("snapshot")
 
 
+@pytest.mark.parametrize("bom_comes_first", [False, True])
+def test_front_matter_survives_mdformat_and_a_bom(project, bom_comes_first):
+    file = project.write(".context/memory/charter.md", "\ufeff" + CHARTER if bom_comes_first else CHARTER)
+    project.ok("commit")
+    reformat(project, "mdformat", "keep")
+    if not bom_comes_first:
+        file.write_bytes("\ufeff".encode() + file.read_bytes())
+    project.ok("commit")
+    assert file.read_text(encoding="utf-8-sig") == CHARTER
+
+
 def test_an_entry_without_an_id_keeps_the_one_derived_for_it(project):
     project.write(".context/memory/notes.md", f"---\ndescription: Notes\n---\n\n{OLD_STYLE}")
     project.ok("commit")

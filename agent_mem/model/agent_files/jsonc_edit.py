@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.model.encoding import newline_of
+from agent_mem.model.encoding import BOM, newline_of
 
 Route = Sequence[str | int]
 
@@ -28,7 +28,7 @@ class _Item(NamedTuple):
 def parse(text: str, name: str, *, allows_comments: bool) -> dict[str, Any]:
     hint = "Correct it, then run the command again. No file was changed."
     try:
-        value = json.loads(_blanked(text) if allows_comments else text.removeprefix("\ufeff"), object_pairs_hook=_once)
+        value = json.loads(_blanked(text) if allows_comments else text.removeprefix(BOM), object_pairs_hook=_once)
     except (ValueError, RecursionError) as error:
         raise AmemError(f"{name} is not valid JSON: {error}.", hint) from None
     if not isinstance(value, dict):
@@ -37,7 +37,7 @@ def parse(text: str, name: str, *, allows_comments: bool) -> dict[str, Any]:
 
 
 def has_comments(text: str) -> bool:
-    return _blanked(text) != text.replace("\ufeff", " ", int(text.startswith("\ufeff")))
+    return _blanked(text) != text.replace(BOM, " ", int(text.startswith(BOM)))
 
 
 def appended(text: str, route: Route, key: str | None, value: object) -> str:

@@ -6,13 +6,12 @@
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.model.encoding import CR_HINT, newline_of, plain
+from agent_mem.model.encoding import BOM, CR_HINT, newline_of, plain
 from agent_mem.model.markdown.front_matter import front_matter
 
 _OPENING, _CLOSING = "<!-- amem:begin", "<!-- amem:end"
 BEGIN = f"{_OPENING} (written by `amem sync`; edit .context/ instead) -->"
 END = f"{_CLOSING} -->"
-_BOM = "\ufeff"
 
 
 class Block(NamedTuple):
@@ -25,7 +24,7 @@ class Block(NamedTuple):
 def find_block(text: str, name: str) -> Block | None:
     if f"\r{_CLOSING}" in text:
         raise AmemError(f"{name} has lines that end in CR alone.", CR_HINT)
-    marks, at = [], int(text.startswith(_BOM))
+    marks, at = [], int(text.startswith(BOM))
     for number, line in enumerate(text[at:].split("\n"), 1):
         if line.lstrip().startswith((_OPENING, _CLOSING)):
             marks.append((number, line.strip(), at, at + len(line.removesuffix("\r"))))
@@ -48,9 +47,9 @@ def with_block(text: str, body: str, name: str, *, on_top: bool = False) -> str:
     block = f"{BEGIN}\n{body}\n{END}".replace("\n", newline)
     if found:
         return text[: found.start] + block + text[found.end :]
-    if not text.removeprefix(_BOM):
+    if not text.removeprefix(BOM):
         return text + block + newline
-    top = front_matter(text).end or int(text.startswith(_BOM))
+    top = front_matter(text).end or int(text.startswith(BOM))
     if on_top and text[top:]:
         return text[:top] + block + 2 * newline + text[top:]
     # A file with no final newline still has none.

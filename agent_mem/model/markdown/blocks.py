@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Container, Iterator
 from itertools import accumulate, repeat
 
-from agent_mem.model.encoding import NO_BREAK_SPACE
+from agent_mem.model.encoding import BOM, NO_BREAK_SPACE
 from agent_mem.model.ids import derived_id, is_id
 from agent_mem.model.markdown.conflict_markers import fence_after, find_conflicts
 from agent_mem.model.markdown.entry_syntax import (
@@ -39,8 +39,8 @@ class Block:
 def split_blocks(text: str, taken: Callable[[str], bool] | None = None) -> list[Block]:
     """When `text` is only the end of a file, `taken` tells which derived ids stand before it."""
     blocks = []
-    if text.startswith("\ufeff") and ENTRY_START.match(text[1:40]):
-        blocks.append(Block("\ufeff"))
+    if text.startswith(BOM) and ENTRY_START.match(text[1:40]):
+        blocks.append(Block(BOM))
         text = text[1:]
     markers = {offset for conflict in find_conflicts(text) for offset in conflict}
     starts = [start for start in _entry_starts(text) if is_on_calendar(start[1])]

@@ -11,7 +11,7 @@ from ruamel.yaml.error import YAMLError
 
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
-from agent_mem.model.encoding import NO_BREAK_SPACE, newline_of, plain
+from agent_mem.model.encoding import NO_BREAK_SPACE, bom_of, newline_of, plain
 from agent_mem.model.locations import CONFIG
 from agent_mem.model.markdown.conflict_markers import find_conflicts
 
@@ -94,4 +94,4 @@ def with_values(text: str, values: Mapping[str, Any]) -> str:
     output = io.StringIO()
     _yaml().dump(loaded, output)
     written = (only_comments and only_comments + "\n") + output.getvalue()
-    return "\ufeff" * text.startswith("\ufeff") + written.replace("\n", newline_of(text))
+    return bom_of(text) + written.replace("\n", newline_of(text))

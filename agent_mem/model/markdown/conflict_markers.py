@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from agent_mem.model.encoding import BOM
+
 FENCES = ("```", "~~~")
 
 
@@ -33,7 +35,7 @@ def find_conflicts(text: str) -> list[Conflict]:
     fence = ""
     in_fence: list[Conflict] = []
     marks: dict[str, int] = {}
-    offset = int(text.startswith("\ufeff"))
+    offset = int(text.startswith(BOM))
     for line in text[offset:].split("\n"):
         marker = line[:7] if line[7:8] in ("", " ", "\r") else ""
         if marker == "<" * 7:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from agent_mem.model.encoding import newline_of
+from agent_mem.model.encoding import BOM, newline_of
 from agent_mem.model.entry import Entry
 from agent_mem.model.locations import place_of
 from agent_mem.model.markdown.blocks import SEPARATOR, Block, split_blocks
@@ -143,7 +143,7 @@ class Document:
                 previous.raw += block.raw
             after_removal = False
         for block, following in pairwise(blocks):
-            if not block.raw.endswith(("\n", "\ufeff")):
+            if not block.raw.endswith(("\n", BOM)):
                 block.raw += self.newline
             if block.id and not following.id and following.raw.strip():
                 self._keep_apart(block, following)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from agent_mem.model.encoding import decode_markdown
 from agent_mem.model.entry import Entry
+from agent_mem.model.ids import purged_ids_in
 from agent_mem.model.locations import PURGED, path_for
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.markdown.front_matter import header_for
@@ -39,7 +40,7 @@ class Draft:
         return decode_markdown(self.read(path) or b"", path)
 
     def purged_ids(self) -> set[str]:
-        return set(self.text(PURGED).split())
+        return purged_ids_in(self.read(PURGED))
 
     def exists(self, path: str) -> bool:
         return path in self._documents or self.read(path) is not None

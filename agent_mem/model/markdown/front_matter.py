@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from agent_mem.model.encoding import newline_of, plain
+from agent_mem.model.encoding import BOM, bom_of, newline_of, plain
 from agent_mem.model.locations import SESSIONS
 
 _HEADERS = {
@@ -53,12 +53,15 @@ def front_matter(text: str) -> FrontMatter:
 
 
 def _is_flattened(text: str) -> bool:
-    return text.startswith(("___", "***", "---\n\n## ", "---\r\n\r\n## "))
+    return text[:20].removeprefix(BOM).startswith(("___", "***", "---\n\n## ", "---\r\n\r\n## ", f"## {BOM}---"))
 
 
 def _flattened_front_matter(text: str) -> FrontMatter:
     """mdformat takes front matter for a rule and a heading, and writes its keys on one line."""
-    found = re.match(r"[_*-]{3,}\r?\n\r?\n## ((?:description|limit|read\\?_only|name): .*?)(?:\r?\n|\Z)", text[:16_000])
+    found = re.match(  # After a BOM, mdformat does not see the first rule, and makes it part of the heading.
+        r"\ufeff?(?:[_*-]{3,}\r?\n\r?\n## |## \ufeff--- )((?:description|limit|read\\?_only|name): .*?)(?:\r?\n|\Z)",
+        text[:16_000],
+    )
     line = re.sub(r"\\(\W|_)", r"\1", found[1]) if found else ""
     pairs = re.findall(r"""([\w-]+): (?:"(.*?)"|'(.*?)'|(.*?))(?= [a-z][\w-]*: |$)""", line)
     return FrontMatter({key: "".join(value) for key, *value in pairs}, found.end() if found else 0)
@@ -70,7 +73,7 @@ def with_front_matter_restored(text: str) -> str:
     if not end or not _is_flattened(text):
         return text
     lines = (f'{key}: "{value}"' if key == "description" else f"{key}: {value}" for key, value in values.items())
-    return newline_of(text).join(("---", *lines, "---", "")) + text[end:]
+    return bom_of(text) + newline_of(text).join(("---", *lines, "---", "")) + text[end:]
 
 
 def without_front_matter(text: str) -> str:
@@ -82,7 +85,7 @@ def merged_front_matter(base: str, ours: str, theirs: str) -> str:
     base, ours, theirs = map(with_front_matter_restored, (base, ours, theirs))
     old, mine, other = map(front_matter, (base, ours, theirs))
     taken = {key for key in {*old.values, *other.values} if mine.values.get(key) == old.values.get(key)}
-    bom = "\ufeff" * ours.startswith("\ufeff")
+    bom = bom_of(ours)
     if all(other.values.get(key) == old.values.get(key) for key in taken):
         return ours[: mine.end] or bom
 

@@ -1,5 +1,6 @@
 """Prose, cut into the blocks by which it is searched and merged."""
 
+from agent_mem.model.encoding import BOM
 from agent_mem.model.markdown.blocks import SEPARATOR, is_heading
 from agent_mem.model.markdown.conflict_markers import fence_after
 from agent_mem.model.markdown.front_matter import front_matter
@@ -37,5 +38,5 @@ def _opens_block(line: str) -> bool:
 
 def says_something(paragraph: str) -> bool:
     """Not front matter, a heading or blank."""
-    text = paragraph.lstrip("\ufeff").strip()
+    text = paragraph.lstrip(BOM).strip()
     return bool(text) and text != SEPARATOR and not is_heading(text) and not front_matter(paragraph).end

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from agent_mem.model.encoding import lenient_text
 from agent_mem.model.ids import derived_id
 from agent_mem.model.locations import MAIN
 from agent_mem.model.markdown.conflict_markers import find_conflicts
@@ -20,7 +21,7 @@ class HandEdits(NamedTuple):
 
 
 def has_conflicts(data: bytes | None) -> bool:
-    return bool(data and b"<<<<<<<" in data and find_conflicts(data.decode(errors="replace")))
+    return bool(data and b"<<<<<<<" in data and find_conflicts(lenient_text(data)))
 
 
 def part_copied_entries(draft: Draft, files: Sequence[str], before: Files) -> None:

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
-from agent_mem.model.encoding import plain
+from agent_mem.model.encoding import BOM, lenient_text, plain
 from agent_mem.model.markdown.blocks import SEPARATOR, Block, is_heading
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.markdown.front_matter import front_matter, merged_front_matter
@@ -93,7 +93,7 @@ def _matcher(old: list[str], new: list[str]) -> "SequenceMatcher[str]":
 def pieces_of(path: str, text: str) -> list[Block]:
     """Entries, and prose cut into its blocks. The front matter is left out."""
     found: list[Block] = []
-    for block in Document(path, text[front_matter(text).end :].removeprefix("\ufeff")).blocks:
+    for block in Document(path, text[front_matter(text).end :].removeprefix(BOM)).blocks:
         found += [block] if block.id else map(Block, paragraphs(block.raw))
     return found
 
@@ -137,7 +137,7 @@ def merge_layout(path: str, base: str | None, ours: str | None, theirs: str | No
 
 def rival_blocks(path: str, ours: bytes, theirs: bytes) -> list[Overlap]:
     """With no ancestor to ask: where the two say different things in one place."""
-    mine, other = (_keys(pieces_of(path, side.decode(errors="replace"))) for side in (ours, theirs))
+    mine, other = (_keys(pieces_of(path, lenient_text(side))) for side in (ours, theirs))
     edits = _matcher(mine, other).get_opcodes()
     return [Overlap(mine[first], other[start]) for edit, first, _, start, _ in edits if edit == "replace"]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from agent_mem.model.encoding import plain
+from agent_mem.model.encoding import lenient_text, plain
 from agent_mem.model.entry import Entry
 from agent_mem.model.markdown.blocks import SEPARATOR
 from agent_mem.model.markdown.document import Document
@@ -46,7 +46,7 @@ def closest_version(data: bytes, versions: Iterable[bytes]) -> bytes:
 
 def merge_old_copy(draft: Draft, path: str, origin: bytes, committed: bytes, other_paths: list[str], now: int) -> None:
     """Keeps all that changed since the copy was made from `origin`, and all that was typed into the copy."""
-    origin_text = origin.decode(errors="replace")
+    origin_text = lenient_text(origin)
     copy = Document(path, unformatted(path, f"{origin_text}\n{SEPARATOR}\n{committed.decode()}", draft.text(path)))
     earlier = Document(path, plain(origin_text))
     for entry in list(copy.entries()):

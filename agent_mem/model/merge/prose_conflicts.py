@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from zlib import crc32
 
+from agent_mem.model.encoding import lenient_text
 from agent_mem.model.locations import LOCAL_OVERLAPS, OVERLAPS
 from agent_mem.model.markdown.draft import Draft
 from agent_mem.model.merge.markdown_merge import Overlap, key_of, pieces_of
@@ -28,12 +29,12 @@ def open_overlaps(read: Callable[[str], bytes | None]) -> Iterator[tuple[str, st
     """Each record that still holds, with its file and line."""
     lines_of: dict[str, dict[str, int]] = {}
     records = b"\n".join(read(source) or b"" for source in (OVERLAPS, LOCAL_OVERLAPS))
-    for record in dict.fromkeys(records.decode(errors="replace").splitlines()):
+    for record in dict.fromkeys(lenient_text(records).splitlines()):
         *digests, path = record.split(" ", 2)
         if len(digests) != 2 or not is_store_path(path):
             continue
         if path not in lines_of:
-            lines_of[path] = _lines_by_digest(path, (read(path) or b"").decode(errors="replace"))
+            lines_of[path] = _lines_by_digest(path, lenient_text(read(path)))
         if all(digest in lines_of[path] for digest in digests):
             yield record, path, min(lines_of[path][digest] for digest in digests)
 

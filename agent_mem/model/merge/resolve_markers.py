@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.model.encoding import decode_markdown
+from agent_mem.model.encoding import bom_of, decode_markdown
 from agent_mem.model.locations import CONFIG
 from agent_mem.model.markdown.blocks import Block
 from agent_mem.model.markdown.conflict_markers import find_conflicts
@@ -87,7 +87,7 @@ def _divided(path: str, text: str, overlaps: list[Overlap]) -> str:
     """With the npm tool's line between the two versions."""
     document = Document(path, text)
     newline = document.newline
-    blocks = [Block(text[: front_matter(text).end] or "\ufeff" * text.startswith("\ufeff"))]
+    blocks = [Block(text[: front_matter(text).end] or bom_of(text))]
     awaited: set[str] = set()
     for block in pieces_of(path, text):
         key = key_of(block)

@@ -117,7 +117,7 @@ def branches(workspace: Workspace) -> Branches:
 
 
 def merge_records(workspace: Workspace) -> str:
-    return plain((workspace.store.read(KIND_FILES["decision"]) or b"").decode(errors="replace")) + "\n"
+    return plain(workspace.store.lenient_text(KIND_FILES["decision"])) + "\n"
 
 
 def describe(workspace: Workspace, name: str, records: str) -> Branch:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from agent_mem.errors import AmemError
 from agent_mem.index.scope import Scope
 from agent_mem.model import times
-from agent_mem.model.encoding import newline_of, plain
+from agent_mem.model.encoding import lenient_text, newline_of, plain
 from agent_mem.model.entry import Entry
 from agent_mem.model.locations import KIND_FILES, MAIN, place_of
 from agent_mem.model.markdown.branch_files import SUMMARY_ONLY, merge_record_end, merge_record_start
@@ -157,5 +157,5 @@ def diff(workspace: Workspace, name: str) -> Diff:
 
 
 def _statements(path: str, data: bytes | None) -> list[str]:
-    text = (data or b"").decode(errors="replace")
+    text = lenient_text(data)
     return Document(path, text).statements() if place_of(path).holds_entries else text.splitlines()

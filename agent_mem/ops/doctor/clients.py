@@ -10,6 +10,7 @@ from contextlib import suppress
 from agent_mem.clients.client import Client
 from agent_mem.errors import AmemError
 from agent_mem.model import times
+from agent_mem.model.encoding import lenient_text
 from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding, in_editor
 from agent_mem.ops.install import client_settings, rules
 from agent_mem.ops.install.assets import plan_assets, skill_assets
@@ -150,7 +151,7 @@ def _faults_in_hooks(edits: Edits, client: Client, part: Part) -> Iterator[Findi
 
 def _recent_failures(workspace: Workspace) -> Iterator[Finding]:
     path, since = workspace.store.local(HOOK_LOG), times.iso(workspace.now - 7 * times.DAY)
-    lines = (disk.read_bytes(path) or b"").decode(errors="replace").splitlines()
+    lines = lenient_text(disk.read_bytes(path)).splitlines()
     if recent := [line for line in lines if line[:4].isdecimal() and line >= since]:
         message = f"Hook failures in the last 7 days: {len(recent)}."
         if last := workspace.store.load_sealed(LAST_HOOK_FAILURE).get("line"):

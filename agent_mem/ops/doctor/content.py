@@ -24,7 +24,7 @@ def _texts(workspace: Workspace) -> Iterator[tuple[str, str]]:
     for path in workspace.store.scan():
         # A file that cannot be read is the store check's finding.
         with suppress(AmemError, OSError):
-            yield path, (workspace.store.read(path) or b"").decode(errors="replace")
+            yield path, workspace.store.lenient_text(path)
 
 
 def check_conflicts(workspace: Workspace) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ from agent_mem.index.rows import PROSE, Row
 from agent_mem.index.scope import ANY_STATE, CURRENT, Scope, count, select
 from agent_mem.index.uses import count_uses
 from agent_mem.model import limits
+from agent_mem.model.encoding import without_surrogates
 from agent_mem.model.entry import KINDS
 from agent_mem.model.times import parse_moment
 from agent_mem.search.ranking import MODES, newest_matches, rank
@@ -58,7 +59,7 @@ def search(
     if not query.strip():
         raise AmemError("The query is empty.", "Usage: amem search WORDS. `amem recall` lists the newest entries.")
     limits.check_size("The query", len(query), limits.ENTRY_BYTES, "Search for a few words.")
-    query = query.encode(errors="replace").decode()
+    query = without_surrogates(query)
     limit, skip = checked_page(limit, skip)
     scope = _scope(workspace, filters)._replace(prose=True)
     mode = choice("mode", mode, MODES)
@@ -98,7 +99,7 @@ def recall(
     index = workspace.index
     if not query.strip():
         return _hits(workspace, select(index, scope, newest=limit, skip=skip), count(index, scope), skip, "")
-    ranked = newest_matches(index, scope, query.encode(errors="replace").decode(), mode, skip + limit)
+    ranked = newest_matches(index, scope, without_surrogates(query), mode, skip + limit)
     return _hits(workspace, ranked.rows[skip:], ranked.total, skip, query)
 
 

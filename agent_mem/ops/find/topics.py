@@ -8,6 +8,7 @@ from agent_mem.index.rows import TOPIC
 from agent_mem.index.scope import CURRENT, LIVE, Scope, count
 from agent_mem.index.tallies import top_topics
 from agent_mem.index.uses import count_uses
+from agent_mem.model.encoding import without_surrogates
 from agent_mem.model.text.topics import topic_key
 from agent_mem.ops.find.search import Progress, checked_page, search
 from agent_mem.workspace.lookup import records
@@ -79,7 +80,7 @@ def get(workspace: Workspace, topic: str, limit: int = 10, *, progress: Progress
 
 
 def _about(workspace: Workspace, name: str, states: tuple[str, ...]) -> Scope:
-    if not (key := topic_key(name.encode(errors="replace").decode())):
+    if not (key := topic_key(without_surrogates(name))):
         raise AmemError("The name is empty.", "`amem entities` lists the names.")
     return Scope(workspace.branch, states, topic=key)
 

@@ -9,6 +9,7 @@ from agent_mem.graph.episodes import version_named
 from agent_mem.graph.transport import GraphError
 from agent_mem.index.scope import ANY_STATE, Scope, select
 from agent_mem.model import limits, times
+from agent_mem.model.encoding import without_surrogates
 from agent_mem.model.secrets.redaction import redact
 from agent_mem.ops.graph.backend import optional_backend, require_backend
 from agent_mem.ops.graph.delivery_log import Deliveries, load_deliveries
@@ -81,6 +82,6 @@ def graph_nodes(workspace: Workspace, query: str, limit: int = 10) -> Nodes:
     if not query.strip() or limit < 1:
         raise AmemError("Give a query, and a limit of 1 or more.", "Usage: amem graph nodes WORDS")
     limits.check_size("The query", len(query), limits.ENTRY_BYTES, "Search for a few words.")
-    query = query.encode(errors="replace").decode()
+    query = without_surrogates(query)
     with require_backend(workspace).open_briefly() as graph:
         return Nodes(query, graph.nodes(redact(query).text, limit))

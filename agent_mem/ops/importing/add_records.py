@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from agent_mem.index.scope import ANY_STATE, Scope
+from agent_mem.model.encoding import without_surrogates
 from agent_mem.model.entry import Entry, Note, differences
 from agent_mem.model.ids import derived_id
 from agent_mem.model.locations import MAIN, is_deleted_branch
@@ -50,7 +51,7 @@ def take_found(workspace: Workspace, source: Source, records: Iterable[Found], d
     for found in source.counting(list(records)):
         with source.skipping(found.file, found.line, found.label):
             entry = entry_from_fields(workspace, found.fields)
-            key = found.key.encode(errors="replace").decode() or entry.wording
+            key = without_surrogates(found.key) or entry.wording
             # An editor that wraps lines anew, or spells accents another way, must not make a new entry.
             key = " ".join(normalize("NFC", key).split())
             entries.append((found, entry._replace(id=entry.id or derived_id(key))))

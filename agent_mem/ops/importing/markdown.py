@@ -54,7 +54,7 @@ def claude_md_copies(workspace: Workspace) -> list[str]:
     """What `init` has kept of CLAUDE.md, wherever that has gone since."""
     store = workspace.store
     paths = store.scan() if is_store(store.root) else ()
-    return [(store.read(path) or b"").decode(errors="replace") for path in paths if path.endswith(_CLAUDE_MD_COPY)]
+    return [store.lenient_text(path) for path in paths if path.endswith(_CLAUDE_MD_COPY)]
 
 
 def _is_our_skill(path: str) -> bool:

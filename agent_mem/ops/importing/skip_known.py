@@ -3,9 +3,9 @@
 They come with no ancestor, so a plain merge would bring back each paragraph that we have since edited or removed.
 """
 
-from agent_mem.model.encoding import plain
+from agent_mem.model.encoding import lenient_text, plain
 from agent_mem.model.entry import Entry
-from agent_mem.model.locations import PURGED, place_of
+from agent_mem.model.locations import place_of
 from agent_mem.model.markdown.blocks import Block
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.markdown.draft import Files
@@ -35,7 +35,7 @@ class _Offer:
         self.path, self.text, self.is_ours_too = path, text, store.exists(path)
         self.document = Document(path, text)
         self.blocks = pieces_of(path, text)
-        ours = (store.read(path) or b"").decode(errors="replace")
+        ours = store.lenient_text(path)
         # Our own share file has our text without its credentials.
         self.said = {
             key_of(block) for side in (ours, redacted_file(path, ours, _masked)) for block in pieces_of(path, side)
@@ -56,7 +56,7 @@ class _Offer:
                 self.doubtful.setdefault(_wording(block), []).append(block)
 
     def see_older(self, data: bytes) -> None:
-        text = plain(data.decode(errors="replace"))
+        text = plain(lenient_text(data))
         if any(wording in text for wording in self.doubtful):
             for block in pieces_of(self.path, text):
                 self.known.update(self.doubtful.pop(_wording(block), ()))
@@ -86,7 +86,7 @@ def _holds(mine: Entry, theirs: Entry) -> bool:
 
 def only_news(store: Store, files: Files) -> Files:
     held = Version({path: store.read(path) for path in store.scan()})
-    purged = set(store.text(PURGED).split())
+    purged = store.purged_ids()
     offers = {path: _Offer(store, path, (data or b"").decode(), held, purged) for path, data in files.items()}
     if any(offer.doubtful for offer in offers.values()) and read_head(store).commit:
         with History(store) as history:

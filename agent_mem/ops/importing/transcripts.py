@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.model import limits, times
+from agent_mem.model.encoding import without_surrogates
 from agent_mem.model.locations import SESSIONS
 from agent_mem.model.paths import STORE_FOLDER
 from agent_mem.model.text.truncate import shortened
@@ -159,7 +160,7 @@ def _is_talked_about(tag: re.Match[str]) -> bool:
 
 def _short(workspace: Workspace, text: str, length: int) -> str:
     # Redacted before it is cut, since half of a credential is not recognised.
-    text = without_secrets(workspace, text[: limits.ENTRY_BYTES].encode(errors="replace").decode())
+    text = without_secrets(workspace, without_surrogates(text[: limits.ENTRY_BYTES]))
     for folder, name in ((workspace.store.project, "."), (os.path.expanduser("~"), "~")):
         if len(folder) > 1:
             text = re.sub(re.escape(folder) + r"(?![\w-])", name, text)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 
-from agent_mem.model.encoding import plain
+from agent_mem.model.encoding import lenient_text, plain
 from agent_mem.store import disk
 from agent_mem.store.local_files import INSTALLED
 from agent_mem.store.store import Store
@@ -89,7 +89,7 @@ class Ledger:
                 return text[:head] + middle + text[len(text) - tail :]
             case [expected, str(copy), whole] if expected == digest(stripped):
                 data = disk.read_bytes(os.path.join(os.path.dirname(self.path), copy)) or b""
-                if digest(text := data.decode(errors="replace")) == whole:
+                if digest(text := lenient_text(data)) == whole:
                     return text
         return stripped
 

@@ -99,7 +99,7 @@ def _concerns(workspace: Workspace, conflicts: list[str]) -> list[Concern]:
 
 
 def _edited_twice(workspace: Workspace, path: str, line: int) -> Concern:
-    lines = (workspace.store.read(path) or b"").decode(errors="replace").replace("\r\n", "\n").split("\n")
+    lines = workspace.store.lenient_text(path).replace("\r\n", "\n").split("\n")
     excerpt = "\n".join(lines[line - 1 :][:_EXCERPT_LINES]).strip()[:_EXCERPT_CHARACTERS]
     return Concern("prose", [], path=path, file=workspace.store.absolute(path), line=line, excerpt=excerpt)
 

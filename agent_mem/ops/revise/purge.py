@@ -53,7 +53,7 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
     with workspace.locked():
         if yes:
             checkpoint_before(workspace, "purge")
-        recorded = store.text(PURGED).split()
+        recorded = sorted(store.purged_ids())
         if not (ids or secret or recorded):
             raise AmemError("Say what to purge.", "Usage: amem purge ID --yes, or amem purge --text - --yes < FILE")
         erasure, named, same_text = _plan(workspace, ids, secret, recorded)

@@ -4,7 +4,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from agent_mem.model import times
-from agent_mem.model.encoding import newline_of
+from agent_mem.model.encoding import lenient_text, newline_of
 from agent_mem.model.locations import MAIN, layer_folder
 from agent_mem.model.markdown.branch_files import milestone
 from agent_mem.model.secrets.redaction import redact
@@ -87,7 +87,7 @@ def _warn_of_secrets(workspace: Workspace) -> None:
             with History(store) as history:
                 old = set((history.blob(known.blob) or b"").split(b"\n"))
             data = b"\n".join(line for line in data.split(b"\n") if line not in old)
-        if kinds := redact(data[:_CHECKED_BYTES].decode(errors="replace")).kinds:
+        if kinds := redact(lenient_text(data[:_CHECKED_BYTES])).kinds:
             workspace.warn(
                 f".context/{path} seems to hold a secret ({', '.join(kinds)}). "
                 "`amem purge --text - --yes`, given it on stdin, erases it from the history too."

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from agent_mem.model.encoding import lenient_text
+from agent_mem.model.ids import purged_ids_in
 from agent_mem.model.locations import MAIN, PURGED, place_of
 from agent_mem.model.markdown.draft import Draft
 from agent_mem.model.merge.entry_diff import Version
@@ -90,7 +92,7 @@ def _merge_commit(workspace: Workspace, history: History, state: SharingState, t
 def _record_purged_text(workspace: Workspace, draft: Draft) -> None:
     """The teammate never says what they purged, but the merge shows what their mark replaced."""
     for path, data in draft.changes().items():
-        before, after = ((side or b"").decode(errors="replace") for side in (draft.original(path), data))
+        before, after = (lenient_text(side) for side in (draft.original(path), data))
         record_purged_text(workspace.store, replaced_by_mark(before, after))
 
 
@@ -112,7 +114,7 @@ def _lineage(workspace: Workspace, history: History, state: SharingState, tip: s
 
 
 def _purges_in(history: History, files: Incoming) -> set[str]:
-    return set((history.blob(files.blobs.get(PURGED)) or b"").decode(errors="replace").split())
+    return purged_ids_in(history.blob(files.blobs.get(PURGED)))
 
 
 def _merge_files(history: History, draft: Draft, base: dict[str, str], theirs: dict[str, str]) -> MergeReport:

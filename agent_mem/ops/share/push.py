@@ -6,6 +6,7 @@ import time
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
+from agent_mem.model.encoding import lenient_text
 from agent_mem.model.escapes import unquote
 from agent_mem.model.secrets.purge_text import MARK
 from agent_mem.model.secrets.redaction import MASK, masked, redact
@@ -97,7 +98,7 @@ def _outgoing(workspace: Workspace, tip: str) -> tuple[str, int]:
                     seen[path] = set((history.blob(theirs.blobs.get(path)) or b"").split(b"\n"))
                 lines = [line for line in (history.blob(blob) or b"").split(b"\n") if line not in seen[path]]
                 seen[path].update(lines)
-                _refuse_secrets(b"\n".join(lines).decode(errors="replace"), f"{path} (commit {revision.commit[:7]})")
+                _refuse_secrets(lenient_text(b"\n".join(lines)), f"{path} (commit {revision.commit[:7]})")
         return head, len(revisions)
 
 

@@ -66,7 +66,7 @@ def resolve(workspace: Workspace, *, dry_run: bool = False) -> Resolved:
 
 
 def conflicted_files(store: Store) -> list[Mended]:
-    counts = {path: len(find_conflicts((store.read(path) or b"").decode(errors="replace"))) for path in store.scan()}
+    counts = {path: len(find_conflicts(store.lenient_text(path))) for path in store.scan()}
     return [Mended(path, count, strategy_for(path)) for path, count in counts.items() if count]
 
 

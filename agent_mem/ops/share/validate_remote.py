@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
+from agent_mem.model.encoding import lenient_text
 from agent_mem.model.locations import CONFIG, ROADMAP
 from agent_mem.model.markdown.draft import Files
 from agent_mem.model.paths import STORE_FOLDER, is_store_path
@@ -51,7 +52,7 @@ def incoming(history: History, commit: str) -> Incoming:
 
 def check_config(files: Files) -> None:
     """A teammate's broken or newer settings must not stop every command here."""
-    if text := (files.get(CONFIG) or b"").decode(errors="replace"):
+    if text := lenient_text(files.get(CONFIG)):
         try:
             Config(parse_config(text))
         except AmemError as error:

@@ -12,6 +12,7 @@ from dulwich.config import ConfigFile
 from dulwich.object_store import DiskObjectStore
 from dulwich.objects import S_ISGITLINK, Commit, ObjectID, ShaFile, Tag, Tree
 
+from agent_mem.model.encoding import lenient_text
 from agent_mem.store import disk
 from agent_mem.store.checkout import head_ref, is_ref_name, object_name
 from agent_mem.store.git_dirs import git_dir
@@ -189,4 +190,4 @@ def _files_under(folder: str, top: str) -> Iterator[str]:
 
 
 def _text(folder: str, path: str) -> str:
-    return (disk.read_bytes(os.path.join(folder, path)) or b"").decode(errors="replace")
+    return lenient_text(disk.read_bytes(os.path.join(folder, path)))

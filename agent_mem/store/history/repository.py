@@ -21,6 +21,7 @@ from dulwich.refs import HEADREF
 from dulwich.repo import Repo
 
 from agent_mem.errors import AmemError
+from agent_mem.model.encoding import lenient_text
 from agent_mem.store import disk
 from agent_mem.store.checkout import head_commit
 from agent_mem.store.git_dirs import git_dir, own_git_dir, tracked_git_dir
@@ -158,13 +159,13 @@ class History:
 
     def revision(self, name: str) -> Revision:
         commit = self.load(name, Commit)
-        subject, _, rest = commit.message.decode(errors="replace").partition("\n")
+        subject, _, rest = lenient_text(commit.message).partition("\n")
         last_paragraph = (line.partition(": ") for line in rest.strip().rpartition("\n\n")[2].splitlines())
         return Revision(
             name,
             [parent.decode() for parent in self.repo.get_parents(commit.id, commit)],
             commit.commit_time * 1000,
-            commit.author.decode(errors="replace").partition(" <")[0],
+            lenient_text(commit.author).partition(" <")[0],
             subject,
             {key.removeprefix("Amem-").lower(): value for key, _, value in last_paragraph if key[:5] == "Amem-"},
         )

@@ -11,6 +11,7 @@ from dulwich.repo import Repo
 
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
+from agent_mem.model.encoding import lenient_text
 
 
 class GitNote(NamedTuple):
@@ -33,7 +34,7 @@ def read_notes(root: str, ref_prefix: str) -> list[GitNote]:
                         data = repo[file.sha].as_raw_string()
                         size += len(data)
                         limits.check_size("The size of the notes", size, limits.IMPORT_BYTES)
-                        notes.append(GitNote(ref.decode(errors="replace"), data, commit.commit_timezone))
+                        notes.append(GitNote(lenient_text(ref), data, commit.commit_timezone))
     except AmemError:
         raise
     # dulwich refuses some repository formats, each with an exception of its own.
@@ -54,7 +55,7 @@ def subjects_of_additions(root: str, folder: str) -> dict[str, str]:
             if isinstance(top, Tree) and folder.encode() in top:
                 files = repo[top[folder.encode()][1]]
                 added = set(files) - seen if isinstance(files, Tree) else set()
-                subject = step.commit.message.decode(errors="replace").strip().partition("\n")[0]
+                subject = lenient_text(step.commit.message).strip().partition("\n")[0]
                 subjects |= dict.fromkeys(map(os.fsdecode, added), subject)
                 seen |= added
     return subjects

@@ -15,6 +15,7 @@ from dulwich.objects import ObjectID
 from dulwich.repo import Repo
 
 from agent_mem.errors import AmemError
+from agent_mem.model.encoding import lenient_text
 from agent_mem.model.markdown.draft import Files
 from agent_mem.model.merge.resolve_markers import Sides
 from agent_mem.model.paths import STORE_FOLDER
@@ -50,7 +51,7 @@ def _git(store: Store, *arguments: str, may_find_nothing: bool = False) -> str:
         check=False,
     )
     if done.returncode > may_find_nothing or done.returncode < 0:
-        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        cause = lenient_text(done.stderr).strip().partition("\n")[0]
         raise AmemError(f"`git {arguments[0]}` failed: {cause}", "Mend that, and run the command again.")
     return os.fsdecode(done.stdout)
 

@@ -5,6 +5,7 @@ import subprocess
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
+from agent_mem.model.encoding import lenient_text
 from agent_mem.store.remote import programs
 
 
@@ -23,7 +24,7 @@ def ask_helper(url: str, username: str) -> Login | None:
             f"The git credential helper gave no answer for {url} in time.",
             "Log in once from a terminal, or set AMEM_REMOTE_TIMEOUT to more seconds.",
         )
-    fields = dict(line.partition("=")[::2] for line in record.decode(errors="replace").split("\n"))
+    fields = dict(line.partition("=")[::2] for line in lenient_text(record).split("\n"))
     return Login(fields.get("username", ""), fields["password"], record) if "password" in fields else None
 
 

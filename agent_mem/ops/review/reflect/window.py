@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.model import times
+from agent_mem.model.encoding import lenient_text
 from agent_mem.model.locations import place_of
 from agent_mem.model.markdown.blocks import split_blocks
 from agent_mem.model.markdown.front_matter import front_matter
@@ -115,7 +116,7 @@ def changed_files(workspace: Workspace, window: Window) -> Iterator[FileChange]:
             if file or not store.exists(path):
                 before, after = history.blob(old.get(path)) or b"", store.read(path) or b""
                 if before != after:
-                    yield FileChange(path, before.decode(errors="replace"), after.decode(errors="replace"))
+                    yield FileChange(path, lenient_text(before), lenient_text(after))
 
 
 def changed_ids(change: FileChange) -> set[str]:
