@@ -6,7 +6,6 @@ from functools import wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from agent_mem.errors import AmemError
-from agent_mem.model.locations import CONFIG
 from agent_mem.ops.branches.manage import branch, branches, delete_branch, switch
 from agent_mem.ops.branches.merge import diff, merge
 from agent_mem.ops.branches.spawn import spawn
@@ -17,6 +16,7 @@ from agent_mem.ops.importing.detect_format import import_file
 from agent_mem.ops.init import init
 from agent_mem.ops.install.install import install, uninstall
 from agent_mem.ops.install.sync_rules import sync
+from agent_mem.ops.review.page_file import Page, write_page
 from agent_mem.ops.review.reflect.defrag import reflect_defrag
 from agent_mem.ops.review.reflect.gather import reflect
 from agent_mem.ops.review.reflect.history import reflect_history
@@ -44,8 +44,9 @@ from agent_mem.ops.share.share_file import share
 from agent_mem.ops.share.track import track
 from agent_mem.store.locate import existing_folder, require_store, store_for_project
 from agent_mem.store.store import Store
-from agent_mem.views.page import view
+from agent_mem.views.page import render
 from agent_mem.workspace.overview import status
+from agent_mem.workspace.runner import open_workspace, run
 from agent_mem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -59,21 +60,16 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-def _names_config(path: object = "", *args: object, **kwargs: object) -> bool:
-    return str(path).endswith(CONFIG)
-
-
 def _method(
-    operation: Callable[Concatenate[Workspace, Arguments], Result], *, mends_config: bool | Callable[..., bool] = False
+    operation: Callable[Concatenate[Workspace, Arguments], Result],
 ) -> Callable[Concatenate["Memory", Arguments], Result]:
-    """`mends_config` lets it run while config.yaml is broken: always, or if a test of its arguments says so."""
+    """Turns an operation into a method of Memory."""
 
     @wraps(operation)
     def call(self: "Memory", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        workspace = Workspace(self._store, self._folder, self._branch)
-        workspace.mends_config = mends_config(*args, **kwargs) if callable(mends_config) else mends_config
+        workspace = open_workspace(self._folder, self._branch, store=self._store)
         self.warnings = workspace.warnings
-        return workspace.run(operation, *args, **kwargs)
+        return run(workspace, operation, *args, **kwargs)
 
     return call
 
@@ -127,6 +123,10 @@ class Memory:
     def __exit__(self, *error: object) -> None:
         """There is nothing to close."""
 
+    def view(self, output: str | os.PathLike[str] | None = None) -> Page:
+        """Write the review page, by default to `.context/.local/review.html`."""
+        return _method(write_page)(self, render, output)
+
     # The graph's code is loaded only for those who use it.
 
     def graph_connect(self, url: str, group: str | None = None) -> "Backend":
@@ -170,13 +170,12 @@ class Memory:
     snapshot = _method(snapshot)
     status = _method(status)
     verify = _method(verify)
-    view = _method(view)
     reflect = _method(reflect)
     reflect_save = _method(reflect_save)
     reflect_history = _method(reflect_history)
     reflect_defrag = _method(reflect_defrag)
-    read = _method(read, mends_config=_names_config)
-    write = _method(write, mends_config=_names_config)
+    read = _method(read)
+    write = _method(write)
     pin = _method(pin)
     unpin = _method(unpin)
     log = _method(log)
@@ -190,7 +189,7 @@ class Memory:
     import_file = _method(import_file)
     share = _method(share)
     track = _method(track)
-    resolve = _method(resolve, mends_config=True)
+    resolve = _method(resolve)
     update = _method(update)
     evolve = _method(evolve)
     forget = _method(forget)
@@ -199,7 +198,7 @@ class Memory:
     purge = _method(purge)
     compact = _method(compact)
     gc = _method(gc)
-    doctor = _method(doctor, mends_config=True)
+    doctor = _method(doctor)
     session_end = _method(session_end)
     session_start = snapshot
     branch = _method(branch)

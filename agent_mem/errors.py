@@ -1,6 +1,17 @@
+"""The errors that amem expects, and that every front end shows without a traceback."""
+
+
 class AmemError(Exception):
     """An expected failure: the message names the cause, and the hint says what to do next."""
 
     def __init__(self, message: str, hint: str = "") -> None:
         super().__init__(message)
         self.hint = hint
+
+
+class DamagedHistoryError(AmemError):
+    def __init__(self, cause: object) -> None:
+        super().__init__(
+            f"The store's history is damaged ({cause}). The memory files are not affected.",
+            "`amem doctor --fix` repairs it.",
+        )

@@ -17,12 +17,10 @@ from agent_mem.model.settings import SETTINGS
 from agent_mem.model.text.truncate import shortened
 from agent_mem.ops.find import completions
 from agent_mem.ops.find.completions import Candidate
-from agent_mem.store.locate import existing_folder, require_store
-from agent_mem.workspace.workspace import Workspace
+from agent_mem.workspace.runner import open_workspace, run
+from agent_mem.workspace.workspace import COMPLETION
 
 _SHELLS: dict[str, type[ShellComplete]] = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
-# A person is waiting at the key.
-_LOCK_WAIT_SECONDS = 0.3
 
 Source = Callable[[click.Context, str], list[Candidate]]
 
@@ -31,9 +29,8 @@ def _stored(operation: Callable[..., list[Candidate]], *arguments: Any) -> Sourc
     def source(context: click.Context, start: str) -> list[Candidate]:
         invocation: Invocation = context.obj
         with suppress(AmemError):
-            folder = existing_folder(invocation.directory)
-            workspace = Workspace(require_store(folder), folder, invocation.branch, _LOCK_WAIT_SECONDS)
-            return workspace.run(operation, start, *arguments)
+            workspace = open_workspace(invocation.directory, invocation.branch, caller=COMPLETION)
+            return run(workspace, operation, start, *arguments)
         return []
 
     return source

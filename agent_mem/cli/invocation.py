@@ -11,7 +11,8 @@ from agent_mem.cli.given_options import check_options, layout
 from agent_mem.model import limits
 from agent_mem.model.encoding import decode
 from agent_mem.model.text.frame_tags import without_frames
-from agent_mem.store.locate import existing_folder, require_store, store_for_project
+from agent_mem.store.locate import existing_folder, store_for_project
+from agent_mem.workspace import runner
 from agent_mem.workspace.workspace import Workspace
 
 Arguments = ParamSpec("Arguments")
@@ -41,7 +42,6 @@ class Invocation:
         self.exit_code = 0
         # For the commands that may make a store, and so look for it only in this folder.
         self.may_create_store = False
-        self.mends_config = False
 
     def run(
         self,
@@ -50,11 +50,10 @@ class Invocation:
         **kwargs: Arguments.kwargs,
     ) -> Result:
         folder = existing_folder(self.directory)
-        store = store_for_project(folder) if self.may_create_store else require_store(folder)
-        workspace = Workspace(store, folder, self.branch)
-        workspace.mends_config = self.mends_config
+        store = store_for_project(folder) if self.may_create_store else None
+        workspace = runner.open_workspace(folder, self.branch, store=store)
         try:
-            return workspace.run(operation, *args, **kwargs)
+            return runner.run(workspace, operation, *args, **kwargs)
         finally:
             for warning in workspace.warnings:
                 echo(f"Warning: {warning}", error=True)

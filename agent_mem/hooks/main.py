@@ -20,7 +20,6 @@ from agent_mem.store.store import Store
 
 # Seconds. A start may have to build the index, and the end of a turn commits.
 _DEADLINES = {None: 3, PROMPT: 4, TOOL: 4, COMPACTING: 4, SUBAGENT: 8, TURN_END: 8, START: 25}
-_LOCK_WAIT = 1
 # Claude Code comes last: its payloads have nothing that the others' lack.
 _CALLERS = ("cursor", "copilot", "gemini", "codex", "claude")
 _PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR")
@@ -69,12 +68,13 @@ class _Call:
         if not self.store:
             return None
         from agent_mem.hooks.handlers import handle
-        from agent_mem.workspace.workspace import Workspace
+        from agent_mem.workspace.runner import open_workspace
+        from agent_mem.workspace.workspace import HOOK
 
-        workspace = Workspace(self.store, folder, self.option("--branch"), wait=_LOCK_WAIT)
+        workspace = open_workspace(folder, self.option("--branch"), store=self.store, caller=HOOK)
         # Copilot drops what Claude Code's hooks print, so nothing may count as sent.
-        is_heard = not (is_borrowed and client.name == "copilot")
-        text = handle(workspace, client.name, event, _delivery(payload), is_heard=is_heard)
+        reply_is_shown = not (is_borrowed and client.name == "copilot")
+        text = handle(workspace, client.name, event, _delivery(payload), reply_is_shown=reply_is_shown)
         save_notices(self.store)
         if kind == TURN_END:
             # Such as a rule file that can no longer be refreshed. No one else would hear of it.

@@ -26,6 +26,12 @@ def delete_index(store: Store) -> None:
     sealed_database.remove_database(store, INDEX)
 
 
+def is_disk_error(error: sqlite3.DatabaseError) -> bool:
+    """Whether the database is busy or its disk failed. A new index would not help with that."""
+    causes = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in causes
+
+
 class Index:
     def __init__(self, store: Store, wait: float, *, in_memory: bool = False) -> None:
         """Nothing is written until `refresh`, for which the caller holds the lock."""
@@ -77,6 +83,10 @@ class Index:
 
     def is_usable(self) -> bool:
         return self._is_usable
+
+    def is_sound(self) -> bool:
+        """Whether SQLite finds no corruption. This reads the whole file."""
+        return bool(self.database.execute("PRAGMA quick_check").fetchone()[0] == "ok")
 
     def is_current(self) -> bool:
         return self._is_usable and not self._outdated(self._indexable())

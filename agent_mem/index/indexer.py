@@ -207,7 +207,8 @@ class Indexer:
                 entry.created, entry.updated if entry.stamps or entry.notes else entry.created,
                 entry.session, entry.author, entry.home, entry.kind == "task" and not entry.done and state == "live",
                 entry.valid_from or entry.created, entry.valid_until, retired, bool(entry.refs),
-                len(body), body.endswith("?"), wording_key(entry), path, line, checksum, "\n".join(marks),
+                len(body), body.endswith("?"), wording_key(entry), bool(entry.done),
+                path, line, checksum, "\n".join(marks),
                 pack(own), None if entry is own or entry == own else pack(entry),
             )
         )  # fmt: skip

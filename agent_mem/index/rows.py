@@ -21,7 +21,7 @@ CREATE TABLE rows (
     shown INT,    -- it stands for its id in its layer; further copies do not
     differs INT,  -- it is on main, or says something that main does not
     state TEXT, kind TEXT, importance INT, created INT, updated INT, session TEXT, author TEXT, home TEXT, is_open INT,
-    valid_from INT, valid_until INT, retired INT, has_refs INT, size INT, asks INT, wording INT,
+    valid_from INT, valid_until INT, retired INT, has_refs INT, size INT, asks INT, wording INT, done INT,
     path TEXT, line INT, checksum INT, marks TEXT,
     own TEXT,     -- the entry as it is written here
     joined TEXT   -- with all its copies in this layer and on main, where that is different
@@ -36,9 +36,11 @@ CREATE INDEX rows_on_branches ON rows (layer, id) WHERE layer != 'main';
 CREATE INDEX rows_hidden ON rows (id) WHERE NOT shown;
 CREATE INDEX rows_retired ON rows (retired) WHERE retired > 0;
 -- These two hold all that the snapshot's counts ask for, which spares them a visit to each row.
-CREATE INDEX rows_important ON rows (importance, created, shown, layer, state, kind, is_open, path, id)
+CREATE INDEX rows_important
+    ON rows (importance, created, shown, layer, state, kind, is_open, path, id, done, valid_until)
     WHERE importance < 2;
-CREATE INDEX rows_open ON rows (created, importance, shown, layer, state, kind, is_open, path, id) WHERE is_open;
+CREATE INDEX rows_open ON rows (created, importance, shown, layer, state, kind, is_open, path, id, done, valid_until)
+    WHERE is_open;
 CREATE INDEX rows_of_sessions ON rows (created) WHERE kind = 'session';
 CREATE VIRTUAL TABLE words USING fts5 (title, body, tags, tokenize = 'porter unicode61 remove_diacritics 2');
 CREATE TABLE marks (mark TEXT, num INT, PRIMARY KEY (mark, num)) WITHOUT ROWID;

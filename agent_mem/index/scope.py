@@ -18,10 +18,6 @@ Condition = tuple[str, list[object]]
 LAST = "\U0010ffff"
 
 
-# The entries kept under one branch, whose name is its value. SQLite needs the first test to use its index of them.
-ON_BRANCH = f"layer != 'main' AND layer = ? AND kind != '{PROSE}'"
-
-
 class Scope(NamedTuple):
     # None stands for every branch.
     branch: str | None = MAIN
@@ -38,6 +34,8 @@ class Scope(NamedTuple):
     until: int | None = None
     as_of: int | None = None
     known_at: int | None = None
+    # If set, entries that are closed, or that had expired by this time, are left out.
+    in_force_at: int | None = None
 
     def where(self, extra: str = "", *values: object) -> Condition:
         """A condition on `rows`, with its values."""
@@ -75,6 +73,8 @@ class Scope(NamedTuple):
             marks = json.dumps([mark, *(CODE_PATH + path for path in self.former_paths)])
             cites = marked.format(f"mark IN {JSON_LIST} OR mark BETWEEN ? AND ?")
             filters.append((cites, [marks, inside, inside + LAST]))
+        if self.in_force_at is not None:
+            filters.append(("NOT done AND (NOT valid_until OR valid_until > ?)", [self.in_force_at]))
         dated = self._dates()
         if not self.prose or dated or levels:
             filters.append(("kind != ?", [PROSE]))

@@ -29,6 +29,13 @@ def seal_statement(store: Store) -> str:
     return f"PRAGMA application_id = {store.seal};"
 
 
+def seal_database(store: Store, name: str) -> None:
+    """Marks an existing database as this copy's own. A corrupt one is left for its reader to replace."""
+    remove_side_files(store, name)
+    with suppress(sqlite3.Error), closing(sqlite3.connect(store.local(name))) as database:
+        database.execute(seal_statement(store))
+
+
 def has_side_files(store: Store, name: str) -> bool:
     path = store.local(name)
     return any(os.path.lexists(path + suffix) for suffix in _SIDE_FILES)

@@ -17,10 +17,10 @@ from agent_mem.ops.revise.update import update
 from agent_mem.ops.save.commit import commit
 from agent_mem.ops.save.remember import lesson, remember
 from agent_mem.ops.session.snapshot import snapshot
-from agent_mem.store.locate import existing_folder, require_store
 from agent_mem.views import entries, revise, upkeep
 from agent_mem.views.snapshot import snapshot as snapshot_view
 from agent_mem.workspace.lookup import find_row
+from agent_mem.workspace.runner import open_workspace, run
 from agent_mem.workspace.workspace import Workspace
 
 Arguments = ParamSpec("Arguments")
@@ -133,9 +133,8 @@ class Tools:
     ) -> str:
         """The store is looked up on each call: the server may have started before there was one."""
         try:
-            folder = existing_folder(self._folder)
-            workspace = Workspace(require_store(folder), folder, branch or self._branch)
-            text = view(workspace.run(operation, *args, **kwargs))
+            workspace = open_workspace(self._folder, branch or self._branch)
+            text = view(run(workspace, operation, *args, **kwargs))
         except AmemError as error:
             raise refusal(error) from error
         return without_frames("\n".join((text, *(f"Warning: {warning}" for warning in workspace.warnings))))

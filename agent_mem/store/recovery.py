@@ -11,13 +11,17 @@ from contextlib import contextmanager, suppress
 
 from agent_mem.errors import AmemError
 from agent_mem.store import disk
-from agent_mem.store.local_files import APPENDING, WRITING
+from agent_mem.store.local_files import APPENDING, JOURNAL, WRITING
 from agent_mem.store.store import Store
 
 
 def was_cut_short(store: Store) -> bool:
     """Or is still at work, if someone holds the lock."""
     return os.path.exists(store.local(WRITING))
+
+
+def has_unfinished_change(store: Store) -> bool:
+    return os.path.exists(store.local(JOURNAL)) or is_append_unfinished(store)
 
 
 def is_append_unfinished(store: Store) -> bool:

@@ -32,7 +32,7 @@ def claim_folder(store: Store) -> None:
     disk.replace_file(os.path.join(history, "info", "exclude"), rules.encode())
     store.notices.append(
         f".context/ also holds another tool's files, such as {min(others)[:40]!r}. "
-        "amem does not read, commit or share them."
+        "amem does not search, commit or share them."
     )
 
 

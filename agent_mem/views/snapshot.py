@@ -1,6 +1,6 @@
 """A snapshot as text, fitted to a number of bytes. Whatever is left out is named, with the command for it."""
 
-from collections.abc import Container
+from typing import NamedTuple
 
 from agent_mem.model.locations import MAIN
 from agent_mem.model.text.truncate import shortened
@@ -20,8 +20,17 @@ def _size(*lines: str) -> int:
     return sum(len(line.encode()) + 1 for line in lines)
 
 
+class FittedSnapshot(NamedTuple):
+    text: str
+    # These say which entries and pinned files found room in the text.
+    entry_ids: list[str]
+    pinned_paths: list[str]
+
+
 class _Section:
     def __init__(self, title: str, lines: list[str], total: int = 0, name: str = "", command: str = "") -> None:
+        # A section of entries has one id for each line.
+        self.ids: list[str] = []
         self.title, self.lines, self.total, self.name, self.command = title, lines, total, name, command
         self.taken = 0
 
@@ -44,10 +53,12 @@ class _Section:
         return f"{missing} {self.name} (amem {self.command})" if missing > 0 else ""
 
 
-def snapshot(
-    result: Snapshot, budget: int | None = None, already_sent: Container[str] = (), *, with_origin: bool = False
-) -> str:
-    """`budget` caps the whole text. `already_sent` names pinned files that the reader has."""
+def snapshot(result: Snapshot, budget: int | None = None) -> str:
+    return fit_snapshot(result, budget).text
+
+
+def fit_snapshot(result: Snapshot, budget: int | None, *, with_origin: bool = False) -> FittedSnapshot:
+    """Renders as much of the snapshot as fits in `budget` bytes."""
     state, stopped, width = result.status, result.last_session, min(500, (budget or DIGEST_BYTES) // 10)
     header = [
         "CONTEXT SNAPSHOT",
@@ -57,7 +68,7 @@ def snapshot(
         *notices(state),
         *(f"The code of {name} has landed. Its memory awaits `amem merge {name}`." for name in result.landed[:3]),
     ]
-    pins = {pin.path: f"--- {pin.path} ---\n{pin.text}" for pin in result.pinned if pin.path not in already_sent}
+    pins = {pin.path: f"--- {pin.path} ---\n{pin.text}" for pin in result.pinned}
     critical = _group("CRITICAL", result.critical, "critical", "recall -i critical", 400, with_origin)
     sections = _sections(result, critical, with_origin)
     # With nothing yet shown, the line of omissions is as long as it will ever be.
@@ -87,8 +98,9 @@ def snapshot(
     if budget and _size(text) > budget:
         # Too small even for the frame: say the most useful things first, and cut.
         brief = f"CONTEXT SNAPSHOT\nOver budget, not shown: {', '.join((*pins, 'entries'))} (amem snapshot)"
-        return brief.encode()[: budget - 1].decode(errors="ignore")
-    return text
+        return FittedSnapshot(brief.encode()[: budget - 1].decode(errors="ignore"), [], [])
+    ids = [entry_id for section in sections for entry_id in section.ids[: section.taken]]
+    return FittedSnapshot(text, [*ids, stopped.id] if stopped else ids, [path for path in pins if path not in unfitted])
 
 
 def _sections(result: Snapshot, critical: _Section, with_origin: bool) -> list[_Section]:
@@ -124,13 +136,15 @@ def _sections(result: Snapshot, critical: _Section, with_origin: bool) -> list[_
 
 
 def _group(title: str, group: Group, name: str, command: str, width: int, with_origin: bool) -> _Section:
-    return _Section(
+    section = _Section(
         f"{title}:",
         [entry_line(record, width, with_origin=with_origin) for record in group.entries],
         group.total,
         name,
         command,
     )
+    section.ids = [record.id for record in group.entries]
+    return section
 
 
 def _file_line(file: MemoryFile) -> str:

@@ -5,14 +5,13 @@ A project can carry a `.local/` that someone else wrote. Its data stays, but ame
 
 import os
 import shutil
-import sqlite3
-from contextlib import closing, suppress
 
 from agent_mem.index import sealed_database
 from agent_mem.store import disk
 from agent_mem.store import local_files as local
 from agent_mem.store.git_dirs import git_dir
 from agent_mem.store.history.origin import mark_as_copy, was_written_here
+from agent_mem.store.local.append_log import reseal_append_log
 from agent_mem.store.project.git_index import git_tracks
 from agent_mem.store.store import Store
 
@@ -46,13 +45,14 @@ def _seal_older_files(store: Store) -> None:
         if value := store.load_local(name):
             store.save_sealed(name, value)
     if os.path.isfile(store.local(local.HOOK_STATE)):
-        sealed_database.remove_side_files(store, local.HOOK_STATE)
-        with suppress(sqlite3.Error), closing(sqlite3.connect(store.local(local.HOOK_STATE))) as database:
-            database.execute(sealed_database.seal_statement(store))
+        sealed_database.seal_database(store, local.HOOK_STATE)
 
 
 def _clear_copy(store: Store, names: list[str], *, came_by_git: bool) -> None:
     removed = [name for name in names if name.removesuffix("-journal") in local.NOT_FOR_COPIES]
+    if local.APPEND_LOG in removed and not came_by_git and os.path.isfile(store.local(local.APPEND_LOG)):
+        removed.remove(local.APPEND_LOG)
+        reseal_append_log(store)
     if came_by_git:
         store.notices.append(
             "The project's git tracks files in .context/.local, which is for one machine only. "

@@ -5,7 +5,8 @@ import sqlite3
 from contextlib import suppress
 
 from agent_mem.errors import AmemError
-from agent_mem.index.rows import Row, wording_key
+from agent_mem.index.lookups import rows_with_same_text
+from agent_mem.index.rows import Row
 from agent_mem.index.scope import LIVE, Scope
 from agent_mem.model import limits
 from agent_mem.model.entry import Entry
@@ -45,9 +46,8 @@ def unused_id(workspace: Workspace) -> str:
 
 def find_same(workspace: Workspace, entry: Entry, scope: Scope | None = None) -> Row | None:
     """The live entry with the same text. A task that was done may be saved again."""
-    where, values = (scope or Scope(workspace.branch, LIVE)).where("wording = ?", wording_key(entry))
-    rows = workspace.index.rows(f"INDEXED BY rows_by_wording WHERE {where}", values)
-    same = [row for row in rows if row.entry.body == entry.body and not (row.entry.done and not scope)]
+    rows = rows_with_same_text(workspace.index, scope or Scope(workspace.branch, LIVE), entry)
+    same = [row for row in rows if not (row.entry.done and not scope)]
     return next((row for row in same if entry.title in ("", row.entry.title)), None)
 
 
@@ -96,7 +96,7 @@ def append(workspace: Workspace, entry: Entry) -> None:
     if not known or not known.size:
         if store.read(path):
             raise AmemError(f".context/{path} is another file's name in other letters.", "Spell it as it is.")
-        for file, content in workspace.missing_branch_files().items():
+        for file, content in workspace.branches.missing_files(workspace.now).items():
             disk.replace_file(store.absolute(store.writable(file)), content or b"")
         header = header_for(entry.home)
         data = (header + appended(entry, last_line_of(header), "\n")).encode()

@@ -1,7 +1,6 @@
 """What a branch has that main lacks. `diff`, `merge` and `branches` all read it from here."""
 
-from agent_mem.index.rows import unpack
-from agent_mem.index.scope import ON_BRANCH
+from agent_mem.index.lookups import entries_as_written_on
 from agent_mem.model.encoding import decode_markdown
 from agent_mem.model.entry import Entry
 from agent_mem.model.locations import (
@@ -34,9 +33,8 @@ def lay_over_main(workspace: Workspace, draft: Draft, name: str) -> MergeReport:
     report = MergeReport()
     _merge_prose(workspace, draft, name, report)
     index = workspace.index
-    query = f"SELECT own FROM rows WHERE {ON_BRANCH} ORDER BY created, num"
     merged: dict[str, Entry] = {}
-    for theirs in [unpack(own) for (own,) in index.database.execute(query, [name])]:
+    for theirs in entries_as_written_on(index, name):
         ours = merged.get(theirs.id) or entry_in(workspace, MAIN, theirs.id)
         merged[theirs.id] = entry = merge_copies(ours, theirs) if ours else theirs
         if entry != ours:

@@ -3,15 +3,15 @@
 Every `remember` and every search comes through here, so whatever reads code is imported when it is needed.
 """
 
-import json
 import os
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agent_mem.errors import AmemError
-from agent_mem.index.rows import CODE_PATH, JSON_LIST
-from agent_mem.index.scope import Scope, select
+from agent_mem.index.lookups import rows_citing
+from agent_mem.index.rows import CODE_PATH
+from agent_mem.index.scope import Scope
 from agent_mem.model.entry import Entry, Ref
 from agent_mem.store.project.files import SOURCE_BYTES, ProjectFiles, is_private, relative_to
 from agent_mem.workspace.records import RefStatus
@@ -52,9 +52,8 @@ def moved_into(workspace: Workspace, place: str) -> tuple[str, ...]:
     from agent_mem.index.tallies import marks_starting
 
     files, checker = ProjectFiles(workspace.store.project), RefChecker(workspace)
-    gone = [CODE_PATH + path for path in marks_starting(workspace.index, CODE_PATH) if not files.exists(path)]
-    citing = f"num IN (SELECT num FROM marks WHERE mark IN {JSON_LIST})"
-    rows = select(workspace.index, Scope(workspace.branch), citing, json.dumps(gone))
+    gone = [path for path in marks_starting(workspace.index, CODE_PATH) if not files.exists(path)]
+    rows = rows_citing(workspace.index, Scope(workspace.branch), gone)
     moved = (status for row in rows for status in checker.statuses(row.entry) if status.moved_to)
     return tuple(sorted({status.path for status in moved if f"{status.moved_to}/".startswith(f"{place}/")}))
 

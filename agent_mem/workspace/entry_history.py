@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
+from agent_mem.index.lookups import rows_changed_after
 from agent_mem.index.rows import Row
 from agent_mem.model import times
 from agent_mem.model.entry import WORDING, Entry, differences
@@ -101,7 +102,7 @@ def _described(before: Entry, after: Entry) -> dict[str, list[Any]]:
 def rewind_index(workspace: Workspace, moment: int) -> None:
     """Let a private copy of the index word each entry as the store did at `moment`."""
     index = workspace.index
-    rows = list(index.rows("WHERE shown AND created <= ? AND updated > ?", [moment] * 2))
+    rows = rows_changed_after(index, moment)
     fields = (*WORDING, "kind", "tags", "importance")
     reworded = {row.entry.id for row in rows if any(row.entry.stamp_of(name) > moment for name in fields)}
     then: dict[str, Entry] = {}

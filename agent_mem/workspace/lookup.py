@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable
 
 from agent_mem.errors import AmemError
+from agent_mem.index.lookups import row_with_id, rows_with_id_prefix
 from agent_mem.index.rows import PROSE, Row
-from agent_mem.index.scope import ANY_STATE, LAST, Scope, select
+from agent_mem.index.scope import ANY_STATE, Scope, select
 from agent_mem.model.entry import Entry
 from agent_mem.model.locations import is_deleted_branch
 from agent_mem.model.secrets.redaction import masked
@@ -17,9 +18,7 @@ _CANDIDATES = 8
 
 def rows_with_prefix(workspace: Workspace, prefix: str, branch: str | None) -> list[Row]:
     """A whole id names its entry even where it also starts a longer one."""
-    where, values = Scope(branch, ANY_STATE, prose=True).where("id BETWEEN ? AND ?", prefix, prefix + LAST)
-    clause = f"INDEXED BY rows_by_id WHERE {where} ORDER BY id LIMIT {_CANDIDATES + 1}"
-    rows = list(workspace.index.rows(clause, values))
+    rows = rows_with_id_prefix(workspace.index, Scope(branch, ANY_STATE, prose=True), prefix, _CANDIDATES + 1)
     return [row for row in rows if row.entry.id == prefix] or rows
 
 
@@ -71,17 +70,13 @@ def records(workspace: Workspace, rows: Iterable[Row]) -> list[Record]:
 def placed_records(workspace: Workspace, placed: Iterable[tuple[str, str]]) -> list[Record]:
     """The entries that a change has just put, by layer and id."""
     keys = list(placed)
-    return records(workspace, filter(None, workspace.read_index(lambda: [row_in(workspace, *key) for key in keys])))
-
-
-def row_in(workspace: Workspace, layer: str, entry_id: str) -> Row | None:
-    """The entry as that layer sees it, over main."""
-    where, values = Scope(layer, ANY_STATE).where("id = ?", entry_id)
-    return next(iter(list(workspace.index.rows(f"INDEXED BY rows_by_id WHERE {where}", values))), None)
+    return records(
+        workspace, filter(None, workspace.read_index(lambda: [row_with_id(workspace.index, *key) for key in keys]))
+    )
 
 
 def entry_in(workspace: Workspace, layer: str, entry_id: str) -> Entry | None:
-    row = row_in(workspace, layer, entry_id)
+    row = row_with_id(workspace.index, layer, entry_id)
     return row.entry if row else None
 
 

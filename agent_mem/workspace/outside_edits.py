@@ -100,8 +100,7 @@ class OutsideEdits:
             self._erase_again(draft, path, secrets)
         if not document or path in committed.unreadable:
             return False
-        # The history of an unpacked project may hold entries that its files never did.
-        if (is_old or secrets) and before[path] is not None and self._head.is_own:
+        if (is_old or secrets) and before[path] is not None:
             self._merge_old_copy(draft, path, before)
             return False
         return True

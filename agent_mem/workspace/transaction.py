@@ -101,11 +101,9 @@ def commit_message(subject: str, operation: str, branch: str, ids: set[str] | No
 
 def _apply(workspace: Workspace, files: Files, message: str, parents: Sequence[str] = ()) -> str:
     if any(path.startswith(layer_folder(workspace.branch)) and data for path, data in files.items()):
-        files = workspace.missing_branch_files() | files
+        files = workspace.branches.missing_files(workspace.now) | files
     workspace.files_changed([path for path, data in files.items() if data and not workspace.store.exists(path)])
-    commit = journal.apply(workspace.store, files, message, current_identity(workspace.store), parents)
-    vars(workspace).pop("config", None)
-    return commit
+    return journal.apply(workspace.store, files, message, current_identity(workspace.store), parents)
 
 
 def _commit_as_is(workspace: Workspace, subject: str, operation: str) -> str:

@@ -9,8 +9,7 @@ import tempfile
 from pathlib import Path
 
 from agent_mem.ops.session.injection import for_prompt
-from agent_mem.store.locate import require_store
-from agent_mem.workspace.workspace import Workspace
+from agent_mem.workspace.runner import open_workspace, run
 from tests.bench.retrieval_sets import DATA, lines_of, store_of
 
 # Written by a model, as what people ask a coding agent in other projects.
@@ -33,7 +32,7 @@ def measure(scratch):
     project = str(Path(scratch, folder.name).resolve())
 
     def injected(prompt):
-        return {row.entry.id for row in Workspace(require_store(project), project).run(for_prompt, prompt)}
+        return {row.entry.id for row in run(open_workspace(project), for_prompt, prompt)}
 
     def share(results):
         return sum(map(bool, results)) / len(results), len(results)

@@ -9,6 +9,7 @@ from agent_mem import Memory
 from agent_mem.ops.graph.sync import graph_sync
 from agent_mem.store.lock import hold_lock
 from agent_mem.store.store import Store
+from agent_mem.workspace.runner import run
 from agent_mem.workspace.workspace import Workspace
 from tests.harness import Project
 
@@ -90,7 +91,7 @@ def test_commit_sends_a_few_and_sync_the_rest_with_progress(linked, server, minu
     assert "not yet sent to the graph: 55" in linked.run("commit").err
     steps = []
     workspace = Workspace(Store(str(linked.store), str(linked.folder)), str(linked.folder))
-    workspace.run(graph_sync, wait=0, progress=lambda *step: steps.append(step))
+    run(workspace, graph_sync, wait=0, progress=lambda *step: steps.append(step))
     assert steps == [(done, 55) for done in range(1, 56)]
     assert len(set(server.added())) == len(server.added()) == 75
     assert "... and 55 more" in linked.ok("graph", "status")

@@ -5,8 +5,7 @@ import pytest
 from agent_mem.graph import client
 from agent_mem.ops.graph import backend
 from agent_mem.ops.graph.health import check_backend
-from agent_mem.store.locate import require_store
-from agent_mem.workspace.workspace import Workspace
+from agent_mem.workspace.runner import open_workspace, run
 from tests.graph.fake_server import OLD_TOOLS, TOOLS, FakeGraphiti
 
 BERTHS = "Berths are booked by the hour"
@@ -14,7 +13,7 @@ STREAM = {"Content-Type": "text/event-stream"}
 
 
 def problems(project):
-    return Workspace(require_store(str(project.folder)), str(project.folder)).run(check_backend)
+    return run(open_workspace(str(project.folder)), check_backend)
 
 
 def trickle(handler):

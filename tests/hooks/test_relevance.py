@@ -1,8 +1,7 @@
 import pytest
 
 from agent_mem.ops.session.injection import for_prompt
-from agent_mem.store.locate import require_store
-from agent_mem.workspace.workspace import Workspace
+from agent_mem.workspace.runner import open_workspace, run
 
 DEPLOY, CENTS, CHINESE = (
     "Deploy to staging with make ship",
@@ -14,7 +13,7 @@ PADDING = " ".join(f"Paragraph {number} describes weather pattern{number} at len
 
 def injected(project, prompt):
     folder = str(project.folder)
-    return [row.entry.text for row in Workspace(require_store(folder), folder).run(for_prompt, prompt)]
+    return [row.entry.text for row in run(open_workspace(folder), for_prompt, prompt)]
 
 
 def test_a_store_of_three_notes(project):

@@ -1,10 +1,11 @@
 """An editor saves a file as it was some time ago, or git does something that looks the same."""
 
 import re
+import shutil
 
 import pytest
 
-from tests.harness import git
+from tests.harness import Project, git
 from tests.hooks.agents import Agent
 from tests.ops.share.team import Team, settle
 
@@ -68,6 +69,19 @@ def test_an_old_copy_takes_back_nothing_and_keeps_what_was_typed(tmp_path):
         assert project.texts() == ["From Ana", "From Ben", "Paint it red", "Port 9090"]
         assert project.json("show", updated)["notes"] == []
         assert b"Ben's paragraph." in project.files()[NOTES] and b"Obsolete" not in project.files()[NOTES]
+
+
+@pytest.mark.parametrize("is_updated", [False, True])
+def test_a_copied_project_is_protected_from_the_start(project, tmp_path, is_updated):
+    entry = project.remember("Port 8080")
+    old = project.files()[NOTES]
+    if is_updated:
+        project.ok("update", entry, "Port 9090")
+    later = project.remember("Later")
+    copy = Project(shutil.copytree(project.folder, tmp_path / "copy"))
+    copy.write(NOTES, old)
+    assert later in copy.run("commit").err
+    assert copy.texts("--all") == ["Later", "Port 9090" if is_updated else "Port 8080"]
 
 
 def test_a_second_edit_in_a_buffer_that_was_not_reloaded_wins(project):

@@ -12,7 +12,6 @@ def command(invocation: Invocation, fix: bool) -> None:
 
     It exits with 1 if it finds a problem. Warnings and notes do not count.
     """
-    invocation.mends_config = True
     result = invocation.run(doctor, fix=fix)
     invocation.answer(result, diagnosis)
     invocation.exit_code = int(not result.ok)

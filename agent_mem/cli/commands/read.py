@@ -2,7 +2,6 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, subcommand
-from agent_mem.model.locations import CONFIG
 from agent_mem.ops.save.files import FileText, read
 
 
@@ -17,5 +16,4 @@ def command(invocation: Invocation, path: str, last: int | None) -> None:
         hidden = f"\n({file.hidden} older entries hidden — showing last {last})" * bool(file.hidden)
         return source + file.text + hidden
 
-    invocation.mends_config = path.endswith(CONFIG)
     invocation.answer(invocation.run(read, path, last=last), view, exact=True)

@@ -5,9 +5,9 @@ import click
 from agent_mem.cli import options
 from agent_mem.cli.invocation import Invocation, option_text, subcommand, text_from
 from agent_mem.model.entry import NOTE_KINDS
-from agent_mem.model.locations import KIND_FILES, category_of
+from agent_mem.model.locations import category_of
 from agent_mem.model.text.here_document import with_text
-from agent_mem.ops.save.remember import remember
+from agent_mem.ops.save.remember import remember, resolve_category
 from agent_mem.views import entries
 
 
@@ -35,10 +35,7 @@ def command(invocation: Invocation, text: tuple[str, ...], kind: str | None, **g
 
         check_fact(text, "remember", "recall")
     given["title"] = option_text(given["title"])
-    category = flagged[0] if flagged else category_of(kind)
-    if flagged and kind and given["file"] is None:
-        given["file"] = KIND_FILES[category]
-    kind = kind or (None if category == "note" else category)
+    category, kind, given["file"] = resolve_category(flagged[0] if flagged else None, kind, given["file"])
     record = invocation.run(remember, text_from(text), kind=kind, **given)
     if record.duplicate:
         category = category_of(record.kind)

@@ -10,5 +10,4 @@ from agent_mem.views import tracking
 @options.dry_run()
 def command(invocation: Invocation, **given: Any) -> None:
     """Mend the conflict markers that git left in the store."""
-    invocation.mends_config = True
     invocation.confirm(invocation.run(resolve, **given), tracking.resolved)

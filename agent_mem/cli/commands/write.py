@@ -3,7 +3,6 @@ import click
 from agent_mem.cli import guesses
 from agent_mem.cli.invocation import Invocation, content_from, subcommand
 from agent_mem.model import limits
-from agent_mem.model.locations import CONFIG
 from agent_mem.model.text.command_words import ADDING
 from agent_mem.model.text.here_document import with_text
 from agent_mem.ops.save.files import write
@@ -19,5 +18,4 @@ def command(invocation: Invocation, path: str, text: tuple[str, ...], content: s
     if guesses.first_word((path, *text)) in ADDING:
         guesses.refuse(path, with_text("amem write PATH -"))
     content = content_from(text, content, limits.FILE_BYTES)
-    invocation.mends_config = path.endswith(CONFIG)
     invocation.confirm(invocation.run(write, path, content), upkeep.written)

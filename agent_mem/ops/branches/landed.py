@@ -1,6 +1,6 @@
 """With `branches.follow_git`: memory branches whose code has landed, and that still await `merge`."""
 
-from agent_mem.index.scope import ON_BRANCH
+from agent_mem.index.lookups import rows_on_branch
 from agent_mem.model.markdown.branch_files import FOLLOWS
 from agent_mem.store.checkout import Checkout, resolve_ref
 from agent_mem.store.identity import current_identity
@@ -51,6 +51,6 @@ def _is_gone(workspace: Workspace, checkout: Checkout, name: str, code: str) -> 
     """A teammate's code branch is not gone for never having been here. Tracked memory only arrives with its code."""
     if code == checkout.branch or resolve_ref(checkout.common_dir, f"refs/heads/{code}"):
         return False
-    rows = workspace.index.rows(f"WHERE {ON_BRANCH}", [name])
+    rows = rows_on_branch(workspace.index, name)
     authors = {row.entry.author for row in rows if row.entry.code_branch == code}
     return not authors or current_identity(workspace.store).name in authors or is_tracked(workspace.store)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.index.scope import ON_BRANCH
+from agent_mem.index.lookups import count_on_branch
 from agent_mem.index.tallies import entries_by_home
 from agent_mem.model.branch_names import check_branch_name
 from agent_mem.model.encoding import plain
@@ -75,9 +75,9 @@ def switch(workspace: Workspace, name: str) -> Switched:
     """Choose the branch in force for this worktree."""
     with workspace.locked():
         previous = workspace.branch
-        choose_branch(workspace.store, workspace.require_branch(name))
-    if workspace.named_branch not in ("", name):
-        workspace.warn(f"--branch or AMEM_BRANCH still names {workspace.named_branch}, and comes first.")
+        choose_branch(workspace.store, workspace.branches.require(name))
+    if workspace.requested_branch not in ("", name):
+        workspace.warn(f"--branch or AMEM_BRANCH still names {workspace.requested_branch}, and comes first.")
     return Switched(previous, name)
 
 
@@ -92,7 +92,7 @@ def delete_branch(workspace: Workspace, name: str) -> BranchDeleted:
     if name == MAIN:
         raise AmemError("Cannot delete main.", "`amem compact --hard` archives its entries.")
     with changing(workspace, "delete-branch") as change:
-        unmerged = describe(workspace, workspace.require_branch(name), "").unmerged
+        unmerged = describe(workspace, workspace.branches.require(name), "").unmerged
         folder = layer_folder(name).removeprefix("branches")
         days = archive_days(workspace.now)
         archive = next(path for day in days if not workspace.store.scan(path := DELETED_BRANCH + day + folder))
@@ -127,7 +127,7 @@ def describe(workspace: Workspace, name: str, records: str) -> Branch:
     # With the purpose, since a deleted branch may have had this name.
     _, is_recorded, record = records.rpartition(merge_record_start(name, purpose))
     is_closed = SUMMARY_ONLY in record.partition("\n## [")[0]
-    entries = workspace.index.number(f"SELECT count(*) FROM rows WHERE {ON_BRANCH} AND shown", [name])
+    entries = count_on_branch(workspace.index, name)
     merged = bool((is_recorded and (is_closed or not unmerged)) or (entries and not unmerged))
     return Branch(name, purpose, workspace.branch == name, entries, unmerged, merged)
 

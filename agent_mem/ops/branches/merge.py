@@ -90,7 +90,7 @@ def arrived(report: MergeReport) -> Arrived:
 def _other_branch(workspace: Workspace, name: str) -> str:
     if name == MAIN:
         raise AmemError("main is what branches are merged into and compared with.", "`amem branches` lists the others.")
-    return workspace.require_branch(name)
+    return workspace.branches.require(name)
 
 
 def merge(

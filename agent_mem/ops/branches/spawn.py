@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.index.scope import ON_BRANCH
+from agent_mem.index.lookups import rows_on_branch
 from agent_mem.model.entry import Entry
 from agent_mem.model.markdown.branch_files import items_in, new_branch_files
 from agent_mem.model.markdown.draft import Files
@@ -50,7 +50,7 @@ def spawn(workspace: Workspace, name: str, *items: str, split: int = 1, resume: 
     with workspace.locked():
         files: Files = {}
         for branch, hand in hands.items():
-            if workspace.has_branch(branch) and _items(workspace, branch):
+            if workspace.branches.exists(branch) and _items(workspace, branch):
                 raise AmemError(f'Branch "{branch}" already exists.', f"`amem spawn {name} --resume` goes on with it.")
             check_is_free(workspace, branch)
             files |= new_branch_files(branch, f"Sub-agent: {'; '.join(hand)[:200]}", workspace.now, hand)
@@ -73,16 +73,17 @@ def _items(workspace: Workspace, branch: str) -> list[Item]:
 
 def _spawned_as(workspace: Workspace, name: str) -> list[str]:
     parts = [other for other in branch_names(workspace) if re.fullmatch(rf"{re.escape(name)}-\d+", other)]
-    names = sorted(parts, key=lambda part: (len(part), part)) if parts and not workspace.has_branch(name) else [name]
-    if not all(_items(workspace, workspace.require_branch(branch)) for branch in names):
+    names = (
+        sorted(parts, key=lambda part: (len(part), part)) if parts and not workspace.branches.exists(name) else [name]
+    )
+    if not all(_items(workspace, workspace.branches.require(branch)) for branch in names):
         raise AmemError(f'Branch "{name}" has no items.', "`amem spawn NAME -` makes a branch that has.")
     return names
 
 
 def _remaining(workspace: Workspace, branch: str) -> Assignment:
-    clause = f"WHERE {ON_BRANCH} AND shown AND state != 'forgotten'"
     items = _items(workspace, branch)
-    done = {_answered(row.entry, items) for row in workspace.index.rows(clause, [branch])}
+    done = {_answered(row.entry, items) for row in rows_on_branch(workspace.index, branch) if not row.entry.forgotten}
     return _assignment(branch, [item for item in items if item not in done], len(done - {None}))
 
 

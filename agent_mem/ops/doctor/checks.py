@@ -8,8 +8,10 @@ from agent_mem.errors import AmemError
 from agent_mem.model.secrets.redaction import redact
 from agent_mem.ops.doctor import clients, connections, content, history, store
 from agent_mem.ops.doctor.finding import PROBLEM, SAFE_FIX, SEVERITIES, Finding
-from agent_mem.ops.doctor.read_only_workspace import Onlooker
-from agent_mem.workspace.workspace import Workspace, without_recovery
+from agent_mem.ops.doctor.read_only_workspace import ReadOnlyWorkspace
+from agent_mem.workspace.needs import needs
+from agent_mem.workspace.runner import repair_history
+from agent_mem.workspace.workspace import Workspace
 
 
 class Check(NamedTuple):
@@ -22,7 +24,7 @@ class Check(NamedTuple):
 # Mended in this order.
 CHECKS = (
     Check("store", store.check_store, store.finish_change),
-    Check("history", history.check_history, Workspace.repair_history),
+    Check("history", history.check_history, repair_history),
     Check("index", store.check_index, store.rebuild_index),
     Check("config", store.check_config),
     Check("conflicts", content.check_conflicts),
@@ -46,7 +48,7 @@ class Diagnosis(NamedTuple):
     checks: list[str]
 
 
-@without_recovery
+@needs(recovery=False, valid_config=False)
 def doctor(workspace: Workspace, *, fix: bool = False) -> Diagnosis:
     """Check the store and its set-up. `fix` mends what can be mended without losing text, and checks again."""
     before = after = _examine(workspace)
@@ -70,7 +72,7 @@ def doctor(workspace: Workspace, *, fix: bool = False) -> Diagnosis:
 
 
 def _examine(workspace: Workspace) -> list[Finding]:
-    with closing(Onlooker(workspace)) as onlooker:
+    with closing(ReadOnlyWorkspace(workspace)) as onlooker:
         # A store in a newer format is refused here, and not judged by this one's rules.
         _ = onlooker.config
         found = [
@@ -81,7 +83,7 @@ def _examine(workspace: Workspace) -> list[Finding]:
     return sorted(dict.fromkeys(found), key=lambda finding: SEVERITIES.index(finding.severity))
 
 
-def _findings_of(check: Check, onlooker: Onlooker) -> Iterable[Finding]:
+def _findings_of(check: Check, onlooker: ReadOnlyWorkspace) -> Iterable[Finding]:
     """A check that cannot finish does not stop the others."""
     try:
         yield from check.look(onlooker)

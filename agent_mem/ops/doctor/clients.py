@@ -13,7 +13,7 @@ from agent_mem.model import times
 from agent_mem.model.encoding import lenient_text
 from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding, in_editor
 from agent_mem.ops.install import client_settings, rules
-from agent_mem.ops.install.assets import plan_assets, skill_assets
+from agent_mem.ops.install.assets import command_assets, plan_assets, skill_assets
 from agent_mem.ops.install.edits import Edits, Part
 from agent_mem.ops.install.select_clients import clients_in_project, every_client
 from agent_mem.store import disk
@@ -71,9 +71,9 @@ def refresh_rules(workspace: Workspace) -> None:
 
 def _plan_skill(edits: Edits, client: Client) -> None:
     """Only where a file of ours stands. One that the user edited stays."""
-    assets = skill_assets(edits, [client])
-    if any(_has(edits, asset.part) for asset in assets):
-        plan_assets(edits, assets)
+    for assets in (skill_assets(edits, [client]), command_assets(edits, [client])):
+        if any(_has(edits, asset.part) for asset in assets):
+            plan_assets(edits, assets)
 
 
 def check_skills(workspace: Workspace) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ from agent_mem.model.secrets.redact_file import redacted_file
 from agent_mem.model.secrets.redaction import redact
 from agent_mem.ops.doctor.finding import PROBLEM, WARNING, Finding
 from agent_mem.ops.doctor.store import edit_command
-from agent_mem.workspace.pinned import pinned_files
+from agent_mem.workspace.gate import Audience, admit, pinned_paths
 from agent_mem.workspace.workspace import Workspace
 
 # A hook's reply has room for little more than one such file, and a rule block for two.
@@ -69,7 +69,7 @@ def check_pins(workspace: Workspace) -> Iterator[Finding]:
         message = f".context/{path} is a symbolic link, which amem does not follow, so it reaches no agent."
         yield Finding(WARNING, message, f"Replace .context/{path} with a copy of what it links to.")
     sizes = {}
-    for path, text in pinned_files(workspace):
+    for path, text in admit(workspace, Audience(), paths=pinned_paths(workspace)).files:
         size = len(text.encode())
         whole = workspace.store.text(path)
         if 0 < (limit := front_matter(whole).limit) < len(whole):

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from agent_mem.ops.doctor.finding import PROBLEM, SAFE_FIX, WARNING, Finding
+from agent_mem.model.locations import PRETTIER_CONFIG
+from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding
 from agent_mem.store.git_dirs import git_dir
 from agent_mem.store.history.damage import find_damage
 from agent_mem.store.history.unfinished import unfinished
@@ -41,6 +42,8 @@ def check_tracking(workspace: Workspace) -> Iterator[Finding]:
     elif tracking.has_git() and not tracking.registered_driver(store):
         message = "The project tracks the store, but this clone has no merge driver, so merges can leave markers."
         yield Finding(WARNING, message, "amem track --enable")
+    elif tracking.has_git() and not store.exists(PRETTIER_CONFIG):
+        yield Finding(NOTE, "Nothing keeps prettier from rewriting the tracked store.", "amem track --enable")
     if is_tracked(store) and not find_damage(store):
         yield from _check_losses(workspace)
 

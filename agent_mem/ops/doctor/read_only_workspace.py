@@ -13,26 +13,26 @@ class _UncachedStore(Store):
         pass
 
 
-class Onlooker(Workspace):
+class ReadOnlyWorkspace(Workspace):
     def __init__(self, workspace: Workspace) -> None:
         store = _UncachedStore(workspace.store.root, workspace.store.project)
-        super().__init__(store, workspace.folder, workspace.named_branch)
-        self.mends_config = True
+        super().__init__(store, workspace.folder, workspace.requested_branch)
+        self.needs_valid_config = False
 
     @property
     def index(self) -> Index:
         """A private copy."""
         if not self._index:
             try:
-                self._index = Index(self.store, self._wait)
+                self._index = Index(self.store, self.caller.lock_wait_seconds)
                 self._index.move_to_memory()
-                is_sound = self._index.database.execute("PRAGMA quick_check").fetchone()[0] == "ok"
+                is_sound = self._index.is_sound()
                 self._index.refresh()
             except sqlite3.DatabaseError:
                 is_sound = False
             if not is_sound:
                 self.close()
-                self._index = Index(self.store, self._wait, in_memory=True)
+                self._index = Index(self.store, self.caller.lock_wait_seconds, in_memory=True)
                 self._index.refresh()
         assert self._index
         return self._index

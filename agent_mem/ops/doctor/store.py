@@ -17,7 +17,6 @@ from agent_mem.ops.find.semantic import last_problem
 from agent_mem.store import recovery
 from agent_mem.store.config import load_config
 from agent_mem.store.local.active_branch import chosen_branch
-from agent_mem.store.local_files import JOURNAL
 from agent_mem.store.lock import WAIT_SECONDS
 from agent_mem.store.project.git_index import git_tracks
 from agent_mem.workspace.workspace import Workspace
@@ -34,7 +33,7 @@ def check_store(workspace: Workspace) -> Iterator[Finding]:
     if any(os.path.exists(place) and not os.access(place, os.W_OK) for place in places):
         message = "The store, or a part of it, is read-only: it can be searched, but saving there fails."
         yield Finding(WARNING, message, f"chmod -R u+w {shlex.quote(store.root)}")
-    if os.path.exists(store.local(JOURNAL)) or recovery.is_append_unfinished(store):
+    if recovery.has_unfinished_change(store):
         yield Finding(WARNING, "A change was cut short, or is being made right now.", SAFE_FIX)
     if git_tracks(os.path.join(store.root, ".local")):
         message = "The project's git tracks files in .context/.local. amem ignores what they ask for."
@@ -48,7 +47,7 @@ def check_store(workspace: Workspace) -> Iterator[Finding]:
         yield Finding(
             NOTE, f"There is no .context/{ROADMAP}, so snapshots show no goals.", f"amem write {ROADMAP} - < FILE"
         )
-    if (name := chosen_branch(store)) and not workspace.has_branch(name):
+    if (name := chosen_branch(store)) and not workspace.branches.exists(name):
         yield Finding(WARNING, f'The active branch "{name}" is gone.', f"amem switch {MAIN}")
     for path, file in workspace.index.files.items():
         if file.problem:
@@ -86,7 +85,7 @@ def check_index(workspace: Workspace) -> Iterator[Finding]:
     """One that is missing or behind is no fault: the next command brings it up to date."""
     try:
         with closing(Index(workspace.store, WAIT_SECONDS)) as index:
-            is_sound = index.database.execute("PRAGMA quick_check").fetchone()[0] == "ok"
+            is_sound = index.is_sound()
     except sqlite3.DatabaseError:
         is_sound = False
     if not is_sound:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from agent_mem.index.lookups import newest_with_id_prefix
 from agent_mem.index.rows import TAG
-from agent_mem.index.scope import LAST, Scope, select
+from agent_mem.index.scope import Scope
 from agent_mem.index.tallies import marks_starting, top_topics
 from agent_mem.model.locations import MAIN
 from agent_mem.model.secrets.redaction import masked
@@ -22,7 +23,7 @@ class Candidate(NamedTuple):
 def ids(workspace: Workspace, start: str, states: Sequence[str]) -> list[Candidate]:
     """The newest first, each with its text."""
     scope = Scope(workspace.branch, states)
-    rows = select(workspace.index, scope, "id BETWEEN ? AND ?", start, start + LAST, newest=_MOST)
+    rows = newest_with_id_prefix(workspace.index, scope, start, _MOST)
     return [Candidate(row.entry.id, masked(row.entry.wording)) for row in rows]
 
 

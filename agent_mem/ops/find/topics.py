@@ -1,10 +1,9 @@
 """`entities`, `entity` and `get`: the store by what its entries are about."""
 
-from collections import Counter
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.index.rows import TOPIC
+from agent_mem.index.listings import count_topics, foremost
 from agent_mem.index.scope import CURRENT, LIVE, Scope, count
 from agent_mem.index.tallies import top_topics
 from agent_mem.index.uses import count_uses
@@ -58,10 +57,7 @@ def entity(workspace: Workspace, name: str, limit: int = 10) -> Entity:
     scope, index = _about(workspace, name, LIVE), workspace.index
     if not (total := count(index, scope)):
         raise AmemError(f'Entity "{scope.topic[:60]}" not found.', _did_you_mean(workspace, scope.topic))
-    where, values = scope.where()
-    shared: Counter[str] = Counter()
-    for (marks,) in index.database.execute(f"SELECT marks FROM rows WHERE {where}", values):
-        shared.update(mark[1:] for mark in marks.split("\n") if mark[0] == TOPIC)
+    shared = count_topics(index, scope)
     del shared[scope.topic]
     related = sorted(map(Counted._make, shared.items()), key=lambda other: (-other.entries, other.name))
     return Entity(scope.topic, _foremost(workspace, scope, limit), total, related[:_RELATED])
@@ -72,7 +68,7 @@ def get(workspace: Workspace, topic: str, limit: int = 10, *, progress: Progress
     limit, _ = checked_page(limit, 0)
     scope = _about(workspace, topic, CURRENT)
     if total := count(workspace.index, scope):
-        others, lessons = (_foremost(workspace, scope, limit, f"kind {test} 'lesson'") for test in ("!=", "="))
+        others, lessons = (_foremost(workspace, scope, limit, is_lesson) for is_lesson in (False, True))
         return TopicMemory(scope.topic, others, lessons, total, False)
     hits = search(workspace, topic, limit, progress=progress)
     others, lessons = [hit for hit in hits if hit.kind != "lesson"], [hit for hit in hits if hit.kind == "lesson"]
@@ -85,10 +81,8 @@ def _about(workspace: Workspace, name: str, states: tuple[str, ...]) -> Scope:
     return Scope(workspace.branch, states, topic=key)
 
 
-def _foremost(workspace: Workspace, scope: Scope, limit: int, extra: str = "") -> list[Record]:
-    where, values = scope.where(extra)
-    order = "state != 'live', importance, created DESC, num DESC"
-    rows = list(workspace.index.rows(f"WHERE {where} ORDER BY {order} LIMIT ?", [*values, limit]))
+def _foremost(workspace: Workspace, scope: Scope, limit: int, lessons: bool | None = None) -> list[Record]:
+    rows = foremost(workspace.index, scope, limit, lessons=lessons)
     if rows:
         count_uses(workspace.store, [row.entry.id for row in rows[:100]])
     return records(workspace, rows)

@@ -100,11 +100,10 @@ def _was_connected_here_by_older_release(store: Store, saved: dict[str, Any]) ->
     )
 
 
-def _save_address(store: Store, url: str) -> bool:
-    if is_recorded := grant_trust(store, trust.GRAPH, url):
+def _save_address(store: Store, url: str) -> None:
+    if grant_trust(store, trust.GRAPH, url):
         # Release 1.0 reads "store", and the seal tells its files from ours.
         store.save_sealed(GRAPH, {"url": url, "store": os.path.realpath(store.root)})
-    return is_recorded
 
 
 def graph_connect(workspace: Workspace, url: str, group: str | None = None) -> Backend:
@@ -115,12 +114,14 @@ def graph_connect(workspace: Workspace, url: str, group: str | None = None) -> B
     store, url = workspace.store, checked_address(url)
     old_group = workspace.config.text("memory.group_id")
     group = str(typed_value("memory.group_id", group or old_group or _new_group(store)))
+    # This comes first, so that a failure leaves the team's config as it was.
+    if not grant_trust(store, trust.GRAPH, url):
+        raise AmemError("The address could not be saved.", f"{_VARIABLE} gives it without a record.")
     with changing(workspace, "config") as change:
         change.subject = f"config: memory.backend = graphiti, in the group {group}"
         values = {"memory.backend": "graphiti", "memory.group_id": group}
         change.draft.write(CONFIG, with_values(change.draft.text(CONFIG), values))
-    if not _save_address(store, url):
-        raise AmemError("The address could not be saved.", f"{_VARIABLE} gives it without a record.")
+    _save_address(store, url)
     if old_group not in ("", group):
         workspace.warn(f"Episodes that were sent to the group {old_group} stay there.")
     if os.environ.get(_VARIABLE, url) not in ("", url):

@@ -7,7 +7,8 @@ from agent_mem.errors import AmemError
 from agent_mem.graph.client import Edge, Node
 from agent_mem.graph.episodes import version_named
 from agent_mem.graph.transport import GraphError
-from agent_mem.index.scope import ANY_STATE, Scope, select
+from agent_mem.index.lookups import rows_with_ids
+from agent_mem.index.scope import ANY_STATE, Scope
 from agent_mem.model import limits, times
 from agent_mem.model.encoding import without_surrogates
 from agent_mem.model.secrets.redaction import redact
@@ -59,8 +60,7 @@ def _fact(workspace: Workspace, edge: Edge, names: dict[str, str], deliveries: D
     sources = [names[uuid] for uuid in edge.episodes if uuid in names][-_MOST_SOURCES:]
     others = [name for name in sources if not version_named(name)]
     versions = list(filter(None, map(version_named, sources)))
-    condition = f"id IN ({', '.join('?' * len(versions))})"
-    rows = select(workspace.index, Scope(workspace.branch, ANY_STATE), condition, *(each.id for each in versions))
+    rows = rows_with_ids(workspace.index, Scope(workspace.branch, ANY_STATE), (each.id for each in versions))
     outbox = Outbox(rows, workspace.store.purged_ids(), deliveries)
     ids = list(dict.fromkeys(version.id for version in versions if not outbox.is_obsolete(version)))
     if sources and not (ids or others):

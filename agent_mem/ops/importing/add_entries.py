@@ -10,6 +10,7 @@ from agent_mem.model.ids import derived_id
 from agent_mem.model.locations import MAIN
 from agent_mem.model.merge.join import merge_copies
 from agent_mem.workspace.append import find_same
+from agent_mem.workspace.lookup import entry_in
 from agent_mem.workspace.transaction import Change
 
 
@@ -24,7 +25,6 @@ class Arrival(NamedTuple):
 def take_in(change: Change, arrivals: Iterable[Arrival]) -> Counter[str]:
     """Counts them as "added", "updated" and "unchanged"."""
     workspace = change.workspace
-    index = workspace.index
     purged = change.draft.purged_ids()
     taken: dict[tuple[str, str], Entry] = {}
     counts: Counter[str] = Counter()
@@ -38,8 +38,7 @@ def take_in(change: Change, arrivals: Iterable[Arrival]) -> Counter[str]:
             entry = entry._replace(id=derived_id(entry.wording))
         known = taken.get((layer, entry.id)) or taken.get((MAIN, entry.id))
         if not known:
-            where, values = scope.where("id = ?", entry.id)
-            known = next((row.entry for row in index.rows(f"INDEXED BY rows_by_id WHERE {where}", values)), None)
+            known = entry_in(workspace, layer, entry.id)
         if not entry.created:
             entry = entry._replace(created=known.created if known else workspace.now)
         merged = merge_copies(known, entry) if known else entry._replace(source=entry.source or source)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
+from agent_mem.index.lookups import copies_of
 from agent_mem.index.scope import ANY_STATE, Scope
 from agent_mem.model.encoding import without_surrogates
 from agent_mem.model.entry import Entry, Note, differences
@@ -104,7 +105,7 @@ class _Intake:
 
     def _copies(self, entry_id: str) -> dict[str, Entry]:
         """By layer."""
-        rows = self._workspace.index.rows("INDEXED BY rows_by_id WHERE id = ?", [entry_id])
+        rows = copies_of(self._workspace.index, entry_id)
         return {row.layer: row.entry for row in rows} | self._taken.get(entry_id, {})
 
     def _put(self, entry: Entry, layer: str) -> None:

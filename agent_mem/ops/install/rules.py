@@ -3,23 +3,23 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from agent_mem.clients.client import AGENTS_MD, Client, RuleFile
 from agent_mem.errors import AmemError
-from agent_mem.index.scope import LIVE, Scope, select
+from agent_mem.index.listings import CRITICAL, HIGH, newest_in_group
 from agent_mem.model.agent_files import rule_text
 from agent_mem.model.agent_files.managed_block import BEGIN, END, find_block, with_block, without_block
 from agent_mem.model.agent_files.npm_rules import without_generated, without_generated_rule
 from agent_mem.model.agent_files.rule_text import IMPORT_LINE, imports_agents_md
 from agent_mem.model.encoding import plain
-from agent_mem.model.locations import MAIN
+from agent_mem.model.entry import Entry
 from agent_mem.model.markdown.front_matter import without_front_matter
-from agent_mem.model.secrets.redaction import redact
 from agent_mem.ops.install.edits import Edits, Part
 from agent_mem.ops.install.select_clients import every_client
 from agent_mem.store.recognition import is_store
-from agent_mem.workspace.pinned import pinned_files
+from agent_mem.workspace.gate import Audience, admit, pinned_paths
 from agent_mem.workspace.workspace import Workspace
 
 # A block is sent with every request. Beside a user's text that fills the agent's limit, it still gets the least.
@@ -133,8 +133,7 @@ def _body(edits: Edits, target: Target, text: str, content: rule_text.Content, i
     fitted = rule_text.fitted(content, max(_LEAST_BYTES, min(_MOST_BYTES, room)))
     if fitted.left_out:
         edits.workspace.warn(f"{file.path} has no room for {'; '.join(fitted.left_out)}.")
-    # Rule files are committed, and a hand edit of the store has passed no check for secrets.
-    return "\n\n".join((*lines, redact(fitted.text).text))
+    return "\n\n".join((*lines, fitted.text))
 
 
 def _should_import(edits: Edits, target: Target, text: str, has_content: bool) -> bool:
@@ -150,14 +149,15 @@ def _should_import(edits: Edits, target: Target, text: str, has_content: bool) -
 def _content(workspace: Workspace) -> rule_text.Content:
     if not is_store(workspace.store.root):
         return rule_text.Content()
-    groups = []
-    for level in (0, 1):
-        condition = f"importance < 2 AND importance = {level} AND NOT +path BETWEEN 'system/' AND 'system0'"
-        entries = [row.entry for row in select(workspace.index, Scope(MAIN, LIVE), condition, newest=_MOST_ENTRIES)]
-        # Not by their place in the index, which differs between machines.
-        entries.sort(key=lambda entry: (-entry.created, entry.id))
-        groups.append([entry for entry in entries if not entry.done])
-    return rule_text.Content(pinned_files(workspace), *groups)
+    audience = Audience(is_rule_file=True)
+
+    def entries(group: str) -> list[Entry]:
+        rows = admit(workspace, audience, partial(newest_in_group, group=group, limit=_MOST_ENTRIES)).rows
+        # The order of the index differs between machines, and the block must not.
+        return sorted((row.entry for row in rows), key=lambda entry: (-entry.created, entry.id))
+
+    pinned = admit(workspace, audience, paths=pinned_paths(workspace)).files
+    return rule_text.Content(pinned, entries(CRITICAL), entries(HIGH))
 
 
 def _take_over_rule_folder(edits: Edits, client: Client) -> None:

@@ -16,7 +16,7 @@ from agent_mem.model.agent_files.rule_text import has_pinned, imports_agents_md
 from agent_mem.store import disk
 from agent_mem.store.project.files import ProjectFiles
 from agent_mem.store.recognition import is_store
-from agent_mem.workspace.pinned import pinned_files
+from agent_mem.workspace.gate import Audience, admit, pinned_paths
 from agent_mem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def pinned_in_rules(workspace: Workspace, client_name: str) -> set[str]:
         with suppress(AmemError):
             if block := find_block(text, "a rule file"):
                 bodies.append(block.body)
-    pinned = pinned_files(workspace) if bodies else []
+    pinned = admit(workspace, Audience(is_rule_file=True), paths=pinned_paths(workspace) if bodies else ()).files
     return {path for path, text in pinned if any(has_pinned(body, path, text) for body in bodies)}
 
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from agent_mem.index.rows import PROSE, Row
+from agent_mem.index.lookups import rows_on_any_branch
+from agent_mem.index.rows import Row
 from agent_mem.index.scope import ANY_STATE, Scope, select
 from agent_mem.model import times
-from agent_mem.model.locations import MAIN
 from agent_mem.model.merge.prose_conflicts import open_overlaps
 from agent_mem.ops.branches.manage import Branch, branches
 from agent_mem.ops.review.reflect.pairs import alike_pairs
@@ -106,6 +106,6 @@ def _edited_twice(workspace: Workspace, path: str, line: int) -> Concern:
 
 def _branch_days(workspace: Workspace) -> dict[str, list[str]]:
     days = defaultdict(set)
-    for row in workspace.index.rows("WHERE layer != ? AND kind != ?", [MAIN, PROSE]):
+    for row in rows_on_any_branch(workspace.index):
         days[row.layer].add(times.day(row.entry.updated))
     return {name: sorted(found) for name, found in days.items()}

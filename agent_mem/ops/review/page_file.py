@@ -1,15 +1,35 @@
-"""Where the page that `view` makes is written."""
+"""`view`: writing the review page to a file."""
 
 import os
+from collections.abc import Callable
+from typing import NamedTuple
 
 from agent_mem.errors import AmemError
+from agent_mem.index.rows import PROSE
+from agent_mem.ops.review.page_data import Review, review
 from agent_mem.store import disk
 from agent_mem.store.local_files import REVIEW_PAGE
 from agent_mem.workspace.workspace import Workspace
 
 
-def page_path(workspace: Workspace, output: str | os.PathLike[str] | None) -> str:
-    """By default under `.local/`, which is never committed and which `purge` empties."""
+class Page(NamedTuple):
+    path: str
+    entries: int
+    needs_attention: int
+    size: int
+
+
+def write_page(workspace: Workspace, render: Callable[[Review], bytes], output: str | os.PathLike[str] | None) -> Page:
+    """Writes the page that `render` makes of the store, by default to `.context/.local/review.html`."""
+    path = _page_path(workspace, output)
+    found = review(workspace)
+    page = render(found)
+    disk.replace_file(path, page, durable=False)
+    return Page(path, sum(record.kind != PROSE for record in found.entries), len(found.concerns), len(page))
+
+
+def _page_path(workspace: Workspace, output: str | os.PathLike[str] | None) -> str:
+    """The default is under `.local/`, because that is never committed and `purge` empties it."""
     store = workspace.store
     if not output:
         store.prepare_local()
@@ -23,7 +43,3 @@ def page_path(workspace: Workspace, output: str | os.PathLike[str] | None) -> st
     if os.path.exists(target) and not os.path.isfile(target):
         raise AmemError(f"{target} is not a regular file.", "Give --output the path of a file.")
     return target
-
-
-def save_page(path: str, page: bytes) -> None:
-    disk.replace_file(path, page, durable=False)

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.index.scope import LIVE, Scope, count, select
+from agent_mem.index.lookups import count_with_refs, rows_with_refs
+from agent_mem.index.scope import LIVE, Scope
 from agent_mem.workspace.code_refs import RefChecker
 from agent_mem.workspace.lookup import find_row
 from agent_mem.workspace.records import Record, RefStatus, record_of
@@ -33,13 +34,13 @@ def verify(workspace: Workspace, *, accept: str | Iterable[str] = ()) -> Verific
     ids = [accept] if isinstance(accept, str) else list(accept)
     accepted, commit = _accept(workspace, ids) if ids else (None, None)
     results = entries_with_changed_code(workspace)
-    checked = count(workspace.index, Scope(workspace.branch, LIVE), "has_refs")
+    checked = count_with_refs(workspace.index, Scope(workspace.branch, LIVE))
     return Verification(results, len(results), checked, accepted, commit)
 
 
 def entries_with_changed_code(workspace: Workspace) -> list[Record]:
     """The live entries of the branch in force with a ref that is changed or missing, oldest first."""
-    rows = select(workspace.index, Scope(workspace.branch, LIVE), "has_refs")
+    rows = rows_with_refs(workspace.index, Scope(workspace.branch, LIVE))
     checker = RefChecker(workspace)
     # In order of path, so that each file is read once however many there are.
     refs = sorted({ref for row in rows for ref in row.entry.refs})

@@ -1,11 +1,13 @@
 """`compact`: moving old entries out of the way. They can still be searched and restored."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from agent_mem.index.scope import LIVE, Scope, select
+from agent_mem.index.listings import saved_before
+from agent_mem.index.scope import LIVE, Scope
 from agent_mem.index.tallies import entries_by_home
 from agent_mem.model import times
-from agent_mem.model.entry import WORDING, Entry
+from agent_mem.model.entry import IMPORTANCES, WORDING, Entry
 from agent_mem.model.locations import MAIN, archive_path, layer_folder, place_of
 from agent_mem.workspace.overview import reflection_paths
 from agent_mem.workspace.transaction import Change, changing, checkpoint_before
@@ -42,7 +44,7 @@ def compact(workspace: Workspace, *, hard: bool = False, dry_run: bool = False) 
         change.keeps_file_rules = False
         totals = entries_by_home(workspace.index, workspace.branch)
         pinned = [path for path in workspace.index.files if path.startswith("system/")]
-        archived = archive_entries(change, "1" if hard else "importance > 1 AND NOT is_open", any_age=hard)
+        archived = archive_entries(change, IMPORTANCES if hard else ("normal", "low"), hard=hard)
         reflections = reflection_paths(workspace)[: None if hard else -1] if workspace.branch == MAIN else []
         for path in reflections:
             _archive_reflection(change, path)
@@ -66,14 +68,17 @@ def compact(workspace: Workspace, *, hard: bool = False, dry_run: bool = False) 
     )
 
 
-def archive_entries(change: Change, condition: str, *, any_age: bool = False) -> dict[str, int]:
-    """Those of memory/ that meet `condition` and are past the retention. Gives the number for each file."""
+def archive_entries(change: Change, importances: Sequence[str], *, hard: bool = False) -> dict[str, int]:
+    """Archives the entries of `memory/` that have these importances, and returns how many each file lost.
+
+    Open tasks and entries within the retention period stay, unless `hard` is set.
+    """
     workspace = change.workspace
     retention = workspace.config.number("compact.retain_days") * times.DAY
-    cutoff = 2**62 if any_age else workspace.now - retention
-    chosen = f"{condition} AND +created < ? AND +home LIKE 'memory/%'"
+    cutoff = 2**62 if hard else workspace.now - retention
+    scope = Scope(workspace.branch, LIVE, importances=importances)
     counts: dict[str, int] = {}
-    for row in select(workspace.index, Scope(workspace.branch, LIVE), chosen, cutoff):
+    for row in saved_before(workspace.index, scope, cutoff, with_open_tasks=hard):
         if _last_written(row.entry) < cutoff and not workspace.index.files[row.path].read_only:
             change.put(row.entry.changed(workspace.now, archived=workspace.now))
             counts[row.entry.home] = counts.get(row.entry.home, 0) + 1

@@ -4,8 +4,9 @@ import os
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.index.scope import LIVE, Scope, select
-from agent_mem.model.locations import CONFIG, MAIN, PURGED, archive_days, archive_path, layer_folder, place_of
+from agent_mem.index.lookups import live_rows_inherited_from
+from agent_mem.index.scope import Scope, select
+from agent_mem.model.locations import CONFIG, PURGED, archive_days, archive_path, layer_folder, place_of
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.markdown.draft import Draft
 from agent_mem.model.text.topics import topic_key
@@ -74,7 +75,7 @@ def _forget_path(change: Change, given: str) -> dict[str, str]:
     archived = {file: _archive_file(change, file) for file in own if place_of(file).state != "forgotten"}
     for file in (file for file in shared if file not in own):
         # Main keeps its file until the merge: the branch only holds a tombstone for each entry.
-        for row in select(workspace.index, Scope(workspace.branch, LIVE), "home = ? AND layer = ?", file, MAIN):
+        for row in live_rows_inherited_from(workspace.index, workspace.branch, file):
             change.put(row.entry.changed(workspace.now, forgotten=workspace.now))
         if _has_prose(change.draft, file):
             workspace.warn(f"The prose of {file} is main's, and stays. `--branch main` forgets it.")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.index.index import delete_index
+from agent_mem.index.lookups import copies_of, every_entry_row
 from agent_mem.index.rows import PROSE
 from agent_mem.model.encoding import plain
 from agent_mem.model.ids import id_from_bytes, is_derived, is_id
@@ -108,10 +109,10 @@ def _plan(
     quotes: set[str] = set()
     if ids:
         versions = [entry for _, (_, *both) in changes_to(workspace, ids) for entry in both if entry]
-        versions += [row.entry for name in ids for row in workspace.index.rows("WHERE id = ?", [name])]
+        versions += [row.entry for name in ids for row in copies_of(workspace.index, name)]
         quotes = {text for entry in versions for text in texts_of(entry)}
     search, same_text = Erasure((), secret), set()
-    for row in workspace.index.rows("WHERE kind != ?", [PROSE]) if ids or secret else ():
+    for row in every_entry_row(workspace.index) if ids or secret else ():
         if search.holds_secret(row.entry):
             ids.add(row.entry.id)
         elif any(quote in row.entry.wording for quote in quotes):

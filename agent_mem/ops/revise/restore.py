@@ -40,7 +40,9 @@ def restore(workspace: Workspace, *targets: str) -> Restored:
             elif names_a_path(workspace, target):
                 files += _restore_path(change, workspace.store.checked(target))
             elif lost := _only_in_history(workspace, target):
-                change.put(_revived(lost.entry, workspace.now), lost.layer if workspace.has_branch(lost.layer) else "")
+                change.put(
+                    _revived(lost.entry, workspace.now), lost.layer if workspace.branches.exists(lost.layer) else ""
+                )
             elif (entry := find_row(workspace, target).entry).state != "live":
                 change.put(_revived(entry, workspace.now))
     return Restored(placed_records(workspace, change.draft.placed), list(dict.fromkeys(files)), change.commit or None)

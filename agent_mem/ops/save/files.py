@@ -11,6 +11,7 @@ from agent_mem.model.markdown.blocks import split_blocks
 from agent_mem.model.secrets.redact_file import redacted_file
 from agent_mem.model.secrets.redaction import masked
 from agent_mem.store.config import Config, parse_config
+from agent_mem.workspace.needs import needs
 from agent_mem.workspace.validation import check_file_rules, refuse_secret_name, without_secrets
 from agent_mem.workspace.workspace import Workspace
 
@@ -37,6 +38,12 @@ def on_branch(workspace: Workspace, path: str) -> str:
     return layer_folder(workspace.branch) + path if path.startswith("memory/") else path
 
 
+def _is_not_config(path: object = "", *args: object, **kwargs: object) -> bool:
+    """A broken config.yaml must not stop the commands that read and replace it."""
+    return not str(path).endswith(CONFIG)
+
+
+@needs(valid_config=_is_not_config)
 def read(workspace: Workspace, path: str, *, last: int | None = None) -> FileText:
     """A file's text, or the names in a folder. With `last`, its header and only that many of its newest entries."""
     store = workspace.store
@@ -81,6 +88,7 @@ def _with_edits_stamped(workspace: Workspace, path: str, content: str) -> str:
     return document.render()
 
 
+@needs(valid_config=_is_not_config)
 def write(workspace: Workspace, path: str, content: str) -> Written:
     """Make or replace a file. What it replaces is committed first, and dropped entries are archived."""
     from agent_mem.model.markdown.document import Document

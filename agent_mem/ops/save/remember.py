@@ -64,6 +64,16 @@ def remember(
     return _keep(workspace, entry, refs, supersedes, f"auto: remember {category}")
 
 
+def resolve_category(category: str | None, kind: str | None, file: str | None) -> tuple[str, str | None, str | None]:
+    """Returns the category, kind and file for an entry, where a category such as "decision" may imply the other two."""
+    if category is None:
+        return category_of(kind), kind, file
+    if kind:
+        return category, kind, KIND_FILES[category] if file is None else file
+    # A plain note gets its kind from its wording.
+    return category, None if category == "note" else category, file
+
+
 def lesson(
     workspace: Workspace,
     text: str = "",

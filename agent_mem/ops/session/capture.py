@@ -5,7 +5,8 @@ from zlib import crc32
 
 from agent_mem.clients.events import Event
 from agent_mem.index.hook_state import HookState
-from agent_mem.index.scope import ANY_STATE, Scope, select
+from agent_mem.index.lookups import rows_of_session
+from agent_mem.index.scope import ANY_STATE, Scope
 from agent_mem.model.secrets.redaction import masked
 from agent_mem.ops.session.activity import Activity, commands_in, edit_of, summary_of
 from agent_mem.store.local.append_log import has_logged_appends
@@ -62,7 +63,7 @@ def _save_summary(workspace: Workspace, session: str, text: str) -> None:
 
     session = " ".join(masked(session).split())[:200] or "unnamed"
     with workspace.locked():
-        rows = select(workspace.index, Scope(workspace.branch, ANY_STATE), "session != '' AND session = ?", session)
+        rows = rows_of_session(workspace.index, Scope(workspace.branch, ANY_STATE), session)
         earlier = next((row.entry for row in rows if row.entry.source == SOURCE), None)
         if not earlier:
             entry = session_entry(workspace, text)._replace(session=session, source=SOURCE)

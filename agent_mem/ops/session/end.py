@@ -39,6 +39,6 @@ def _archive_unimportant(workspace: Workspace) -> tuple[int, str]:
     """Returns how many entries were archived, and the commit."""
     with changing(workspace, "compact") as change:
         change.keeps_file_rules = False
-        archived = sum(archive_entries(change, "importance = 3 AND NOT is_open").values())
+        archived = sum(archive_entries(change, ["low"]).values())
         change.subject = f"compact: archived {archived} items of low importance"
     return archived, change.commit

@@ -1,24 +1,29 @@
 """`snapshot`: what an agent should know as it starts. The view decides how much of it fits."""
 
+from collections.abc import Container
+from functools import partial
 from typing import NamedTuple
 
+from agent_mem.index import listings
+from agent_mem.index.index import Index
 from agent_mem.index.rows import Row
-from agent_mem.index.scope import LIVE, Scope, count, select
+from agent_mem.index.scope import Scope
 from agent_mem.index.tallies import entries_by_home, top_topics
 from agent_mem.model import times
 from agent_mem.model.locations import ROADMAP, SESSIONS, layer_folder
+from agent_mem.model.secrets.redaction import masked
+from agent_mem.workspace.gate import Audience, FileText, Query, admit, pinned_paths
 from agent_mem.workspace.lookup import records
-from agent_mem.workspace.masking import masks_secrets
 from agent_mem.workspace.overview import Status, status
-from agent_mem.workspace.pinned import Pinned, pinned_files, prose_of
 from agent_mem.workspace.records import Record, record_of
 from agent_mem.workspace.workspace import Workspace
 
-# About as many as could ever fit.
-_CRITICAL, _IMPORTANT, _TASKS, _RECENT, _FILES, _TOPICS, _BRANCHES = 40, 12, 10, 10, 15, 12, 8
+# Each limit is about as many as could ever fit in a snapshot.
+_MAX_CRITICAL, _MAX_IMPORTANT, _MAX_TASKS, _MAX_RECENT = 40, 12, 10, 10
+_MAX_FILES, _MAX_TOPICS, _MAX_BRANCHES = 15, 12, 8
 # Clocks differ by this much without being wrong.
 _CLOCK_SLACK = 10 * times.MINUTE
-# What the npm tool wrote in a new roadmap.
+# The npm tool wrote these in every new roadmap.
 _PLACEHOLDER_GOALS = ("Define project goals", "Define milestones")
 
 
@@ -49,9 +54,9 @@ class BranchPurpose(NamedTuple):
 class Snapshot(NamedTuple):
     time: str
     status: Status
-    # Where work stopped.
+    # The summary that says where work stopped.
     last_session: Record | None
-    pinned: list[Pinned]
+    pinned: list[FileText]
     goals: list[str]
     critical: Group
     important: Group
@@ -61,70 +66,91 @@ class Snapshot(NamedTuple):
     file_total: int
     topics: list[Topic]
     branches: list[BranchPurpose]
-    # Branches whose code has landed, and whose memory awaits `merge`.
+    # The branches whose code has landed, and whose memory awaits `merge`.
     landed: list[str]
     reflection: str | None
 
 
-@masks_secrets
 def snapshot(workspace: Workspace) -> Snapshot:
-    """Pinned files, goals, and the entries that matter most."""
+    """Return the pinned files, the goals and the entries that matter most."""
+    return snapshot_without(workspace, ())
+
+
+def snapshot_without(workspace: Workspace, sent_files: Container[str]) -> Snapshot:
+    """Returns the snapshot for a reader who already has the pinned files at these paths."""
     state = status(workspace)
-    index = workspace.index
-    scope = Scope(workspace.branch, LIVE)
-    # Pinned files are shown whole, so their entries need no second line.
-    pinned = "+path BETWEEN 'system/' AND 'system0'"
-
-    def group(condition: str, newest: int, total: int | None = None) -> Group:
-        rows = select(index, scope, f"{condition} AND NOT {pinned}", newest=newest)
-        if rows and rows[0].entry.created > (latest := workspace.now + _CLOCK_SLACK):
-            # Entries from a clock that was ahead would otherwise stay on top until their day comes.
-            past = select(index, scope._replace(until=latest), f"{condition} AND NOT {pinned}", newest=newest)
-            rows = [*past, *(row for row in rows if row.entry.created > latest)][:newest]
-        if total is None:
-            total = count(index, scope, f"{condition} AND NOT {pinned}") if len(rows) == newest else len(rows)
-        return Group(records(workspace, rows), total)
-
-    critical = group("importance < 2 AND importance = 0", _CRITICAL)
-    important = group("importance < 2 AND importance = 1 AND NOT is_open", _IMPORTANT)
-    tasks = group("is_open AND +importance > 0", _TASKS)
+    critical = _group(workspace, listings.CRITICAL, _MAX_CRITICAL)
+    important = _group(workspace, listings.HIGH_EXCEPT_TASKS, _MAX_IMPORTANT)
+    tasks = _group(workspace, listings.TASKS_EXCEPT_CRITICAL, _MAX_TASKS)
+    # Counting the ordinary entries would visit every row, so their total is what the other groups leave.
+    recent = _newest(workspace, partial(listings.newest_in_group, group=listings.ORDINARY, limit=_MAX_RECENT))
     others = state.entries - critical.total - important.total - tasks.total
-    recent = group("+importance = 2 AND NOT is_open AND kind NOT IN ('session', 'task')", _RECENT, others)
     files, file_total = _memory_files(workspace)
+    shown_branches = sorted(state.branches, key=lambda name: name != state.branch)[:_MAX_BRANCHES]
     return Snapshot(
         time=times.iso(workspace.now),
         status=state,
         last_session=_last_session(workspace),
-        pinned=pinned_files(workspace),
-        goals=_open_goals(prose_of(workspace, ROADMAP)),
+        pinned=admit(workspace, Audience(already_sent=sent_files), paths=pinned_paths(workspace)).files,
+        goals=_open_goals(_text_of(workspace, ROADMAP)),
         critical=critical,
         important=important,
         tasks=tasks,
-        recent=recent,
+        recent=Group(records(workspace, recent), others),
         files=files,
         file_total=file_total,
-        topics=[Topic(*topic) for topic in top_topics(index, workspace.branch, _TOPICS)],
-        branches=[BranchPurpose(name, _purpose(workspace, name)) for name in _branches_shown(state)],
+        topics=[Topic(*topic) for topic in top_topics(workspace.index, workspace.branch, _MAX_TOPICS)],
+        branches=[BranchPurpose(name, _purpose(workspace, name)) for name in shown_branches],
         landed=_landed(workspace, state),
-        reflection=_summary(prose_of(workspace, state.reflections[-1])) if state.reflections else None,
+        reflection=_summary(_text_of(workspace, state.reflections[-1])) if state.reflections else None,
     )
 
 
+def _group(workspace: Workspace, group: str, limit: int) -> Group:
+    total = 0
+
+    def query(index: Index, scope: Scope) -> list[Row]:
+        nonlocal total
+        rows = listings.newest_in_group(index, scope, group, limit)
+        total = total or (listings.count_in_group(index, scope, group) if len(rows) == limit else len(rows))
+        return rows
+
+    rows = _newest(workspace, query)
+    return Group(records(workspace, rows), total)
+
+
+def _newest(workspace: Workspace, query: Query, *, takes_archived: bool = False) -> list[Row]:
+    """Returns the admitted rows of a query that lists the newest first.
+
+    Entries from a clock that was ahead go last, since they would otherwise stay on top until their day comes.
+    """
+    audience, latest = Audience(takes_archived=takes_archived), workspace.now + _CLOCK_SLACK
+    rows = admit(workspace, audience, query).rows
+    if future := [row for row in rows if row.entry.created > latest]:
+        past = admit(workspace, audience, lambda index, scope: query(index, scope._replace(until=latest))).rows
+        return [*past, *future][: len(rows)]
+    return rows
+
+
+def _text_of(workspace: Workspace, *paths: str) -> str:
+    """Returns the admitted text of the first of these files that has any."""
+    files = admit(workspace, Audience(), paths=paths).files
+    return files[0].text if files else ""
+
+
 def _last_session(workspace: Workspace) -> Record | None:
-    """The agent's own summary says more than the one that hooks made of the same session."""
-    rows: list[Row] = []
-    # A summary from a clock that was ahead counts only while there is no other.
-    for scope in (Scope(workspace.branch, until=workspace.now + _CLOCK_SLACK), Scope(workspace.branch)):
-        where, values = scope.where("kind = 'session'")
-        clause = f"INDEXED BY rows_of_sessions WHERE {where} ORDER BY created DESC LIMIT 3"
-        rows = rows or list(workspace.index.rows(clause, values))
-    written = [row for row in rows if not row.entry.source and row.entry.session in ("", rows[0].entry.session)]
-    recent = [row for row in written if rows[0].entry.created - row.entry.created < times.HOUR]
-    return records(workspace, recent or rows)[0] if rows else None
+    rows = _newest(workspace, partial(listings.newest_sessions, limit=3), takes_archived=True)
+    if not rows:
+        return None
+    # The agent's own summary says more than the one that hooks made of the same session.
+    newest = rows[0].entry
+    by_agent = (row for row in rows if not row.entry.source and row.entry.session in ("", newest.session))
+    own_summaries = [row for row in by_agent if 0 <= newest.created - row.entry.created < times.HOUR]
+    return records(workspace, (own_summaries or rows)[:1])[0]
 
 
 def _open_goals(roadmap: str) -> list[str]:
-    """Unticked boxes anywhere, and plain bullets under a heading about goals."""
+    """Returns the unticked boxes anywhere in the roadmap, and the plain bullets under a heading about goals."""
     goals, under_goals = [], False
     for line in map(str.strip, roadmap.split("\n")):
         marker, _, item = line.partition(" ")
@@ -137,7 +163,7 @@ def _open_goals(roadmap: str) -> list[str]:
 
 
 def _memory_files(workspace: Workspace) -> tuple[list[MemoryFile], int]:
-    """The fullest first. The files of sessions count as one."""
+    """Returns the fullest memory files, and how many there are in all. The files of sessions count as one."""
     index = workspace.index
     totals = entries_by_home(index, workspace.branch)
     descriptions = {}
@@ -146,31 +172,23 @@ def _memory_files(workspace: Workspace) -> tuple[list[MemoryFile], int]:
             if path.startswith(folder + "memory/"):
                 descriptions[path.removeprefix(folder)] = file.description
     homes = {home: totals.get(home, 0) for home in (*descriptions, *totals) if not home.startswith("system/")}
-    sessions = [home for home in homes if home.startswith(SESSIONS)]
-    if sessions:
+    if sessions := [home for home in homes if home.startswith(SESSIONS)]:
         homes[SESSIONS] = sum(map(homes.pop, sessions))
 
-    def latest(home: str) -> Record | None:
-        where, values = Scope(workspace.branch, (), until=workspace.now + _CLOCK_SLACK).where(
-            "home = ? AND state = 'live'", home
-        )
-        clause = f"INDEXED BY rows_by_home WHERE {where} ORDER BY created DESC, num DESC LIMIT 1"
-        rows: list[Row] = list(index.rows(clause, values)) if homes[home] else []
-        return record_of(rows[0], []) if rows else None
+    def describe(home: str) -> MemoryFile:
+        rows = _newest(workspace, partial(listings.newest_live_in_file, home=home)) if homes[home] else []
+        latest = record_of(rows[0], []) if rows else None
+        return MemoryFile(masked(home), homes[home], masked(descriptions.get(home, "")), latest)
 
-    shown = sorted(homes, key=lambda home: (-homes[home], home))[:_FILES]
-    return [MemoryFile(home, homes[home], descriptions.get(home, ""), latest(home)) for home in shown], len(homes)
-
-
-def _branches_shown(state: Status) -> list[str]:
-    return sorted(state.branches, key=lambda name: name != state.branch)[:_BRANCHES]
+    fullest = sorted(homes, key=lambda home: (-homes[home], home))[:_MAX_FILES]
+    return list(map(describe, fullest)), len(homes)
 
 
 def _purpose(workspace: Workspace, branch: str) -> str:
     from agent_mem.model.markdown.branch_files import purpose_in
 
-    folders = (layer_folder(branch), f"branches/{branch}/")
-    return purpose_in(next(filter(None, (prose_of(workspace, folder + "purpose.md") for folder in folders)), ""))
+    # The second path is where the npm tool kept a branch with a slash in its name.
+    return purpose_in(_text_of(workspace, layer_folder(branch) + "purpose.md", f"branches/{branch}/purpose.md"))
 
 
 def _landed(workspace: Workspace, state: Status) -> list[str]:
@@ -182,7 +200,7 @@ def _landed(workspace: Workspace, state: Status) -> list[str]:
 
 
 def _summary(reflection: str) -> str:
-    """What stands under its Summary heading, or else its first lines."""
+    """Returns the text under the reflection's Summary heading, or else its first lines."""
     lines = reflection.split("\n")
     start = next((at for at, line in enumerate(lines) if line.startswith("##") and "summar" in line.lower()), 0)
     return " ".join([line.strip() for line in lines[start:] if line.strip() and not line.startswith("#")][:4])

@@ -22,6 +22,7 @@ from agent_mem.store.identity import current_identity
 from agent_mem.store.project.tracked import is_tracked
 from agent_mem.store.project.tracking import ancestor_files, recorded_conflicts
 from agent_mem.store.store import Store
+from agent_mem.workspace.needs import needs
 from agent_mem.workspace.outside_edits import OutsideEdits
 from agent_mem.workspace.transaction import CHECKPOINT, checkpoint_subject, commit_appends, commit_message
 from agent_mem.workspace.workspace import Workspace
@@ -44,6 +45,7 @@ class Resolved(NamedTuple):
     commit: str | None
 
 
+@needs(valid_config=False)
 def resolve(workspace: Workspace, *, dry_run: bool = False) -> Resolved:
     """Merge the sides of every conflict, and commit to the store's own history."""
     store = workspace.store

@@ -12,17 +12,7 @@ from dulwich.object_store import DiskObjectStore
 from dulwich.objects import ObjectID
 from dulwich.repo import Repo
 
-from agent_mem.errors import AmemError
-
 FILE_MODE = S_IFREG | 0o644
-
-
-class DamagedHistoryError(AmemError):
-    def __init__(self, cause: object) -> None:
-        super().__init__(
-            f"The store's history is damaged ({cause}). The memory files are not affected.",
-            "`amem doctor --fix` repairs it.",
-        )
 
 
 def object_id(text: str) -> ObjectID:

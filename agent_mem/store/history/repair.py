@@ -10,6 +10,7 @@ from dulwich.object_format import DEFAULT_OBJECT_FORMAT
 from dulwich.objects import Blob, Commit, ShaFile
 from dulwich.pack import Pack, PackData
 
+from agent_mem.errors import DamagedHistoryError
 from agent_mem.model.paths import is_store_path
 from agent_mem.store import disk
 from agent_mem.store.checkout import head_ref, object_name
@@ -17,7 +18,7 @@ from agent_mem.store.git_dirs import git_dir
 from agent_mem.store.history.damage import FOLDERS, Objects, find_damage, last_known_commit, read_refs
 from agent_mem.store.history.escapes import find_escapes
 from agent_mem.store.history.head_cache import Committed, blob_id, save_head
-from agent_mem.store.history.objects import FILE_MODE, DamagedHistoryError, object_id, retry_on_stale_lock
+from agent_mem.store.history.objects import FILE_MODE, object_id, retry_on_stale_lock
 from agent_mem.store.history.packing import repack
 from agent_mem.store.history.repository import History
 from agent_mem.store.history.unfinished import conclude, unfinished

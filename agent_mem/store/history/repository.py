@@ -20,7 +20,7 @@ from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 from dulwich.refs import HEADREF
 from dulwich.repo import Repo
 
-from agent_mem.errors import AmemError
+from agent_mem.errors import AmemError, DamagedHistoryError
 from agent_mem.model.encoding import lenient_text
 from agent_mem.store import disk
 from agent_mem.store.checkout import head_commit
@@ -28,7 +28,7 @@ from agent_mem.store.git_dirs import git_dir, own_git_dir, tracked_git_dir
 from agent_mem.store.history.escapes import find_escapes
 from agent_mem.store.history.head_cache import NO_HISTORY, Committed, Head, cached_head, pending_paths, save_head
 from agent_mem.store.history.large_blobs import LARGE, has_large, write_blob
-from agent_mem.store.history.objects import FILE_MODE, DamagedHistoryError, close_packs, object_id, retry_on_stale_lock
+from agent_mem.store.history.objects import FILE_MODE, close_packs, object_id, retry_on_stale_lock
 from agent_mem.store.history.pack_schedule import note_commit
 from agent_mem.store.identity import Identity
 from agent_mem.store.local.append_log import clear_append_log

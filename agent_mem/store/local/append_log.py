@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
+from agent_mem.model.paths import is_store_path
 from agent_mem.store import disk
 from agent_mem.store.local_files import APPEND_LOG
 from agent_mem.store.store import Store
@@ -34,6 +35,17 @@ def logged_appends(store: Store) -> dict[str, list[Appended]]:
             if seal == store.seal:
                 appends.setdefault(path, []).append(Appended(entry_id, text.encode()))
     return appends
+
+
+def reseal_append_log(store: Store) -> None:
+    """Keeps the log of a copied store in use. Like the history, it is data that a copy must not lose."""
+    lines = []
+    for line in (disk.read_bytes(store.local(APPEND_LOG)) or b"").split(b"\n"):
+        with suppress(ValueError, RecursionError):
+            match json.loads(line):
+                case [_, str(path), str(entry_id), str(text)] if is_store_path(path) and len(entry_id) == 8:
+                    lines.append(json.dumps([store.seal, path, entry_id, text]))
+    disk.replace_file(store.local(APPEND_LOG), "\n".join(lines).encode(), durable=False)
 
 
 def has_logged_appends(store: Store) -> bool:

@@ -1,42 +1,23 @@
 """A review as one HTML file that needs nothing else, and that no entry's text can break out of."""
 
 import json
-import os
 from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
 from string import Template
-from typing import Any, NamedTuple
+from typing import Any
 
-from agent_mem.index.rows import PROSE
-from agent_mem.ops.review.page_data import Review, review
-from agent_mem.ops.review.page_file import page_path, save_page
+from agent_mem.ops.review.page_data import Review
+from agent_mem.ops.review.page_file import Page
 from agent_mem.views.data import to_data
 from agent_mem.views.lines import entry_count
 from agent_mem.views.snapshot import snapshot
 from agent_mem.workspace.records import Record
-from agent_mem.workspace.workspace import Workspace
 
 # They share one scope, in this order.
 _SCRIPTS = ("parts.js", "entries.js", "attention.js", "pictures.js", "page.js")
 # So that no text can close the element that holds the data, or open a comment in it.
 _ESCAPED = "<>&\u2028\u2029"
-
-
-class Page(NamedTuple):
-    path: str
-    entries: int
-    needs_attention: int
-    size: int
-
-
-def view(workspace: Workspace, output: str | os.PathLike[str] | None = None) -> Page:
-    """Write the review page, by default to `.context/.local/review.html`."""
-    path = page_path(workspace, output)
-    found = review(workspace)
-    page = render(found)
-    save_page(path, page)
-    return Page(path, sum(record.kind != PROSE for record in found.entries), len(found.concerns), len(page))
 
 
 def written(page: Page) -> str:

@@ -56,11 +56,10 @@ from agent_mem import Memory
 from agent_mem.cli.app import dispatch
 from agent_mem.hooks import handlers
 from agent_mem.ops.session.injection import for_prompt
-from agent_mem.workspace.workspace import Workspace
-from agent_mem.store.locate import require_store
+from agent_mem.workspace.runner import open_workspace, run
 
 assert not any(map(dispatch, (["remember", "Moor the buoy"], ["snapshot"], ["recall"], ["entities"])))
-Workspace(require_store("."), ".").run(for_prompt, "paint the green buoy")
+run(open_workspace("."), for_prompt, "paint the green buoy")
 print(*sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=switched_on.folder, capture_output=True, check=True)

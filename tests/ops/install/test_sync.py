@@ -6,8 +6,7 @@ import pytest
 
 from agent_mem.clients import NAMES
 from agent_mem.ops.install.sync_rules import pinned_in_rules, refresh_rules
-from agent_mem.store.locate import require_store
-from agent_mem.workspace.workspace import Workspace
+from agent_mem.workspace.runner import open_workspace, run
 
 RULE = "Money is integer cents."
 CONVENTIONS = "system/conventions.md"
@@ -37,7 +36,7 @@ def having(project, words):
 
 def call(project, operation, *arguments):
     folder = str(project.folder.resolve())
-    return Workspace(require_store(folder), folder).run(operation, *arguments)
+    return run(open_workspace(folder), operation, *arguments)
 
 
 def test_all_writes_every_target_and_the_content_once(project):

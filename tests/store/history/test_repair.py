@@ -5,12 +5,10 @@ from unittest import mock
 
 import pytest
 
-from agent_mem.errors import AmemError
-from agent_mem.store.history.objects import DamagedHistoryError
+from agent_mem.errors import AmemError, DamagedHistoryError
 from agent_mem.store.history.repository import History
-from agent_mem.store.locate import require_store
+from agent_mem.workspace.runner import open_workspace, run
 from agent_mem.workspace.transaction import changing
-from agent_mem.workspace.workspace import Workspace
 from tests.harness import Project, git
 
 NOTES = "memory/notes.md"
@@ -143,7 +141,7 @@ def test_an_operation_that_changed_files_is_not_run_twice(stocked):
             history.blob(old.parent.name + old.name)
 
     with pytest.raises(AmemError, match="now repaired"):
-        Workspace(require_store(str(stocked.folder)), str(stocked.folder)).run(add_then_read)
+        run(open_workspace(str(stocked.folder)), add_then_read)
     assert (stocked.store / "memory/log.md").read_text() == "once\n"
     stocked.assert_history_is_clean()
 

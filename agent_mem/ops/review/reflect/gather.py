@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from agent_mem.index.listings import recently_retired
 from agent_mem.index.rows import Row
-from agent_mem.index.scope import Scope
 from agent_mem.model import times
 from agent_mem.model.entry import IMPORTANCES
 from agent_mem.model.locations import place_of
@@ -82,8 +82,7 @@ def reflect(
 
     live = live_rows(workspace)
     changed, unchanged = [row for row in live if is_inside(row)], [row for row in live if not is_inside(row)]
-    where, values = Scope(workspace.branch, ("superseded", "forgotten")).where("retired > 0")
-    retired = list(filter(is_inside, workspace.index.rows(f"WHERE {where} ORDER BY retired DESC", values)))
+    retired = list(filter(is_inside, recently_retired(workspace.index, workspace.branch)))
     pairs = sorted(alike_pairs(workspace, live), key=lambda pair: not (is_inside(pair.newer) or is_inside(pair.older)))
     outdated = entries_with_changed_code(workspace)
     homes = Counter(row.entry.home for row in live).most_common()
