@@ -1,1 +1,1 @@
-"""Entries, their Markdown and their merge. Pure: no files, clock or environment."""
+"""Entries, their Markdown form and their merge. Nothing here uses files, the clock or the environment."""

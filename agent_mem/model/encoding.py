@@ -1,16 +1,18 @@
+"""Decodes the bytes of files, and handles byte order marks (BOMs) and line ends."""
+
 import re
 
 from agent_mem.errors import AmemError
 
-# Web pages and word processors put it where a space was typed.
+# Web pages and word processors insert this where a space was typed.
 NO_BREAK_SPACE = "\xa0"
 BOM = "\ufeff"
 CR_HINT = "Save it again with LF or CRLF line ends."
 
 
 def decode(data: bytes, name: str) -> str:
-    """UTF-8 as text, with any BOM and line ends kept, so that it encodes to the same bytes."""
-    # With no BOM, UTF-16 of plain English would pass for UTF-8.
+    """Decodes UTF-8, keeping any BOM and the line ends, so that the text encodes back to the same bytes."""
+    # Without a BOM, English text in UTF-16 is also valid UTF-8, so look for its zero bytes.
     if data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0\0\0" in (data[0:6:2], data[1:6:2]):
         raise AmemError(f"{name} is not UTF-8 text: it looks like UTF-16.", "Save it again as UTF-8.")
     try:
@@ -21,12 +23,15 @@ def decode(data: bytes, name: str) -> str:
 
 
 def decode_markdown(data: bytes, name: str) -> str:
-    """As `decode`, for a file of the store."""
+    """Decodes a file of the store, and refuses it if its lines end in CR alone."""
     return with_known_line_ends(decode(data, name), name)
 
 
 def with_known_line_ends(text: str, name: str) -> str:
-    """A lone CR is text. Where it stands for a line end, entries and front matter would silently go unread."""
+    """Returns `text` unchanged, or raises an error if it uses a lone CR as a line end.
+
+    The parser treats a lone CR as text, so it would silently miss the entries and front matter of such a file.
+    """
     if "\r" in text and (
         re.match(r"\ufeff?---\r[^\r\n]", text) or re.search(r"\r(?:[-*+]|###)\s\[\d{4}-\d\d-\d\d", text)
     ):
@@ -49,10 +54,11 @@ def bom_of(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Text without what editors add to it: a BOM, and CR before LF."""
+    """Removes what editors add to text: a BOM, and the CR before each LF."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def newline_of(text: str) -> str:
+    """Returns the line end that the first line uses: CRLF or LF."""
     end = text.find("\n")
     return "\r\n" if end > 0 and text[end - 1] == "\r" else "\n"

@@ -1,4 +1,7 @@
-"""An entry, and the stamps that let two copies of it merge."""
+"""Defines an entry, and the stamps that let two copies of it merge.
+
+A stamp is a field's name with the time at which that field changed.
+"""
 
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -7,22 +10,24 @@ IMPORTANCES = ("critical", "high", "normal", "low")
 NOTE_KINDS = ("decision", "preference", "learning", "task", "question", "note", "progress", "info")
 KINDS = (*NOTE_KINDS, "pattern", "mistake", "lesson", "outcome", "session")
 
+# These fields hold an entry's own text.
 WORDING = ("text", "title", "problem", "resolution")
 
-# Enough to tell "changed after it" from "changed beside it", without a comment that grows for ever.
-_STAMPS_KEPT = 16
+# Each field keeps this many stamps. That is enough to distinguish a later change from a concurrent one, and it keeps
+# the entry's comment from growing for ever.
+_STAMPS_PER_FIELD = 16
 
 Stamps = tuple[tuple[str, int], ...]
 
 
 class Ref(NamedTuple):
-    """A place in the project's code. Without lines it is the whole file."""
+    """A reference to lines of the project's code. Without line numbers, it refers to the whole file."""
 
     path: str
     first: int = 0
     last: int = 0
     fingerprint: str = ""
-    # Only named in the text, so all that matters is that it exists.
+    # A loose reference is a path that the text merely mentions. It is only checked for existence.
     loose: bool = False
 
 
@@ -33,7 +38,7 @@ class Note(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """Times are milliseconds, and 0 means "not set"."""
+    """One item of memory. Times are in milliseconds, and 0 means "not set"."""
 
     id: str
     created: int
@@ -44,7 +49,7 @@ class Entry(NamedTuple):
     kind: str = "note"
     tags: tuple[str, ...] = ()
     importance: str = "normal"
-    # The file that holds it while it is live on main.
+    # The file that holds the entry while it is live on main.
     home: str = "memory/notes.md"
     author: str = ""
     session: str = ""
@@ -56,14 +61,14 @@ class Entry(NamedTuple):
     valid_until: int = 0
     supersedes: str = ""
     superseded_by: str = ""
-    # One field for each state, so that a later compaction elsewhere cannot undo a forget.
+    # Each state has its own field, so that a later compaction in another clone cannot undo a forget.
     superseded: int = 0
     archived: int = 0
     forgotten: int = 0
     done: int = 0
-    # The day on which a reflection flagged it.
+    # The day on which a reflection flagged the entry as stale.
     stale: str = ""
-    # Notes are a set that only grows, so `undo` lists here the times of those that it took back.
+    # Notes are never removed, so `undo` withdraws a note by listing its time here.
     withdrawn: tuple[int, ...] = ()
     # Words in the comment that this release does not know.
     extra: tuple[str, ...] = ()
@@ -84,7 +89,7 @@ class Entry(NamedTuple):
 
     @property
     def body(self) -> str:
-        """The text; for a lesson, all of its parts with none said twice."""
+        """Returns the text. For a lesson, returns all of its parts, without a title that only repeats them."""
         if not self.is_lesson:
             return self.text
         pair = " — ".join(filter(None, (self.problem, self.resolution)))
@@ -93,36 +98,40 @@ class Entry(NamedTuple):
 
     @property
     def wording(self) -> str:
-        """The title and the body."""
+        """Returns the title and the body as one text."""
         return f"{self.title}\n{self.text}".strip() if self.title and not self.is_lesson else self.body
 
     @property
     def standing_notes(self) -> tuple[Note, ...]:
+        """Returns the notes that have not been withdrawn."""
         return tuple(note for note in self.notes if note.time not in self.withdrawn)
 
     @property
     def updated(self) -> int:
+        """Returns the time of the latest change or note, or else the time of creation."""
         return max((self.created, *(stamp for _, stamp in self.stamps), *(note.time for note in self.notes)))
 
     def stamps_of(self, field: str) -> list[int]:
-        """When `field` changed, oldest first."""
+        """Returns the times at which `field` changed, oldest first."""
         return [stamp for name, stamp in self.stamps if name == field]
 
     def stamp_of(self, field: str) -> int:
+        """Returns the time at which `field` last changed, or 0 if it never did."""
         return max(self.stamps_of(field), default=0)
 
     def next_stamp(self, now: int) -> int:
-        """Above all earlier ones, so that a slow clock still moves forward."""
+        """Returns a stamp later than all of the entry's others, even if the clock is behind."""
         return max(now, self.updated + 1, 1)
 
     def changed(self, now: int, **values: Any) -> "Entry":
-        """A copy with these values, in which each one that differs is stamped."""
+        """Returns a copy with these values, and with a new stamp for each one that differs."""
         values = {name: value for name, value in values.items() if getattr(self, name) != value}
         stamp = self.next_stamp(now)
         if stamp > now + 1:
-            # Two slow clocks would count up alike, and each side's change would pass for one that the other had seen.
+            # Two clones with slow clocks would pick the same stamp, and a merge would then assume that each had seen
+            # the other's change. An offset that depends on the change keeps the stamps distinct.
             stamp += crc32(repr((now, values)).encode()) % 1000
-        stamps = united_stamps(self.stamps, tuple((name, stamp) for name in values))
+        stamps = merge_stamps(self.stamps, tuple((name, stamp) for name in values))
         return self._replace(stamps=stamps, **values)
 
     def with_notes(self, *notes: Note) -> "Entry":
@@ -133,14 +142,16 @@ FIELDS = tuple(name for name in Entry._fields if name not in ("id", "notes", "st
 
 
 def differences(old: Entry, new: Entry) -> dict[str, Any]:
-    """The new value of each field that differs."""
+    """Returns the new value of each field that differs."""
     return {name: getattr(new, name) for name in FIELDS if getattr(old, name) != getattr(new, name)}
 
 
-def united_stamps(ours: Stamps, theirs: Stamps) -> Stamps:
-    every = sorted({*ours, *theirs})
+def merge_stamps(ours: Stamps, theirs: Stamps) -> Stamps:
+    """Returns the sorted union of the stamps, keeping only the newest `_STAMPS_PER_FIELD` for each field."""
+    stamps = sorted({*ours, *theirs})
+    # A stamp is dropped if the one `_STAMPS_PER_FIELD` positions ahead still belongs to the same field.
     return tuple(
         (name, stamp)
-        for place, (name, stamp) in enumerate(every, _STAMPS_KEPT)
-        if place >= len(every) or every[place][0] != name
+        for ahead, (name, stamp) in enumerate(stamps, _STAMPS_PER_FIELD)
+        if ahead >= len(stamps) or stamps[ahead][0] != name
     )

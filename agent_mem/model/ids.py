@@ -1,4 +1,4 @@
-"""Making and recognising the ids of entries."""
+"""Makes and recognises the ids of entries."""
 
 from agent_mem.model.encoding import lenient_text, plain
 
@@ -19,14 +19,17 @@ def id_from_bytes(data: bytes, length: int = 8) -> str:
 
 
 def derived_id(*parts: object) -> str:
-    """The same on every machine. Longer than a random id, because a clash cannot be drawn again."""
+    """Returns an id that is a hash of `parts`, and so is the same on every machine.
+
+    It is longer than a random id, because a collision cannot be fixed by picking another.
+    """
     from hashlib import sha256
 
     return id_from_bytes(sha256("\0".join(map(str, parts)).encode()).digest()[:12], _DERIVED_LENGTH)
 
 
 def is_derived(entry_id: str) -> bool:
-    """Whether it may stand in a file without being written there."""
+    """Whether the id has the length of a derived id, which need not be written in its entry's file."""
     return len(entry_id) == _DERIVED_LENGTH
 
 

@@ -1,4 +1,4 @@
-"""Sizes past which input is refused, quickly and with no change."""
+"""Size limits. Larger input is refused early, before anything is changed."""
 
 from agent_mem.errors import AmemError
 
@@ -13,6 +13,7 @@ IMPORT_BYTES = 256 * MIB
 
 
 def check_size(what: str, size: int, limit: int, hint: str = "Split it into smaller parts.") -> None:
+    """Raises an error that names `what` if `size` is over `limit`."""
     if size > limit:
         amount = f"{limit // MIB} MiB" if limit >= MIB else f"{limit // KIB} KiB"
         raise AmemError(f"{what} is over the limit of {amount}.", hint)

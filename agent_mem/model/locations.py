@@ -1,6 +1,7 @@
-"""Where an entry stands in the store, and what a path says of the entries in it.
+"""Maps an entry to its file in the store, and a file's path to facts about the entries in it.
 
-Main and each branch are layers with one layout. Within a layer, an entry's home and state give its file.
+Main and each branch are "layers" that share one folder layout. An entry's "home" is the file that holds it while it is
+live. Within a layer, the entry's home and state determine its file.
 """
 
 from collections.abc import Iterator
@@ -16,15 +17,15 @@ MAIN = "main"
 CONFIG = "config.yaml"
 ROADMAP = "main.md"
 PURGED = "purged.txt"
-# Where a merge kept two versions of a block of prose.
+# This file lists the places where a merge kept two versions of a block of prose.
 OVERLAPS = ".overlaps"
-# What the merge driver found, which may write no file of the store but the one that it merges.
+# The merge driver lists such places here, because the only tracked file that it may write is the one being merged.
 LOCAL_OVERLAPS = ".local/overlaps"
 # prettier would turn `__init__.py` into `**init**.py`. This setting makes it skip the store's files.
 PRETTIER_CONFIG = ".prettierrc"
 PRETTIER_RULE = "# Keeps prettier from rewriting memory.\nrequirePragma: true\n"
 BRANCH_FILES = ("purpose.md", "commits.md", "trace.md")
-# Main's prose as it was when a branch first rewrote it: the ancestor for their merge.
+# This folder holds main's prose as it was when a branch first rewrote it. That is the base for merging the branch.
 BRANCH_BASE = ".base/"
 DELETED_BRANCH = "archive/branch-"
 
@@ -38,16 +39,18 @@ KIND_FILES = {
 SESSIONS = "memory/sessions/"
 
 _FILE_KINDS = {path.removeprefix("memory/"): kind for kind, path in KIND_FILES.items()}
-_LAYER_TOPS = ("memory", "system", "archive", BRANCH_BASE[:-1], *BRANCH_FILES)
+_LAYER_TOP_LEVEL_NAMES = ("memory", "system", "archive", BRANCH_BASE[:-1], *BRANCH_FILES)
 _FOLDER_STATES = {"compact": "archived", "forgotten": "forgotten", "superseded": "superseded"}
-# A compaction folder stands for memory/, so a home elsewhere needs a way out.
+# Paths in a compaction folder are relative to memory/. A home outside memory/ is archived under this prefix.
 _OUTSIDE_MEMORY = "_root/"
 
 
 class Place(NamedTuple):
+    """What a file's path implies about its content."""
+
     layer: str
     home: str
-    # What the folder implies for prose, and for entries too old to carry their state.
+    # The folder's state and day apply to prose, and to entries in the old format, which do not record their own state.
     state: str = "live"
     day: str = ""
 
@@ -61,7 +64,7 @@ class Place(NamedTuple):
 
 
 def layer_folder(layer: str) -> str:
-    """With its closing slash; empty for main."""
+    """Returns the layer's folder with a trailing slash, or an empty string for main."""
     if layer == MAIN:
         return ""
     if is_deleted_branch(layer):
@@ -74,19 +77,20 @@ def is_deleted_branch(layer: str) -> bool:
 
 
 def split_layer(path: str) -> tuple[str, str]:
-    """The layer, and the path within it."""
+    """Splits a path into its layer and the path within that layer."""
     parts = path.split("/")
     if path.startswith(DELETED_BRANCH) and len(parts) > 3:
         return "/".join(parts[:3]), "/".join(parts[3:])
     if parts[0] == "branches" and len(parts) > 2:
-        # The npm tool nested the folders of a name with a slash.
-        top = next((at for at in range(2, len(parts)) if parts[at] in _LAYER_TOPS), 2)
+        # The npm tool stored a branch with a slash in its name as nested folders.
+        top = next((at for at in range(2, len(parts)) if parts[at] in _LAYER_TOP_LEVEL_NAMES), 2)
         return unquote("/".join(parts[1:top])), "/".join(parts[top:])
     return MAIN, path
 
 
 @lru_cache(maxsize=1024)
 def place_of(path: str) -> Place:
+    """Returns the layer, home and state that a path in the store implies."""
     layer, inner = split_layer(path)
     if not inner.startswith("archive/"):
         return Place(layer, inner)
@@ -101,6 +105,7 @@ def place_of(path: str) -> Place:
 
 
 def archive_path(home: str, state: str, day: str) -> str:
+    """Returns the path within a layer to which `home` is archived, for this state and day."""
     if state != "archived":
         return f"archive/{state}-{day}/{home}"
     name = home.removeprefix("memory/")
@@ -110,11 +115,15 @@ def archive_path(home: str, state: str, day: str) -> str:
 
 
 def archive_days(now: int) -> Iterator[str]:
-    """Today, then `DAY-2`, `DAY-3` and so on, for what must not share an archive folder."""
-    return (times.day(now) + f"-{number}" * (number > 1) for number in count(1))
+    """Yields names for an archive folder that must be new: today's date, then `DAY-2`, `DAY-3` and so on."""
+    today = times.day(now)
+    yield today
+    for number in count(2):
+        yield f"{today}-{number}"
 
 
 def path_for(entry: Entry, layer: str) -> str:
+    """Returns the path of the file in which the entry belongs, given its state."""
     state = entry.state
     if state == "live":
         return layer_folder(layer) + entry.home
@@ -122,11 +131,12 @@ def path_for(entry: Entry, layer: str) -> str:
 
 
 def category_of(kind: str | None) -> str:
-    """Its key in KIND_FILES: a kind with no file of its own goes with the notes."""
+    """Returns the kind's key in KIND_FILES. A kind that has no file of its own counts as "note"."""
     return kind if kind in KIND_FILES else "note"
 
 
 def default_kind(home: str) -> str:
+    """Returns the kind of an entry in this file whose comment names no kind."""
     if home.startswith(SESSIONS):
         return "session"
     return _FILE_KINDS.get(home.rpartition("/")[2], "note")

@@ -1,16 +1,16 @@
-"""Which paths may be read or written in a store, whoever names them."""
+"""Validates paths inside a store. The same rules apply wherever a path comes from."""
 
 import posixpath
 
 from agent_mem.errors import AmemError
 
 STORE_FOLDER = ".context"
-# `git~1` and `local~1` are what Windows also calls them.
+# `git~1` and `local~1` are the short names that Windows also accepts for `.git` and `.local`.
 _RESERVED = (".git", ".local", "git~1", "local~1")
 
 
 def store_path(given: str) -> str:
-    """`given` as a normalised path relative to the store."""
+    """Returns `given` as a normalised path relative to the store, or raises an error if it is not allowed."""
     given = str(given)  # Callers of the Python API pass path objects too.
     path = posixpath.normpath(given.replace("\\", "/")).removeprefix(STORE_FOLDER + "/")
     parts = path.split("/")
@@ -30,7 +30,7 @@ def store_path(given: str) -> str:
 
 
 def is_store_path(path: str) -> bool:
-    """For a path that arrives as data, and so must be valid just as it is written."""
+    """Whether the path is valid and already normalised, as one that is read from data must be."""
     try:
         return store_path(path) == path
     except AmemError:
@@ -38,6 +38,7 @@ def is_store_path(path: str) -> bool:
 
 
 def is_reserved(name: str) -> bool:
+    """Whether some file system would treat this name as `.git` or `.local`."""
     return name.partition(":")[0].rstrip(". ").lower() in _RESERVED
 
 

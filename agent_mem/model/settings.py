@@ -1,4 +1,4 @@
-"""The keys of `config.yaml`: their defaults, their meaning and the values that they take."""
+"""The keys of `config.yaml`, with their defaults, meanings and allowed values."""
 
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ SETTINGS = {
     "hooks.sync_rules": Setting(True, "at the end of a turn, hooks refresh the rule files that `sync` wrote"),
 }
 
-# Written by the npm tool. They can still be set, and are kept.
+# The npm tool wrote these keys. amem keeps them, and still lets them be set.
 OLD_SETTINGS = {
     "auto_commit_interval": Setting(10, "not used"),
     "reflection.model": Setting("", "not used"),
@@ -42,25 +42,25 @@ OLD_SETTINGS = {
     "branch": Setting("main", "the active branch until the first `amem switch`"),
 }
 
-_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def typed_value(key: str, given: object) -> Value:
-    """`given`, as typed on a command line or read from the file, in the type of its key."""
+    """Validates a value from the command line or the file, and converts it to the type of its key."""
     setting = SETTINGS.get(key) or OLD_SETTINGS.get(key)
     if not setting:
         raise AmemError(f"There is no setting {key!r}.", f"The settings are: {', '.join(SETTINGS)}.")
     text = str(given).strip()
     if isinstance(setting.default, bool):
-        if text.lower() in _TRUTHS:
-            return _TRUTHS[text.lower()]
+        if text.lower() in _BOOLEANS:
+            return _BOOLEANS[text.lower()]
         expected = "true or false"
     elif isinstance(setting.default, int):
         if text.isascii() and text.isdecimal() and len(text) <= 6:
             return int(text)
         expected = "a whole number from 0 to 999999"
     elif key == "memory.group_id":
-        # Graphiti would accept episodes for any other group, and then lose them.
+        # Graphiti accepts episodes for a group with any other name, but then loses them.
         if text.isascii() and len(text) <= 100 and all(char.isalnum() or char in "_-" for char in text):
             return text
         expected = "at most 100 ASCII letters, digits, _ and -"
@@ -72,6 +72,7 @@ def typed_value(key: str, given: object) -> Value:
 
 
 def config_template(values: dict[str, Value]) -> str:
+    """Returns the text of a new `config.yaml`, with a comment on each setting. `values` override the defaults."""
     lines = ["# agent-mem configuration", f"format: {FORMAT}"]
     for key, setting in SETTINGS.items():
         section, _, name = key.rpartition(".")

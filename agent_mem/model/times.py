@@ -1,4 +1,4 @@
-"""Times, held as milliseconds since 1970 and written in UTC."""
+"""Parses and formats times. They are held as milliseconds since 1970, and written in UTC."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -13,7 +13,7 @@ _MILLISECOND = timedelta(milliseconds=1)
 
 
 def from_iso(text: str) -> int:
-    """Raises ValueError unless `text` is an ISO 8601 date or time. Without a zone it is UTC."""
+    """Parses an ISO 8601 date or time, or raises ValueError. A time without a zone is in UTC."""
     moment = datetime.fromisoformat(text)
     if not 1000 <= moment.year <= 9000:
         raise ValueError(text)
@@ -23,7 +23,7 @@ def from_iso(text: str) -> int:
 
 
 def parse_moment(text: str, *, end_of_day: bool = False) -> int:
-    """A time that a user gave. With `end_of_day`, a bare date covers that whole day."""
+    """Parses a time that a user typed. With `end_of_day`, a date alone means the last millisecond of that day."""
     text = text.strip().removesuffix(" UTC")
     try:
         moment = from_iso(text)
@@ -44,15 +44,17 @@ def iso(moment: int) -> str:
 
 
 def day(moment: int) -> str:
+    """Formats a time as `2026-03-06`."""
     return to_datetime(moment).date().isoformat()
 
 
 def minute(moment: int) -> str:
+    """Formats a time as `2026-03-06 09:45`."""
     return to_datetime(moment).isoformat(" ", "minutes")
 
 
 def age(moment: int, now: int) -> str:
-    """Such as `5m`, `3d` or `2y`."""
+    """Formats the time since `moment` in short form, such as `5m`, `3d` or `2y`."""
     elapsed = max(0, now - moment)
     for unit, span, at_least in (("y", 365 * DAY, 2), ("mo", 30 * DAY, 2), ("d", DAY, 1), ("h", HOUR, 1)):
         if elapsed >= span * at_least:

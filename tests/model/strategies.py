@@ -1,4 +1,4 @@
-"""Text and entries that are hard on the format."""
+"""Hypothesis strategies for text and entries that are hard to store and parse."""
 
 from hypothesis import strategies as st
 
@@ -40,7 +40,7 @@ LINES = (
     "",
     " ",
 )
-SCRAPS = (
+FRAGMENTS = (
     *"\n\r\t \0\x0b\x1c\x85\xa0\u2028\u3000\ufeff*&#%,@=(é横",
     "\r\n",
     "\n\n",
@@ -52,17 +52,17 @@ SCRAPS = (
 )
 
 _lines = st.lists(st.sampled_from(LINES), max_size=12)
-_jumbles = st.lists(st.sampled_from((*LINES, *SCRAPS * 2)), max_size=8).map("".join)
-texts = st.one_of(_lines.map("\n".join), _jumbles, st.text(max_size=20))
-words = st.one_of(_jumbles, st.text(max_size=8)).filter(bool)
-# Operations give a tag single spaces and no comma.
+_mixtures = st.lists(st.sampled_from((*LINES, *FRAGMENTS * 2)), max_size=8).map("".join)
+texts = st.one_of(_lines.map("\n".join), _mixtures, st.text(max_size=20))
+words = st.one_of(_mixtures, st.text(max_size=8)).filter(bool)
+# Operations normalise a tag to have single spaces and no comma.
 tags = st.lists(words.map(lambda word: " ".join(word.replace(",", " ").split()) or "tag"), max_size=3).map(tuple)
 times = st.integers(NOON - 10**9, NOON + 10**9)
 
 
 @st.composite
 def files(draw):
-    """As an editor might save one: with either line end, a BOM or none, a final newline or none."""
+    """Draws a file as an editor might save it: with either line end, and with or without a BOM and a final newline."""
     newline = draw(st.sampled_from(("\n", "\r\n")))
     return draw(st.sampled_from(("", "\ufeff"))) + newline.join(draw(_lines)) + draw(st.sampled_from(("", newline)))
 

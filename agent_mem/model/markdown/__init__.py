@@ -1,1 +1,1 @@
-"""Reading and writing the store's Markdown."""
+"""Reads and writes the store's Markdown."""

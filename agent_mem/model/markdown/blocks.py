@@ -1,4 +1,4 @@
-"""Cutting a file into entries and the prose between them. The pieces join to the same text."""
+"""Splits a file into blocks: its entries and the prose between them. Joined, the blocks equal the original text."""
 
 import re
 from collections.abc import Callable, Container, Iterator
@@ -12,12 +12,12 @@ from agent_mem.model.markdown.entry_syntax import (
     ID_OPENER,
     LESSON_LABELS,
     heading_time,
-    is_on_calendar,
+    is_valid_time,
     stale_day,
 )
-from agent_mem.model.markdown.reflow import first_comment, is_loose_lesson, loose_lesson_end
+from agent_mem.model.markdown.reflow import first_comment, is_reformatted_lesson, reformatted_lesson_end
 
-# Ends an entry where the prose below would otherwise read as more of it.
+# This line ends an entry when the prose below it would otherwise be parsed as part of it.
 SEPARATOR = "<!-- -->"
 
 _INDENTS = " \t" + NO_BREAK_SPACE
@@ -32,44 +32,55 @@ class Block:
     def __init__(self, raw: str, entry_id: str = "", twins: str = "") -> None:
         self.raw = raw
         self.id = entry_id
-        # Set while the id is only derived. Blocks that share it are told apart by their order alone.
+        # This is set only while the id is derived, and not written in the file. It holds the entry's time and first
+        # line. Blocks with the same value are "twins", whose ids depend on their order in the file.
         self.twins = twins
 
 
 def split_blocks(text: str, taken: Callable[[str], bool] | None = None) -> list[Block]:
-    """When `text` is only the end of a file, `taken` tells which derived ids stand before it."""
+    """Splits `text` into entries and prose.
+
+    If `text` is only the end of a file, `taken` returns whether a derived id is already used in the earlier part.
+    """
     blocks = []
     if text.startswith(BOM) and ENTRY_START.match(text[1:40]):
         blocks.append(Block(BOM))
         text = text[1:]
-    markers = {offset for conflict in find_conflicts(text) for offset in conflict}
-    starts = [start for start in _entry_starts(text) if is_on_calendar(start[1])]
+    conflict_markers = {offset for conflict in find_conflicts(text) for offset in conflict}
+    starts = [start for start in _entry_starts(text) if is_valid_time(start[1])]
     notes_at_margin = _notes_at_margin(text, starts) if "<!-- note" in text else set()
     if notes_at_margin:
         starts = [start for start in starts if start.start() not in notes_at_margin]
     limits = [*[start.start() for start in starts], len(text)]
     if limits[0]:
         blocks.append(Block(text[: limits[0]]))
-    twins_seen: dict[str, int] = {}
+    twin_counts: dict[str, int] = {}
     for start, limit in zip(starts, limits[1:], strict=True):
         end = text.find("\n", start.end(), limit) + 1 or limit
         first_line = text[start.end() : end]
         entry_id, twins = _written_id(first_line), ""
         if end < limit:
             if not entry_id and (entry_id := _id_in_comment(first_comment(text, start.end(), limit))):
+                # A formatter wrapped the first line, so the comment is on a later one.
                 end = text.find("\n", text.find(ID_OPENER + entry_id, start.end()), limit) + 1 or limit
             is_lesson = start[0][0] == "#"
-            usual_end = _entry_end(text, end, limit, bool(entry_id), is_lesson, markers, notes_at_margin)
-            if entry_id and is_lesson and is_loose_lesson(text, end) and loose_lesson_end(text, end, limit) > usual_end:
-                end = loose_lesson_end(text, end, limit)
-                usual_end = _entry_end(text, end, limit, True, False, markers, notes_at_margin)
-            end = usual_end
+            end_by_indent = _entry_end(text, end, limit, bool(entry_id), is_lesson, conflict_markers, notes_at_margin)
+            if (
+                entry_id
+                and is_lesson
+                and is_reformatted_lesson(text, end)
+                and reformatted_lesson_end(text, end, limit) > end_by_indent
+            ):
+                # A formatter removed the indentation that shows where the lesson ends.
+                end = reformatted_lesson_end(text, end, limit)
+                end_by_indent = _entry_end(text, end, limit, True, False, conflict_markers, notes_at_margin)
+            end = end_by_indent
         if not entry_id:
             twins = f"{heading_time(start[1])} {first_line.strip()}"
-            number = twins_seen.get(twins, 0)
+            number = twin_counts.get(twins, 0)
             while taken and taken(derived_id(twins, number)):
                 number += 1
-            entry_id, twins_seen[twins] = derived_id(twins, number), number + 1
+            entry_id, twin_counts[twins] = derived_id(twins, number), number + 1
         blocks.append(Block(text[start.start() : end], entry_id, twins))
         if end < limit:
             blocks.append(Block(text[end:limit]))
@@ -77,13 +88,16 @@ def split_blocks(text: str, taken: Callable[[str], bool] | None = None) -> list[
 
 
 def _entry_starts(text: str) -> Iterator[re.Match[str]]:
-    """Tried only where a line starts, which is several times quicker than a search."""
+    """Finds the lines that look like the start of an entry.
+
+    Trying a match at the start of each line is several times faster than a search.
+    """
     offsets = accumulate([len(line) + 1 for line in text.split("\n")[:-1]], initial=0)
     return filter(None, map(ENTRY_START.match, repeat(text), offsets))
 
 
 def _notes_at_margin(text: str, starts: list[re.Match[str]]) -> set[int]:
-    """Returns the offsets of a lesson's notes that a formatter has moved to where entries start."""
+    """Returns the offsets of lessons' notes that a formatter has unindented, so that they look like entries."""
     offsets, is_under_lesson = set(), False
     for start, limit in zip(starts, [*(start.start() for start in starts[1:]), len(text)], strict=False):
         if is_under_lesson and start[0][0] != "#" and first_comment(text, start.end(), limit).startswith("note "):
@@ -94,10 +108,11 @@ def _notes_at_margin(text: str, starts: list[re.Match[str]]) -> set[int]:
 
 
 def _written_id(line: str) -> str:
+    """Returns the id in the line's comment, or an empty string."""
     before, opener, rest = line.replace(NO_BREAK_SPACE, " ").rpartition(ID_OPENER)
     inside, closer, _ = rest.partition("-->")
     word = inside.split(None, 1)[0] if opener and closer and inside[:1].strip() else ""
-    # After a backslash it is part of the text, as a formatter escapes that.
+    # A comment after a backslash is part of the entry's text: a formatter escaped it.
     return word if is_id(word) and before[-1:] != "\\" else ""
 
 
@@ -111,26 +126,37 @@ def is_heading(line: str) -> bool:
 
 
 def _entry_end(
-    text: str, offset: int, limit: int, has_id: bool, is_lesson: bool, markers: Container[int], notes: Container[int]
+    text: str,
+    offset: int,
+    limit: int,
+    has_id: bool,
+    is_lesson: bool,
+    conflict_markers: Container[int],
+    margin_notes: Container[int],
 ) -> int:
-    """Where the entry whose second line starts at `offset` ends. Blank lines after it are prose."""
+    """Returns the offset at which an entry ends, given the `offset` of its second line.
+
+    Blank lines after the entry count as prose. `conflict_markers` and `margin_notes` hold the offsets of such lines.
+    """
     end = offset
-    after_blank = resolved = False
+    after_blank = has_resolution = False
     fence = ""
     for line in text[offset:limit].split("\n"):
         line_start, offset = offset, offset + len(line) + 1
         if not line.strip(" \t\r"):
             after_blank = True
             continue
-        if line_start in markers or line.startswith(SEPARATOR):
+        if line_start in conflict_markers or line.startswith(SEPARATOR):
             break
         if has_id:
             # An unindented line in the middle of a lesson must not cut off its resolution.
-            unfinished = is_lesson and not (resolved or after_blank or is_heading(line))
-            is_part = line[0] in _INDENTS or line_start in notes or (is_lesson and line.startswith(_LABELS))
-            if not (is_part or unfinished or stale_day(line.replace("\\", "", 2))):
+            awaits_resolution = is_lesson and not (has_resolution or after_blank or is_heading(line))
+            is_continuation = (
+                line[0] in _INDENTS or line_start in margin_notes or (is_lesson and line.startswith(_LABELS))
+            )
+            if not (is_continuation or awaits_resolution or stale_day(line.replace("\\", "", 2))):
                 break
-            resolved = resolved or line.startswith(LESSON_LABELS["resolution"])
+            has_resolution = has_resolution or line.startswith(LESSON_LABELS["resolution"])
         elif line.startswith("## [") or (after_blank and not fence and is_heading(line)):
             break
         fence = fence_after(line, fence)

@@ -1,20 +1,21 @@
-"""The `<!-- key:value ... -->` comment that carries an entry's fields. Defaults are left out."""
+"""Writes and parses the `<!-- key:value ... -->` comment that holds an entry's fields. Defaults are left out."""
 
 from collections.abc import Callable
 from typing import Any
 
 from agent_mem.model import times
-from agent_mem.model.entry import FIELDS, IMPORTANCES, Ref, Stamps, united_stamps
+from agent_mem.model.entry import FIELDS, IMPORTANCES, Ref, Stamps, merge_stamps
 from agent_mem.model.escapes import quote, unquote
 from agent_mem.model.ids import base36
 
-# Past the year 9000, and so past any real clock.
+# This is after the year 9000, so no real clock reaches it.
 _STAMP_CEILING = 222 * 10**12
 
+# A function that writes a value as text, and one that parses it back.
 Codec = tuple[Callable[[Any], str], Callable[[str], Any]]
 
 
-def _listed(write: Callable[[Any], str], read: Callable[[str], Any]) -> Codec:
+def _list_codec(write: Callable[[Any], str], read: Callable[[str], Any]) -> Codec:
     return (
         lambda items: ",".join(map(write, items)),
         lambda value: tuple(read(item) for item in value.split(",") if item),
@@ -22,12 +23,17 @@ def _listed(write: Callable[[Any], str], read: Callable[[str], Any]) -> Codec:
 
 
 def _write_ref(ref: Ref) -> str:
-    lines = f"{ref.first}-{ref.last}" if ref.first else "named" if ref.loose else "file"
+    if ref.first:
+        lines = f"{ref.first}-{ref.last}"
+    elif ref.loose:
+        lines = "named"
+    else:
+        lines = "file"
     return f"{quote(ref.path)}@{lines}@{quote(ref.fingerprint)}"
 
 
 def _read_ref(value: str) -> Ref:
-    path, lines, fingerprint = (*value.split("@"), "named", "")[:3] if "@" not in value else value.split("@")
+    path, lines, fingerprint = value.split("@") if "@" in value else (value, "named", "")
     first, last = (0, 0) if lines in ("named", "file") else map(int, lines.split("-"))
     return Ref(unquote(path), first, last, unquote(fingerprint), lines == "named")
 
@@ -53,29 +59,36 @@ def _read_stamps(value: str) -> tuple[Stamps, list[str]]:
 
 
 def _stamp_words(stamps: Stamps) -> list[str]:
-    """Release 1.0 drops a whole `at:` word that names an unknown field, so those fields get a second word."""
-    groups = (tuple(stamp for stamp in stamps if (stamp[0] in FIELDS) == is_known) for is_known in (True, False))
-    return [f"at:{_write_stamps(group)}" for group in groups if group]
+    """Returns the `at:` words for the stamps.
+
+    Stamps of unknown fields get a word of their own, because release 1.0 drops any `at:` word that names such a field.
+    """
+    known = tuple(stamp for stamp in stamps if stamp[0] in FIELDS)
+    unknown = tuple(stamp for stamp in stamps if stamp[0] not in FIELDS)
+    return [f"at:{_write_stamps(group)}" for group in (known, unknown) if group]
 
 
 def _read_importance(value: str) -> str:
+    """Parses an importance, or raises ValueError if it is unknown."""
     return IMPORTANCES[IMPORTANCES.index(value.lower())]
 
 
 def _read_offset(value: str) -> int:
+    """Parses a number of milliseconds, or raises ValueError unless it lies within one minute."""
     return range(times.MINUTE).index(int(value, 36))
 
 
 _WORD: Codec = (quote, unquote)
 _TIME: Codec = (times.iso, times.from_iso)
 
-# Key in the comment: field, writer, reader. `offset` is what a heading's minute leaves out of a time.
+# Each key in the comment maps to its field, its writer and its parser. The visible time of an entry or note is cut to
+# the minute, and `offset` holds the remaining milliseconds.
 _KEYS: dict[str, tuple[str, Callable[[Any], str], Callable[[str], Any]]] = {
     "id": ("id", str, str),
     "by": ("author", *_WORD),
     "kind": ("kind", *_WORD),
     "importance": ("importance", str, _read_importance),
-    "tags": ("tags", *_listed(quote, unquote)),
+    "tags": ("tags", *_list_codec(quote, unquote)),
     "archived": ("archived", *_TIME),
     "superseded": ("superseded", *_TIME),
     "forgotten": ("forgotten", *_TIME),
@@ -84,18 +97,19 @@ _KEYS: dict[str, tuple[str, Callable[[Any], str], Callable[[str], Any]]] = {
     "until": ("valid_until", *_TIME),
     "replaces": ("supersedes", *_WORD),
     "next": ("superseded_by", *_WORD),
-    "refs": ("refs", *_listed(_write_ref, _read_ref)),
+    "refs": ("refs", *_list_codec(_write_ref, _read_ref)),
     "source": ("source", *_WORD),
     "session": ("session", *_WORD),
     "on": ("code_branch", *_WORD),
     "commit": ("code_commit", *_WORD),
-    "withdrawn": ("withdrawn", *_listed(base36, lambda value: int(value, 36))),
+    "withdrawn": ("withdrawn", *_list_codec(base36, lambda value: int(value, 36))),
     "t": ("offset", base36, _read_offset),
 }
 _FLAGS = ("note", "titled", "escaped")
 
 
 def write_comment(values: dict[str, Any]) -> str:
+    """Returns the comment for these field values. Empty values are left out."""
     words = [f"{key}:{write(values[name])}" for key, (name, write, _) in _KEYS.items() if values.get(name)]
     words += _stamp_words(values.get("stamps", ()))
     flags = [flag for flag in _FLAGS if values.get(flag)]
@@ -104,7 +118,7 @@ def write_comment(values: dict[str, Any]) -> str:
 
 
 def read_comment(inside: str) -> dict[str, Any]:
-    """A word that cannot be read is kept under `extra`, so that it is written back."""
+    """Parses the inside of a comment. Words that cannot be parsed go under `extra`, so that they are written back."""
     values: dict[str, Any] = {}
     extra = []
     for word in inside.split():
@@ -114,8 +128,9 @@ def read_comment(inside: str) -> dict[str, Any]:
             continue
         if key == "at":
             stamps, unreadable = _read_stamps(value)
-            values["stamps"] = united_stamps(values.get("stamps", ()), stamps)
-            extra += [f"at:{','.join(unreadable)}"] if unreadable else []
+            values["stamps"] = merge_stamps(values.get("stamps", ()), stamps)
+            if unreadable:
+                extra.append(f"at:{','.join(unreadable)}")
             continue
         try:
             name, _, read = _KEYS[key]

@@ -1,4 +1,4 @@
-"""Reading and editing the YAML of `config.yaml`, with its comments kept."""
+"""Reads and edits the YAML of `config.yaml`, keeping its comments."""
 
 import io
 import re
@@ -15,7 +15,7 @@ from agent_mem.model.encoding import NO_BREAK_SPACE, bom_of, newline_of, plain
 from agent_mem.model.locations import CONFIG
 from agent_mem.model.markdown.conflict_markers import find_conflicts
 
-_DEEPEST = 16
+_MAX_DEPTH = 16
 
 
 def _yaml() -> YAML:
@@ -25,24 +25,27 @@ def _yaml() -> YAML:
     return yaml
 
 
-def _refusal(line: int, cause: str) -> AmemError:
+def _error_at(line: int, cause: str) -> AmemError:
     return AmemError(f".context/{CONFIG}, line {line}: {cause}.", "Mend that line in an editor.")
 
 
 def _load(text: str) -> CommentedMap:
     limits.check_size(CONFIG, len(text), limits.CONFIG_BYTES, "Shorten it.")
-    # Pasted from a page, a no-break space would become part of a key.
+    # Text pasted from a web page can have no-break spaces, which YAML would treat as part of a key.
     text = re.sub(r"(?m)^[ \xa0]*+[\w.-]++:[ \xa0]*", lambda key: key[0].replace(NO_BREAK_SPACE, " "), plain(text))
     if find_conflicts(text):
         raise AmemError(f".context/{CONFIG} has git's conflict markers in it.", "Run `amem resolve`.")
     try:
         depth = 0
         for event in _yaml().parse(text):
-            depth += isinstance(event, events.CollectionStartEvent) - isinstance(event, events.CollectionEndEvent)
-            if isinstance(event, events.AliasEvent) or depth > _DEEPEST:
-                raise _refusal(event.start_mark.line + 1, "YAML aliases and deep nesting are not allowed")
+            if isinstance(event, events.CollectionStartEvent):
+                depth += 1
+            elif isinstance(event, events.CollectionEndEvent):
+                depth -= 1
+            if isinstance(event, events.AliasEvent) or depth > _MAX_DEPTH:
+                raise _error_at(event.start_mark.line + 1, "YAML aliases and deep nesting are not allowed")
         loaded = _yaml().load(text)
-    # ruamel lets Python's own errors through for a bad tag or directive.
+    # ruamel raises built-in exceptions, not YAMLError, for a bad tag or directive.
     except (YAMLError, ValueError, TypeError, LookupError, AttributeError, AssertionError) as error:
         mark = getattr(error, "problem_mark", None)
         line = min(
@@ -50,19 +53,19 @@ def _load(text: str) -> CommentedMap:
             text.rstrip().count("\n"),
         )
         cause = f"broken YAML ({getattr(error, 'problem', None) or str(error).partition(chr(10))[0]})"
-        opened = getattr(error, "context_mark", None)
-        if opened and opened.line < line:
-            cause += f" in what starts on line {opened.line + 1}"
-        raise _refusal(line + 1, cause) from None
+        context = getattr(error, "context_mark", None)
+        if context and context.line < line:
+            cause += f" in what starts on line {context.line + 1}"
+        raise _error_at(line + 1, cause) from None
     if loaded is None:
         return CommentedMap()
     if not isinstance(loaded, CommentedMap):
-        raise _refusal(1, "expected lines of `key: value`")
+        raise _error_at(1, "expected lines of `key: value`")
     return loaded
 
 
 def read_values(text: str) -> dict[str, Any]:
-    """By dotted key."""
+    """Parses the settings into a flat dictionary with dotted keys, such as `reflection.trigger`."""
     return _flattened(_load(text), "")
 
 
@@ -77,10 +80,11 @@ def _flattened(mapping: Mapping[Any, Any], prefix: str) -> dict[str, Any]:
 
 
 def with_values(text: str, values: Mapping[str, Any]) -> str:
+    """Returns the text with these dotted keys set. Its comments, BOM and line ends are kept."""
     loaded = _load(text)
     only_comments = ""
     if not loaded:
-        # ruamel has no key to hang them on.
+        # ruamel attaches comments to keys, so it would lose those of a file that has no key.
         only_comments = "\n".join(line for line in plain(text).split("\n") if line.lstrip().startswith("#"))
         loaded = CommentedMap()
     for key, value in values.items():
@@ -93,5 +97,5 @@ def with_values(text: str, values: Mapping[str, Any]) -> str:
         mapping[name] = value
     output = io.StringIO()
     _yaml().dump(loaded, output)
-    written = (only_comments and only_comments + "\n") + output.getvalue()
+    written = f"{only_comments}\n{output.getvalue()}" if only_comments else output.getvalue()
     return bom_of(text) + written.replace("\n", newline_of(text))

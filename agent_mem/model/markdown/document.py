@@ -1,4 +1,4 @@
-"""A Markdown file that can be edited entry by entry, leaving all other bytes as they are."""
+"""Edits a Markdown file entry by entry, and leaves all its other bytes as they are."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -12,7 +12,7 @@ from agent_mem.model.markdown.prose import paragraphs, says_something
 
 
 def appended(entry: Entry, last_line: str, newline: str) -> str:
-    """What adds `entry` to a file that ends in `last_line`."""
+    """Returns the text to append in order to add `entry` to a file that ends in `last_line`."""
     gap = "" if last_line.endswith("\n") or not last_line else "\n"
     # Bullets stay in one list; anything else is set off by a blank line.
     if last_line.strip() and (entry.is_lesson or not last_line.startswith(("- ", " "))):
@@ -25,6 +25,8 @@ def last_line_of(text: str) -> str:
 
 
 class Document:
+    """A parsed file of the store, held as a list of blocks."""
+
     def __init__(self, path: str, text: str) -> None:
         self.place = place_of(path)
         self.newline = newline_of(text)
@@ -32,7 +34,7 @@ class Document:
         self._edited = False
 
     def rearrange(self, blocks: list[Block]) -> None:
-        """Take these blocks, which may come from other versions of the file, in place of its own."""
+        """Replaces the document's blocks with these, which may come from other versions of the file."""
         self.blocks = blocks
         self._by_id: dict[str, list[Block]] = {}
         self._twins: dict[str, list[Block]] = {}
@@ -50,25 +52,26 @@ class Document:
         return (self.read(block) for block in self.blocks if block.id)
 
     def copies(self, entry_id: str) -> list[Entry]:
+        """Returns every entry in the file that has this id."""
         return [self.read(block) for block in self.blocks_of(entry_id)]
 
     def blocks_of(self, entry_id: str) -> list[Block]:
         return list(self._by_id.get(entry_id, ()))
 
-    def give_id(self, block: Block, entry_id: str) -> None:
-        """Make another entry of it, where it stands."""
+    def change_id(self, block: Block, entry_id: str) -> None:
+        """Gives the block a new id, which makes it a separate entry in the same position."""
         entry = self.read(block)._replace(id=entry_id)
         self._by_id[block.id] = [other for other in self._by_id[block.id] if other is not block]
         if not self._by_id[block.id]:
             del self._by_id[block.id]
         self._by_id.setdefault(entry_id, []).append(block)
-        block.id, block.raw = entry_id, self._written(entry)
+        block.id, block.raw = entry_id, self._entry_markdown(entry)
 
     def prose(self) -> str:
         return "".join(block.raw for block in self.blocks if not block.id)
 
     def statements(self) -> list[str]:
-        """The blocks of its prose that say something."""
+        """Returns the blocks of prose that have content, leaving out front matter and headings."""
         return [block.strip() for block in paragraphs(self.prose()) if says_something(block)]
 
     def is_bare(self) -> bool:
@@ -76,7 +79,7 @@ class Document:
         return not self._by_id and not self.statements()
 
     def put(self, entry: Entry) -> None:
-        """Replace the entry where it stands, or add it at the end."""
+        """Replaces the entry in place, and removes any duplicates of it. A new entry is added at the end."""
         self._edited = True
         if entry.id not in self._by_id:
             self._append(entry)
@@ -87,21 +90,25 @@ class Document:
             self._clear(block)
         if self.read(first) != entry:
             self.write_id_down(first)
-            first.raw = self._written(entry)
+            first.raw = self._entry_markdown(entry)
 
     def remove(self, entry_id: str) -> None:
         for block in self._by_id.pop(entry_id, ()):
             self._clear(block)
 
     def write_id_down(self, block: Block) -> None:
-        """With those of its twins, whose derived ids would shift without it."""
+        """Writes a derived id into the block's text, so that the id survives an edit.
+
+        The block's twins get theirs written too, because their derived ids depend on how many twins come before them.
+        """
         for twin in self._twins.pop(block.twins, ()):
-            twin.raw, twin.twins = self._written(self.read(twin)), ""
+            twin.raw, twin.twins = self._entry_markdown(self.read(twin)), ""
 
     def render(self) -> str:
-        return "".join(block.raw for block in (self._mended() if self._edited else self.blocks))
+        return "".join(block.raw for block in (self._tidied_blocks() if self._edited else self.blocks))
 
-    def _written(self, entry: Entry) -> str:
+    def _entry_markdown(self, entry: Entry) -> str:
+        """Returns the entry as Markdown, with this file's line ends."""
         return write_entry(entry).replace("\n", self.newline)
 
     def _append(self, entry: Entry) -> None:
@@ -118,14 +125,18 @@ class Document:
         self._by_id[entry.id] = [block]
 
     def _clear(self, block: Block) -> None:
+        """Empties a block. `render` then leaves it out."""
         self._edited = True
         if len(self._twins.get(block.twins, ())) > 1:
             self.write_id_down(block)
         self._twins.pop(block.twins, None)
         block.raw = block.id = block.twins = ""
 
-    def _mended(self) -> list[Block]:
-        """The blocks, with no blank lines piled up by removals and no prose run into the entry above it."""
+    def _tidied_blocks(self) -> list[Block]:
+        """Returns the blocks with their spacing repaired after edits.
+
+        Removals leave no runs of blank lines, and no prose becomes part of the entry above it.
+        """
         blocks: list[Block] = []
         after_removal = False
         for block in self.blocks:
@@ -150,10 +161,12 @@ class Document:
         return blocks
 
     def _keep_apart(self, entry: Block, prose: Block) -> None:
-        def runs_on() -> bool:
+        """Makes sure that the prose is not parsed as part of the entry above it."""
+
+        def entry_absorbs_prose() -> bool:
             return split_blocks(entry.raw + prose.raw)[0].raw != entry.raw
 
-        if runs_on():
+        if entry_absorbs_prose():
             self.write_id_down(entry)
-        if runs_on():
+        if entry_absorbs_prose():
             prose.raw = SEPARATOR + self.newline + prose.raw

@@ -1,4 +1,4 @@
-"""Changes to the store's files, held in memory until a transaction writes them."""
+"""Holds changes to the store's files in memory until a transaction writes them."""
 
 from collections.abc import Callable, Iterable
 
@@ -9,29 +9,34 @@ from agent_mem.model.locations import PURGED, path_for
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.markdown.front_matter import header_for
 
-# A file's content by its path; None where there is no file.
+# Maps each path to the file's content, or to None if there is no such file.
 Files = dict[str, bytes | None]
 
 
 class Draft:
+    """The store's files with pending changes applied. `read` supplies their original content."""
+
     def __init__(self, read: Callable[[str], bytes | None]) -> None:
         self._read = read
         self._originals: Files = {}
         self._written: Files = {}
         self._documents: dict[str, Document] = {}
-        self._lost_entries: set[str] = set()
-        # Where this draft put an entry, by layer and id.
+        self._paths_with_removals: set[str] = set()
+        # The path at which this draft put each entry, by layer and id.
         self.placed: dict[tuple[str, str], str] = {}
 
     def original(self, path: str) -> bytes | None:
+        """Returns the file's content without this draft's changes."""
         if path not in self._originals:
             self._originals[path] = self._read(path)
         return self._originals[path]
 
     def read(self, path: str) -> bytes | None:
+        """Returns the file's content with this draft's changes, or None if there is no such file."""
         if path in self._documents:
             document = self._documents[path]
-            if path in self._lost_entries and document.place.state != "live" and document.is_bare():
+            # An archive file is deleted once removals have left it without content.
+            if path in self._paths_with_removals and document.place.state != "live" and document.is_bare():
                 return None
             return document.render().encode()
         return self._written[path] if path in self._written else self.original(path)
@@ -46,11 +51,12 @@ class Draft:
         return path in self._documents or self.read(path) is not None
 
     def write(self, path: str, content: str | bytes | None) -> None:
+        """Replaces the file's content. None deletes the file."""
         self._documents.pop(path, None)
         self._written[path] = content.encode() if isinstance(content, str) else content
 
     def document(self, path: str) -> Document:
-        """A file that does not exist is started."""
+        """Returns the file as a document to edit. A file that does not exist is created with its usual header."""
         if path not in self._documents:
             document = Document(path, self.text(path))
             if not self.exists(path):
@@ -59,7 +65,7 @@ class Draft:
         return self._documents[path]
 
     def put(self, entry: Entry, layer: str, found_in: Iterable[str] = ()) -> None:
-        """Make `entry` the layer's only copy, given the files that held one."""
+        """Writes `entry` to its proper file in the layer, and removes its copies from the files in `found_in`."""
         path = path_for(entry, layer)
         self.remove(entry.id, {*found_in, self.placed.get((layer, entry.id), path)} - {path})
         self.document(path).put(entry)
@@ -68,10 +74,14 @@ class Draft:
     def remove(self, entry_id: str, paths: Iterable[str]) -> None:
         for path in filter(self.exists, paths):
             self.document(path).remove(entry_id)
-            self._lost_entries.add(path)
+            self._paths_with_removals.add(path)
 
     def changes(self) -> Files:
-        """Files that only gain come first, so that a reader who comes between two of them misses nothing."""
+        """Returns the files that changed, in the order in which to write them.
+
+        Files that lost no entry come first, so that a concurrent reader never misses an entry that is moving between
+        files.
+        """
         contents = {path: self.read(path) for path in sorted({*self._written, *self._documents})}
-        order = sorted(contents, key=lambda path: (contents[path] is None, path in self._lost_entries))
+        order = sorted(contents, key=lambda path: (contents[path] is None, path in self._paths_with_removals))
         return {path: contents[path] for path in order if contents[path] != self.original(path)}

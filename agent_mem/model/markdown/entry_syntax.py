@@ -1,4 +1,4 @@
-"""One entry as Markdown, and back."""
+"""Converts one entry to Markdown, and parses it back."""
 
 import re
 from collections.abc import Callable
@@ -26,9 +26,10 @@ _STALE_TAIL = " STALE] ^^^ flagged by reflection — may be outdated"
 
 
 def heading_time(text: str) -> int | None:
-    """The time in an entry's brackets, if the calendar has it."""
+    """Parses the time in an entry's brackets. Returns None if there is no such date or time."""
     text = " ".join(text.split())
     if len(text) > 12 and text[12] == ":":
+        # Pad an hour of one digit, as in `9:45`.
         text = f"{text[:11]}0{text[11:]}"
     try:
         return times.from_iso(text)
@@ -36,7 +37,8 @@ def heading_time(text: str) -> int | None:
         return None
 
 
-def is_on_calendar(text: str) -> bool:
+def is_valid_time(text: str) -> bool:
+    """Whether `heading_time` can parse the text. This is faster than calling it."""
     try:
         return bool(datetime.fromisoformat(text))
     except ValueError:
@@ -44,7 +46,7 @@ def is_on_calendar(text: str) -> bool:
 
 
 def cut_comment(line: str, opener: str = ID_OPENER) -> tuple[str, str]:
-    """The line without its comment, and the inside of that comment."""
+    """Returns the line without its comment, and the inside of that comment."""
     start = line.replace(NO_BREAK_SPACE, " ").rfind(opener)
     end = line.find("-->", start) if start >= 0 else -1
     if end < 0:
@@ -54,54 +56,58 @@ def cut_comment(line: str, opener: str = ID_OPENER) -> tuple[str, str]:
 
 
 def stale_day(line: str) -> str:
-    """The day of a stale marker; empty for any other line."""
+    """Returns the day in a stale marker, or an empty string if the line is not one."""
     return line[3:13] if line.startswith(" STALE]", 13) and line.startswith("- [") else ""
 
 
 def write_entry(entry: Entry) -> str:
+    """Returns the entry as Markdown, with LF line ends."""
     texts = (entry.text, entry.title, entry.problem, entry.resolution, *(note.text for note in entry.notes))
     escaped = any(map(needs_escape, texts)) or "\n" in entry.title
-    safe: Callable[[str], str] = escape if escaped else str
+    encode: Callable[[str], str] = escape if escaped else str
     implied_kind = "lesson" if entry.is_lesson else default_kind(entry.home)
     comment = write_comment(
         entry._asdict()
         | {
-            "kind": entry.kind != implied_kind and entry.kind,
-            "importance": entry.importance != "normal" and entry.importance,
+            "kind": "" if entry.kind == implied_kind else entry.kind,
+            "importance": "" if entry.importance == "normal" else entry.importance,
             "tags": () if entry.is_lesson else entry.tags,
             "offset": entry.created % times.MINUTE,
             "titled": entry.title and not entry.is_lesson,
             "escaped": escaped,
         }
     )
-    title, text = safe(entry.title).replace("\n", "&#10;"), safe(entry.text)
+    title, text = encode(entry.title).replace("\n", "&#10;"), encode(entry.text)
     if entry.title or entry.is_lesson:
-        text = (title if entry.is_lesson else f"**{title}**") + (f"\n{text}" if text else "")
-    lines = [_item("###" if entry.is_lesson else "-", entry.created, text, comment, "  ")]
+        title_line = title if entry.is_lesson else f"**{title}**"
+        text = f"{title_line}\n{text}" if text else title_line
+    lines = [_list_item("###" if entry.is_lesson else "-", entry.created, text, comment, "  ")]
     if entry.is_lesson:
-        parts = (safe(entry.problem), safe(entry.resolution), ", ".join(entry.tags))
+        parts = (encode(entry.problem), encode(entry.resolution), ", ".join(entry.tags))
         labelled = zip(LESSON_LABELS.values(), parts, strict=True)
         lines += [f"{label} {_indented(part, '  ')}" for label, part in labelled if part]
     for note in entry.notes:
         comment = write_comment({"note": True, "author": note.author, "offset": note.time % times.MINUTE})
-        lines.append(_item("  -", note.time, safe(note.text), comment, "    "))
+        lines.append(_list_item("  -", note.time, encode(note.text), comment, "    "))
     if entry.stale:
         lines.append(f"- [{entry.stale}{_STALE_TAIL}")
     return "\n".join(lines) + "\n"
 
 
-def _item(marker: str, time: int, text: str, comment: str, indent: str) -> str:
+def _list_item(marker: str, time: int, text: str, comment: str, indent: str) -> str:
+    """Formats an entry or a note. The comment goes at the end of its first line."""
     first, newline, rest = _indented(text, indent).partition("\n")
     return f"{marker} [{times.minute(time)}] {first} {comment}{newline}{rest}"
 
 
 def _indented(text: str, indent: str) -> str:
+    """Indents every line but the first. Empty lines stay empty."""
     first, *rest = text.split("\n")
-    return "\n".join((first, *(line and indent + line for line in rest)))
+    return "\n".join((first, *(indent + line if line else "" for line in rest)))
 
 
 def read_entry(raw: str, entry_id: str, place: Place) -> Entry:
-    """`raw` is a block that `split_blocks` gave this id."""
+    """Parses an entry. `raw` and `entry_id` must come from a block that `split_blocks` returned."""
     raw = raw.replace("\r\n", "\n").rstrip("\r\n")
     if ID_OPENER + entry_id in raw:
         raw = unwrapped(raw)
@@ -114,7 +120,7 @@ def read_entry(raw: str, entry_id: str, place: Place) -> Entry:
     if not has_id:
         first, values = head, {}
     created = (heading_time(start[1]) or 0) + values.pop("offset", 0)
-    restore: Callable[[str], str] = unescape if values.pop("escaped", False) else str
+    decode: Callable[[str], str] = unescape if values.pop("escaped", False) else str
     is_heading = raw[0] == "#"
     titled = values.pop("titled", False)
     values.pop("note", None)
@@ -123,17 +129,18 @@ def read_entry(raw: str, entry_id: str, place: Place) -> Entry:
     if lines:
         if NO_BREAK_SPACE in raw:
             lines = list(map(_with_plain_indent, lines))
-        _sort_lines(lines, parts, values, has_id, is_heading, restore)
+        _read_following_lines(lines, parts, values, has_id, is_heading, decode)
     if is_heading or titled:
         title = first.strip()
-        values["title"] = restore(title if is_heading else title.removeprefix("**").removesuffix("**"))
+        values["title"] = decode(title if is_heading else title.removeprefix("**").removesuffix("**"))
     else:
         parts["text"].insert(0, first)
     for name, part in parts.items():
         text = "\n".join(part).strip()
-        values[name] = restore(text) if name != "tags" else (*values.get(name, ()), *split_tags(text))
+        values[name] = decode(text) if name != "tags" else (*values.get(name, ()), *split_tags(text))
 
     if not has_id and place.state != "live":
+        # An entry without a comment takes its state from the archive folder that it is in.
         values[place.state] = heading_time(place.day) or created or 1
     values["kind"] = values.get("kind") or ("lesson" if is_heading else default_kind(place.home))
     values["id"] = entry_id
@@ -141,7 +148,7 @@ def read_entry(raw: str, entry_id: str, place: Place) -> Entry:
 
 
 def _with_plain_indent(line: str) -> str:
-    """Below an indent of two real spaces, any no-break space is the entry's text."""
+    """Replaces no-break spaces in the indentation with spaces. After two real spaces, they count as text and stay."""
     if NO_BREAK_SPACE not in line[:2]:
         return line
     return line.lstrip(" " + NO_BREAK_SPACE).rjust(len(line))
@@ -151,16 +158,17 @@ def split_tags(text: str) -> list[str]:
     return [tag for tag in (" ".join(part.split()) for part in text.split(",")) if tag]
 
 
-def _sort_lines(
+def _read_following_lines(
     lines: list[str],
     parts: dict[str, list[str]],
     values: dict[str, Any],
     has_id: bool,
     is_heading: bool,
-    restore: Callable[[str], str],
+    decode: Callable[[str], str],
 ) -> None:
-    """Deal the lines below the first to the text, a lesson's parts, the notes and the stale marker."""
-    # The npm tool did not indent, so there indentation is part of the text, unless every line has it.
+    """Parses the lines after an entry's first. Text and lesson parts go to `parts`, notes and staleness to `values`."""
+    # The npm tool did not indent these lines. So in an entry without an id, indentation is part of the text unless
+    # every line has it.
     indented = has_id or all(line.startswith(("  ", "\t")) or not line or stale_day(line) for line in lines)
     notes: list[tuple[int, str, list[str]]] = []
     current = parts["text"]
@@ -176,11 +184,12 @@ def _sort_lines(
             notes[-1][2].append(line[4:])
         else:
             current.append(line.removeprefix("\t" if line[:1] == "\t" else "  ") if indented else line)
-    found = {Note(time, author, restore("\n".join(text).strip())) for time, author, text in notes}
+    found = {Note(time, author, decode("\n".join(text).strip())) for time, author, text in notes}
     values["notes"] = tuple(sorted(found))
 
 
 def _note_start(line: str) -> tuple[int, str, list[str]] | None:
+    """Parses a note's first line into its time, author and list of lines. Returns None for any other line."""
     text, inside = cut_comment(line.lstrip(), _NOTE_OPENER)
     start = ENTRY_START.match(text) if inside else None
     time = heading_time(start[1]) if start else None

@@ -1,4 +1,7 @@
-"""The `key: value` lines that may open a file. The npm tool never escaped them, so they are not YAML."""
+"""Parses and merges front matter: the `key: value` lines at the top of a file.
+
+The npm tool never escaped the values, so they cannot be parsed as YAML.
+"""
 
 import re
 from typing import NamedTuple
@@ -17,12 +20,12 @@ _HEADERS = {
 
 class FrontMatter(NamedTuple):
     values: dict[str, str]
-    # Where the rest of the text starts.
+    # The offset at which the rest of the text starts, or 0 if there is no front matter.
     end: int
 
     @property
     def limit(self) -> int:
-        """The most characters that the file may hold; 0 for any number."""
+        """Returns the most characters that the file may hold, or 0 if there is no limit."""
         value = self.values.get("limit", "").partition("#")[0].strip()
         return int(value) if value.isdecimal() and len(value) < 12 else 0
 
@@ -32,6 +35,7 @@ class FrontMatter(NamedTuple):
 
 
 def front_matter(text: str) -> FrontMatter:
+    """Parses the front matter at the start of `text`. The result is empty if there is none."""
     lines = text[:16_000].split("\n")
     if _is_flattened(text):
         return _flattened_front_matter(text)
@@ -53,11 +57,12 @@ def front_matter(text: str) -> FrontMatter:
 
 
 def _is_flattened(text: str) -> bool:
+    """Whether the text starts as it would after mdformat flattened its front matter."""
     return text[:20].removeprefix(BOM).startswith(("___", "***", "---\n\n## ", "---\r\n\r\n## ", f"## {BOM}---"))
 
 
 def _flattened_front_matter(text: str) -> FrontMatter:
-    """mdformat takes front matter for a rule and a heading, and writes its keys on one line."""
+    """Parses front matter that mdformat mistook for a rule and a heading, and so rewrote with all keys on one line."""
     found = re.match(  # After a BOM, mdformat does not see the first rule, and makes it part of the heading.
         r"\ufeff?(?:[_*-]{3,}\r?\n\r?\n## |## \ufeff--- )((?:description|limit|read\\?_only|name): .*?)(?:\r?\n|\Z)",
         text[:16_000],
@@ -68,7 +73,7 @@ def _flattened_front_matter(text: str) -> FrontMatter:
 
 
 def with_front_matter_restored(text: str) -> str:
-    """Returns the text with front matter that mdformat flattened back between its two lines of `---`."""
+    """Restores front matter that mdformat flattened to its usual form, between two lines of `---`."""
     values, end = front_matter(text)
     if not end or not _is_flattened(text):
         return text
@@ -81,24 +86,24 @@ def without_front_matter(text: str) -> str:
 
 
 def merged_front_matter(base: str, ours: str, theirs: str) -> str:
-    """Ours, with any BOM, and with the keys that only they changed."""
+    """Returns our front matter, with any BOM, updated with the keys that only their side changed."""
     base, ours, theirs = map(with_front_matter_restored, (base, ours, theirs))
     old, mine, other = map(front_matter, (base, ours, theirs))
-    taken = {key for key in {*old.values, *other.values} if mine.values.get(key) == old.values.get(key)}
+    unchanged_by_us = {key for key in {*old.values, *other.values} if mine.values.get(key) == old.values.get(key)}
     bom = bom_of(ours)
-    if all(other.values.get(key) == old.values.get(key) for key in taken):
+    if all(other.values.get(key) == old.values.get(key) for key in unchanged_by_us):
         return ours[: mine.end] or bom
 
-    def lines(text: str, end: int, *, is_taken: bool) -> list[str]:
+    def lines(text: str, end: int, *, from_theirs: bool) -> list[str]:
         inside = plain(text[:end]).rstrip("\n").split("\n")[1:-1]
-        return [line for line in inside if (line.partition(":")[0].strip() in taken) == is_taken]
+        return [line for line in inside if (line.partition(":")[0].strip() in unchanged_by_us) == from_theirs]
 
-    kept = [*lines(ours, mine.end, is_taken=False), *lines(theirs, other.end, is_taken=True)]
+    kept = [*lines(ours, mine.end, from_theirs=False), *lines(theirs, other.end, from_theirs=True)]
     return bom + (newline_of(ours).join(("---", *kept, "---", "")) if kept else "")
 
 
 def header_for(home: str) -> str:
-    """What a new file of entries starts with."""
+    """Returns the front matter and title with which a new file of entries starts."""
     stem = home.rpartition("/")[2].rpartition(".")[0]
     if home.startswith(SESSIONS):
         title, description = f"Sessions of {stem}", "What each session did, and where it stopped"

@@ -1,4 +1,4 @@
-"""Prose, cut into the blocks by which it is searched and merged."""
+"""Splits prose into the blocks by which it is searched and merged."""
 
 from agent_mem.model.encoding import BOM
 from agent_mem.model.markdown.blocks import SEPARATOR, is_heading
@@ -7,28 +7,28 @@ from agent_mem.model.markdown.front_matter import front_matter
 
 
 def paragraphs(text: str) -> list[str]:
-    """Headings, paragraphs, list items, table rows and fenced code, each with the blank lines before it.
+    """Splits text into headings, paragraphs, list items, table rows and fenced code.
 
-    The pieces join to the same text.
+    Each piece includes the blank lines before it, so that the joined pieces equal the original text.
     """
     end = front_matter(text).end
     pieces: list[list[str]] = [[text[:end]]] if end else []
-    blank: list[str] = []
-    fence, closed = "", True
+    blank_lines: list[str] = []
+    fence, block_ended = "", True
     lines = text[end:].split("\n")
     for line in (*(line + "\n" for line in lines[:-1]), lines[-1]):
         if fence:
             pieces[-1].append(line)
         elif not line.strip():
-            blank.append(line)
-            closed = True
+            blank_lines.append(line)
+            block_ended = True
         else:
-            if closed or _opens_block(line):
+            if block_ended or _opens_block(line):
                 pieces.append([])
-            pieces[-1] += [*blank, line]
-            blank, closed = [], is_heading(line)
+            pieces[-1] += [*blank_lines, line]
+            blank_lines, block_ended = [], is_heading(line)
         fence = fence_after(line.lstrip(), fence)
-    return [piece for piece in map("".join, (*pieces, blank)) if piece]
+    return [piece for piece in map("".join, (*pieces, blank_lines)) if piece]
 
 
 def _opens_block(line: str) -> bool:
@@ -37,6 +37,6 @@ def _opens_block(line: str) -> bool:
 
 
 def says_something(paragraph: str) -> bool:
-    """Not front matter, a heading or blank."""
+    """Whether the block has content: it is not front matter, a heading, a separator or blank."""
     text = paragraph.lstrip(BOM).strip()
     return bool(text) and text != SEPARATOR and not is_heading(text) and not front_matter(paragraph).end

@@ -1,14 +1,14 @@
-"""Reading an entry whose lines a Markdown formatter has wrapped, joined or indented anew."""
+"""Parses entries whose lines a Markdown formatter has wrapped, joined or re-indented."""
 
 import re
 from collections.abc import Callable
 
 from agent_mem.model.entry import WORDING, Entry
 
-# Each pattern is compiled only when an entry shows a formatter's traces.
+# These patterns are compiled only when an entry shows signs of a formatter.
 _TIME = r"\\?\[(\d{4}-\d\d-\d\d(?:\s+[\d:]+|T[\d:]+)?)\\?\]"
 _ITEM = rf"[ \t]*([-*+]|###)[ \t]+{_TIME}"
-# A line that goes on with its paragraph, or a comment that a formatter has set apart.
+# This matches a line break inside a paragraph, or the gap before a comment that a formatter moved down.
 _NEXT_LINE = r"(?:\r?\n(?!\*\*Tags:|[ \t]*(?:[-*+][ \t]|#|\r?\n))|\s+(?=<!--))"
 _UP_TO_COMMENT = rf"(?:(?!(?<!\\)<!--)[^\r\n]|{_NEXT_LINE})*+"
 _STALE = r"(?m)^[-*+] \\?\[(\d{4}-\d\d-\d\d)\s+STALE\\?\][^\n]*(?:\n +\S[^\n]*)*"
@@ -16,7 +16,7 @@ _LABEL = r"\*\*(?:Problem|Resolution|Tags):\*\*"
 
 
 def first_comment(text: str, start: int, limit: int) -> str:
-    """Returns the inside of the comment in the paragraph at `start`, on whichever line it stands."""
+    """Returns the inside of the comment in the paragraph at `start`, whichever line it is on."""
     if text.find("<!-- ", start, limit) < 0:
         return ""
     found = re.compile(rf"{_UP_TO_COMMENT}<!-- ([^<>]*)-->").match(text, start, limit)
@@ -24,17 +24,17 @@ def first_comment(text: str, start: int, limit: int) -> str:
 
 
 def is_wrapped_entry(raw: str) -> bool:
-    """Whether an entry that has an id lacks it on its first line."""
+    """Whether an entry's id is missing from its first line. The entry must be one whose id is written in the file."""
     return "id:" not in raw.partition("\n")[0]
 
 
-def is_loose_lesson(text: str, second_line: int) -> bool:
-    """Whether a blank line follows the heading. amem writes none there, and every formatter does."""
+def is_reformatted_lesson(text: str, second_line: int) -> bool:
+    """Whether a blank line follows a lesson's heading. amem writes none there, and every formatter adds one."""
     return text.startswith(("\n", "\r\n"), second_line)
 
 
-def loose_lesson_end(text: str, start: int, limit: int) -> int:
-    """Returns where a formatted lesson's own text ends. Its lines have lost the indent that showed this."""
+def reformatted_lesson_end(text: str, start: int, limit: int) -> int:
+    """Returns the offset at which a lesson's text ends, after a formatter removed the indentation that showed it."""
     body = text[start:limit]
     last_label = [None, *re.finditer(_LABEL, body)][-1]
     if not last_label:
@@ -49,7 +49,10 @@ def loose_lesson_end(text: str, start: int, limit: int) -> int:
 
 
 def unwrapped(raw: str) -> str:
-    """Returns an entry that has an id, with LF line ends, in the layout that amem writes. That layout is unchanged."""
+    """Restores the layout that amem writes. An entry that is already in that layout is returned unchanged.
+
+    The entry must have a written id and LF line ends.
+    """
     first_line, newline, _ = raw.partition("\n")
     is_lesson = raw[0] == "#"
     if "-->" not in first_line or "\\" in first_line[:6] or "titled" in first_line or "\\<!--" in first_line:
@@ -57,16 +60,18 @@ def unwrapped(raw: str) -> str:
     if not newline:
         return raw
     if "STALE" in raw:
-        raw = re.sub(_STALE, r"- [\1 STALE]", raw) if re.search(r"(?m)^[-*+] \\?\[\S{10}\s+STALE.*\n +\S", raw) else raw
+        is_marker_wrapped = re.search(r"(?m)^[-*+] \\?\[\S{10}\s+STALE.*\n +\S", raw)
+        if is_marker_wrapped:
+            raw = re.sub(_STALE, r"- [\1 STALE]", raw)
         raw = re.sub(r"(?m)^[-*+] \\\[(\S{10}) STALE\\\]", r"- [\1 STALE]", raw)
-    parts = _cut_before_notes(raw) if "<!-- note" in raw else [raw]
-    if is_lesson and is_loose_lesson(raw, len(first_line) + 1):
-        parts[0] = _with_labels_apart(parts[0])
+    parts = _split_off_notes(raw) if "<!-- note" in raw else [raw]
+    if is_lesson and is_reformatted_lesson(raw, len(first_line) + 1):
+        parts[0] = _with_labels_on_own_lines(parts[0])
     return parts[0] + "".join(map(_unwrapped_note, parts[1:]))
 
 
 def _with_first_line_joined(item: str, indent: str) -> str:
-    """amem ends the first line with the comment, so all before it was one line and all after it was not."""
+    """Joins everything up to the comment into one line, and moves what follows it to the next, as amem writes it."""
     found = re.match(rf"{_ITEM}({_UP_TO_COMMENT})(<!-- [^<>]*-->)[ \t]*", item)
     if not found:
         return item
@@ -79,7 +84,8 @@ def _with_first_line_joined(item: str, indent: str) -> str:
     return line + (rest if rest[:1] in "\n" else f"\n{indent}  {rest}")
 
 
-def _cut_before_notes(raw: str) -> list[str]:
+def _split_off_notes(raw: str) -> list[str]:
+    """Splits an entry into its own text, followed by each of its notes."""
     items = (item for item in re.finditer(f"(?m)^{_ITEM}", raw) if item.start())
     starts = [item.start() for item in items if first_comment(raw, item.end(), len(raw)).startswith("note")]
     return [raw[start:end] for start, end in zip([0, *starts], [*starts, len(raw)], strict=True)]
@@ -87,19 +93,20 @@ def _cut_before_notes(raw: str) -> list[str]:
 
 def _unwrapped_note(note: str) -> str:
     if note[0] in "-*+":
-        # Under a lesson, a formatter moves the list of notes to the margin.
+        # A formatter unindents the notes under a lesson, so indent them again.
         note = "  " + re.sub(r"\n(?=  )", "\n  ", note)
     return _with_first_line_joined(note, "  ")
 
 
-def _with_labels_apart(lesson: str) -> str:
+def _with_labels_on_own_lines(lesson: str) -> str:
+    """Puts each label of a lesson, such as `**Problem:**`, at the start of a line, and indents the other lines."""
     heading, _, body = lesson.partition("\n")
     body, stale, rest = body.partition("\n- [") if " STALE]" in body else (body, "", "")
     is_joined = re.search(rf"\S[ \t]+{_LABEL}", body)
     if not is_joined and not re.search(rf"(?m)^(?!{_LABEL})\S|^[ \t]+{_LABEL}", body):
         return lesson
     if is_joined:
-        # Line breaks inside a paragraph are then the formatter's own.
+        # A formatter that joined the labels also rewrapped the paragraph, so its line breaks are not the author's.
         body = re.sub(r"(?m)^(?!```|~~~|\|)\S.*(?:\n(?![-*+] |\d+\. |```|~~~)\S.*)+", _on_one_line, body, count=1)
     body = re.sub(r"(?m)^(?=.)", "  ", body)
     for name in ("Problem", "Resolution", "Tags"):

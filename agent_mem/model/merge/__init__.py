@@ -1,1 +1,1 @@
-"""Merging entries, prose and whole stores."""
+"""Merges entries, prose and whole stores."""

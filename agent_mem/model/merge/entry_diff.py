@@ -1,4 +1,4 @@
-"""Which entries differ between two versions of some files."""
+"""Finds the entries that differ between two versions of a set of files."""
 
 from bisect import bisect_left
 from collections.abc import Container, Iterator, Mapping
@@ -13,13 +13,13 @@ from agent_mem.model.markdown.document import Document
 from agent_mem.model.markdown.reflow import is_wrapped_entry
 from agent_mem.model.merge.join import unite
 
-# A layer and an id.
+# An entry is identified by its layer and its id.
 Key = tuple[str, str]
 _ENTRY_OPENERS = (b"\n- [2", b"\n### [2")
 
 
 class Version:
-    """The entries in some files. Each is decoded only when asked for, since most never change."""
+    """The entries in one version of a set of files. Each is parsed only on demand, since most never change."""
 
     def __init__(self, files: Mapping[str, bytes | None]) -> None:
         self.documents: dict[str, Document] = {}
@@ -42,9 +42,11 @@ class Version:
         return iter(self._copies)
 
     def paths(self, key: Key) -> list[str]:
+        """Returns the path of each copy of the entry."""
         return [path for path, _ in self._copies.get(key, ())]
 
     def entry(self, key: Key) -> Entry | None:
+        """Returns the entry with all its copies merged, or None if this version lacks it."""
         if not (copies := self._copies.get(key)):
             return None
         live = (block for path, block in copies if len(copies) > 1 and place_of(path).state == "live")
@@ -52,10 +54,10 @@ class Version:
         return unite((self.documents[path].read(block) for path, block in copies), has_wrapped_copy=is_wrapped)
 
     def differing(self, other: "Version") -> list[Key]:
-        """In the order of the files, `other`'s first."""
-        return [key for key in other._copies | self._copies if self._written(key) != other._written(key)]
+        """Returns the keys of the entries whose text or file differs. They are in file order, with `other`'s first."""
+        return [key for key in other._copies | self._copies if self._raw_copies(key) != other._raw_copies(key)]
 
-    def _written(self, key: Key) -> list[tuple[str, str]]:
+    def _raw_copies(self, key: Key) -> list[tuple[str, str]]:
         return [(path, block.raw) for path, block in self._copies.get(key, ())]
 
 
@@ -66,14 +68,14 @@ class Difference(NamedTuple):
 
 
 def differing_lines(old: bytes | None, new: bytes | None) -> tuple[bytes | None, bytes | None]:
-    """Two versions of a file without the entries at either end that both have. Parsing is the slow part."""
+    """Trims the entries that two versions of a file share at the start and the end, to save parsing them."""
     if not old or not new or not (_has_all_ids(old) and _has_all_ids(new)):
-        # An id that is not written down depends on what stands before it.
+        # A derived id depends on the entries before it, so nothing can be trimmed.
         return old, new
-    first = _shared_length(old, new)
-    last = _shared_length(old[first:][::-1], new[first:][::-1])
-    start = max(old.rfind(opener, 0, first) for opener in _ENTRY_OPENERS) + 1
-    ends = [at for opener in _ENTRY_OPENERS if (at := old.find(opener, len(old) - last)) >= 0]
+    prefix_length = _common_prefix_length(old, new)
+    suffix_length = _common_prefix_length(old[prefix_length:][::-1], new[prefix_length:][::-1])
+    start = max(old.rfind(opener, 0, prefix_length) for opener in _ENTRY_OPENERS) + 1
+    ends = [at for opener in _ENTRY_OPENERS if (at := old.find(opener, len(old) - suffix_length)) >= 0]
     cut = len(old) - min(ends) - 1 if ends else 0
     return old[start : len(old) - cut], new[start : len(new) - cut]
 
@@ -82,11 +84,13 @@ def _has_all_ids(data: bytes) -> bool:
     return sum(map(data.count, _ENTRY_OPENERS)) <= data.count(b"<!-- id:")
 
 
-def _shared_length(one: bytes, other: bytes) -> int:
+def _common_prefix_length(one: bytes, other: bytes) -> int:
+    """Returns the length of the common prefix, found by binary search."""
     return bisect_left(range(1, len(one) + 1), True, key=lambda length: not other.startswith(one[:length]))
 
 
 def compare(before: Version, after: Version, ids: Container[str] | None = None) -> list[Difference]:
+    """Returns the entries that were added, changed or removed. `ids` limits the comparison to those entries."""
     keys = (key for key in before.differing(after) if ids is None or key[1] in ids)
     pairs = (Difference(key[0], before.entry(key), after.entry(key)) for key in keys)
     return [pair for pair in pairs if pair.before != pair.after]

@@ -1,4 +1,7 @@
-"""Turning edits made outside amem into changes that merge: absence never deletes, only a tombstone does."""
+"""Turns edits made outside amem into stamped changes that can be merged.
+
+A merge never deletes an entry just because one side lacks it, so an entry removed by hand is archived as forgotten.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -25,44 +28,48 @@ def has_conflicts(data: bytes | None) -> bool:
 
 
 def part_copied_entries(draft: Draft, files: Sequence[str], before: Files) -> None:
-    """Give an id of its own to each entry that was typed over a copy of another. Joined, one would hide the other.
+    """Gives a new id to each entry that someone made by copying another, id included, and rewording the copy.
 
-    amem stamps what it rewords, so only a hand leaves two wordings with the same stamps.
+    Otherwise the two would be merged, and one would hide the other. amem adds a stamp whenever it rewords an entry, so
+    two wordings with the same stamps can only come from a hand edit.
     """
     old = Version(before)
     new = Version({path: data for path in files if not has_conflicts(data := draft.read(path))})
     for key in (key for key in new if len(new.paths(key)) > 1):
         documents = map(draft.document, dict.fromkeys(new.paths(key)))
         copies = [(file, block, file.read(block)) for file in documents for block in file.blocks_of(key[1])]
-        was = old.entry(key)
-        kept = next((entry for *_, entry in copies if was and entry.wording == was.wording), copies[0][2])
+        previous = old.entry(key)
+        original = next((entry for *_, entry in copies if previous and entry.wording == previous.wording), copies[0][2])
         for document, block, entry in copies:
-            if not block.twins and entry.stamps == kept.stamps and entry.wording != kept.wording:
-                document.give_id(block, derived_id(entry.id, entry.wording))
+            if not block.twins and entry.stamps == original.stamps and entry.wording != original.wording:
+                document.change_id(block, derived_id(entry.id, entry.wording))
 
 
 def record_hand_edits(draft: Draft, before: Files, now: int, paths_of: Callable[[str, str], list[str]]) -> HandEdits:
-    """Stamp what changed in these files since `before`, and archive as forgotten what they dropped.
+    """Stamps the entries that changed in these files since `before`, and archives the removed ones as forgotten.
 
-    `paths_of(layer, id)` gives the files of the store that have a copy.
+    `paths_of(layer, id)` returns the files of the store that hold a copy of an entry.
     """
-    # Markers can cut an entry in two, which is nobody's edit.
+    # Conflict markers can cut an entry in two, which must not be mistaken for an edit.
     before = {path: data for path, data in before.items() if not has_conflicts(draft.read(path))}
     new = Version({path: draft.read(path) for path in before})
     old = Version({path: data for path, data in before.items() if path not in new.unreadable})
     edits = HandEdits([], [], [])
     purged = draft.purged_ids()
-    for layer, was, edited in compare(old, new):
-        if not was or was.id in purged:
+    for layer, previous, edited in compare(old, new):
+        if not previous or previous.id in purged:
             continue
         if edited:
-            if (stamped := stamp_hand_edits(was, edited, now)) != edited:
-                draft.put(stamped, layer, new.paths((layer, was.id)))
-                (edits.edited if stamped.withdrawn == edited.withdrawn else edits.lost_notes).append(was.id)
-        elif any(path not in before for path in paths_of(layer, was.id)):
-            continue
-        # Dropping a branch's copy of main's entry takes back the branch's change, not the entry.
-        elif layer == MAIN or not paths_of(MAIN, was.id):
-            draft.put(was.changed(now, forgotten=was.forgotten or now), layer)
-            edits.removed.append(was.id)
+            if (stamped := stamp_hand_edits(previous, edited, now)) != edited:
+                draft.put(stamped, layer, new.paths((layer, previous.id)))
+                if stamped.withdrawn == edited.withdrawn:
+                    edits.edited.append(previous.id)
+                else:
+                    edits.lost_notes.append(previous.id)
+        elif any(path not in before for path in paths_of(layer, previous.id)):
+            continue  # Another file still has a copy.
+        # Removing a branch's copy of an entry on main only reverts the branch's change. It does not forget the entry.
+        elif layer == MAIN or not paths_of(MAIN, previous.id):
+            draft.put(previous.changed(now, forgotten=previous.forgotten or now), layer)
+            edits.removed.append(previous.id)
     return edits

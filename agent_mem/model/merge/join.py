@@ -1,56 +1,60 @@
-"""Making one entry of two copies."""
+"""Merges two copies of an entry into one."""
 
 from collections.abc import Iterable
 from functools import reduce
 from zlib import crc32
 
-from agent_mem.model.entry import Entry, Note, differences, united_stamps
+from agent_mem.model.entry import Entry, Note, differences, merge_stamps
 from agent_mem.model.markdown.reflow import with_old_layout
 
-# Fields that a person chose, so that a value which loses is worth a note.
-_AUTHORED = ("text", "title", "problem", "resolution", "kind", "tags", "importance", "refs", "valid_from")
+# A person chose the values of these fields, so a value that loses a conflict is kept as a note.
+_AUTHORED_FIELDS = ("text", "title", "problem", "resolution", "kind", "tags", "importance", "refs", "valid_from")
 
 
 def join(ours: Entry, theirs: Entry) -> Entry:
-    """Field by field, the higher stamp wins. Commutative, associative and idempotent."""
+    """Merges two copies field by field: the later stamp wins. This is commutative, associative and idempotent."""
     if ours == theirs:
         return ours
     values = {
         name: value for name, value in differences(ours, theirs).items() if _rank(theirs, name) > _rank(ours, name)
     }
-    joined = ours._replace(stamps=united_stamps(ours.stamps, theirs.stamps), **values)
+    joined = ours._replace(stamps=merge_stamps(ours.stamps, theirs.stamps), **values)
     return joined.with_notes(*theirs.notes)
 
 
 def _rank(entry: Entry, name: str) -> tuple[int, int, int, str]:
+    """Returns the sort key that decides whose value of a field wins. Ties break the same way on every machine."""
     value, stamp = getattr(entry, name), entry.stamp_of(name)
-    written = repr(value)
-    # Among values never changed the fuller one wins: the npm tool cut its copies to their first line.
-    fullness = 0 if stamp or value == Entry._field_defaults.get(name) else len(written)
-    return stamp, fullness, crc32(written.encode()), written
+    serialised = repr(value)
+    # If neither value was ever changed, the longer one wins, because the npm tool cut its copies to their first line.
+    length = 0 if stamp or value == Entry._field_defaults.get(name) else len(serialised)
+    return stamp, length, crc32(serialised.encode()), serialised
 
 
 def merge_copies(ours: Entry, theirs: Entry) -> Entry:
-    """The join, with a note for each value that lost to a change made without sight of it."""
+    """Joins two copies, and adds a note for each value that lost to a concurrent change."""
     joined = join(ours, theirs)
     notes = []
-    for name in differences(ours, theirs).keys() & _AUTHORED:
+    for name in differences(ours, theirs).keys() & _AUTHORED_FIELDS:
         winner, loser = (ours, theirs) if getattr(joined, name) == getattr(ours, name) else (theirs, ours)
-        if _was_overruled(name, winner, loser):
-            notes.append(Note(loser.stamp_of(name) or loser.created, "", _lost_value(name, loser)))
+        if _lost_a_conflict(name, winner, loser):
+            notes.append(Note(loser.stamp_of(name) or loser.created, "", _lost_value_note(name, loser)))
     return joined.with_notes(*notes) if notes else joined
 
 
 def unite(copies: Iterable[Entry], *, has_wrapped_copy: bool = False) -> Entry:
-    """`has_wrapped_copy` says that a live file holds a copy whose comment a formatter moved off the first line.
+    """Merges all the copies of an entry.
 
-    Release 1.0 did not see that id, so it archived the entry as removed by hand and went on showing the copy.
+    `has_wrapped_copy` means that a live file holds a copy whose comment a formatter moved off the first line. Release
+    1.0 missed the id in such a copy, so it archived the entry as removed by hand while still showing the copy. The
+    entry is therefore not treated as forgotten.
     """
     entry = reduce(merge_copies, copies)
     return entry.changed(0, forgotten=0) if has_wrapped_copy else entry
 
 
-def _was_overruled(name: str, winner: Entry, loser: Entry) -> bool:
+def _lost_a_conflict(name: str, winner: Entry, loser: Entry) -> bool:
+    """Whether the loser's value of a field is worth a note: the winner replaced it without having seen it."""
     stamp, value = loser.stamp_of(name), getattr(loser, name)
     if stamp != winner.stamp_of(name):
         return bool(stamp) and stamp not in winner.stamps_of(name)
@@ -63,7 +67,8 @@ def _was_overruled(name: str, winner: Entry, loser: Entry) -> bool:
     return not kept.startswith(value + "\n") and kept.split() != value.split()
 
 
-def _lost_value(name: str, loser: Entry) -> str:
+def _lost_value_note(name: str, loser: Entry) -> str:
+    """Returns the text of the note that keeps the loser's value of a field."""
     value = getattr(loser, name)
     if isinstance(value, tuple):
         value = ", ".join(item if isinstance(item, str) else item.path for item in value)
@@ -71,15 +76,19 @@ def _lost_value(name: str, loser: Entry) -> str:
 
 
 def stamp_edits_since(ancestor: Entry, entry: Entry, now: int) -> Entry:
-    """A copy that differs from the ancestor under the same stamps was edited by hand. One with fewer is just older."""
+    """Stamps the hand edits made to `entry` since `ancestor`.
+
+    A field that differs but has the same stamp was edited by hand. If a field has an earlier stamp, `entry` is just an
+    older copy, and is returned unchanged.
+    """
     if any(entry.stamp_of(name) < ancestor.stamp_of(name) for name in differences(ancestor, entry)):
         return entry
-    # A note that is missing was not dropped, only not yet seen.
+    # A missing note was not deleted: this copy has just not received it yet.
     return stamp_hand_edits(ancestor, with_old_layout(ancestor, entry, str.split).with_notes(*ancestor.notes), now)
 
 
 def stamp_hand_edits(before: Entry, edited: Entry, now: int) -> Entry:
-    """`edited`, with a stamp on each field that changed without one, and on the notes it dropped."""
+    """Returns `edited` with a new stamp on each field that changed without one. Deleted notes become withdrawn."""
     unstamped = {
         name: value
         for name, value in differences(before, edited).items()
@@ -91,7 +100,7 @@ def stamp_hand_edits(before: Entry, edited: Entry, now: int) -> Entry:
     if not unstamped:
         return edited
     unedited = edited._replace(
-        stamps=united_stamps(before.stamps, edited.stamps),
+        stamps=merge_stamps(before.stamps, edited.stamps),
         **{name: getattr(before, name) for name in unstamped},
     )
     return unedited.changed(now, **unstamped)

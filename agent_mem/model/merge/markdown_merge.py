@@ -1,6 +1,9 @@
-"""Three-way merge of one Markdown file: its prose block by block, and where its entries stand.
+"""Three-way merge of one Markdown file: its prose, block by block, and the positions of its entries.
 
-What the entries say is not settled here: the caller puts each one's join afterwards.
+The fields of the entries are not merged here. The caller merges each entry afterwards, and puts it in the file.
+
+A "key" is the normalised text of a block of prose. A "slot" is the index of a block of prose in the merge base, and
+slot -1 is the start of the file.
 """
 
 from collections import Counter
@@ -14,7 +17,7 @@ from agent_mem.model.markdown.document import Document
 from agent_mem.model.markdown.front_matter import front_matter, merged_front_matter
 from agent_mem.model.markdown.prose import paragraphs, says_something
 
-_MOST_PAIRS = 20_000
+_MAX_MATCHING_PAIRS = 20_000
 
 
 class Overlap(NamedTuple):
@@ -25,25 +28,28 @@ class Overlap(NamedTuple):
 
 
 class _Added(NamedTuple):
-    """What a side added from one slot up to the next block that it kept."""
+    """The blocks that one side added between a slot and the next block that it kept."""
 
     slot: int
-    # The last slot at which each key was added. The slots of one stretch share it, which keeps a merge linear.
-    said: dict[str, int]
+    # The last slot at which each key was added. All slots between two kept blocks share this dictionary, which keeps
+    # the merge linear in time.
+    last_slot_of: dict[str, int]
     last_block: str
 
-    def says(self, key: str) -> bool:
-        return key in self.said and self.said[key] >= self.slot
+    def contains(self, key: str) -> bool:
+        return key in self.last_slot_of and self.last_slot_of[key] >= self.slot
 
 
 class _Side:
-    """A version as edits to the ancestor's blocks: which of them it kept, and what follows each."""
+    """One side's version as edits to the merge base: the blocks that it kept, and what it added after each."""
 
     def __init__(self, blocks: list[Block], ancestor: list[str]) -> None:
         self.kept: dict[int, Block] = {}
         self.following: dict[int, list[Block]] = {}
+        # The key of the block that replaced each slot's block.
         self.replacements: dict[int, str] = {}
         keys = _keys(blocks)
+        # For each block of prose on this side: its slot, and whether it is the merge base's own block.
         slots: list[tuple[int, bool]] = []
         for edit, first, last, start, end in _matcher(ancestor, keys).get_opcodes():
             if edit == "equal":
@@ -61,21 +67,21 @@ class _Side:
                 self.kept[slot] = block
             else:
                 self.following.setdefault(slot, []).append(block)
-        # What replaced several blocks follows the last of them, but stands in the place of each.
+        # Text that replaced several blocks is attached to the last of them, but counts as added at each of their slots.
         self.added_at: dict[int, _Added] = {}
-        said: dict[str, int] = {}
-        final = ""
+        last_slot_of: dict[str, int] = {}
+        last_block = ""
         for slot in reversed(range(-1, len(ancestor))):
             for block in reversed(self.following.get(slot, ())):
-                said.setdefault(key_of(block), slot)
-                final = final or block.raw
-            self.added_at[slot] = _Added(slot, said, final)
+                last_slot_of.setdefault(key_of(block), slot)
+                last_block = last_block or block.raw
+            self.added_at[slot] = _Added(slot, last_slot_of, last_block)
             if slot in self.kept:
-                said, final = {}, ""
+                last_slot_of, last_block = {}, ""
 
 
 def key_of(block: Block) -> str:
-    """What a block of prose says, however it was saved. Empty for an entry or a gap."""
+    """Returns a block's prose without a BOM, CRs or surrounding space. The key of an entry or a gap is empty."""
     text = "" if block.id else plain(block.raw).strip()
     return "" if text == SEPARATOR else text
 
@@ -85,13 +91,13 @@ def _keys(blocks: list[Block]) -> list[str]:
 
 
 def _matcher(old: list[str], new: list[str]) -> "SequenceMatcher[str]":
-    # Weighing every repeated block takes quadratic time, which only a few repeats can afford.
+    # Matching repeated blocks takes quadratic time, so with many repeats `autojunk` skips the most common ones.
     counts = Counter(new)
-    return SequenceMatcher(None, old, new, autojunk=sum(counts[key] for key in old) > _MOST_PAIRS)
+    return SequenceMatcher(None, old, new, autojunk=sum(counts[key] for key in old) > _MAX_MATCHING_PAIRS)
 
 
 def pieces_of(path: str, text: str) -> list[Block]:
-    """Entries, and prose cut into its blocks. The front matter is left out."""
+    """Splits a file into entries and blocks of prose. The front matter is left out."""
     found: list[Block] = []
     for block in Document(path, text[front_matter(text).end :].removeprefix(BOM)).blocks:
         found += [block] if block.id else map(Block, paragraphs(block.raw))
@@ -99,66 +105,72 @@ def pieces_of(path: str, text: str) -> list[Block]:
 
 
 def merge_layout(path: str, base: str | None, ours: str | None, theirs: str | None) -> tuple[str | None, list[Overlap]]:
-    """None stands for no file. A side that removed the file removed what it said, but not its headings."""
+    """Returns the merged text, and the blocks that both sides changed. None means that the file does not exist.
+
+    If one side deleted the file, that counts as deleting its content but keeping its front matter and headings.
+    """
     if theirs in (base, ours):
         return ours, []
     if ours == base:
         return theirs, []
     if ours is None or theirs is None:
-        frame = (block.raw for block in pieces_of(path, base or "") if not block.id and not says_something(block.raw))
-        emptied = (base or "")[: front_matter(base or "").end] + "".join(frame)
+        headings = (
+            block.raw for block in pieces_of(path, base or "") if not block.id and not says_something(block.raw)
+        )
+        emptied = (base or "")[: front_matter(base or "").end] + "".join(headings)
         ours, theirs = (emptied if text is None else text for text in (ours, theirs))
     our_blocks, their_blocks = pieces_of(path, ours), pieces_of(path, theirs)
     base_blocks = pieces_of(path, base or "")
-    ancestor = _keys(base_blocks) if base is not None else _in_common(_keys(our_blocks), _keys(their_blocks))
+    ancestor = _keys(base_blocks) if base is not None else _common_keys(_keys(our_blocks), _keys(their_blocks))
     mine, other = _Side(our_blocks, ancestor), _Side(their_blocks, ancestor)
-    placed = {block.id for block in (*our_blocks, *base_blocks)}
+    known_ids = {block.id for block in (*our_blocks, *base_blocks)}
     document = Document(path, ours)
     blocks = [Block(merged_front_matter(base or "", ours, theirs))]
     for slot in range(-1, len(ancestor)):
         if slot in mine.kept and slot in other.kept:
             blocks.append(mine.kept[slot])
         blocks += mine.following.get(slot, ())
-        for block in _additions(mine.added_at[slot], other.following.get(slot, []), placed):
+        for block in _their_additions(mine.added_at[slot], other.following.get(slot, []), known_ids):
             blocks.append(Block(plain(block.raw).replace("\n", document.newline), block.id, block.twins))
     for block in blocks[1:-1]:
         if not block.raw.endswith("\n"):
             block.raw += document.newline
     for above, below in pairwise(blocks[1:]):
-        # Two paragraphs that never stood together must not run into one.
+        # Two paragraphs that the merge made adjacent need a blank line, or they would become one.
         if key_of(above) and key_of(below) and len(paragraphs(above.raw + below.raw)) == 1:
             below.raw = document.newline + below.raw
     document.rearrange(blocks)
     rewritten = (Overlap(text, other.replacements.get(at, text)) for at, text in mine.replacements.items())
-    # A version of theirs that we already hold came by an earlier merge.
-    held = set(_keys(our_blocks))
-    return document.render(), list(dict.fromkeys(pair for pair in rewritten if pair.theirs not in held))
+    # If our file already has their version of a block, an earlier merge added it, so it is not a new overlap.
+    our_keys = set(_keys(our_blocks))
+    return document.render(), list(dict.fromkeys(pair for pair in rewritten if pair.theirs not in our_keys))
 
 
 def rival_blocks(path: str, ours: bytes, theirs: bytes) -> list[Overlap]:
-    """With no ancestor to ask: where the two say different things in one place."""
+    """Returns the places where two versions of a file have different prose. It is for files with no merge base."""
     mine, other = (_keys(pieces_of(path, lenient_text(side))) for side in (ours, theirs))
     edits = _matcher(mine, other).get_opcodes()
     return [Overlap(mine[first], other[start]) for edit, first, _, start, _ in edits if edit == "replace"]
 
 
-def _in_common(ours: list[str], theirs: list[str]) -> list[str]:
+def _common_keys(ours: list[str], theirs: list[str]) -> list[str]:
     return [key for at, _, size in _matcher(ours, theirs).get_matching_blocks() for key in ours[at : at + size]]
 
 
-def _additions(ours: _Added, theirs: list[Block], placed: set[str]) -> list[Block]:
-    """What they added at one place and we did not. Under a new heading of theirs, all is new."""
+def _their_additions(ours: _Added, theirs: list[Block], known_ids: set[str]) -> list[Block]:
+    """Returns the blocks that they added at one slot and we did not. All prose under a new heading of theirs counts."""
     additions, gap = [], []
     under_new_heading = False
-    ours_is_list = ours.last_block.startswith("- ") and all(block.raw.startswith("- ") for block in theirs[1:2])
+    continues_our_list = ours.last_block.startswith("- ") and all(block.raw.startswith("- ") for block in theirs[1:2])
     for block in theirs:
         key = key_of(block)
-        under_new_heading = under_new_heading or (is_heading(key) and not ours.says(key))
+        under_new_heading = under_new_heading or (is_heading(key) and not ours.contains(key))
         if not key and not block.id:
-            # Entries that both sides put under one blank line stay one list.
-            gap = [block] * (block is not theirs[0] or not ours_is_list)
+            # If both sides added list items here, their leading blank line is dropped so that there is one list.
+            gap = [] if block is theirs[0] and continues_our_list else [block]
             continue
-        if block.id not in placed if block.id else under_new_heading or not ours.says(key):
+        is_new = block.id not in known_ids if block.id else (under_new_heading or not ours.contains(key))
+        if is_new:
             additions += [*gap, block]
         gap = []
     return additions

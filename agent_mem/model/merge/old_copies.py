@@ -1,4 +1,4 @@
-"""A file that was saved from an old copy of itself, as by an editor that had it open all along."""
+"""Detects and merges a file that was overwritten with an old copy of itself, as by an editor that had it open."""
 
 import re
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from agent_mem.model.merge.tree_merge import merge_trees
 
 
 def is_old_copy(document: Document, committed: Version, path: str, purged: set[str]) -> bool:
-    """Whether an entry came back that was purged, or that lacks a stamp which it had. No edit by hand does that."""
+    """Whether the file has a purged entry, or an entry that has lost a stamp. No hand edit causes either."""
     blocks = committed.documents[path].blocks if path in committed.documents else ()
     unchanged = {block.raw for block in blocks}
     for block in document.blocks:
@@ -45,7 +45,10 @@ def closest_version(data: bytes, versions: Iterable[bytes]) -> bytes:
 
 
 def merge_old_copy(draft: Draft, path: str, origin: bytes, committed: bytes, other_paths: list[str], now: int) -> None:
-    """Keeps all that changed since the copy was made from `origin`, and all that was typed into the copy."""
+    """Merges an old copy with the committed file, using `origin`, the version that it was made from, as the merge base.
+
+    This keeps both what was committed since then and what was typed into the copy.
+    """
     origin_text = lenient_text(origin)
     copy = Document(path, unformatted(path, f"{origin_text}\n{SEPARATOR}\n{committed.decode()}", draft.text(path)))
     earlier = Document(path, plain(origin_text))

@@ -1,4 +1,4 @@
-"""The versions behind a file's conflict markers, and their merge."""
+"""Resolves git's conflict markers in a file, by recovering the conflicting versions and merging them."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -17,18 +17,18 @@ from agent_mem.model.merge.single_file_merge import merge_alone, with_moved_edit
 
 APPEND_ONLY, PREFER_OURS, KEEP_BOTH = "append-only", "prefer-ours", "keep-both"
 DIVIDER = "--- merged ---"
-_DEEPEST = 6
+_MAX_NESTING = 6
 
 
 class Sides(NamedTuple):
-    # None where it is not known.
+    # This is None if the merge base is unknown.
     base: bytes | None
     ours: bytes
     theirs: bytes
 
 
 def strategy_for(path: str) -> str:
-    """The npm tool's name for how it treated the file."""
+    """Returns the npm tool's name for the way in which it resolved this file."""
     if path == CONFIG:
         return PREFER_OURS
     return APPEND_ONLY if path.startswith(("memory/", "archive/")) else KEEP_BOTH
@@ -41,60 +41,71 @@ def mend(
     depth: int = 0,
     ancestor_store: Callable[[], Files | None] = lambda: None,
 ) -> MergedFile:
-    """`recorded` is what git's index holds of the conflict. It is more exact, unless the file was edited since."""
+    """Resolves the conflict markers in a file.
+
+    `recorded` holds the versions in git's index. They are more exact than the markers, so they are used unless the file
+    has been edited since. `ancestor_store` returns the store's files at the merge base.
+    """
     text = decode_markdown(data, path)
     if not find_conflicts(text):
         return MergedFile(data)
-    if depth > _DEEPEST:
+    if depth > _MAX_NESTING:
         raise AmemError(f"The conflict markers in {path} are nested too deeply.", "Mend that file in an editor.")
     sides = recorded if recorded and not depth and _is_as_git_left_it(text, recorded) else _sides_of(text)
-    # Markers that were once committed end up inside newer ones.
+    # Markers that someone once committed end up nested inside newer ones, so each side is resolved first.
     base, ours, theirs = (side and mend(path, side, depth=depth + 1).content for side in sides)
     merged = merge_alone(path, base, *with_moved_edits_stamped(path, base, ours or b"", theirs or b"", ancestor_store))
     if merged.overlaps and merged.content and strategy_for(path) == KEEP_BOTH:
-        return merged._replace(content=_divided(path, merged.content.decode(), list(merged.overlaps)).encode())
+        return merged._replace(content=_with_dividers(path, merged.content.decode(), list(merged.overlaps)).encode())
     return merged
 
 
-def _parts(text: str) -> list[tuple[str | None, str, str]]:
-    """The text in stretches, each as the ancestor, we and they have it."""
+def _split_at_conflicts(text: str) -> list[tuple[str | None, str, str]]:
+    """Splits the text into parts, each as (base, ours, theirs). Outside a conflict, the three are the same."""
 
-    def below(marker: int) -> int:
+    def next_line(marker: int) -> int:
         return text.find("\n", marker) + 1 or len(text)
 
     parts: list[tuple[str | None, str, str]] = []
-    done = 0
+    position = 0
     for start, base, middle, end in sorted(find_conflicts(text)):
-        ancestor = None if base == middle else text[below(base) : middle]
-        parts += [(text[done:start],) * 3, (ancestor, text[below(start) : base], text[below(middle) : end])]
-        done = below(end)
-    return [*parts, (text[done:],) * 3]
+        ancestor = None if base == middle else text[next_line(base) : middle]
+        parts += [(text[position:start],) * 3, (ancestor, text[next_line(start) : base], text[next_line(middle) : end])]
+        position = next_line(end)
+    return [*parts, (text[position:],) * 3]
 
 
 def _sides_of(text: str) -> Sides:
-    """With part of the ancestor missing there is none: an entry cut short in it would look edited on both sides."""
-    base, ours, theirs = zip(*_parts(text), strict=True)
+    """Rebuilds the three versions of a file from its conflict markers.
+
+    If any conflict lacks its base, the whole base is None. An entry cut short in a partial base would look as if both
+    sides had edited it.
+    """
+    base, ours, theirs = zip(*_split_at_conflicts(text), strict=True)
     return Sides(None if None in base else "".join(base).encode(), "".join(ours).encode(), "".join(theirs).encode())
 
 
 def _is_as_git_left_it(text: str, recorded: Sides) -> bool:
+    """Whether the file's lines match the recorded versions, which means that nobody has edited it since the merge."""
     base, ours, theirs = (set((side or b"").splitlines()) for side in recorded)
     shown = {line for side in _sides_of(text)[1:] for line in (side or b"").splitlines()}
-    return (ours & theirs) | ((ours | theirs) - base) <= shown <= ours | theirs
+    allowed = ours | theirs
+    required = (ours & theirs) | (allowed - base)
+    return required <= shown <= allowed
 
 
-def _divided(path: str, text: str, overlaps: list[Overlap]) -> str:
-    """With the npm tool's line between the two versions."""
+def _with_dividers(path: str, text: str, overlaps: list[Overlap]) -> str:
+    """Inserts the npm tool's divider line between the two versions of each overlap."""
     document = Document(path, text)
     newline = document.newline
     blocks = [Block(text[: front_matter(text).end] or bom_of(text))]
-    awaited: set[str] = set()
+    their_versions: set[str] = set()
     for block in pieces_of(path, text):
         key = key_of(block)
-        if key in awaited:
-            awaited.clear()
+        if key in their_versions:
+            their_versions.clear()
             block.raw = newline + DIVIDER + newline * 2 + block.raw.lstrip("\r\n")
-        awaited |= {pair.theirs for pair in overlaps if pair.ours == key}
+        their_versions |= {pair.theirs for pair in overlaps if pair.ours == key}
         blocks.append(block)
     document.rearrange(blocks)
     return document.render()

@@ -1,4 +1,4 @@
-"""Merging one file when no other may be written, as git asks of a merge driver."""
+"""Merges one file without writing any other, as git requires of a merge driver."""
 
 from collections.abc import Callable
 
@@ -12,20 +12,21 @@ from agent_mem.model.merge.join import stamp_edits_since
 from agent_mem.model.merge.markdown_merge import rival_blocks
 from agent_mem.model.merge.tree_merge import merge_trees
 
-# Given an entry that one side took out of the file, and whether that side is ours: does it stand elsewhere?
+# Takes an entry that one side removed from the file, and whether that side is ours. Returns whether that side has the
+# entry in another file.
 WasMoved = Callable[[Entry, bool], bool]
 
 
 def with_moved_edits_stamped(
     path: str, base: bytes | None, ours: bytes, theirs: bytes, ancestor_store: Callable[[], Files | None]
 ) -> tuple[bytes, bytes]:
-    """Stamps hand edits to entries that both sides moved into this file, whose ancestor is in another file."""
+    """Stamps hand edits to entries that both sides moved into this file, so that their merge base is in another."""
     old, mine, other = (Version({path: data}) for data in (base, ours, theirs))
-    rivals = [key for key in mine.differing(other) if mine.paths(key) and other.paths(key) and not old.paths(key)]
-    if not rivals:
+    moved_in = [key for key in mine.differing(other) if mine.paths(key) and other.paths(key) and not old.paths(key)]
+    if not moved_in:
         return ours, theirs
     ancestors = Version(ancestor_store() or {})
-    for key in rivals:
+    for key in moved_in:
         for side in (mine, other):
             if (ancestor := ancestors.entry(key)) and (entry := side.entry(key)):
                 side.documents[path].put(stamp_edits_since(ancestor, entry, 0))
@@ -40,7 +41,10 @@ def merge_alone(
     purged: bytes = b"",
     was_moved: WasMoved = lambda entry, by_us: False,
 ) -> MergedFile:
-    """Every entry stays in this file, whatever its state: readers join it with any other copy."""
+    """Merges two versions of a file, and moves no entry to another file even if its state has changed.
+
+    That is safe, because readers merge an entry with its copies in other files.
+    """
     merged = merge_file(path, base, ours, theirs)
     if merged.rival is not None:
         return merged
@@ -57,12 +61,16 @@ def merge_alone(
     old, mine, other = (Version({path: data}) for data in (base, ours, theirs))
     purged_ids = draft.purged_ids()
     for key in old:
-        by_us = not mine.paths(key)
-        if by_us == (not other.paths(key)) or key[1] in purged_ids:
+        removed_by_us, removed_by_them = not mine.paths(key), not other.paths(key)
+        if removed_by_us == removed_by_them or key[1] in purged_ids:
             continue
-        left, was = (other if by_us else mine).entry(key), old.entry(key)
-        if left and was and with_old_layout(was, left, str.split) == was and was_moved(left, by_us):
-            document.remove(left.id)
-        elif left and not document.copies(left.id):
-            document.put(left)
+        remaining, ancestor = (other if removed_by_us else mine).entry(key), old.entry(key)
+        if not remaining:
+            continue
+        # An entry that one side removed stays, unless that side only moved it and the other side did not edit it.
+        is_unedited = ancestor and with_old_layout(ancestor, remaining, str.split) == ancestor
+        if is_unedited and was_moved(remaining, removed_by_us):
+            document.remove(remaining.id)
+        elif not document.copies(remaining.id):
+            document.put(remaining)
     return merged._replace(content=document.render().encode())

@@ -1,3 +1,5 @@
+"""Editing `config.yaml` keeps its other bytes, and broken YAML is refused with its line number."""
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +9,7 @@ from agent_mem.model.markdown.config_text import read_values, with_values
 from tests.model.strategies import texts
 
 CONFIG = "# Ours\nauto_commit: false # for now\n\nreflection:\n  # Why\n  trigger: 'manual'\nunknown: [1, 2]\n"
-YAML_SCRAPS = ("a", ": ", "\n", "  ", "- ", *"[]{}'\"#?|\t\0", "&x ", "*x", "<<", "---", "2026-13-45", "%YAML 1.9")
+YAML_FRAGMENTS = ("a", ": ", "\n", "  ", "- ", *"[]{}'\"#?|\t\0", "&x ", "*x", "<<", "---", "2026-13-45", "%YAML 1.9")
 YAML_TAGS = ("!!int ", "!!bool ", "!!float ", "!!timestamp ", "!!binary ", "!!set ", "!!omap ", "!x ")
 
 
@@ -18,7 +20,7 @@ def test_setting_a_value_changes_no_other_byte(start, newline):
 
 
 @pytest.mark.parametrize("text", ["", "# Only this", "# Use {braces}\n", "{}\n", "---\n# c\n", "# c\nnull\n", "a: 1"])
-def test_a_file_with_no_settings_takes_one_and_keeps_its_comments(text):
+def test_adding_the_first_setting_keeps_the_comments(text):
     written = with_values(text, {"a.b": 2})
     assert read_values(written) == {"a.b": 2}
     assert [line for line in written.splitlines() if "#" in line] == [line for line in text.splitlines() if "#" in line]
@@ -33,7 +35,7 @@ def test_any_value_reads_back(value):
 
 
 @settings(max_examples=80)
-@given(st.lists(st.sampled_from(YAML_SCRAPS + YAML_TAGS), max_size=8).map("".join))
+@given(st.lists(st.sampled_from(YAML_FRAGMENTS + YAML_TAGS), max_size=8).map("".join))
 def test_any_text_is_read_or_refused_with_its_line(text):
     try:
         assert isinstance(read_values(text), dict)

@@ -1,3 +1,5 @@
+"""Real conflict markers are found, and examples of them in code fences are not."""
+
 import pytest
 
 from agent_mem.model.markdown.conflict_markers import find_conflicts
@@ -35,7 +37,7 @@ def test_each_of_several_conflicts_has_its_ancestor():
         "<" + CONFLICT,
     ],
 )
-def test_examples_and_stray_markers_are_no_conflict(text):
+def test_examples_and_stray_markers_are_not_conflicts(text):
     assert find_conflicts(text) == []
 
 

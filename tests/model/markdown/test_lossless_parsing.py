@@ -1,3 +1,5 @@
+"""Parsing a file loses nothing, and derived ids are stable."""
+
 import pytest
 from hypothesis import given, settings
 
@@ -48,7 +50,7 @@ def test_a_derived_id_depends_on_the_time_and_the_first_line_alone():
 
 
 @pytest.mark.parametrize("removed", range(3))
-def test_twins_keep_their_ids_when_one_goes(removed):
+def test_entries_with_the_same_first_line_keep_their_ids_when_one_is_removed(removed):
     document = Document(PATH, "".join(f"- [2026-03-06 09:45] same\n{n}\n" for n in range(3)))
     twins = list(document.entries())
     assert len({twin.id for twin in twins}) == 3

@@ -1,3 +1,5 @@
+"""Any entry that is written to a file parses back the same, and leaves the rest of the file intact."""
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

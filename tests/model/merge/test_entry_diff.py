@@ -1,3 +1,5 @@
+"""Trimming what two versions of a file share does not change which entries differ."""
+
 from hypothesis import given
 from hypothesis import strategies as st
 

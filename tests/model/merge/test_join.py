@@ -1,3 +1,5 @@
+"""Two copies of an entry merge to the same result in any order, whatever the clocks say."""
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -8,7 +10,7 @@ from tests.model.strategies import NOON
 BASE = Entry("subject1", NOON, "one")
 YEAR = 365 * 86_400_000
 
-# Few clocks and few values, so that ties are common.
+# There are few times and few values, so that ties are common.
 clocks = st.sampled_from((0, NOON - YEAR, NOON, NOON + 1, NOON + 2, NOON + YEAR))
 changes = st.sampled_from(
     (
@@ -27,7 +29,7 @@ def copies(draw):
     entry = BASE._replace(**draw(st.just({}) | changes))
     for now, change in draw(st.lists(st.tuples(clocks, changes), max_size=4)):
         entry = entry.changed(now, **change)
-    # More changes than an entry keeps stamps for.
+    # Some copies get more changes than an entry keeps stamps for.
     for count in range(draw(st.sampled_from((0, 0, 0, 20)))):
         entry = entry.changed(0, text=str(count))
     return entry.with_notes(*draw(st.lists(st.builds(Note, clocks, st.just("kim"), st.just("seen")), max_size=2)))
@@ -53,7 +55,7 @@ def test_both_sides_get_the_same_notes_and_a_second_merge_adds_none(a, b):
 
 @settings(max_examples=50)
 @given(copies(), clocks, changes)
-def test_a_change_beats_what_it_saw_whatever_the_clock_says(entry, now, change):
+def test_a_change_wins_over_the_copy_it_was_made_from_whatever_the_clock_says(entry, now, change):
     changed = entry.changed(now, **change)
     assert merge_copies(entry, changed) == changed
 

@@ -1,4 +1,4 @@
-"""The merge of one file's prose, and of where its entries stand."""
+"""Merging one file combines both sides' prose, and keeps its entries in place."""
 
 import pytest
 from hypothesis import given, settings
@@ -33,20 +33,20 @@ def test_two_versions_of_a_paragraph_stay_two_paragraphs():
 SHAPES = ("\nParagraph {}\n", "- item {}\n", "## Heading {}\n", "- [2026-01-02 03:04] Entry {0} <!-- id:aaaa{0} -->\n")
 
 
-def said(text):
+def ids_and_keys(text):
     return [key for block in pieces_of(PATH, text) if (key := block.id or key_of(block))]
 
 
 @st.composite
 def versions(draw):
-    def some(first):
+    def draw_blocks(first):
         return [shape.format(at) for at, shape in enumerate(draw(st.lists(st.sampled_from(SHAPES), max_size=5)), first)]
 
-    base = some(0)
+    base = draw_blocks(0)
     sides = []
     for first in (10, 20):
         blocks = [block for block in base if draw(st.integers(0, 3))]
-        for block in some(first):
+        for block in draw_blocks(first):
             blocks.insert(draw(st.integers(0, len(blocks))), block)
         sides.append("".join(blocks))
     return "".join(base), *sides
@@ -54,8 +54,8 @@ def versions(draw):
 
 @settings(max_examples=80)
 @given(versions())
-def test_nothing_added_is_lost_or_doubled_and_no_entry_goes_by_absence(texts):
-    base, ours, theirs = (set(said(text)) for text in texts)
+def test_nothing_added_is_lost_or_doubled_and_an_entry_missing_on_one_side_stays(texts):
+    base, ours, theirs = (set(ids_and_keys(text)) for text in texts)
     merged = merge_alone(PATH, *(text.encode() for text in texts)).content.decode()
     entries = {entry.id for text in texts[1:] for entry in Document(PATH, text).entries()}
-    assert sorted(said(merged)) == sorted((ours & theirs) | ((ours | theirs) - base) | entries)
+    assert sorted(ids_and_keys(merged)) == sorted((ours & theirs) | ((ours | theirs) - base) | entries)
