@@ -1,1 +1,1 @@
-"""The files of coding agents and other tools: rule blocks, settings and foreign Markdown."""
+"""Reads and edits the files of coding agents and other tools: rule blocks, settings and foreign Markdown."""

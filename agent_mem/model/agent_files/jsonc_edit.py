@@ -1,4 +1,4 @@
-"""Adding to and taking from JSON text, with or without comments, while every other byte stays."""
+"""Adds and removes items in JSON text, which may have comments, and leaves every other byte as it is."""
 
 import json
 import re
@@ -9,26 +9,32 @@ from typing import Any, NamedTuple
 from agent_mem.errors import AmemError
 from agent_mem.model.encoding import BOM, newline_of
 
+# The keys and list indexes that lead from the top of the document to a value.
 Route = Sequence[str | int]
 
-# What is never closed matches too, or the search would start again inside it. The JSON parser then refuses it.
+# An unterminated string or comment matches too, or the search would restart inside it. The JSON parser refuses it
+# later.
 _STRING_OR_COMMENT = r'(?P<blank>//[^\r\n]*|/\*[\s\S]*?\*/|\A\ufeff)|"(?:[^"\\\n]|\\.)*+"?|/\*[\s\S]*'
 _DECODER = json.JSONDecoder()
-_SPACE = re.compile(r"[\s,:]*")
+_SEPARATORS = re.compile(r"[\s,:]*")
 
 
 class _Item(NamedTuple):
     key: str | int
-    # Where its key starts, where its value starts, and where that ends.
+    # The offsets at which the item starts (with its key, if it has one), its value starts, and its value ends.
     start: int
-    value: int
+    value_start: int
     end: int
 
 
 def parse(text: str, name: str, *, allows_comments: bool) -> dict[str, Any]:
+    """Parses a JSON object. Raises an error that names the file if the text is anything else, or repeats a key."""
     hint = "Correct it, then run the command again. No file was changed."
     try:
-        value = json.loads(_blanked(text) if allows_comments else text.removeprefix(BOM), object_pairs_hook=_once)
+        value = json.loads(
+            _blank_comments(text) if allows_comments else text.removeprefix(BOM),
+            object_pairs_hook=_refuse_duplicate_keys,
+        )
     except (ValueError, RecursionError) as error:
         raise AmemError(f"{name} is not valid JSON: {error}.", hint) from None
     if not isinstance(value, dict):
@@ -37,85 +43,97 @@ def parse(text: str, name: str, *, allows_comments: bool) -> dict[str, Any]:
 
 
 def has_comments(text: str) -> bool:
-    return _blanked(text) != text.replace(BOM, " ", int(text.startswith(BOM)))
+    with_blank_bom = " " + text[1:] if text.startswith(BOM) else text
+    return _blank_comments(text) != with_blank_bom
 
 
 def appended(text: str, route: Route, key: str | None, value: object) -> str:
-    """With one more item, last in the object (under `key`) or list at `route`, in the style of the file."""
-    bare, newline = _blanked(text), newline_of(text)
-    start, end = _span(bare, route)
-    items = _items(bare, start)
+    """Appends `value` to the object or list at `route`, in the style of the file. `key` is None for a list."""
+    blanked, newline = _blank_comments(text), newline_of(text)
+    start, end = _value_span(blanked, route)
+    items = _items(blanked, start)
     label = "" if key is None else json.dumps(key) + ": "
-    at = len(text[: end - 1].rstrip())
-    comma = items[-1].end if items else at
-    if "\n" not in bare.strip() and (items or route):
-        return text[:comma] + ", " * bool(items) + label + json.dumps(value) + text[comma:]
-    step = found[1] if (found := re.search(r'(?m)^([ \t]+)"', bare)) else "  "
-    outer = _indentation(bare, start)
-    indent = _indentation(bare, items[-1].start) if items and "\n" in bare[start : items[-1].start] else outer + step
-    added = ("\n" + label + json.dumps(value, indent=step)).replace("\n", newline + indent)
-    closing = "" if items or "\n" in text[at:end] else newline + outer
-    return text[:comma] + "," * bool(items) + text[comma:at] + added + closing + text[at:]
+    content_end = len(text[: end - 1].rstrip())
+    comma_at = items[-1].end if items else content_end
+    if "\n" not in blanked.strip() and (items or route):
+        separator = ", " if items else ""
+        return text[:comma_at] + separator + label + json.dumps(value) + text[comma_at:]
+    indent_step = found[1] if (found := re.search(r'(?m)^([ \t]+)"', blanked)) else "  "
+    outer_indent = _indentation(blanked, start)
+    indent = (
+        _indentation(blanked, items[-1].start)
+        if items and "\n" in blanked[start : items[-1].start]
+        else outer_indent + indent_step
+    )
+    added = ("\n" + label + json.dumps(value, indent=indent_step)).replace("\n", newline + indent)
+    closing = "" if items or "\n" in text[content_end:end] else newline + outer_indent
+    comma = "," if items else ""
+    return text[:comma_at] + comma + text[comma_at:content_end] + added + closing + text[content_end:]
 
 
 def removed(text: str, route: Route) -> str:
-    """Without the item at `route`, nor the objects and lists that this leaves empty."""
-    bare = _blanked(text)
-    start, _ = _span(bare, route[:-1])
-    items = _items(bare, start)
-    place = [item.key for item in items].index(route[-1])
-    item = items[place]
+    """Removes the item at `route`, and any enclosing objects and lists that this leaves empty."""
+    blanked = _blank_comments(text)
+    start, _ = _value_span(blanked, route[:-1])
+    items = _items(blanked, start)
+    index = [item.key for item in items].index(route[-1])
+    item = items[index]
     cut = len(text[: item.start].rstrip())
-    follows_line_comment = _blanked(text[:cut] + "x").endswith(" ")
+    follows_line_comment = _blank_comments(text[:cut] + "x").endswith(" ")
     if follows_line_comment and not re.match(r"[ \t,]*\r?\n", text[item.end :]):
-        # What follows must not move up into a comment.
+        # Keep the line break, or the text after the item would become part of the comment.
         cut = item.start
     before, after = text[:cut], text[item.end :]
-    if place + 1 < len(items):
-        comma = bare.index(",", item.end)
+    if index + 1 < len(items):
+        comma = blanked.index(",", item.end)
         return before + text[item.end : comma] + text[comma + 1 :]
-    if place:
-        comma = bare.index(",", items[place - 1].end)
+    if index:
+        comma = blanked.index(",", items[index - 1].end)
         return before[:comma] + before[comma + 1 :] + after
     is_empty = cut == start + 1 and after.lstrip()[0] in "]}"
     return removed(text, route[:-1]) if is_empty and route[:-1] else before + after
 
 
-def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _refuse_duplicate_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(found := dict(pairs)) < len(pairs):
-        ((twice, _),) = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f"the key {twice!r} stands twice")
+        ((duplicate, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {duplicate!r} stands twice")
     return found
 
 
-def _blanked(text: str) -> str:
-    """With spaces in place of comments and a BOM, so that positions stay."""
-    return re.sub(_STRING_OR_COMMENT, lambda at: re.sub(r"[^\n]", " ", at[0]) if at["blank"] else at[0], text)
+def _blank_comments(text: str) -> str:
+    """Replaces comments and a BOM with spaces, so that all offsets stay the same."""
+    return re.sub(
+        _STRING_OR_COMMENT, lambda match: re.sub(r"[^\n]", " ", match[0]) if match["blank"] else match[0], text
+    )
 
 
-def _skip(bare: str, at: int) -> int:
-    found = _SPACE.match(bare, at)
+def _skip_separators(blanked: str, at: int) -> int:
+    found = _SEPARATORS.match(blanked, at)
     return found.end() if found else at
 
 
-def _items(bare: str, start: int) -> list[_Item]:
+def _items(blanked: str, start: int) -> list[_Item]:
+    """Returns the items of the object or list that opens at offset `start`."""
     items: list[_Item] = []
-    at = _skip(bare, start + 1)
-    while bare[at] not in "]}":
-        key, after_key = _DECODER.raw_decode(bare, at) if bare[start] == "{" else (len(items), at)
-        value = _skip(bare, after_key)
-        items.append(_Item(key, at, value, _DECODER.raw_decode(bare, value)[1]))
-        at = _skip(bare, items[-1].end)
+    at = _skip_separators(blanked, start + 1)
+    while blanked[at] not in "]}":
+        key, after_key = _DECODER.raw_decode(blanked, at) if blanked[start] == "{" else (len(items), at)
+        value_start = _skip_separators(blanked, after_key)
+        items.append(_Item(key, at, value_start, _DECODER.raw_decode(blanked, value_start)[1]))
+        at = _skip_separators(blanked, items[-1].end)
     return items
 
 
-def _span(bare: str, route: Route) -> tuple[int, int]:
-    start, end = _skip(bare, 0), len(bare.rstrip())
+def _value_span(blanked: str, route: Route) -> tuple[int, int]:
+    """Returns the start and end offsets of the value at `route`."""
+    start, end = _skip_separators(blanked, 0), len(blanked.rstrip())
     for key in route:
-        start, end = next((item.value, item.end) for item in _items(bare, start) if item.key == key)
+        start, end = next((item.value_start, item.end) for item in _items(blanked, start) if item.key == key)
     return start, end
 
 
-def _indentation(bare: str, at: int) -> str:
-    line = bare[bare.rfind("\n", 0, at) + 1 : at]
+def _indentation(blanked: str, at: int) -> str:
+    """Returns the indentation of the line that contains offset `at`."""
+    line = blanked[blanked.rfind("\n", 0, at) + 1 : at]
     return line[: len(line) - len(line.lstrip())]

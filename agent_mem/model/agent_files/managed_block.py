@@ -1,12 +1,12 @@
-"""The one marked block that we own in a file that people write too.
+"""Finds, writes and removes amem's marked block in a file that people also edit.
 
-`without_block` undoes `with_block` byte for byte, from the text alone.
+`without_block` reverses `with_block` byte for byte, and needs nothing but the text to do so.
 """
 
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.model.encoding import BOM, CR_HINT, newline_of, plain
+from agent_mem.model.encoding import BOM, CR_HINT, bom_of, newline_of, plain
 from agent_mem.model.markdown.front_matter import front_matter
 
 _OPENING, _CLOSING = "<!-- amem:begin", "<!-- amem:end"
@@ -15,33 +15,38 @@ END = f"{_CLOSING} -->"
 
 
 class Block(NamedTuple):
-    # From the first marker to the end of the last, without its line end.
+    # The block runs from the start of the first marker to the end of the last, not counting its line end.
     start: int
     end: int
     body: str
 
 
 def find_block(text: str, name: str) -> Block | None:
+    """Returns amem's block, or None. Raises an error that names the file if the markers are damaged."""
     if f"\r{_CLOSING}" in text:
         raise AmemError(f"{name} has lines that end in CR alone.", CR_HINT)
-    marks, at = [], int(text.startswith(BOM))
-    for number, line in enumerate(text[at:].split("\n"), 1):
+    markers = []
+    offset = len(bom_of(text))
+    for number, line in enumerate(text[offset:].split("\n"), 1):
         if line.lstrip().startswith((_OPENING, _CLOSING)):
-            marks.append((number, line.strip(), at, at + len(line.removesuffix("\r"))))
-        at += len(line) + 1
-    if not marks:
+            markers.append((number, line.strip(), offset, offset + len(line.removesuffix("\r"))))
+        offset += len(line) + 1
+    if not markers:
         return None
-    (_, first, start, inside), (_, last, outside, end) = marks[0], marks[-1]
-    if len(marks) != 2 or not (first.startswith(_OPENING) and first.endswith("-->") and last == END):
+    (_, first, start, body_start), (_, last, body_end, end) = markers[0], markers[-1]
+    if len(markers) != 2 or not (first.startswith(_OPENING) and first.endswith("-->") and last == END):
         raise AmemError(
-            f"The amem markers in {name} are damaged (line {', '.join(str(mark[0]) for mark in marks[:6])}).",
+            f"The amem markers in {name} are damaged (line {', '.join(str(marker[0]) for marker in markers[:6])}).",
             f"Leave one `{_OPENING} -->` line and one `{END}` line after it, or delete the block with its markers.",
         )
-    return Block(start, end, plain(text[inside:outside]).strip("\n"))
+    return Block(start, end, plain(text[body_start:body_end]).strip("\n"))
 
 
 def with_block(text: str, body: str, name: str, *, on_top: bool = False) -> str:
-    """A block stays where it is. A new one goes last, or first after any front matter."""
+    """Returns the text with `body` in amem's block.
+
+    An existing block stays where it is. A new one goes at the end or, with `on_top`, right after any front matter.
+    """
     found = find_block(text, name)
     newline = newline_of(text[found.start :] if found else text)
     block = f"{BEGIN}\n{body}\n{END}".replace("\n", newline)
@@ -49,14 +54,17 @@ def with_block(text: str, body: str, name: str, *, on_top: bool = False) -> str:
         return text[: found.start] + block + text[found.end :]
     if not text.removeprefix(BOM):
         return text + block + newline
-    top = front_matter(text).end or int(text.startswith(BOM))
+    top = front_matter(text).end or len(bom_of(text))
     if on_top and text[top:]:
         return text[:top] + block + 2 * newline + text[top:]
-    # A file with no final newline still has none.
-    return text + newline + block + newline if text.endswith("\n") else text + 2 * newline + block
+    if text.endswith("\n"):
+        return text + newline + block + newline
+    # The file had no final newline, so it gets none. That lets `without_block` restore it exactly.
+    return text + 2 * newline + block
 
 
 def without_block(text: str, name: str) -> str:
+    """Removes amem's block, and the blank line that `with_block` added with it."""
     if not (found := find_block(text, name)):
         return text
     newline = newline_of(text[found.start :])

@@ -1,4 +1,7 @@
-"""What our block in a rule file says. It has no time or count, so it changes only with its content."""
+"""Builds the text of amem's block in a rule file.
+
+The text includes no time or count, so it changes only when the memory in it does.
+"""
 
 import re
 from collections.abc import Sequence
@@ -29,47 +32,52 @@ Each `-` reads your text. Give it as below, never in quotes, so that the shell l
 ```
 
 Save lasting facts, one at a time and with the reason, without asking. Save no secrets, nor what the code says."""
-_ENTRIES = "### Recorded notes, the most important first"
-_ENTRY_CHARACTERS = 600
-_NAMES_SHOWN = 8
-_INVISIBLE = "\u200b"
+_ENTRIES_HEADING = "### Recorded notes, the most important first"
+_MAX_ENTRY_LENGTH = 600
+_MAX_NAMES_SHOWN = 8
+_ZERO_WIDTH_SPACE = "\u200b"
 
 
 class Content(NamedTuple):
-    # Each path with its text.
+    # The path and text of each pinned file.
     pinned: Sequence[tuple[str, str]] = ()
     critical: Sequence[Entry] = ()
     high: Sequence[Entry] = ()
 
 
 class Fitted(NamedTuple):
+    """The text of a block, and a description of each thing that did not fit in it."""
+
     text: str
     left_out: list[str]
 
 
-def inert(text: str) -> str:
-    """The same to a reader, but no agent takes `@path` in it for an import, or anything for a tag or marker."""
+def _neutralise(text: str) -> str:
+    """Returns text that reads the same, but in which no agent will see an `@path` import, a tag or a marker."""
     text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f\x85\u2028\u2029]", " ", text)
-    text = re.sub(r"(?<![A-Za-z0-9])@", "@" + _INVISIBLE, without_frames(text))
-    return re.sub(r"<!(?=--)|amem:(?=begin|end)", r"\g<0>" + _INVISIBLE, text)
+    text = re.sub(r"(?<![A-Za-z0-9])@", "@" + _ZERO_WIDTH_SPACE, without_frames(text))
+    return re.sub(r"<!(?=--)|amem:(?=begin|end)", r"\g<0>" + _ZERO_WIDTH_SPACE, text)
 
 
-def pinned_section(path: str, text: str) -> str:
-    return inert(f"### Pinned: .context/{path}\n\n{text}{_missing_fence(text)}")
+def _pinned_section(path: str, text: str) -> str:
+    return _neutralise(f"### Pinned: .context/{path}\n\n{text}{_closing_fence(text)}")
 
 
 def has_pinned(body: str, path: str, text: str) -> bool:
-    """Whether the file stands whole in a block: not as the start of a longer text that it once was."""
-    _, found, rest = body.partition(pinned_section(path, text))
-    return bool(found) and (not rest or rest.startswith(("\n\n### Pinned: ", f"\n\n{_ENTRIES}", "\n\nLeft out for ")))
+    """Whether the block holds exactly this text for the pinned file, and not an older text that starts the same."""
+    _, found, rest = body.partition(_pinned_section(path, text))
+    return bool(found) and (
+        not rest or rest.startswith(("\n\n### Pinned: ", f"\n\n{_ENTRIES_HEADING}", "\n\nLeft out for "))
+    )
 
 
 def is_full(body: str) -> bool:
+    """Whether the block has the full content, and not just a `pointer`."""
     return "\nThis project keeps long-term memory in " in body
 
 
 def pointer(path: str) -> str:
-    """For an agent that gets the content from another file."""
+    """Returns a short block for an agent that gets the full content from the file at `path`."""
     return (
         f"{_HEADING}\n\nThe project's memory, and how to use it, is in {path}. Read that file if it is not loaded.\n"
         "`amem snapshot` shows the memory, `amem search -` searches it, and this adds to it:\n\n"
@@ -78,31 +86,38 @@ def pointer(path: str) -> str:
 
 
 def fitted(content: Content, budget: int) -> Fitted:
-    """Within `budget` bytes. Critical entries get up to half, then come whole pinned files, then other entries."""
-    pins = {path: pinned_section(path, text) for path, text in content.pinned}
+    """Builds a block of at most `budget` bytes.
+
+    Critical entries get up to half of the room. Pinned files come next, each whole or not at all. The remaining entries
+    fill what is left.
+    """
+    pins = {path: _pinned_section(path, text) for path, text in content.pinned}
     critical, high = ([_entry_line(entry) for entry in group] for group in (content.critical, content.high))
-    room = budget - _size(_USAGE, _ENTRIES, _omissions(_left_out(list(pins), critical=True, high=True)))
-    room_for_pins = room - _size(*_first(critical, room // 2))
+    room = budget - _size(
+        _USAGE, _ENTRIES_HEADING, _left_out_notice(_describe_left_out(list(pins), critical=True, high=True))
+    )
+    room_for_pins = room - _size(*_lines_that_fit(critical, room // 2))
     shown: dict[str, str] = {}
     for path, section in pins.items():
         if _size(*shown.values(), section) <= room_for_pins:
             shown[path] = section
-    lines = _first(critical + high, room - _size(*shown.values()))
-    left_out = _left_out(
+    lines = _lines_that_fit(critical + high, room - _size(*shown.values()))
+    left_out = _describe_left_out(
         [path for path in pins if path not in shown],
         critical=len(lines) < len(critical),
         high=bool(high) and len(lines) < len(critical + high),
     )
-    entries = [_ENTRIES, "\n".join(lines)] if lines else []
-    return Fitted("\n\n".join(filter(None, (_USAGE, *shown.values(), *entries, _omissions(left_out)))), left_out)
+    entries = [_ENTRIES_HEADING, "\n".join(lines)] if lines else []
+    parts = (_USAGE, *shown.values(), *entries, _left_out_notice(left_out))
+    return Fitted("\n\n".join(filter(None, parts)), left_out)
 
 
 def _size(*parts: str) -> int:
-    """With room for the line ends to become CRLF."""
+    """Returns the bytes that the parts need, with the blank lines between them, even if line ends become CRLF."""
     return sum(len(part.encode()) + part.count("\n") + 4 for part in parts)
 
 
-def _first(lines: list[str], room: int) -> list[str]:
+def _lines_that_fit(lines: list[str], room: int) -> list[str]:
     for taken, line in enumerate(lines):
         if (room := room - _size(line)) < 0:
             return lines[:taken]
@@ -111,38 +126,44 @@ def _first(lines: list[str], room: int) -> list[str]:
 
 def _entry_line(entry: Entry) -> str:
     words = " ".join(entry.wording.split())
-    if len(words) > _ENTRY_CHARACTERS:
-        words = f"{words[:_ENTRY_CHARACTERS]}… (`amem show {entry.id}` has the rest)"
-    return inert(f"- [{entry.id}, {entry.importance}{', stale' * bool(entry.stale)}] {words}")
+    if len(words) > _MAX_ENTRY_LENGTH:
+        words = f"{words[:_MAX_ENTRY_LENGTH]}… (`amem show {entry.id}` has the rest)"
+    stale = ", stale" if entry.stale else ""
+    return _neutralise(f"- [{entry.id}, {entry.importance}{stale}] {words}")
 
 
-def _left_out(paths: list[str], *, critical: bool, high: bool) -> list[str]:
-    names = ", ".join(path[:80] for path in paths[:_NAMES_SHOWN]) + " and others" * (len(paths) > _NAMES_SHOWN)
-    return [
-        *[f"{names} (`amem read PATH`)"] * bool(paths),
-        *["older critical entries (`amem recall -i critical`)"] * critical,
-        *["older high entries (`amem recall -i high`)"] * high,
-    ]
+def _describe_left_out(paths: list[str], *, critical: bool, high: bool) -> list[str]:
+    descriptions = []
+    if paths:
+        names = ", ".join(path[:80] for path in paths[:_MAX_NAMES_SHOWN])
+        if len(paths) > _MAX_NAMES_SHOWN:
+            names += " and others"
+        descriptions.append(f"{names} (`amem read PATH`)")
+    if critical:
+        descriptions.append("older critical entries (`amem recall -i critical`)")
+    if high:
+        descriptions.append("older high entries (`amem recall -i high`)")
+    return descriptions
 
 
-def _omissions(left_out: list[str]) -> str:
-    return inert(f"Left out for lack of room: {'; '.join(left_out)}.") if left_out else ""
+def _left_out_notice(left_out: list[str]) -> str:
+    return _neutralise(f"Left out for lack of room: {'; '.join(left_out)}.") if left_out else ""
 
 
-def _missing_fence(text: str) -> str:
-    """A code fence left open would take in all that follows it."""
+def _closing_fence(text: str) -> str:
+    """Returns the line that closes a code fence left open in `text`, which would swallow everything after it."""
     fence = ""
     for marker, rest in re.findall(r"(?m)^ {0,3}(`{3,}|~{3,})(.*)$", text):
         if not fence and "`" not in rest:
             fence = marker
         elif marker.startswith(fence) and not rest.strip():
             fence = ""
-    return fence and "\n" + fence
+    return "\n" + fence if fence else ""
 
 
 IMPORT_LINE = "@AGENTS.md"
 
 
 def imports_agents_md(text: str) -> bool:
-    """Outside code fences, where agents import nothing."""
+    """Whether the text imports AGENTS.md. Agents ignore an import inside a code fence."""
     return any({IMPORT_LINE, "@./AGENTS.md"} & set(prose.split()) for prose in text.split("```")[::2])

@@ -1,4 +1,4 @@
-"""Editing settings files in place, whatever their layout."""
+"""Settings files are edited in place, whatever their layout."""
 
 import json
 import re
@@ -17,15 +17,15 @@ def value_of(text):
 
 
 @st.composite
-def laid_out(draw):
+def json_with_random_layout(draw):
     value = {"first": draw(LISTS), "list": draw(LISTS), **draw(st.sampled_from([{}, {"last": None}]))}
     tokens = re.findall(r'"[^"]*"|\w+|\S', json.dumps(value))
     return value, "".join(draw(GAPS) + token for token in tokens) + draw(GAPS)
 
 
 @settings(max_examples=50)
-@given(laid_out())
-def test_an_item_comes_and_goes_with_no_other_change(case):
+@given(json_with_random_layout())
+def test_adding_and_removing_an_item_changes_nothing_else(case):
     value, text = case
     longer = jsonc_edit.appended(text, ["list"], None, {"new": [1]})
     assert value_of(longer) == value | {"list": [*value["list"], {"new": [1]}]}
@@ -33,8 +33,8 @@ def test_an_item_comes_and_goes_with_no_other_change(case):
 
 
 @settings(max_examples=50)
-@given(laid_out(), st.integers(0, 2))
-def test_any_item_can_go_and_every_comment_beside_it_stays(case, place):
+@given(json_with_random_layout(), st.integers(0, 2))
+def test_removing_any_item_keeps_the_comments_beside_it(case, place):
     value, text = case
     text = jsonc_edit.appended(text, ["list"], None, 7)
     items = [*value["list"], 7]
