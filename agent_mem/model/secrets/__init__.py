@@ -1,1 +1,1 @@
-"""Finding, masking and erasing credentials."""
+"""Finds, masks and erases credentials."""

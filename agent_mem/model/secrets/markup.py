@@ -1,4 +1,4 @@
-"""Finds secrets that stand apart from their names: in tables, XML elements and name/value pairs."""
+"""Finds secrets that do not directly follow their names: in tables, XML elements and name/value pairs."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -19,17 +19,18 @@ _Cell = tuple[int, str]  # start, text
 _VALUE_HEADINGS = ("value", "default", "example", "dev", "development", "staging", "prod", "production")
 
 _CONTENT = r"\s{0,80}+(?:<!\[CDATA\[([^\n]{1,2000}?)\]\]>\s{0,80}+|([^<>]{1,4000}+))</"
-# What follows the name in <password>X</password>.
-# It also follows the name in <entry key="password">X</entry>. X may be inside a <value> element.
+# This matches what follows the name in <password>X</password> or in <entry key="password">X</entry>.
+# X may be inside a <value> element.
 _OWN_ELEMENT = r"""["']?(?: [^<>]{0,300}+)?(?<!/)>(?:\s{0,80}+<value>)?""" + _CONTENT
-# What follows it in <name>password</name><value>X</value>, in a property list or in an HTML table.
+# This matches what follows the name in <name>password</name><value>X</value>, a property list or an HTML table.
 _NEXT_ELEMENT = r"(?i)</(?:name|key|t[dh])>\s{0,80}+<(?:value|string|td)>" + _CONTENT
 
 _QUOTE = r"""(?:\\?["'])?"""
 _GAP = r"(?:[\s,`]|\\[nrt]|(?<= )/ |(?<=\s)#[^\n]{0,200}+){1,80}+"
 _VALUE_FIELD = rf"(?:--value[ =]|{_QUOTE}(?i:(?:parameter|default)?_?value){_QUOTE} {{0,20}}+[:=] {{0,20}}+)"
 _FIELD_VALUE = rf"""(?:{QUOTED}|(?:[|>]-?\s{{1,80}}+)?(?P<bare>[^\s"'`\\]{{1,4000}}+))"""
-# A field such as `type: text`. A dash or a brace would start the next item, so it cannot pass for one.
+# This matches another field of the same item, such as `type: text`. It excludes a dash or a brace, which would start
+# the next item.
 _OTHER_FIELD = (
     rf"""{_QUOTE}(?!(?i:name|key|value))\w{{1,20}}+{_QUOTE} {{0,20}}+[:=] {{0,20}}+(?:"[^"\n]{{0,200}}+"|\w{{1,40}}+)"""
 )
@@ -41,19 +42,20 @@ _VALUE_BEFORE = (
 
 
 def markup(text: str, mentions: Iterable[Mention]) -> Iterator[Finding]:
+    """Yields the secrets that go with these mentions of a secret's name."""
     has_table = False
     for start, end, name, form in mentions:
         if form == "element":
-            yield from _element(text, start, end, name)
+            yield from _in_element(text, start, end, name)
         elif form == "pair":
-            yield from _pair(text, start, end, name)
+            yield from _in_pair(text, start, end, name)
         else:
             has_table = True
     if has_table:
-        yield from _tables(text)
+        yield from _in_tables(text)
 
 
-def _element(text: str, start: int, end: int, name: str) -> Iterator[Finding]:
+def _in_element(text: str, start: int, end: int, name: str) -> Iterator[Finding]:
     if text.startswith("</", end):
         match = re.compile(_NEXT_ELEMENT).match(text, end)
     elif text.startswith(("'", '"'), end):
@@ -62,7 +64,7 @@ def _element(text: str, start: int, end: int, name: str) -> Iterator[Finding]:
     else:
         match = re.compile(_OWN_ELEMENT).match(text, end)
         if not match:
-            yield from _pair(text, start, end, name)
+            yield from _in_pair(text, start, end, name)
         elif name not in text[match.end() : match.end() + len(name) + 60]:
             # Without its closing tag, <password> is a placeholder in a usage line.
             return
@@ -78,7 +80,8 @@ def _element(text: str, start: int, end: int, name: str) -> Iterator[Finding]:
         yield match.start(group), match.start(group) + len(value), kind_of_name(name)
 
 
-def _pair(text: str, start: int, end: int, name: str) -> Iterator[Finding]:
+def _in_pair(text: str, start: int, end: int, name: str) -> Iterator[Finding]:
+    """Finds the secret in the `value` field next to a `name` or `key` field, as in a Kubernetes `env` item."""
     window_start = max(0, start - 400)
     if "value" not in text[window_start : end + 400].lower():
         return
@@ -97,30 +100,30 @@ def _pair(text: str, start: int, end: int, name: str) -> Iterator[Finding]:
         yield match.start(group), match.start(group) + len(value), kind_of_name(name)
 
 
-def _tables(text: str) -> Iterator[Finding]:
+def _in_tables(text: str) -> Iterator[Finding]:
     lines = text.split("\n")
     headings: list[str] = []
     line_start = 0
     for line, next_line in zip(lines, [*lines[1:], ""], strict=True):
         if "|" not in line:
-            if not _is_rule(line):
+            if not _is_divider_row(line):
                 headings = []
-        elif _is_rule(next_line) and not headings:
+        elif _is_divider_row(next_line) and not headings:
             cells = _cells(line, line_start)
             headings = [_without_remark(cell) for _, cell in cells]
             # A table of names and values may have its first row where the headings belong.
-            yield from _row(line, cells, [""] * len(cells))
-        elif not _is_rule(line):
-            yield from _row(line, _cells(line, line_start), headings)
+            yield from _in_row(line, cells, [""] * len(cells))
+        elif not _is_divider_row(line):
+            yield from _in_row(line, _cells(line, line_start), headings)
         line_start += len(line) + 1
 
 
-def _is_rule(line: str) -> bool:
+def _is_divider_row(line: str) -> bool:
     return "-" in line and ("|" in line or "+" in line) and not line.strip("|+-: \t\r>")
 
 
 def _cells(line: str, start: int) -> list[_Cell]:
-    """The cells of a row, without their padding and Markdown marks."""
+    """Returns the offset and text of each cell in a row, without its padding and Markdown marks."""
     cells = []
     for cell in line.replace("\\|", "\0\0").split("|"):
         content = cell.strip().strip("*`")
@@ -132,14 +135,16 @@ def _cells(line: str, start: int) -> list[_Cell]:
 
 
 def _without_remark(cell: str) -> str:
+    """Removes a remark in parentheses from a cell, as in "Password (staging)"."""
     return cell.partition(" (")[0].rstrip(":*`")
 
 
-def _is_name(cell: str) -> bool:
+def _is_secret_name(cell: str) -> bool:
     return len(cell) <= 80 and cell.count(" ") <= 3 and bool(kind_of_name(cell))
 
 
-def _row(line: str, cells: list[_Cell], headings: list[str]) -> Iterator[Finding]:
+def _in_row(line: str, cells: list[_Cell], headings: list[str]) -> Iterator[Finding]:
+    """Finds the secrets in a row: under a heading that names a secret, or to the right of a cell that does."""
     is_table = bool(headings) or line.lstrip(" \t>-").startswith("|")
     if not is_table:
         # Shell pipelines, type unions and regular expressions have bars too, so a cell needs one on each side.
@@ -150,9 +155,9 @@ def _row(line: str, cells: list[_Cell], headings: list[str]) -> Iterator[Finding
     for column, (start, cell) in enumerate(cells):
         heading = headings[column] if column < len(headings) else ""
         is_value_column = heading.lower().endswith(_VALUE_HEADINGS)
-        if _is_name(heading) and is_documented_secret(heading, cell, allows_word=True):
+        if _is_secret_name(heading) and is_documented_secret(heading, cell, allows_word=True):
             yield start, start + len(cell), kind_of_name(heading)
-        elif _is_name(_without_remark(cell)) and not looks_generated(cell.rpartition("_")[2]):
+        elif _is_secret_name(_without_remark(cell)) and not looks_generated(cell.rpartition("_")[2]):
             name, name_column = _without_remark(cell), column
         elif name and (is_value_column or column == name_column + 1):
             allows_word = is_value_column or (is_table and not headings and len(cells) == 2)

@@ -1,11 +1,11 @@
-"""Finds names such as `DB_PASSWORD` or "API key" in text, and tells in which form a value may follow.
+"""Finds names such as `DB_PASSWORD` or "API key" in text, and the form in which a value may follow.
 
 Ordinary prose is full of these words, so this module uses no regular expressions.
 """
 
 from collections.abc import Iterator
 
-# How a name ends, once lower-cased and without separators, and what it then holds.
+# Each row has a kind of secret, and the endings of its names in lower case and without separators.
 _SECRET_NAMES = (
     ("password", ("password", "passwd", "passphrase", "pwd", "dbpass", "smtppass", "adminpass")),
     ("API key", ("apikey", "accesskey", "authkey", "licensekey", "subscriptionkey")),
@@ -22,20 +22,21 @@ _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _QUOTES_AND_MARKS = "\\\"'`*_~ \t"
 _CLOSING_TAGS = ("</b>", "</strong>", "</em>", "</i>", "</code>")
 
-# The start and end of a name, the name, and the form that its value would take.
+# A mention holds the start and end offsets of a name, the name, and the form that its value would take.
 Mention = tuple[int, int, str, str]
 MARKUP_FORMS = ("table", "element", "pair")
 
 
-def squashed(name: str) -> str:
+def normalise_name(name: str) -> str:
+    """Returns the name in lower case and without separators."""
     return name.lower().replace("_", "").replace("-", "").replace(".", "").replace(" ", "")
 
 
 def kind_of_name(name: str) -> str:
-    """The kind of secret that goes by this name, or an empty string."""
+    """Returns the kind of secret that has this name, or an empty string."""
     if name.endswith("_PASS"):
         return "password"
-    letters = squashed(name)
+    letters = normalise_name(name)
     for kind, endings in _SECRET_NAMES:
         if letters.endswith(endings) and not letters.endswith(_HARMLESS_TOKENS):
             return kind
@@ -43,16 +44,16 @@ def kind_of_name(name: str) -> str:
 
 
 def is_credential_token(name: str) -> bool:
-    return squashed(name).endswith(_CREDENTIAL_TOKENS)
+    return normalise_name(name).endswith(_CREDENTIAL_TOKENS)
 
 
 def may_be_other_token(name: str) -> bool:
-    """Lexers, language models and paged APIs have tokens too."""
-    return squashed(name).endswith("token") and not is_credential_token(name) and not name.isupper()
+    """Whether the name may mean a token that is no credential, as in lexers, language models and paged APIs."""
+    return normalise_name(name).endswith("token") and not is_credential_token(name) and not name.isupper()
 
 
 def mentions(text: str, lowered: str, cues: tuple[str, ...]) -> Iterator[Mention]:
-    """Each name of a secret that a value may go with. Every such name contains one of `cues`."""
+    """Yields each name of a secret that contains one of `cues` and may have a value next to it."""
     for end in sorted(set(_name_ends(lowered, cues))):
         start = _name_start(lowered, end)
         name = text[start:end]
@@ -73,13 +74,13 @@ def _name_ends(lowered: str, cues: tuple[str, ...]) -> Iterator[int]:
 
 
 def _name_start(lowered: str, end: int) -> int:
-    """Where the name starts. It includes the word before if that changes its meaning, as in "API key"."""
+    """Returns the offset at which a name starts. The word before counts if it changes the meaning, as in "API key"."""
     start = _word_start(lowered, end)
     word = lowered[start:end]
     if word not in ("key", "token", "pass", "phrase") or not lowered.endswith(" ", 0, start):
         return start
     first = _word_start(lowered, start - 1)
-    if word == "token" and not squashed(lowered[first:end]).endswith(_CREDENTIAL_TOKENS + _HARMLESS_TOKENS):
+    if word == "token" and not normalise_name(lowered[first:end]).endswith(_CREDENTIAL_TOKENS + _HARMLESS_TOKENS):
         return start
     return first
 
@@ -90,6 +91,7 @@ def _word_start(lowered: str, end: int) -> int:
 
 
 def _forms(name: str, before: str, after: str) -> Iterator[str]:
+    """Yields each form in which a value may go with the name, judging by the text before and after it."""
     following = after.lstrip(_QUOTES_AND_MARKS + "]")
     preceding = before.rstrip(_QUOTES_AND_MARKS)
     if following.startswith(_CLOSING_TAGS):
@@ -102,7 +104,7 @@ def _forms(name: str, before: str, after: str) -> Iterator[str]:
         yield "flag"
     elif following.startswith("|") or preceding.endswith("|") or (following.startswith("(") and ") |" in after):
         yield "table"
-    elif _is_followed_by_code(after):
+    elif _is_followed_by_random_word(after):
         yield "sentence"
     if after.startswith(("</", '">', "'>")) or ("<" in before and _is_in_tag(before, after)):
         yield "element"
@@ -111,7 +113,10 @@ def _forms(name: str, before: str, after: str) -> Iterator[str]:
 
 
 def _starts_a_clause(name: str, following: str) -> bool:
-    """True in "the token: it expires". Only a password can be a plain word in the middle of a line."""
+    """Whether a clause follows the colon, as in "the token: it expires".
+
+    This is never true for a password, which is the only secret that can be a plain word in the middle of a line.
+    """
     words = following[1:].lstrip("*_ ").split(" ", 2)
     if not following.startswith(":") or len(words) < 2:
         return False
@@ -140,10 +145,10 @@ def _is_in_tag(before: str, after: str) -> bool:
     return after.startswith((">", " ")) and (not prefix or (prefix.endswith(":") and prefix[:-1].isalnum()))
 
 
-def _is_followed_by_code(after: str) -> bool:
-    """Whether the next word, or the one after "is" or a dash, is long and has digits among its letters."""
+def _is_followed_by_random_word(after: str) -> bool:
+    """Whether the next word, or the one after "is", "was" or a dash, is long and has at least two digits."""
     words = after.lstrip("*_`").split(None, 2)
-    # A dash that is not ASCII reads as a question mark here.
+    # Lower-casing the text has turned any non-ASCII dash into a question mark.
     if words and words[0] in ("is", "was", "-", "?"):
         del words[0]
     return bool(words) and len(words[0]) >= 16 and sum(map(str.isdigit, words[0])) >= 2

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from agent_mem.model.secrets.values import WORDS_AFTER_A_FLAG, Finding, is_placeholder, is_reference, looks_generated
 
 _ARGUMENT = r"""(?:"([^"\n]+)"|'([^'\n]+)'|(?:\\")?([^\s"'`\\]+))"""
-# The arguments of one command. They stop where another command or the next clause of a sentence starts.
+# This matches the arguments of one command. It stops at another command, or at the next clause of a sentence.
 _SAME_COMMAND = r"(?:(?!&&| (?:then|and|run|mkdir|ssh) )[^\n|;`]|(?<=\\)\n){0,300}?(?<=\s)"
 _REGISTRY_CLIENTS = "docker|podman|buildah|nerdctl|skopeo|oras|crane|cosign|helm|az|oc|cf|ibmcloud|fly|finch|regctl"
 
-# A cue for the command, its flag for a password, and a pattern for the command
+# Each row has a cue for a command, the command's password flag, and a pattern for the command.
 _PASSWORD_FLAGS = (
     (" login", "-p", rf"(?:{_REGISTRY_CLIENTS})(?: registry| acr| auth| -\S{{1,20}} \S{{1,80}})? login"),
     ("-cli", "-a", r"(?:redis|valkey|keydb)-cli"),
@@ -50,6 +50,7 @@ _NETRC = (
 
 
 def url_passwords(text: str) -> Iterator[Finding]:
+    """Finds the password in `scheme://user:password@host`."""
     for match in re.finditer(r"""://(?=(?!\[)([^\s/:"\\]{0,256}+):([^\s"\\]{1,512})@[\w\[$<{])""", text):
         scheme = text[max(0, match.start() - 24) : match.start()].rpartition(" ")[2].lower()
         rest = text[match.start(2) : match.end(2) + 80].split(None, 1)[0]
@@ -61,7 +62,7 @@ def url_passwords(text: str) -> Iterator[Finding]:
 
 
 def _password_length(rest: str, last_at: int, is_database: bool) -> int:
-    """Which `@` ends the password. Both the password and the path or query after the host may have others."""
+    """Returns the offset of the `@` that ends the password. The password, path and query may all contain others."""
     at = rest.index("@")
     while at < last_at:
         following = rest.index("@", at + 1)
@@ -75,7 +76,7 @@ def _password_length(rest: str, last_at: int, is_database: bool) -> int:
 
 
 def _is_url_password(scheme: str, user: str, password: str, is_database: bool) -> bool:
-    """False if `user:password` is really a host and its port, followed by a path or query with an `@`."""
+    """Whether `user:password` is a credential, and not a host and port followed by a path or query with an `@`."""
     if is_placeholder(password):
         return False
     if re.match(_PORT, password):
@@ -88,12 +89,13 @@ def _is_url_password(scheme: str, user: str, password: str, is_database: bool) -
 
 
 def command_passwords(text: str) -> Iterator[Finding]:
+    """Finds the value of a known command's password flag, as in `docker login -p X`."""
     for cue, flag, command in _PASSWORD_FLAGS:
         if cue not in text or f" {flag}" not in text:
             continue
-        # A short flag may touch its value, but then the value must not read as the rest of a long flag.
-        link = r"(?:[ =] *+|(?![a-z-]+(?![^\s=])))" if len(flag) == 2 else r"[ =] *+"
-        for match in re.finditer(rf"\b{command}(?= ){_SAME_COMMAND}{flag}{link}(?!-){_ARGUMENT}", text):
+        # A short flag needs no space before its value, but then the value must not look like the rest of a long flag.
+        separator = r"(?:[ =] *+|(?![a-z-]+(?![^\s=])))" if len(flag) == 2 else r"[ =] *+"
+        for match in re.finditer(rf"\b{command}(?= ){_SAME_COMMAND}{flag}{separator}(?!-){_ARGUMENT}", text):
             group = match.lastindex or 0
             value = match[group]
             is_port_mapping = re.fullmatch(r"(?:[\d.]+:)?\d+:\d+(?:/\w+)?[.,]?", value)
@@ -102,16 +104,17 @@ def command_passwords(text: str) -> Iterator[Finding]:
 
 
 def cookies(text: str) -> Iterator[Finding]:
+    """Finds secret values in cookie headers and in curl's cookie options."""
     pattern = _COOKIE_HEADER
     if "curl " in text:
         pattern += rf"""|\bcurl(?= ){_SAME_COMMAND}-[a-zA-Z]{{0,4}}b ?[\\"']{{0,2}}"""
-    scanned = 0
+    scanned_to = 0
     for header in re.finditer(pattern, text):
-        if header.start() < scanned:
+        if header.start() < scanned_to:
             continue
-        scanned = header.end()
-        while cookie := re.compile(_COOKIE).match(text, scanned):
-            scanned = cookie.end()
+        scanned_to = header.end()
+        while cookie := re.compile(_COOKIE).match(text, scanned_to):
+            scanned_to = cookie.end()
             value = (cookie[2] or "").rstrip(".,)*")
             is_shortened = "..." in cookie[0]
             if not is_shortened and _is_secret_cookie(cookie[1].lower(), value):
@@ -139,10 +142,11 @@ def _is_secret_cookie(name: str, value: str) -> bool:
 
 
 def netrc_passwords(text: str) -> Iterator[Finding]:
+    """Finds the password in `machine HOST login USER password X`."""
     for match in re.finditer(_NETRC + _ARGUMENT, text):
         group = match.lastindex or 0
         value = match[group]
-        # "The machine needs login and password reset" has the same words in the same order.
+        # Prose can have the same words in the same order: "The machine needs login and password reset".
         before = text[max(0, match.start() - 40) : match.start()].rstrip(" \t")
         starts_entry = not before or before.endswith(("\n", "\\n", "`", '"', "'", ":"))
         is_entry = "." in (match["host"] or "") or (starts_entry and bool(match["login"]))

@@ -1,4 +1,4 @@
-"""Taking credentials out of a whole file, with its entries' ids and stamps left as they are."""
+"""Masks the credentials in an entry or a whole file, and leaves the ids and stamps of entries as they are."""
 
 from collections.abc import Callable
 
@@ -6,11 +6,12 @@ from agent_mem.model.entry import WORDING, Entry
 
 Redact = Callable[[str], str]
 
-_ORIGIN = ("source", "author", "session", "code_branch", "code_commit")
+_ORIGIN_FIELDS = ("source", "author", "session", "code_branch", "code_commit")
 
 
 def redacted_entry(entry: Entry, redact: Redact) -> Entry:
-    texts = {name: redact(text) for name in (*WORDING, *_ORIGIN) if (text := getattr(entry, name))}
+    """Applies `redact` to each text field of the entry, and drops any word of `extra` that holds a secret."""
+    texts = {name: redact(text) for name in (*WORDING, *_ORIGIN_FIELDS) if (text := getattr(entry, name))}
     return entry._replace(
         tags=tuple(map(redact, entry.tags)),
         refs=tuple(ref._replace(path=redact(ref.path)) for ref in entry.refs),
@@ -21,7 +22,8 @@ def redacted_entry(entry: Entry, redact: Redact) -> Entry:
 
 
 def redacted_file(path: str, text: str, redact: Redact) -> str:
-    # Every search masks its entries, and need not load the parser for that.
+    """Applies `redact` to the prose and the entries of a file."""
+    # These imports are lazy, because every search uses `redacted_entry`, which does not need the parser.
     from agent_mem.model.markdown.document import Document
     from agent_mem.model.markdown.entry_syntax import write_entry
 

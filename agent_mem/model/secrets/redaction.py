@@ -1,7 +1,8 @@
 """Masks credentials in text, paths and names, before they are stored or sent.
 
-Every text passes through here, so a pattern is compiled, and a `secret_*` module imported, only once the text shows
-one of its cues. To stay linear in time, a pattern is bounded, or cannot start again inside what it has just scanned.
+Every text passes through here, so it must be fast. Each pattern has "cues": substrings that any match needs. A pattern
+is compiled, and another module of this package imported, only if the text has one of its cues. To keep the time linear,
+each pattern is either bounded or unable to restart inside what it has just scanned.
 """
 
 import re
@@ -20,13 +21,14 @@ class Redacted(NamedTuple):
 _Finding = tuple[int, int, str]  # start, end, kind
 
 # Masking one secret can reveal another, by bringing it within reach of a bounded pattern.
-_MOST_PASSES = 8
+_MAX_PASSES = 8
 
-# A word, or a part of a file or branch name, starts here. Logs and URLs write the character before it as an escape.
-_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
+# This matches at the start of a word, or of a part of a file or branch name. In logs and URLs, the separator before it
+# may be an escape such as `\n` or `%2F`.
+_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _NO_EXTENSION = r"(?!(?:md|txt|json|ya?ml|log)\b)"
 
-# kind, cues, pattern
+# Each row has the kind of secret, its cues and its pattern.
 _PROVIDER_KEYS = (
     ("AWS key", ("AKIA", "ASIA"), r"A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])"),
     ("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_[A-Za-z0-9]{20,}"),
@@ -67,7 +69,7 @@ _PROVIDER_CUES = tuple(cue for _, cues, _ in _PROVIDER_KEYS for cue in cues)
 
 _ARGUMENT = r"""(?:"([^"\n]+)"|'([^'\n]+)'|(?:\\")?([^\s"'`\\]+))"""
 
-# kind, lower-case cues, and a pattern whose last matching group is the secret
+# Each row has the kind of secret, its cues in lower case, and a pattern whose last matching group is the secret.
 _SECRETS_IN_CONTEXT = (
     (
         "Slack webhook",
@@ -112,9 +114,9 @@ _HEADERS = ("cookie", "set-cookie", "authorization")
 
 
 def redact(text: str) -> Redacted:
-    """Replace each credential in `text` with MASK, and name the kinds found. A second call finds nothing more."""
+    """Replaces each credential in `text` with MASK, and lists the kinds found. A second call finds nothing more."""
     kinds: list[str] = []
-    for _ in range(_MOST_PASSES):
+    for _ in range(_MAX_PASSES):
         is_json = text.lstrip().startswith(("{", "[")) and _is_json(text)
         text, found = _redact_json(text) if is_json else _redact_plain(text)
         if not found:
@@ -124,37 +126,38 @@ def redact(text: str) -> Redacted:
 
 
 @lru_cache(maxsize=512)
-def _masked_name(text: str) -> str:
+def _masked_cached(text: str) -> str:
     return redact(text).text
 
 
 def masked(text: str) -> str:
     """Returns only the text of `redact`. Short ones are cached, since authors, tags and paths repeat."""
-    return _masked_name(text) if len(text) < 60 else redact(text).text
+    return _masked_cached(text) if len(text) < 60 else redact(text).text
 
 
 def _redact_plain(text: str) -> tuple[str, list[str]]:
+    """Masks the secrets in text that is not JSON. Returns the new text and the kinds found."""
     lowered = _lowered(text)
     kinds: list[str] = []
-    # The most specific finder goes first, since it gives the best name.
+    # The most specific finder goes first, because it names the kind of secret most precisely.
     for find in (_private_keys, _provider_keys, _secrets_in_context, _secrets_in_protocols, _named_secrets):
         if not (findings := list(find(text, lowered))):
             continue
-        pieces, done = [], 0
+        pieces, position = [], 0
         for start, end, kind in sorted(findings, key=lambda finding: finding[0]):
             if MASK in text[start:end]:
                 continue
-            if start >= done:
-                pieces += [text[done:start], MASK]
+            if start >= position:
+                pieces += [text[position:start], MASK]
                 kinds.append(kind)
-            done = max(done, end)
-        text = "".join(pieces) + text[done:]
+            position = max(position, end)
+        text = "".join(pieces) + text[position:]
         lowered = _lowered(text)
     return text, kinds
 
 
 def _lowered(text: str) -> str:
-    """The text in lower case, with `?` for all but ASCII. Unlike `str.lower`, this keeps every offset."""
+    """Returns the text in lower case, with `?` for each non-ASCII character. Unlike `str.lower`, this keeps offsets."""
     return text.encode("ascii", "replace").lower().decode()
 
 
@@ -169,7 +172,7 @@ def _is_json(text: str) -> bool:
 
 
 def _redact_json(text: str) -> tuple[str, list[str]]:
-    """Redact string by string, so that no mask swallows a quote or half an escape."""
+    """Masks the secrets in JSON one string at a time, so that no mask swallows a quote or half of an escape."""
     import json
 
     kinds: list[str] = []
@@ -204,7 +207,7 @@ def _redact_json(text: str) -> tuple[str, list[str]]:
 
 
 def _paired_values(text: str, lowered: str) -> dict[int, str]:
-    """The kind of each secret in an object such as {"name": "DB_PASSWORD", "value": ...}, by where it starts."""
+    """Finds secrets in objects such as {"name": "DB_PASSWORD", "value": ...}. Maps each one's offset to its kind."""
     from agent_mem.model.secrets.markup import markup
     from agent_mem.model.secrets.names import mentions
 
@@ -213,6 +216,7 @@ def _paired_values(text: str, lowered: str) -> dict[int, str]:
 
 
 def _kind_of_field(name: str, value: str) -> str:
+    """Returns the kind of secret that a JSON field holds, or an empty string if it holds none."""
     if not _has_any(name.lower(), _NAME_CUES):
         return ""
     from agent_mem.model.secrets.names import kind_of_name
@@ -237,11 +241,12 @@ def _private_keys(text: str, lowered: str) -> Iterator[_Finding]:
 
 
 def _provider_keys(text: str, lowered: str) -> Iterator[_Finding]:
+    """Finds keys by the prefix that their provider uses. A key that ends in a run of `x` is a placeholder."""
     if not _has_any(text, _PROVIDER_CUES):
         return
     for kind, cues, pattern in _PROVIDER_KEYS:
         if any(_starts_a_word(text, cue) for cue in cues if cue in text):
-            for match in re.finditer(_START + pattern, text, re.ASCII):
+            for match in re.finditer(_WORD_START + pattern, text, re.ASCII):
                 if not match[0].lower().endswith("x" * 12) and not _is_made_of_words(match[0]):
                     yield *match.span(), kind
 
@@ -258,7 +263,7 @@ def _starts_a_word(text: str, cue: str) -> bool:
 
 
 def _is_made_of_words(key: str) -> bool:
-    """True for a branch name such as `sk-admin-dashboard-redesign-v2`."""
+    """Whether a match is ordinary words and not a key, like the branch name `sk-admin-dashboard-redesign-v2`."""
     words = key.replace("_", "-").split("-")
     return key.islower() and all(len(word) <= 4 or (word.isalpha() and len(word) <= 15) for word in words)
 
@@ -297,6 +302,7 @@ def _secrets_in_protocols(text: str, lowered: str) -> Iterator[_Finding]:
 
 
 def _named_secrets(text: str, lowered: str) -> Iterator[_Finding]:
+    """Finds the values that go with a name such as `password` or `API_KEY`."""
     if not (cues := tuple(filter(lowered.__contains__, _NAME_CUES))):
         return
     from agent_mem.model.secrets.names import MARKUP_FORMS, mentions

@@ -1,8 +1,8 @@
-"""Judges whether the value that goes with a secret's name is the secret itself, or only says something about it."""
+"""Decides whether the value next to a secret's name is the secret itself, or only describes it."""
 
 import re
 
-from agent_mem.model.secrets.names import is_credential_token, kind_of_name, may_be_other_token, squashed
+from agent_mem.model.secrets.names import is_credential_token, kind_of_name, may_be_other_token, normalise_name
 
 Finding = tuple[int, int, str]  # start, end, kind
 
@@ -31,7 +31,7 @@ _ORDINARY_WORD = (
     r"|varchar|char|blank|same|see|ask|check|look|use|reset|sent|kept|only|not|wrong|invalid|incorrect|valid|weak|strong"
     r"|hidden|broken|works|fails|done|todo|random|mandatory|vault|keychain|bitwarden|lastpass|argon|case|error)$"
 )
-# The numbers are listed, so that a password such as `rsa4711` is not taken for an algorithm.
+# The allowed numbers are listed, so that a password such as `rsa4711` is not mistaken for an algorithm.
 _ALGORITHM = (
     r"(?>(?:argon|[bs]crypt|yescrypt|pbkdf|hkdf|hmac|sha|md|blake|keccak|ripemd|crc|aes|3?des|rc|blowfish|twofish"
     r"|camellia|x?chacha|x?salsa|poly|fernet|rsa|ec(?:dsa|dhe?)?|eddsa|dsa|ed|x|curve|secp|nistp|prime|[hrep]s|[ap](?=-?\d{3})"
@@ -62,17 +62,22 @@ _REFERRING_NAMES = ("existingsecret", "tlssecret", "pullsecret", "certsecret", "
 
 
 def is_placeholder(value: str) -> bool:
+    """Whether the value only fills the place of a secret, as `$VAR`, `<your-key>`, `***` and `null` do."""
     return not value or value.lower() in _NOT_VALUES or re.match(_PLACEHOLDER, value) is not None
 
 
 def looks_generated(value: str) -> bool:
+    """Whether the value is unlike a word: it has a digit or an inner symbol, or is a very long run of letters."""
     if len(value) < 6 or " " in value:
         return False
     return re.search(r"\d|.[!@#$%^*+].", value) is not None or (len(value) >= 24 and value.isalpha())
 
 
 def looks_random(value: str) -> bool:
-    """A stricter test than `looks_generated`, for a value that only stands near a secret's name."""
+    """Whether the value is long and mixes letters with digits.
+
+    This is stricter than `looks_generated`, and is used for a value that is merely near a secret's name.
+    """
     if len(value) < 16 or not re.fullmatch(r"[\w+/=.~-]+", value, re.ASCII):
         return False
     return any(len(re.findall(r"\d+", run)) >= 2 for run in re.findall(r"[A-Za-z0-9]{12,}", value))
@@ -83,16 +88,17 @@ def may_be_password_word(value: str) -> bool:
 
 
 def names_a_secret(value: str) -> bool:
-    """True for `db_password`, `API_KEY` or `fs.secret.key`: where a secret is kept, not the secret."""
+    """Whether the value is the name of a secret, such as `db_password`, `API_KEY` or `fs.secret.key`."""
     return bool(kind_of_name(value)) and re.fullmatch(r"[A-Za-z_.]+|[a-z]\w*\.[\w.-]+", value) is not None
 
 
 def is_reference(value: str) -> bool:
-    """True for an attribute such as `settings.key` or a constant such as `DB_URL`."""
+    """Whether the value is an attribute such as `settings.key`, or a constant such as `DB_URL`."""
     return re.fullmatch(r"[A-Za-z_]+(?:(?:\??\.|::|->)[A-Za-z_]\w{0,30})+!?|[A-Z]+(?:_[A-Z0-9]+)+", value) is not None
 
 
 def is_identifier(value: str) -> bool:
+    """Whether the value is a name of several words in snake_case or PascalCase."""
     return re.fullmatch(r"[a-z]+(?:_[a-z]+)+|(?:[A-Z][a-z]+\d{0,3})+[A-Z][a-z]+", value) is not None
 
 
@@ -114,7 +120,7 @@ def _is_public_token(name: str, value: str) -> bool:
     # An Ethereum address has 40 digits. A private key has 64.
     if value.startswith("0x"):
         return re.fullmatch(r"0x[0-9a-f]{40}", value) is not None
-    # A colour, a shade such as `gray500`, a round count or a price.
+    # This matches a colour, a shade such as `gray500`, a round number or a price.
     pattern = r"#[0-9a-f]{6,8}|[a-z]*\d00|\d{1,4}000|\$[\d.]+"
     return may_be_other_token(name) and re.fullmatch(pattern, value) is not None
 
@@ -128,17 +134,20 @@ def _is_algorithm(value: str) -> bool:
 
 
 def _is_resource_name(name: str, value: str, is_quoted: bool) -> bool:
-    """Tell `kubernetes-tls-cert` from a passphrase such as `correct-horse-battery-staple`, by its words and its key."""
+    """Whether the value is a resource's name, such as `kubernetes-tls-cert`.
+
+    Its words and its key's name distinguish it from a passphrase such as `correct-horse-battery-staple`.
+    """
     if not re.fullmatch(rf"(?:--|\$)?{_NAME_PART}(?:[-_./]{_NAME_PART})+", value):
         return False
     words = re.findall(r"[a-z0-9]+", value)
-    if _RESOURCE_WORDS.intersection(words) or squashed(name).endswith(_REFERRING_NAMES):
+    if _RESOURCE_WORDS.intersection(words) or normalise_name(name).endswith(_REFERRING_NAMES):
         return True
     if name.isupper() or all(map(str.isdigit, words)) or words[0] in ("super", "top", "change"):
         return False
-    if squashed(value).endswith(squashed(name)) and kind_of_name(name) != "password" and not is_quoted:
+    if normalise_name(value).endswith(normalise_name(name)) and kind_of_name(name) != "password" and not is_quoted:
         return True
-    if squashed(name) != "secret" and not may_be_other_token(name):
+    if normalise_name(name) != "secret" and not may_be_other_token(name):
         return False
     if _INFRASTRUCTURE_WORDS.intersection(words) or "/" in value:
         return True
@@ -146,7 +155,7 @@ def _is_resource_name(name: str, value: str, is_quoted: bool) -> bool:
 
 
 def is_quoted_secret(name: str, value: str) -> bool:
-    """Judge a value that is certainly data, such as a string in code or the text of an XML element."""
+    """Whether a value that is certainly data, such as a string in code or the text of an XML element, is a secret."""
     if is_placeholder(value) or "${" in value or value.startswith("-----BEGIN"):
         return False
     if may_be_other_token(name):
@@ -159,7 +168,10 @@ def is_quoted_secret(name: str, value: str) -> bool:
 
 
 def is_documented_secret(name: str, value: str, *, allows_word: bool) -> bool:
-    """Judge a table cell or a code span, which more often holds a type, a variable or a remark than a secret."""
+    """Whether a table cell or a code span is a secret. More often it holds a type, a variable or a remark.
+
+    With `allows_word`, a plain word can count as a password.
+    """
     if " " in value or is_placeholder(value) or names_a_secret(value) or is_reference(value) or is_identifier(value):
         return False
     if re.fullmatch(r"[A-Za-z_][\w.]*[(\[<].*[)\]>]|\[.*\)|https?://[^?]*|[A-Z_]+=\D*", value):

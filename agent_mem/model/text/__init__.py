@@ -1,1 +1,1 @@
-"""What plain text says: its kind, topics and similarity."""
+"""Analyses plain text: its kind, its topics and its similarity to other text."""

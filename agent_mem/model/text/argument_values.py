@@ -1,4 +1,4 @@
-"""The forms in which agents give lists, kinds and importances. The command line and MCP both read them here."""
+"""Parses the various ways in which agents write lists, kinds and importances, on the command line and over MCP."""
 
 from collections.abc import Iterable
 
@@ -7,7 +7,7 @@ from agent_mem.model.entry import IMPORTANCES, KINDS
 
 
 def list_items(given: Iterable[str]) -> tuple[str, ...]:
-    """The values, with each one that is itself a list, such as `["a", "b"]` or `#a #b`, taken apart."""
+    """Returns the values, splitting any that is itself a list, such as `["a", "b"]` or `#a #b`."""
     return tuple(item for value in given for item in _items_in(value))
 
 
@@ -16,7 +16,7 @@ def _items_in(value: str) -> list[str]:
     if text.startswith("#") and all(word.startswith("#") for word in text.split()):
         return text.split()
     is_bracketed = text[:1] + text[-1:] in ("[]", "{}")
-    # `[wip]` is a tag, and `[id]` a folder.
+    # Brackets alone do not make a list: `[wip]` can be a tag, and `[id]` a folder.
     if not is_bracketed or not (text == "[]" or any(mark in text for mark in ",\"'")):
         return [value]
     import json
@@ -31,16 +31,17 @@ def _items_in(value: str) -> list[str]:
 
 
 def kind_named(given: str) -> str:
-    """The kind, also from its plural or capitals. An unknown one comes back unchanged, for the caller to refuse."""
+    """Normalises a kind that may be plural or in capitals. An unknown one is left for the caller to refuse."""
     name = given.strip().lower()
     return next((kind for kind in (name, name.removesuffix("s")) if kind in KINDS), given)
 
 
 def kinds_named(given: Iterable[str]) -> tuple[str, ...]:
+    """Normalises a list of kinds, whose items may themselves be lists or be separated by commas."""
     return tuple(kind_named(part) for item in list_items(given) for part in item.split(","))
 
 
 def importance_named(given: str) -> str:
-    """The importance, also from its first letter or capitals. An unknown one comes back unchanged."""
+    """Normalises an importance that may be in capitals or just its first letter. An unknown one is returned as is."""
     name = given.strip().lower()
     return next((level for level in IMPORTANCES if name in (level, level[0])), given)

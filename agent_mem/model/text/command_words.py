@@ -11,7 +11,7 @@ DELETING = ("delete", "del", "rm", "remove", "forget", "drop")
 CLOSING = ("done", "close", "closed", "complete", "completed", "finish", "finished", "resolve", "resolved")
 REOPENING = ("reopen", "open", "undone")
 
-# The command of amem that does what each word asks for.
+# Maps each word to the amem command that does what it asks for.
 COMMAND_FOR = {
     **dict.fromkeys(("list", "ls"), "recall"),
     **dict.fromkeys(DELETING, "forget ID"),
@@ -21,11 +21,11 @@ COMMAND_FOR = {
     **dict.fromkeys(("log", "history"), "log"),
     **{word: word for word in ("help", "status", "undo")},
 }
-_LISTED = ("all", "last", "recent", "latest", "entries", "memories", "memory", "tags", "open")
+_WORDS_AFTER_LIST = ("all", "last", "recent", "latest", "entries", "memories", "memory", "tags", "open")
 
 
 def asks_for_a_list(words: Sequence[str]) -> bool:
-    """Whether they read as `list` or `list all decisions` do, and not as `list endpoints`."""
+    """Whether the words ask for a listing, like `list` or `list all decisions`, and unlike `list endpoints`."""
     if not words or words[0].lower() not in LISTING:
         return False
-    return all(word.isdecimal() or word.lower() in _LISTED or kind_named(word) in KINDS for word in words[1:])
+    return all(word.isdecimal() or word.lower() in _WORDS_AFTER_LIST or kind_named(word) in KINDS for word in words[1:])

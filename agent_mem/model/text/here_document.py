@@ -1,6 +1,12 @@
-"""The one way to pass text that amem teaches. In quotes, a shell changes backticks and `$`, or trips on apostrophes."""
+"""Formats a shell here-document, which is the only way to pass text that amem teaches to agents.
+
+In quoted text, a shell expands backticks and `$`, or ends the string at an apostrophe.
+"""
 
 
 def with_text(command: str, text: str = "TEXT") -> str:
-    """The command, whose `-` reads `text`. Print it unindented, or its last line does not end the text."""
+    """Returns `command` with a here-document that feeds `text` to its `-` argument.
+
+    Print it unindented, or the shell will not recognise the closing `EOF`.
+    """
     return f"{command} <<'EOF'\n{text}\nEOF"

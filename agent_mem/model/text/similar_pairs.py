@@ -1,4 +1,4 @@
-"""Among many texts, the pairs that probably repeat or contradict each other, in near-linear time."""
+"""Finds the pairs among many texts that probably repeat or contradict each other, in near-linear time."""
 
 import re
 from collections import Counter, defaultdict, deque
@@ -10,12 +10,12 @@ from agent_mem.model.text.similarity import ALIKE, NEGATIONS, SOME_NUMBER, is_nu
 
 DUPLICATE, CONTRADICTION = "duplicate", "contradiction"
 
-# Below this, only a changed value makes a pair worth a reader's time.
-_CLOSE = 0.6
+# A pair that is less similar than this is reported only if it looks like a contradiction.
+_DUPLICATE_THRESHOLD = 0.6
 # These three bound the work for one text, however many others share its words.
-_RAREST_TERMS, _TEXTS_A_TERM, _CANDIDATES = 5, 32, 3
-# More texts than this that differ only in numbers are a log, not a disagreement.
-_LONGEST_DISPUTE = 5
+_MAX_TERMS_LOOKED_UP, _MAX_TEXTS_PER_TERM, _MAX_CANDIDATES = 5, 32, 3
+# If more texts than this differ only in their numbers, they are a log and not a contradiction.
+_MAX_CONFLICTING_TEXTS = 5
 _OPPOSITES = (("before", "after"), ("on", "off"), ("all", "some"), ("to", "from"), ("more", "less"))
 _NEGATION = re.compile(rf"\b(?:{'|'.join(sorted(NEGATIONS))})\b|n['\u2019]t\b|不|没|禁止|ない|ません|않")
 _CLAUSE_END = re.compile(r"[.,;:] |\n")
@@ -23,8 +23,8 @@ _CLAUSE_END = re.compile(r"[.,;:] |\n")
 Terms = tuple[str, ...]
 
 
-class Likeness(NamedTuple):
-    # Places in the list of texts.
+class SimilarPair(NamedTuple):
+    # These are indexes into the list of texts.
     earlier: int
     later: int
     resemblance: float
@@ -32,83 +32,95 @@ class Likeness(NamedTuple):
     reason: str
 
 
-def alike_texts(texts: Sequence[str]) -> list[Likeness]:
-    """Each text with the closest one before it, if that is close enough. So n copies make n - 1 pairs."""
-    # One string for each term, however many texts have it.
-    shared: dict[str, str] = {}
-    coded = [tuple([shared.setdefault(term, term) for term in sorted(terms_of(text))]) for text in texts]
-    frequency = Counter(chain.from_iterable(coded))
+def alike_texts(texts: Sequence[str]) -> list[SimilarPair]:
+    """Pairs each text with the most similar earlier one, if that is similar enough. So n copies make n - 1 pairs."""
+    # Terms are interned, so that each takes memory only once.
+    interned: dict[str, str] = {}
+    term_lists = [tuple([interned.setdefault(term, term) for term in sorted(terms_of(text))]) for text in texts]
+    frequency = Counter(chain.from_iterable(term_lists))
     numbers = set(filter(is_number, frequency))
 
-    def template(terms: Terms) -> Terms:
+    def without_numbers(terms: Terms) -> Terms:
         return tuple([term for term in terms if term not in numbers])
 
-    series = Counter(template(terms) for terms in set(coded) if not numbers.isdisjoint(terms))
+    series_sizes = Counter(without_numbers(terms) for terms in set(term_lists) if not numbers.isdisjoint(terms))
     found = []
-    for earlier, later, score in _closest_earlier(coded, frequency):
-        if score < 1 and series[template(coded[later])] > _LONGEST_DISPUTE:
+    for earlier, later, score in _closest_earlier(term_lists, frequency):
+        if score < 1 and series_sizes[without_numbers(term_lists[later])] > _MAX_CONFLICTING_TEXTS:
             continue
-        if reason := _disagreement(texts[earlier], texts[later], set(coded[earlier]), set(coded[later])):
-            found.append(Likeness(earlier, later, score, CONTRADICTION, reason))
-        elif score >= _CLOSE:
-            found.append(Likeness(earlier, later, score, DUPLICATE, "same words" if score == 1 else "similar words"))
+        if reason := _contradiction_reason(
+            texts[earlier], texts[later], set(term_lists[earlier]), set(term_lists[later])
+        ):
+            found.append(SimilarPair(earlier, later, score, CONTRADICTION, reason))
+        elif score >= _DUPLICATE_THRESHOLD:
+            found.append(SimilarPair(earlier, later, score, DUPLICATE, "same words" if score == 1 else "similar words"))
     return found
 
 
-def _closest_earlier(coded: Sequence[Terms], frequency: Counter[str]) -> Iterator[tuple[int, int, float]]:
-    """Prefix filtering: two sets that share half of their terms share one among the rarer half of each."""
-    holders: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_TEXTS_A_TERM))
-    last_with: dict[Terms, int] = {}
-    for later, terms in enumerate(coded):
-        twin, last_with[terms] = last_with.get(terms), later
-        if twin is not None:
+def _closest_earlier(term_lists: Sequence[Terms], frequency: Counter[str]) -> Iterator[tuple[int, int, float]]:
+    """Yields (earlier, later, similarity) for each text that has a similar earlier one.
+
+    Candidates come from prefix filtering: two sets that share half of their terms must share a term in the rarer half
+    of each.
+    """
+    texts_by_term: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_MAX_TEXTS_PER_TERM))
+    last_with_terms: dict[Terms, int] = {}
+    for later, terms in enumerate(term_lists):
+        identical = last_with_terms.get(terms)
+        last_with_terms[terms] = later
+        if identical is not None:
             if terms:
-                yield twin, later, 1.0
+                yield identical, later, 1.0
             continue
         prefix = sorted(terms, key=frequency.__getitem__)[: len(terms) // 2 + 1]
-        lists = [holders[term] for term in prefix if frequency[term] > 1][:_RAREST_TERMS]
-        shared = Counter(chain.from_iterable(map(reversed, lists)))
+        postings = [texts_by_term[term] for term in prefix if frequency[term] > 1][:_MAX_TERMS_LOOKED_UP]
+        shared_counts = Counter(chain.from_iterable(map(reversed, postings)))
         own, best = set(terms), (0.0, 0)
-        for earlier in sorted(shared, key=shared.__getitem__, reverse=True)[:_CANDIDATES]:
-            both = len(own.intersection(coded[earlier]))
-            best = max(best, (both / (len(own) + len(coded[earlier]) - both), earlier))
+        for earlier in sorted(shared_counts, key=shared_counts.__getitem__, reverse=True)[:_MAX_CANDIDATES]:
+            common = len(own.intersection(term_lists[earlier]))
+            best = max(best, (common / (len(own) + len(term_lists[earlier]) - common), earlier))
         if best[0] >= ALIKE:
             yield best[1], later, best[0]
-        for holder in lists:
-            holder.append(later)
+        for posting in postings:
+            posting.append(later)
 
 
-def _disagreement(a: str, b: str, ours: set[str], theirs: set[str]) -> str:
-    """Why two alike texts may not both be true; empty if nothing suggests it."""
+def _contradiction_reason(a: str, b: str, ours: set[str], theirs: set[str]) -> str:
+    """Returns why two similar texts may contradict each other, or an empty string if nothing suggests that they do."""
     only_ours, only_theirs = ours - theirs - {SOME_NUMBER}, theirs - ours - {SOME_NUMBER}
     if any(map(is_number, only_ours)) and any(map(is_number, only_theirs)):
         return "different numbers"
     if max(len(only_ours), len(only_theirs)) > 3:
         return ""
-    if _denies(a, theirs) != _denies(b, ours):
+    if _negates(a, theirs) != _negates(b, ours):
         return "one is negated"
     if only_ours or only_theirs:
         is_swap = 0 < len(only_ours) <= 2 and 0 < len(only_theirs) <= 2
-        if is_swap or len(only_ours | only_theirs) > 1:
-            return "different value" * is_swap
-    return "different value" * _are_reversed(words_of(a), words_of(b))
+        if is_swap:
+            return "different value"
+        if len(only_ours | only_theirs) > 1:
+            return ""
+    return "different value" if _are_reversed(words_of(a), words_of(b)) else ""
 
 
-def _denies(text: str, terms: set[str]) -> bool:
-    """Whether it has a negation in a clause that is mostly about `terms`, and not in an added remark."""
-    for clause in _CLAUSE_END.split(text.lower()) if _NEGATION.search(text.lower()) else ():
+def _negates(text: str, terms: set[str]) -> bool:
+    """Whether the text has a negation in a clause that is mostly about `terms`, and not in an added remark."""
+    lowered = text.lower()
+    if not _NEGATION.search(lowered):
+        return False
+    for clause in _CLAUSE_END.split(lowered):
         if _NEGATION.search(clause) and 2 * len((own := terms_of(clause)) & terms) > len(own):
             return True
     return False
 
 
 def _are_reversed(ours: list[str], theirs: list[str]) -> bool:
-    """The same sentence, but for a small word's opposite or for two words that changed places."""
+    """Whether two sentences differ only in a pair of opposites, such as "on" and "off", or in two swapped words."""
     if len(ours) != len(theirs):
         return False
-    places = [at for at, word in enumerate(ours) if word != theirs[at]]
-    changes = [(ours[at], theirs[at]) for at in places]
+    positions = [at for at, word in enumerate(ours) if word != theirs[at]]
+    changes = [(ours[at], theirs[at]) for at in positions]
     if len(changes) == 2 and changes[0] == changes[1][::-1]:
-        between = ours[places[0] + 1 : places[1]]
+        between = ours[positions[0] + 1 : positions[1]]
         return between not in ([], ["and"], ["or"])
     return len(changes) == 1 and (changes[0] in _OPPOSITES or changes[0][::-1] in _OPPOSITES)

@@ -1,4 +1,4 @@
-"""How nearly two texts say the same thing, judged by their words alone."""
+"""Measures how similar two texts are, by their words alone."""
 
 import re
 from functools import lru_cache
@@ -6,32 +6,37 @@ from itertools import chain, pairwise
 
 from agent_mem.model.text.stop_words import STOP_WORDS
 
-# From this resemblance on, two texts are likely to be about the same fact.
+# Two texts with at least this resemblance are probably about the same fact.
 ALIKE = 0.5
-# Stands beside any number, so that "port 8080" is nearer to "port 9090" than to "port forwarding".
+# This term is added for any number, so that "port 8080" is closer to "port 9090" than to "port forwarding".
 SOME_NUMBER = "#"
 NEGATIONS = frozenset(("not", "no", "never", "cannot", "dont", "avoid", "without", "neither", "nor"))
 
 _COMPARED_CHARACTERS = 2000
 _IGNORED = STOP_WORDS | NEGATIONS | {"now", "always", "must", "longer", "anymore", "won", "aren", "shouldn"}
 _WORD = re.compile(r"\d+(?:[.:]\d+)+|\w+[+#]*")
-# Thai to Myanmar, Khmer, kana, Han and Hangul. A class of so many characters is slow to compile, so that waits.
+# These scripts are split into character pairs: Thai to Myanmar, Khmer, kana, Han and Hangul. Such a large character
+# class is slow to compile, so it is compiled only when needed.
 _UNSPACED = "([\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)"
 
 
 def words_of(text: str) -> list[str]:
-    """In lower case and in order. A script without spaces gives each pair of neighbouring characters."""
+    """Returns the words in order and in lower case. A script without spaces yields each pair of adjacent characters."""
     text = text[:_COMPARED_CHARACTERS].casefold()
     if text.isascii() or not any(char >= "\u0e00" and char.isalpha() for char in text):
         return _WORD.findall(text)
     words: list[str] = []
     for at, part in enumerate(re.split(_UNSPACED, text)):
-        words += (list(map("".join, pairwise(part))) or [part]) if at % 2 else _WORD.findall(part)
+        # `re.split` puts the runs of unspaced script at the odd indexes.
+        if at % 2:
+            words += list(map("".join, pairwise(part))) or [part]
+        else:
+            words += _WORD.findall(part)
     return words
 
 
 def _stem(word: str) -> str:
-    """Crude, but the same for use, uses, used and using. Empty for a word that says nothing."""
+    """Returns a crude stem, the same for use, uses, used and using. Returns an empty string for an ignored word."""
     if word in _IGNORED:
         return ""
     if len(word) < 3 or not word.isalpha():
@@ -45,7 +50,7 @@ def _stem(word: str) -> str:
 
 
 def is_number(term: str) -> bool:
-    """Also 30s, 1.2.3 and v2."""
+    """Whether the term starts with a number, as 30s, 1.2.3 and v2 do."""
     return term.removeprefix("v")[:1].isdigit()
 
 
@@ -56,12 +61,12 @@ def _terms_between_spaces(piece: str) -> tuple[str, ...]:
 
 
 def terms_of(text: str) -> set[str]:
-    """What a text is about. Negations are left out, so that a claim resembles its denial."""
+    """Returns the stems of the meaningful words. Negations are left out, so that a claim resembles its denial."""
     return set(chain.from_iterable(map(_terms_between_spaces, text[:_COMPARED_CHARACTERS].lower().split())))
 
 
 def resemblance(a: str, b: str) -> float:
-    """From 0 to 1: the share of their terms that both have."""
+    """Returns the share of the two texts' terms that both have, from 0 to 1 (their Jaccard similarity)."""
     ours, theirs = terms_of(a), terms_of(b)
     if not ours or not theirs:
         return float(a.split() == b.split())

@@ -1,4 +1,4 @@
-"""English words that say nothing of what a text is about."""
+"""English words that are too common to show what a text is about."""
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can could d

@@ -1,6 +1,6 @@
 """Languages, frameworks and tools that count as topics. Names are lower case, of one or two words."""
 
-# Split from one string, which loads faster and reads better than hundreds of literals.
+# The names are in one string, which loads faster and reads better than hundreds of literals.
 _NAMES = """
 python javascript typescript java kotlin scala clojure haskell ocaml erlang elixir php perl lua zig c++ c#
 f# objective-c fortran cobol solidity bash zsh powershell sql html css sass webassembly graphql markdown
@@ -16,18 +16,18 @@ cloudflare vercel netlify heroku git github gitlab bitbucket jenkins circleci ji
 datadog opentelemetry linux ubuntu debian macos android ios homebrew vim neovim emacs vscode xcode figma
 openai anthropic ollama mcp
 """
-_PAIRS = (
+_TWO_WORD_NAMES = (
     "github actions", "github pages", "gitlab ci", "docker compose", "react native", "spring boot",
     "sql server", "claude code", "hugging face",
 )  # fmt: skip
-TECHNOLOGIES = frozenset((*_NAMES.split(), *_PAIRS))
+TECHNOLOGIES = frozenset((*_NAMES.split(), *_TWO_WORD_NAMES))
 
-# Ordinary words too: they count only when written as a name.
-_ALSO_WORDS = """
+# These are also ordinary words, so they count only where the text uses them as a name.
+_AMBIGUOUS_NAMES = """
 go rust swift react ruby dart express flask spring rails angular node bun yarn cargo poetry ruff helm vault
 spark celery flutter electron remix drizzle stripe slack sentry prettier babel bootstrap windows
 """
-AMBIGUOUS_TECHNOLOGIES = frozenset(_ALSO_WORDS.split())
+AMBIGUOUS_TECHNOLOGIES = frozenset(_AMBIGUOUS_NAMES.split())
 
 ALIASES = {
     "amazon s3": "s3",
@@ -71,7 +71,9 @@ ALIASES = {
 
 
 def other_names(word: str) -> list[str]:
-    """Of one word each. "Go" is none for `golang`, since it is an ordinary word too."""
+    """Returns the other one-word names of a technology, except those that are also ordinary words, such as "go"."""
     name = ALIASES.get(word, word)
-    names = (name, *(alias for alias, meant in ALIASES.items() if meant == name)) if name in TECHNOLOGIES else ()
+    names = (
+        (name, *(alias for alias, canonical in ALIASES.items() if canonical == name)) if name in TECHNOLOGIES else ()
+    )
     return [other for other in names if other != word and other.isalnum() and other not in AMBIGUOUS_TECHNOLOGIES]

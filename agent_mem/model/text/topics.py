@@ -1,21 +1,21 @@
-"""Finds what an entry is about from the shape of its words, with no model.
+"""Finds an entry's topics from the spelling and capitals of its words, without a language model.
 
-This runs for every entry when the index is built, and on every save: one pass over the words and no regex.
+This runs for every entry when the index is built, and on every save, so it makes one pass and uses no regex.
 """
 
 from collections.abc import Iterator, Sequence
 
 from agent_mem.model.text.technologies import ALIASES, AMBIGUOUS_TECHNOLOGIES, TECHNOLOGIES
 
-_MOST_TOPICS = 12
-_CHARACTERS_READ = 2000
-_LONGEST_TOPIC = 60
-_LONGEST_PHRASE = 3  # words
+_MAX_TOPICS = 12
+_MAX_CHARACTERS_READ = 2000
+_MAX_TOPIC_LENGTH = 60
+_MAX_PHRASE_WORDS = 3
 
 _TOPIC_FIELDS = ("topic", "topics", "subject", "tags", "project", "component", "entity", "entities")
 _KNOWN = TECHNOLOGIES | (ALIASES.keys() - AMBIGUOUS_TECHNOLOGIES)
 _PAIR_STARTS = frozenset(name.split()[0] for name in _KNOWN if " " in name)
-_NOTABLE = _KNOWN | _PAIR_STARTS | AMBIGUOUS_TECHNOLOGIES
+_TECHNOLOGY_WORDS = _KNOWN | _PAIR_STARTS | AMBIGUOUS_TECHNOLOGIES
 
 _OPENERS = "\"'`*_([{<“‘«¿¡"
 _CLOSERS = "\"'`*_)]}>”’».,;:!?…"
@@ -25,10 +25,10 @@ toml xml ini cfg conf env lock csv proto tf
 """
 _EXTENSIONS = frozenset(_EXTENSION_LIST.split())
 
-# Other long words in capitals are mostly emphasis.
+# Long words in capitals are mostly emphasis, unless they start like one of these error codes and signals.
 _SYSTEM_CODES = ("ECONN", "EADDR", "EHOST", "ENET", "ENOT", "ETIMEDOUT", "SIGTERM", "SIGKILL", "SIGSEGV", "SIGPIPE")
 
-# Capitalised for emphasis, by grammar or by habit, without naming anything.
+# These words are often capitalised for emphasis, by grammar or by habit, but are not names.
 _NOT_NAME_LIST = """
 a an the this that these those it its i i'm i've i'll i'd we you he she they my our your his her their there
 here and or but not no nor yes if then else so as at by for from in into of on to with without when while
@@ -43,21 +43,23 @@ december jan feb mar apr jun jul aug sep oct nov dec include define ifdef endif 
 string path native method fri got
 """
 _NOT_NAMES = frozenset(_NOT_NAME_LIST.split())
-# "Go to settings" and "React to the event" give orders; "Go is fast" names a language.
+# An ambiguous word that starts a sentence is a name if one of these follows: "Go is fast", but not "Go to settings".
 _AFTER_A_NAME = frozenset(
     {"is", "was", "has", "uses", "needs", "requires", "does", "handles", "runs", "and", "app", "code"}
     | {"module", "modules", "component", "components", "hooks", "version", "service", "server", "build"}
 )
+# An ambiguous word in lower case is a name after one of these, as in "written in rust".
 _BEFORE_A_NAME = frozenset({"use", "uses", "using", "chose", "prefer", "prefers", "in", "with"})
-_WORDS_EVEN_THERE = frozenset({"spring", "windows", "express", "slack", "yarn", "poetry", "go", "node"})
+# These are the exceptions, as in "in spring".
+_ORDINARY_IN_LOWER_CASE = frozenset({"spring", "windows", "express", "slack", "yarn", "poetry", "go", "node"})
 
-# Words already seen to name nothing, wherever they stand. Most words of any text are among them.
+# This caches the words that are never a topic, whatever their context. Most words of any text are among them.
 _plain_words: set[str] = set()
-_MOST_PLAIN_WORDS = 50_000
+_MAX_PLAIN_WORDS = 50_000
 
 
 def topic_key(name: str) -> str:
-    """The form in which `topics_of` reports the topic that a user calls `name`."""
+    """Normalises a topic's name to the form that `topics_of` returns."""
     key = " ".join(name.lower().split()).lstrip("#\"'` ").rstrip("\"'` ")
     if key.endswith("()") and key[-3:-2].isalnum():
         key = key[:-2]
@@ -65,16 +67,22 @@ def topic_key(name: str) -> str:
 
 
 def topics_of(text: str, tags: Sequence[str]) -> tuple[str, ...]:
-    """Distinct lower-case topics: tags, then what the writer marked, then known technologies, then names."""
-    declared, text = _declared_and_prose(text[:_CHARACTERS_READ])
-    marked, technologies, names = _scan(text)
-    found = [*declared, *marked, *technologies, *_quoted_phrases(text), *names]
-    keys = map(topic_key, [*tags, *[name for name in found if len(name) <= _LONGEST_TOPIC]])
-    return tuple(dict.fromkeys(filter(None, keys)))[:_MOST_TOPICS]
+    """Returns the distinct topics in lower case.
+
+    Tags come first, then topic fields of JSON, hashtags, known technologies, quoted phrases and other names.
+    """
+    declared, text = _declared_and_prose(text[:_MAX_CHARACTERS_READ])
+    hashtags, technologies, names = _scan(text)
+    found = [*declared, *hashtags, *technologies, *_quoted_phrases(text), *names]
+    keys = map(topic_key, [*tags, *[name for name in found if len(name) <= _MAX_TOPIC_LENGTH]])
+    return tuple(dict.fromkeys(filter(None, keys)))[:_MAX_TOPICS]
 
 
 def _declared_and_prose(text: str) -> tuple[list[str], str]:
-    """For a JSON object, the values of its topic fields and all its values as lines; keys are no topics."""
+    """Returns the topics that a JSON object declares in its topic fields, and the text to scan for more.
+
+    For a JSON object, that text is its values, one on each line, because its keys are not topics.
+    """
     if not text.lstrip().startswith("{"):
         return [], text
     import json
@@ -84,17 +92,18 @@ def _declared_and_prose(text: str) -> tuple[list[str], str]:
         declared = [name for key in fields if key.lower() in _TOPIC_FIELDS for name in _strings(fields[key])]
         return declared, "\n".join(_strings(fields))
     except (ValueError, RecursionError):
-        return _declared_in_cut_json(text), text.replace('"', "\n")
+        return _declared_in_truncated_json(text), text.replace('"', "\n")
 
 
-def _declared_in_cut_json(text: str) -> list[str]:
-    """A long object does not parse once it is cut, but its first fields can still be read."""
+def _declared_in_truncated_json(text: str) -> list[str]:
+    """Returns the topics declared in a JSON object that no longer parses, as when it was cut to the length limit."""
     parts = text.split('"')
     triples = zip(parts, parts[1:], parts[2:], strict=False)
     return [value for key, colon, value in triples if key.lower() in _TOPIC_FIELDS and colon.strip() == ":"]
 
 
 def _strings(value: object) -> Iterator[str]:
+    """Yields every string in a JSON value, except for keys."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, list | dict):
@@ -115,33 +124,37 @@ def _is_short_phrase(phrase: str) -> bool:
         len(phrase) > 2
         and (phrase[0].isalpha() or phrase[0] in "._@")
         and phrase[-1].isalnum()
-        and phrase.count(" ") < _LONGEST_PHRASE
+        and phrase.count(" ") < _MAX_PHRASE_WORDS
         and phrase.lower() not in _NOT_NAMES
         and set(phrase).isdisjoint("\n=:,;(){}[]<>")
     )
 
 
 def _scan(text: str) -> tuple[list[str], list[str], list[str]]:
-    """Hashtags, technologies and other names, each in order of appearance."""
+    """Returns the hashtags, the technologies and the other names, each in order of appearance."""
     hashtags: list[str] = []
     technologies: list[str] = []
     names: list[str] = []
     # Every line starts a sentence, and a call's name is a word of its own.
     words = [".", *text.replace("\n", " . ").replace("(", " (").replace("’", "'").split(), "."]
-    consumed = 0
+    last_consumed = 0
     for at in [at for at, raw in enumerate(words) if raw not in _plain_words]:
         raw = words[at]
-        if at <= consumed:
+        if at <= last_consumed:
             continue
-        word = _bare(raw)
+        word = _strip_word(raw)
         lower = word.lower()
-        if len(word) < 2 or lower in _NOT_NAMES or (word.isalpha() and word == lower and lower not in _NOTABLE):
-            if len(_plain_words) < _MOST_PLAIN_WORDS:
+        if (
+            len(word) < 2
+            or lower in _NOT_NAMES
+            or (word.isalpha() and word == lower and lower not in _TECHNOLOGY_WORDS)
+        ):
+            if len(_plain_words) < _MAX_PLAIN_WORDS:
                 _plain_words.add(raw)
             continue
-        if lower in _PAIR_STARTS and (pair := f"{raw.lstrip(_OPENERS)} {_bare(words[at + 1])}".lower()) in _KNOWN:
+        if lower in _PAIR_STARTS and (pair := f"{raw.lstrip(_OPENERS)} {_strip_word(words[at + 1])}".lower()) in _KNOWN:
             technologies.append(pair)
-            consumed = at + 1
+            last_consumed = at + 1
         elif lower in _KNOWN:
             technologies.append(lower)
         elif lower in AMBIGUOUS_TECHNOLOGIES:
@@ -152,8 +165,8 @@ def _scan(text: str) -> tuple[list[str], list[str], list[str]]:
                 hashtags.append(lower)
         elif word.isalpha() and word.istitle():
             if not _ends_sentence(words[at - 1]):
-                consumed = _end_of_name(words, at)
-                names.append(" ".join(map(_bare, words[at : consumed + 1])))
+                last_consumed = _end_of_name(words, at)
+                names.append(" ".join(map(_strip_word, words[at : last_consumed + 1])))
         elif word.isalnum():
             if _is_acronym_or_camel_case(word):
                 names.append(word)
@@ -165,7 +178,8 @@ def _scan(text: str) -> tuple[list[str], list[str], list[str]]:
     return hashtags, technologies, names
 
 
-def _bare(word: str) -> str:
+def _strip_word(word: str) -> str:
+    """Removes the punctuation around a word, and a possessive `'s`."""
     return word.lstrip(_OPENERS).rstrip(_CLOSERS).removesuffix("'s")
 
 
@@ -176,7 +190,7 @@ def _ends_sentence(word: str) -> bool:
 
 def _is_meant_as_technology(word: str, previous: str, following: str) -> bool:
     if word.islower():
-        return previous.lower() in _BEFORE_A_NAME and word not in _WORDS_EVEN_THERE
+        return previous.lower() in _BEFORE_A_NAME and word not in _ORDINARY_IN_LOWER_CASE
     return not _ends_sentence(previous) or following in _AFTER_A_NAME or following[0].isdigit()
 
 
@@ -187,12 +201,12 @@ def _is_hashtag(name: str) -> bool:
 
 
 def _end_of_name(words: list[str], start: int) -> int:
-    """The last word of a run of capitalised words such as "New Relic"."""
+    """Returns the index of the last word in a run of capitalised words such as "New Relic"."""
     end = start
-    while end - start + 1 < _LONGEST_PHRASE and words[end][-1].isalpha() and words[end + 1][0].isupper():
-        following = _bare(words[end + 1])
+    while end - start + 1 < _MAX_PHRASE_WORDS and words[end][-1].isalpha() and words[end + 1][0].isupper():
+        following = _strip_word(words[end + 1])
         lower = following.lower()
-        if not (following.isalpha() and following.istitle()) or lower in _NOT_NAMES or lower in _NOTABLE:
+        if not (following.isalpha() and following.istitle()) or lower in _NOT_NAMES or lower in _TECHNOLOGY_WORDS:
             break
         end += 1
     return end
@@ -207,6 +221,7 @@ def _is_acronym_or_camel_case(word: str) -> bool:
 
 
 def _path_or_identifier(word: str) -> str | None:
+    """Returns the file path or the code identifier in the word, or None if it has neither."""
     if "://" in word:
         return None
     word = word.partition(":")[0].partition("=")[0].removeprefix("./")  # src/a.py:12, max_size=3

@@ -1,8 +1,8 @@
-"""Any text as one short line."""
+"""Shortens any text to one line for display."""
 
 
 def shortened(text: str, width: int) -> str:
-    """Nothing in it can start a new line or steer a terminal."""
+    """Returns the text as one line of at most `width` characters, with no line breaks or terminal control codes."""
     line = " ".join(text[: 4 * width].split())
     if not line.isprintable():
         line = "".join(char if char.isprintable() or char in "\u200c\u200d" else " " for char in line)

@@ -1,4 +1,7 @@
-"""Fake secrets are assembled from pieces, so that no scanner flags this file."""
+"""Credentials are masked, and harmless text is left alone.
+
+The fake secrets are assembled from pieces, so that no scanner flags this file.
+"""
 
 import json
 import random
@@ -31,7 +34,7 @@ PROVIDER_KEYS = [
     ("JWT", "ey" + "J" + NOISE[:20] + ".ey" + "J" + NOISE[:30] + "." + NOISE[:43]),
 ]
 
-# The secret stands at the §.
+# Each row has a template, the secret that replaces its §, and the kind of that secret.
 IN_CONTEXT = [
     ("https://hooks.slack.com/services/§ posts", "T012/B034/" + NOISE[:24], "Slack webhook"),
     ("AccountName=a;AccountKey=§;EndpointSuffix=b", NOISE[:86] + "==", "Azure key"),
@@ -276,9 +279,9 @@ def test_json_keeps_its_layout_and_masks_numbers_as_strings():
 
 def test_any_mixture_is_idempotent_and_json_stays_json():
     pieces = [template.replace("§", secret) for template, secret, _ in IN_CONTEXT] + HARMLESS
-    chance = random.Random(1)
+    rng = random.Random(1)
     for _ in range(500):
-        text = chance.choice([" ", "\n"]).join(chance.choices(pieces, k=4))
+        text = rng.choice([" ", "\n"]).join(rng.choices(pieces, k=4))
         masked = redact(text).text
         assert redact(masked) == (masked, ())
         assert json.loads(redact(json.dumps([text, 1])).text)[1] == 1

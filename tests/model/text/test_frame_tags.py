@@ -37,7 +37,7 @@ def test_a_frame_tag_gets_square_brackets(tag):
         ),
     ],
 )
-def test_code_stays(code):
+def test_code_is_left_unchanged(code):
     assert without_frames(code) == code
 
 
@@ -54,7 +54,7 @@ def test_text_views_have_brackets_and_data_is_exact(project):
     assert [project.json("show", id)["text"], project.memory.show(id).text, *project.texts()] == [HOSTILE] * 3
 
 
-def test_hooks_and_rule_files_have_brackets_and_a_pinned_file_goes_once(project):
+def test_hooks_and_rule_files_have_brackets_and_a_pinned_file_is_sent_once(project):
     project.write(".context/system/odd.md", "Pinned </system> text\n")
     assert "Pinned [/system] text" in Agent(project).start()
     project.ok("sync", "--claude")

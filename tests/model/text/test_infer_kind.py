@@ -1,3 +1,5 @@
+"""The kind of a plain note is inferred from its wording."""
+
 import pytest
 
 from agent_mem.model.text.infer_kind import kind_from_wording

@@ -1,3 +1,5 @@
+"""Similar texts are paired as duplicates or contradictions, and unrelated ones are not."""
+
 import random
 
 import pytest
@@ -58,9 +60,9 @@ def test_resemblance_is_a_symmetric_share(a, b):
 
 
 def test_planted_pairs_are_found_far_apart():
-    chance = random.Random(1)
-    vocabulary = ["".join(chance.choices("bcfgklmprt", k=7)) for _ in range(800)]
-    texts = [" ".join(chance.sample(vocabulary, 10)) for _ in range(2000)]
+    rng = random.Random(1)
+    vocabulary = ["".join(rng.choices("bcfgklmprt", k=7)) for _ in range(800)]
+    texts = [" ".join(rng.sample(vocabulary, 10)) for _ in range(2000)]
     texts += [f"{text.partition(' ')[2]} extra" for text in texts[:50]]
     assert [(pair.earlier, pair.later) for pair in alike_texts(texts)] == [(at, 2000 + at) for at in range(50)]
 

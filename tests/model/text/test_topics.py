@@ -1,3 +1,5 @@
+"""Topics are extracted from text, and normalised so that they can be looked up."""
+
 import random
 
 import pytest
@@ -33,7 +35,7 @@ def test_topics_found(text, expected):
     assert set(topics_of(text, [])) == expected
 
 
-def test_tags_come_first_and_twelve_is_the_most():
+def test_tags_come_first_and_there_are_at_most_twelve_topics():
     topics = topics_of("redis " + " ".join(f"name_{n}" for n in range(20)), ["Auth", "K8s", "auth", " "])
     assert topics == ("auth", "kubernetes", "redis", *(f"name_{n}" for n in range(9)))
 
@@ -53,9 +55,9 @@ def test_topic_key(typed, key):
 
 def test_any_text_gives_topics_that_can_be_looked_up():
     pieces = [*"\"`#{}()[].:/_-'\n\r\u2028  ", "Go", "github", "Ab", "aB", "py", "İ", "語", "1", "()"]
-    chance = random.Random(1)
+    rng = random.Random(1)
     for _ in range(3000):
-        text = "".join(chance.choices(pieces, k=15))
+        text = "".join(rng.choices(pieces, k=15))
         for topic in topics_of(text, [text[:5]]):
             assert topic.splitlines() == [topic]
             assert topic_key(topic) == topic
