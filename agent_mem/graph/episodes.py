@@ -22,7 +22,7 @@ class Version(NamedTuple):
 
 
 def body_of(entry: Entry) -> str:
-    return "\n".join((entry.wording, *(f"Note: {note.text}" for note in entry.standing_notes)))
+    return "\n".join((entry.wording, *(f"Note: {note.text}" for note in entry.active_notes)))
 
 
 def version_of(entry: Entry) -> Version:

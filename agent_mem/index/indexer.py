@@ -18,7 +18,7 @@ from agent_mem.model.markdown.blocks import Block, is_heading, split_blocks
 from agent_mem.model.markdown.conflict_markers import find_conflicts
 from agent_mem.model.markdown.entry_syntax import heading_time, read_entry
 from agent_mem.model.markdown.front_matter import front_matter
-from agent_mem.model.markdown.prose import paragraphs, says_something
+from agent_mem.model.markdown.prose import is_content_block, paragraphs
 from agent_mem.model.markdown.reflow import is_wrapped_entry
 from agent_mem.model.secrets.redaction import masked
 from agent_mem.model.text.topics import topics_of
@@ -156,7 +156,7 @@ class Indexer:
     def _join_copies(self, entry_id: str) -> None:
         """Where an id stands more than once, readers see the join: within a layer, and over main."""
         from agent_mem.model.locations import path_for
-        from agent_mem.model.merge.join import unite
+        from agent_mem.model.merge.join import merge_all_copies
 
         layers: dict[str, list[tuple[int, str, int, int, Entry]]] = {}
         for layer, num, path, line, checksum, own in self._database.execute(
@@ -171,7 +171,7 @@ class Indexer:
             is_wrapped = any(own.forgotten for own in every) and any(
                 self._is_wrapped(*copy[1:3], copy[-1]) for copy in copies
             )
-            joined = every[-1] if every[-1].kind == PROSE else unite(every, has_wrapped_copy=is_wrapped)
+            joined = every[-1] if every[-1].kind == PROSE else merge_all_copies(every, has_wrapped_copy=is_wrapped)
             differs = not on_main or (joined.kind != PROSE and [joined] != on_main)
             shown = next((copy for copy in copies if copy[1] == path_for(joined, layer)), copies[0])
             for copy in copies:
@@ -256,7 +256,7 @@ def _pieces(blocks: list[Block], line: int, place: Place, modified: int) -> Iter
                 text = plain(paragraph).strip()
                 if is_heading(text):
                     heading = text.lstrip("#").strip()
-                elif says_something(paragraph):
+                elif is_content_block(paragraph):
                     name = "p" + base36(crc32(f"{place.home} {place.state} {text}".encode())).rjust(7, "0")
                     entry = Entry(name, modified, text, heading, kind=PROSE, home=place.home)
                     if place.state != "live":
@@ -289,7 +289,7 @@ def _topics(entry: Entry) -> tuple[str, ...]:
 
 
 def _words_of(entry: Entry) -> tuple[str, str, str]:
-    body = "\n".join([entry.body, *[note.text for note in entry.standing_notes]])
+    body = "\n".join([entry.body, *[note.text for note in entry.active_notes]])
     labels = " ".join([*entry.tags, *[ref.path for ref in entry.refs if not ref.loose]])
     # A lesson's body has its title already, and a heading says less of a paragraph than a title of an entry.
     if entry.kind == PROSE:

@@ -274,7 +274,7 @@ def find_file(source: Source, cited: Fingerprint) -> Finding:
     return Finding("fresh" if source.whole_digest == cited.digest else "changed")
 
 
-def kinship(source: Source, cited: Fingerprint) -> int:
+def rename_score(source: Source, cited: Fingerprint) -> int:
     """Scores how likely `source` is to be the cited file under a new name. Returns 0 if the evidence is too weak.
 
     If the cited file had other lines too, a copy of the cited lines is not enough: it may always have been a duplicate.

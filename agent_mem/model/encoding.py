@@ -24,10 +24,10 @@ def decode(data: bytes, name: str) -> str:
 
 def decode_markdown(data: bytes, name: str) -> str:
     """Decodes a file of the store, and refuses it if its lines end in CR alone."""
-    return with_known_line_ends(decode(data, name), name)
+    return check_line_ends(decode(data, name), name)
 
 
-def with_known_line_ends(text: str, name: str) -> str:
+def check_line_ends(text: str, name: str) -> str:
     """Returns `text` unchanged, or raises an error if it uses a lone CR as a line end.
 
     The parser treats a lone CR as text, so it would silently miss the entries and front matter of such a file.

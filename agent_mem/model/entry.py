@@ -102,7 +102,7 @@ class Entry(NamedTuple):
         return f"{self.title}\n{self.text}".strip() if self.title and not self.is_lesson else self.body
 
     @property
-    def standing_notes(self) -> tuple[Note, ...]:
+    def active_notes(self) -> tuple[Note, ...]:
         """Returns the notes that have not been withdrawn."""
         return tuple(note for note in self.notes if note.time not in self.withdrawn)
 

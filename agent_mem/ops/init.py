@@ -68,7 +68,7 @@ def _set_up(workspace: Workspace, force: bool, follow_git: bool, named: list[Cli
     store = workspace.store
     claim_folder(store)
     with workspace.locked():
-        force = force or recovery.is_owed(store, "init")
+        force = force or recovery.is_unfinished(store, "init")
         if is_new_store(store):
             recovery.begin(store, "init")
         created, written, ignored, commit = make_store(workspace, force=force, follow_git=follow_git)

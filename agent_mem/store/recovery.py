@@ -15,7 +15,7 @@ from agent_mem.store.local_files import APPENDING, JOURNAL, WRITING
 from agent_mem.store.store import Store
 
 
-def was_cut_short(store: Store) -> bool:
+def was_interrupted(store: Store) -> bool:
     """Or is still at work, if someone holds the lock."""
     return os.path.exists(store.local(WRITING))
 
@@ -28,7 +28,7 @@ def is_append_unfinished(store: Store) -> bool:
     return os.path.exists(store.local(APPENDING))
 
 
-def is_owed(store: Store, command: str) -> bool:
+def is_unfinished(store: Store, command: str) -> bool:
     """Whether a command of several steps began and did not end."""
     return os.path.exists(store.local(f"{command}-unfinished"))
 
@@ -46,7 +46,7 @@ def writing(store: Store) -> Iterator[None]:
     """The caller has just taken the lock."""
     if is_append_unfinished(store):
         _drop_torn_append(store)
-    if was_cut_short(store):
+    if was_interrupted(store):
         _remove_leftovers(store)
     _note(store, b"")
     try:

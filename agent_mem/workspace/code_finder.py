@@ -57,22 +57,22 @@ class CodeFinder:
             return code_fingerprints.find_file(source, cited)
         return code_fingerprints.find_lines(source, cited, ref.first)
 
-    def _kinship(self, path: str, cited: Fingerprint) -> int:
+    def _rename_score(self, path: str, cited: Fingerprint) -> int:
         source = self._source(path)
-        return code_fingerprints.kinship(source, cited) if source else 0
+        return code_fingerprints.rename_score(source, cited) if source else 0
 
     def _new_name(self, ref: Ref, cited: Fingerprint) -> str:
         key = rename_key(self._files.root, ref.path, ref.fingerprint)
         since = 0
         match self._searches.get(key):
-            case str(path) if self._kinship(path, cited):
+            case str(path) if self._rename_score(path, cited):
                 return path
             case int(searched) if searched <= self._began:
                 # It was not found then, so only what was touched since can hold it.
                 since = searched - _TICK
         candidates = self._likely_files(posixpath.basename(ref.path), since)
-        best = max(candidates, key=lambda path: self._kinship(path, cited), default="")
-        found = best if best and self._kinship(best, cited) else ""
+        best = max(candidates, key=lambda path: self._rename_score(path, cited), default="")
+        found = best if best and self._rename_score(best, cited) else ""
         if candidates and self._searches_saved < _SEARCHES_KEPT:
             self._searches_saved += 1
             self._searches.pop(key, None)

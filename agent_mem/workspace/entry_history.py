@@ -93,7 +93,7 @@ def _described(before: Entry, after: Entry) -> dict[str, list[Any]]:
     if "refs" in differences(before, after):
         changes["refs"] = [old["refs"], new["refs"]]
     notes = [
-        [note.text for note in one.standing_notes if note not in other.standing_notes]
+        [note.text for note in one.active_notes if note not in other.active_notes]
         for one, other in ((before, after), (after, before))
     ]
     return changes | ({"notes": notes} if any(notes) else {})

@@ -13,7 +13,7 @@ from agent_mem.model.markdown.draft import Draft, Files
 from agent_mem.model.markdown.reflow import with_old_layout
 from agent_mem.model.markdown.undo_formatting import unformatted
 from agent_mem.model.merge.entry_diff import Version, compare
-from agent_mem.model.merge.hand_edits import HandEdits, has_conflicts, part_copied_entries, record_hand_edits
+from agent_mem.model.merge.hand_edits import HandEdits, has_conflicts, record_hand_edits, split_copied_entries
 from agent_mem.model.merge.old_copies import closest_version, is_old_copy, merge_old_copy
 from agent_mem.model.secrets.purge_text import Erasure
 from agent_mem.store.history.head import read_head
@@ -88,7 +88,7 @@ class OutsideEdits:
             draft, {path: before[path] for path in present if self._mend_file(draft, path, before, committed)}
         )
         if doubled:
-            part_copied_entries(draft, doubled, before)
+            split_copied_entries(draft, doubled, before)
         return record_hand_edits(draft, before, self._workspace.now, index.paths_of)
 
     def _mend_file(self, draft: Draft, path: str, before: Files, committed: Version) -> bool:

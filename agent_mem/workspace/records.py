@@ -123,7 +123,7 @@ def record_of(row: Row, refs: list[RefStatus]) -> Record:
         line=row.line,
         state="archived" if entry.state == "live" and is_deleted_branch(row.layer) else entry.state,
         refs=refs,
-        notes=[DatedNote(times.iso(note.time), note.author or None, note.text) for note in entry.standing_notes],
+        notes=[DatedNote(times.iso(note.time), note.author or None, note.text) for note in entry.active_notes],
         problem=entry.problem if entry.is_lesson else None,
         resolution=entry.resolution if entry.is_lesson else None,
         fields=json_fields(entry.text),

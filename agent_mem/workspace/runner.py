@@ -63,7 +63,7 @@ def recover(workspace: Workspace) -> None:
     """Finishes what a crash left, and adopts a copied store. It never waits, since the lock's holder does the same."""
     store = workspace.store
     is_new_here = os.path.lexists(os.path.join(store.root, ".local")) and not store.is_adopted()
-    if is_new_here or recovery.was_cut_short(store) or recovery.has_unfinished_change(store):
+    if is_new_here or recovery.was_interrupted(store) or recovery.has_unfinished_change(store):
         with suppress(AmemError, OSError), workspace.locked(wait=0):
             pass
 
@@ -123,7 +123,7 @@ def _is_history_error(error: BaseException) -> bool:
 def _tidy_up(workspace: Workspace) -> None:
     store = workspace.store
     workspace.close()
-    if recovery.is_owed(store, "purge") and not recovery.was_cut_short(store):
+    if recovery.is_unfinished(store, "purge") and not recovery.was_interrupted(store):
         workspace.warn("A purge was cut short, so its text may still be in the history. Run that purge again.")
     if workspace.took_lock and not workspace.caller.is_background and packing_is_due(store):
         _pack(workspace)

@@ -16,7 +16,7 @@ from agent_mem.model.agent_files import jsonc_edit
 from agent_mem.model.agent_files.managed_block import with_block, without_block
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.merge.file_merge import merge_file
-from agent_mem.model.merge.resolve_markers import mend
+from agent_mem.model.merge.resolve_markers import resolve_conflicts
 from agent_mem.model.secrets.redaction import redact
 from agent_mem.model.text.infer_kind import kind_from_wording
 from agent_mem.model.text.topics import topics_of
@@ -96,7 +96,7 @@ SUBJECTS = {
     "redaction": redact,
     "entries": parse,
     "reflections": reflection,
-    "conflicts": lambda text: mend(PATH, text.encode()),
+    "conflicts": lambda text: resolve_conflicts(PATH, text.encode()),
     "blocks": lambda text: without_block(with_block(text, "body", "AGENTS.md"), "AGENTS.md"),
     "settings": lambda text: jsonc_edit.parse(text, "settings.json", allows_comments=True),
     "shell": simple_commands,

@@ -12,7 +12,7 @@ from agent_mem.model.entry import Entry
 from agent_mem.model.markdown.conflict_markers import find_conflicts
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.merge.file_merge import merge_file
-from agent_mem.model.merge.resolve_markers import mend
+from agent_mem.model.merge.resolve_markers import resolve_conflicts
 from agent_mem.model.secrets.redaction import redact
 from agent_mem.ops.review.reflect.parse import fields_of, sections_of, stale_claim
 from tests.fuzz.mutations import damaged_texts
@@ -83,7 +83,7 @@ def test_any_text_comes_back_from_an_entry():
 def test_mending_conflicts_keeps_the_entries_of_both_sides():
     for text in damaged_texts(CONFLICT, 200):
         with suppress(AmemError):
-            mended = mend(PATH, text.encode()).content.decode()
+            mended = resolve_conflicts(PATH, text.encode()).content.decode()
             # What the damage moved into the ancestor's part belongs to neither side.
             if text.count("|||||||") == text.count("||||||| base\n=======\n"):
                 assert ids(text) & ids(CONFLICT) <= ids(mended), text

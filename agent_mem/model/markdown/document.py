@@ -8,7 +8,7 @@ from agent_mem.model.entry import Entry
 from agent_mem.model.locations import place_of
 from agent_mem.model.markdown.blocks import SEPARATOR, Block, split_blocks
 from agent_mem.model.markdown.entry_syntax import read_entry, write_entry
-from agent_mem.model.markdown.prose import paragraphs, says_something
+from agent_mem.model.markdown.prose import is_content_block, paragraphs
 
 
 def appended(entry: Entry, last_line: str, newline: str) -> str:
@@ -72,7 +72,7 @@ class Document:
 
     def statements(self) -> list[str]:
         """Returns the blocks of prose that have content, leaving out front matter and headings."""
-        return [block.strip() for block in paragraphs(self.prose()) if says_something(block)]
+        return [block.strip() for block in paragraphs(self.prose()) if is_content_block(block)]
 
     def is_bare(self) -> bool:
         """Whether nothing is left but front matter and headings."""
@@ -89,14 +89,14 @@ class Document:
         for block in others:
             self._clear(block)
         if self.read(first) != entry:
-            self.write_id_down(first)
+            self.write_derived_id(first)
             first.raw = self._entry_markdown(entry)
 
     def remove(self, entry_id: str) -> None:
         for block in self._by_id.pop(entry_id, ()):
             self._clear(block)
 
-    def write_id_down(self, block: Block) -> None:
+    def write_derived_id(self, block: Block) -> None:
         """Writes a derived id into the block's text, so that the id survives an edit.
 
         The block's twins get theirs written too, because their derived ids depend on how many twins come before them.
@@ -128,7 +128,7 @@ class Document:
         """Empties a block. `render` then leaves it out."""
         self._edited = True
         if len(self._twins.get(block.twins, ())) > 1:
-            self.write_id_down(block)
+            self.write_derived_id(block)
         self._twins.pop(block.twins, None)
         block.raw = block.id = block.twins = ""
 
@@ -167,6 +167,6 @@ class Document:
             return split_blocks(entry.raw + prose.raw)[0].raw != entry.raw
 
         if entry_absorbs_prose():
-            self.write_id_down(entry)
+            self.write_derived_id(entry)
         if entry_absorbs_prose():
             prose.raw = SEPARATOR + self.newline + prose.raw

@@ -36,7 +36,7 @@ def _opens_block(line: str) -> bool:
     return line.startswith(("- ", "* ", "+ ", "|")) or is_heading(line) or bool(dot and number.isdecimal())
 
 
-def says_something(paragraph: str) -> bool:
+def is_content_block(paragraph: str) -> bool:
     """Whether the block has content: it is not front matter, a heading, a separator or blank."""
     text = paragraph.lstrip(BOM).strip()
     return bool(text) and text != SEPARATOR and not is_heading(text) and not front_matter(paragraph).end

@@ -11,7 +11,7 @@ from agent_mem.model.locations import place_of
 from agent_mem.model.markdown.blocks import Block
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.markdown.reflow import is_wrapped_entry
-from agent_mem.model.merge.join import unite
+from agent_mem.model.merge.join import merge_all_copies
 
 # An entry is identified by its layer and its id.
 Key = tuple[str, str]
@@ -51,7 +51,9 @@ class Version:
             return None
         live = (block for path, block in copies if len(copies) > 1 and place_of(path).state == "live")
         is_wrapped = any(not block.twins and is_wrapped_entry(block.raw) for block in live)
-        return unite((self.documents[path].read(block) for path, block in copies), has_wrapped_copy=is_wrapped)
+        return merge_all_copies(
+            (self.documents[path].read(block) for path, block in copies), has_wrapped_copy=is_wrapped
+        )
 
     def differing(self, other: "Version") -> list[Key]:
         """Returns the keys of the entries whose text or file differs. They are in file order, with `other`'s first."""

@@ -15,7 +15,7 @@ class MergedFile(NamedTuple):
     content: bytes | None
     overlaps: Sequence[Overlap] = ()
     # This holds their version of the file if the two could not be merged.
-    rival: bytes | None = None
+    unmerged_theirs: bytes | None = None
 
 
 def merge_file(path: str, base: bytes | None, ours: bytes | None, theirs: bytes | None) -> MergedFile:
@@ -39,7 +39,7 @@ def merge_file(path: str, base: bytes | None, ours: bytes | None, theirs: bytes 
         pass  # A file that cannot be parsed is treated like a binary one.
     if ours is None or theirs is None:
         return MergedFile(ours or theirs)
-    return MergedFile(ours, rival=theirs)
+    return MergedFile(ours, unmerged_theirs=theirs)
 
 
 def _union_of_lines(ours: bytes | None, theirs: bytes | None) -> bytes | None:

@@ -27,7 +27,7 @@ def has_conflicts(data: bytes | None) -> bool:
     return bool(data and b"<<<<<<<" in data and find_conflicts(lenient_text(data)))
 
 
-def part_copied_entries(draft: Draft, files: Sequence[str], before: Files) -> None:
+def split_copied_entries(draft: Draft, files: Sequence[str], before: Files) -> None:
     """Gives a new id to each entry that someone made by copying another, id included, and rewording the copy.
 
     Otherwise the two would be merged, and one would hide the other. amem adds a stamp whenever it rewords an entry, so

@@ -42,7 +42,7 @@ def merge_copies(ours: Entry, theirs: Entry) -> Entry:
     return joined.with_notes(*notes) if notes else joined
 
 
-def unite(copies: Iterable[Entry], *, has_wrapped_copy: bool = False) -> Entry:
+def merge_all_copies(copies: Iterable[Entry], *, has_wrapped_copy: bool = False) -> Entry:
     """Merges all the copies of an entry.
 
     `has_wrapped_copy` means that a live file holds a copy whose comment a formatter moved off the first line. Release
@@ -94,7 +94,7 @@ def stamp_hand_edits(before: Entry, edited: Entry, now: int) -> Entry:
         for name, value in differences(before, edited).items()
         if edited.stamp_of(name) <= before.stamp_of(name)
     }
-    dropped = [note.time for note in before.standing_notes if note.time not in {n.time for n in edited.notes}]
+    dropped = [note.time for note in before.active_notes if note.time not in {n.time for n in edited.notes}]
     if dropped:
         unstamped["withdrawn"] = tuple(sorted({*edited.withdrawn, *dropped}))
     if not unstamped:

@@ -15,7 +15,7 @@ from agent_mem.model.encoding import BOM, lenient_text, plain
 from agent_mem.model.markdown.blocks import SEPARATOR, Block, is_heading
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.markdown.front_matter import front_matter, merged_front_matter
-from agent_mem.model.markdown.prose import paragraphs, says_something
+from agent_mem.model.markdown.prose import is_content_block, paragraphs
 
 _MAX_MATCHING_PAIRS = 20_000
 
@@ -115,7 +115,7 @@ def merge_layout(path: str, base: str | None, ours: str | None, theirs: str | No
         return theirs, []
     if ours is None or theirs is None:
         headings = (
-            block.raw for block in pieces_of(path, base or "") if not block.id and not says_something(block.raw)
+            block.raw for block in pieces_of(path, base or "") if not block.id and not is_content_block(block.raw)
         )
         emptied = (base or "")[: front_matter(base or "").end] + "".join(headings)
         ours, theirs = (emptied if text is None else text for text in (ours, theirs))
@@ -146,7 +146,7 @@ def merge_layout(path: str, base: str | None, ours: str | None, theirs: str | No
     return document.render(), list(dict.fromkeys(pair for pair in rewritten if pair.theirs not in our_keys))
 
 
-def rival_blocks(path: str, ours: bytes, theirs: bytes) -> list[Overlap]:
+def conflicting_blocks(path: str, ours: bytes, theirs: bytes) -> list[Overlap]:
     """Returns the places where two versions of a file have different prose. It is for files with no merge base."""
     mine, other = (_keys(pieces_of(path, lenient_text(side))) for side in (ours, theirs))
     edits = _matcher(mine, other).get_opcodes()

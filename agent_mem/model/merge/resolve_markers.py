@@ -13,7 +13,7 @@ from agent_mem.model.markdown.draft import Files
 from agent_mem.model.markdown.front_matter import front_matter
 from agent_mem.model.merge.file_merge import MergedFile
 from agent_mem.model.merge.markdown_merge import Overlap, key_of, pieces_of
-from agent_mem.model.merge.single_file_merge import merge_alone, with_moved_edits_stamped
+from agent_mem.model.merge.single_file_merge import merge_single_file, with_moved_edits_stamped
 
 APPEND_ONLY, PREFER_OURS, KEEP_BOTH = "append-only", "prefer-ours", "keep-both"
 DIVIDER = "--- merged ---"
@@ -34,7 +34,7 @@ def strategy_for(path: str) -> str:
     return APPEND_ONLY if path.startswith(("memory/", "archive/")) else KEEP_BOTH
 
 
-def mend(
+def resolve_conflicts(
     path: str,
     data: bytes,
     recorded: Sides | None = None,
@@ -53,8 +53,10 @@ def mend(
         raise AmemError(f"The conflict markers in {path} are nested too deeply.", "Mend that file in an editor.")
     sides = recorded if recorded and not depth and _is_as_git_left_it(text, recorded) else _sides_of(text)
     # Markers that someone once committed end up nested inside newer ones, so each side is resolved first.
-    base, ours, theirs = (side and mend(path, side, depth=depth + 1).content for side in sides)
-    merged = merge_alone(path, base, *with_moved_edits_stamped(path, base, ours or b"", theirs or b"", ancestor_store))
+    base, ours, theirs = (side and resolve_conflicts(path, side, depth=depth + 1).content for side in sides)
+    merged = merge_single_file(
+        path, base, *with_moved_edits_stamped(path, base, ours or b"", theirs or b"", ancestor_store)
+    )
     if merged.overlaps and merged.content and strategy_for(path) == KEEP_BOTH:
         return merged._replace(content=_with_dividers(path, merged.content.decode(), list(merged.overlaps)).encode())
     return merged

@@ -9,7 +9,7 @@ from agent_mem.model.markdown.reflow import with_old_layout
 from agent_mem.model.merge.entry_diff import Version
 from agent_mem.model.merge.file_merge import MergedFile, merge_file
 from agent_mem.model.merge.join import stamp_edits_since
-from agent_mem.model.merge.markdown_merge import rival_blocks
+from agent_mem.model.merge.markdown_merge import conflicting_blocks
 from agent_mem.model.merge.tree_merge import merge_trees
 
 # Takes an entry that one side removed from the file, and whether that side is ours. Returns whether that side has the
@@ -33,7 +33,7 @@ def with_moved_edits_stamped(
     return mine.documents[path].render().encode(), other.documents[path].render().encode()
 
 
-def merge_alone(
+def merge_single_file(
     path: str,
     base: bytes | None,
     ours: bytes,
@@ -46,10 +46,10 @@ def merge_alone(
     That is safe, because readers merge an entry with its copies in other files.
     """
     merged = merge_file(path, base, ours, theirs)
-    if merged.rival is not None:
+    if merged.unmerged_theirs is not None:
         return merged
     if base is None:
-        merged = merged._replace(overlaps=rival_blocks(path, ours, theirs))
+        merged = merged._replace(overlaps=conflicting_blocks(path, ours, theirs))
     if not place_of(path).holds_entries:
         return merged
     draft = Draft({path: ours, PURGED: purged}.get)

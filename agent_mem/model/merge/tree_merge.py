@@ -67,10 +67,10 @@ def merge_prose(draft: Draft, path: str, base: bytes | None, theirs: bytes | Non
     """
     merged = merge_file(path, base, draft.read(path), theirs)
     draft.write(path, merged.content)
-    if merged.rival is not None:
+    if merged.unmerged_theirs is not None:
         stem, suffix = posixpath.splitext(path)
-        their_path = f"{stem}.theirs-{crc32(merged.rival):08x}{suffix}"
-        draft.write(their_path, merged.rival)
+        their_path = f"{stem}.theirs-{crc32(merged.unmerged_theirs):08x}{suffix}"
+        draft.write(their_path, merged.unmerged_theirs)
         report.overlaps.append(their_path)
     if merged.overlaps:
         record_overlaps(draft, path, merged.overlaps)

@@ -22,7 +22,7 @@ _STRUCTURAL_WORDS = (
 )
 
 
-def is_own_word(text: str) -> bool:
+def is_structural_word(text: str) -> bool:
     """Whether the text is part of a word that the store's format depends on, and so must not be purged."""
     return any(text in word for word in _STRUCTURAL_WORDS)
 

@@ -32,6 +32,6 @@ def redacted_file(path: str, text: str, redact: Redact) -> str:
         if not block.id:
             block.raw = redact(block.raw)
         elif (clean := redacted_entry(entry := document.read(block), redact)) != entry:
-            document.write_id_down(block)
+            document.write_derived_id(block)
             block.raw = write_entry(clean).replace("\n", document.newline)
     return document.render()

@@ -32,7 +32,7 @@ class SimilarPair(NamedTuple):
     reason: str
 
 
-def alike_texts(texts: Sequence[str]) -> list[SimilarPair]:
+def find_similar_pairs(texts: Sequence[str]) -> list[SimilarPair]:
     """Pairs each text with the most similar earlier one, if that is similar enough. So n copies make n - 1 pairs."""
     # Terms are interned, so that each takes memory only once.
     interned: dict[str, str] = {}

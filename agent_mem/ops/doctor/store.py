@@ -38,9 +38,9 @@ def check_store(workspace: Workspace) -> Iterator[Finding]:
     if git_tracks(os.path.join(store.root, ".local")):
         message = "The project's git tracks files in .context/.local. amem ignores what they ask for."
         yield Finding(WARNING, message, "git rm -r --cached .context/.local")
-    if recovery.is_owed(store, "init"):
+    if recovery.is_unfinished(store, "init"):
         yield Finding(WARNING, "`init` was cut short.", "amem init")
-    if recovery.is_owed(store, "purge"):
+    if recovery.is_unfinished(store, "purge"):
         message = "A purge was cut short, so its text may still be in the history. Run that purge again."
         yield Finding(PROBLEM, message, "amem purge --text SECRET --yes")
     if not store.exists(ROADMAP):

@@ -10,9 +10,9 @@ from agent_mem.model import limits, times
 from agent_mem.model.locations import CONFIG, layer_folder, place_of
 from agent_mem.model.markdown.draft import Draft, Files
 from agent_mem.model.merge.entry_diff import Version
-from agent_mem.model.merge.markdown_merge import rival_blocks
+from agent_mem.model.merge.markdown_merge import conflicting_blocks
 from agent_mem.model.merge.prose_conflicts import open_overlaps, record_overlaps
-from agent_mem.model.merge.resolve_markers import mend
+from agent_mem.model.merge.resolve_markers import resolve_conflicts
 from agent_mem.model.merge.tree_merge import MergeReport, merge_trees
 from agent_mem.model.paths import is_store_path, store_path
 from agent_mem.model.secrets.redact_file import redacted_file
@@ -102,7 +102,7 @@ def _checked_files(workspace: Workspace, given: dict[str, Any]) -> Files:
             continue
         limits.check_size(path, len(text), limits.FILE_BYTES)
         try:
-            mended = (mend(path, text.encode()).content or b"").decode()
+            mended = (resolve_conflicts(path, text.encode()).content or b"").decode()
         except UnicodeEncodeError:
             raise AmemError(f"Invalid snapshot file: {path} is not valid UTF-8.", _HINT) from None
         files[path] = redacted_file(path, mended, partial(without_secrets, workspace)).encode()
@@ -116,7 +116,7 @@ def _merge(workspace: Workspace, draft: Draft, files: Files) -> MergeReport:
     news = only_news(workspace.store, files)
     report = merge_trees(draft, {}, news, workspace.store.scan())
     for path, theirs in news.items():
-        if (ours := draft.original(path)) and theirs and (overlaps := rival_blocks(path, ours, theirs)):
+        if (ours := draft.original(path)) and theirs and (overlaps := conflicting_blocks(path, ours, theirs)):
             record_overlaps(draft, path, overlaps)
     return report
 

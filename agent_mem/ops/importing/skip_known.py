@@ -72,7 +72,7 @@ class _Offer:
         self.document.rearrange([Block(self.text[: front_matter(self.text).end]), *self.blocks])
         # An id that comes from a place among twins must not shift.
         for twins in {block.twins: block for block in self.known if block.twins}.values():
-            self.document.write_id_down(twins)
+            self.document.write_derived_id(twins)
         self.document.rearrange([self.document.blocks[0], *kept])
         return self.document.render().encode()
 

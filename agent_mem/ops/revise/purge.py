@@ -12,7 +12,7 @@ from agent_mem.index.rows import PROSE
 from agent_mem.model.encoding import plain
 from agent_mem.model.ids import id_from_bytes, is_derived, is_id
 from agent_mem.model.locations import CONFIG, PURGED
-from agent_mem.model.secrets.purge_text import MARK, Erasure, is_own_word, texts_of
+from agent_mem.model.secrets.purge_text import MARK, Erasure, is_structural_word, texts_of
 from agent_mem.ops.install.sync_rules import refresh_rules
 from agent_mem.store import disk, recovery
 from agent_mem.store.history.head import read_head
@@ -60,7 +60,7 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
         erasure, named, same_text = _plan(workspace, ids, secret, recorded)
         thorough = any(map(is_derived, erasure.ids))
         # One that was cut short may have left objects that no commit names any more.
-        was_cut_short = recovery.is_owed(store, "purge")
+        was_interrupted = recovery.is_unfinished(store, "purge")
         if yes:
             recovery.begin(store, "purge")
             record_purged_text(store, erasure.strings)
@@ -74,7 +74,7 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
                 lines = [*recorded, *(new or [f"text-{id_from_bytes(os.urandom(8))}"])]
                 change.draft.write(PURGED, "".join(f"{line}\n" for line in sorted(lines)))
             change.subject = f"purge: {' '.join(new[:8]) or 'text'}"
-        is_due = bool(files or affected or was_cut_short or sharing_state(store).purge_owed)
+        is_due = bool(files or affected or was_interrupted or sharing_state(store).purge_owed)
         if yes and is_due:
             affected = _erase_history(workspace, erasure, thorough)
         if yes:
@@ -91,7 +91,7 @@ def _checked_secret(workspace: Workspace, text: str | None) -> str:
     secret = plain(text or "").strip()
     if text is not None and len(secret) < _SHORTEST:
         raise AmemError(f"The text to purge must have {_SHORTEST} characters or more.", "Give the whole secret.")
-    if secret and is_own_word(secret):
+    if secret and is_structural_word(secret):
         raise AmemError("That text is part of how every store is laid out.", "Give the whole secret.")
     if secret and secret in workspace.store.text(CONFIG):
         from agent_mem.store.config import Config, parse_config

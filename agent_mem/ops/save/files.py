@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
-from agent_mem.model.encoding import decode_markdown, with_known_line_ends
+from agent_mem.model.encoding import check_line_ends, decode_markdown
 from agent_mem.model.locations import BRANCH_BASE, CONFIG, MAIN, PURGED, layer_folder
 from agent_mem.model.markdown.blocks import split_blocks
 from agent_mem.model.secrets.redact_file import redacted_file
@@ -106,7 +106,7 @@ def write(workspace: Workspace, path: str, content: str) -> Written:
     if path.lower() == PURGED:
         raise AmemError(f"{PURGED} is amem's own record.", "Only `amem purge` adds to it.")
     limits.check_size("The content", len(content), limits.FILE_BYTES)
-    content = without_secrets(workspace, with_known_line_ends(content, "The content"))
+    content = without_secrets(workspace, check_line_ends(content, "The content"))
     if path.lower() == CONFIG and (problems := Config(parse_config(content)).problems):
         raise AmemError(problems[0])
     with workspace.locked():

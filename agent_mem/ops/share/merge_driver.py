@@ -11,7 +11,7 @@ from agent_mem.model.markdown.draft import Files
 from agent_mem.model.merge.entry_diff import Version
 from agent_mem.model.merge.join import join
 from agent_mem.model.merge.prose_conflicts import overlap_records
-from agent_mem.model.merge.single_file_merge import merge_alone, with_moved_edits_stamped
+from agent_mem.model.merge.single_file_merge import merge_single_file, with_moved_edits_stamped
 from agent_mem.model.paths import STORE_FOLDER
 from agent_mem.store import disk
 from agent_mem.store.project.tracking import ancestor_files, incoming_files
@@ -51,8 +51,8 @@ def merge_for_git(folder: str, base: str, ours: str, theirs: str, name: str) -> 
     purged = b"\n".join((store.read(PURGED) or b"", (incoming or {}).get(PURGED) or b""))
     # Where both sides added the file, git gives an empty ancestor.
     mine, other = with_moved_edits_stamped(path, old, mine, other, partial(ancestor_files, store))
-    merged = merge_alone(path, old or None, mine, other, purged, was_moved)
-    if merged.rival is not None:
+    merged = merge_single_file(path, old or None, mine, other, purged, was_moved)
+    if merged.unmerged_theirs is not None:
         raise AmemError(f"{name} cannot be merged entry by entry.", "git merges its lines instead.")
     disk.replace_file(os.path.join(folder, ours), merged.content or b"", durable=False)
     if merged.overlaps:

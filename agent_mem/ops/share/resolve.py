@@ -10,7 +10,7 @@ from agent_mem.model.markdown.draft import Draft, Files
 from agent_mem.model.merge.entry_diff import Version
 from agent_mem.model.merge.hand_edits import record_hand_edits
 from agent_mem.model.merge.prose_conflicts import open_overlaps, record_overlaps
-from agent_mem.model.merge.resolve_markers import mend, strategy_for
+from agent_mem.model.merge.resolve_markers import resolve_conflicts, strategy_for
 from agent_mem.model.merge.tree_merge import MergeReport, merge_prose, merge_trees
 from agent_mem.model.paths import is_store_path
 from agent_mem.store import journal
@@ -80,10 +80,12 @@ def refuse_conflicts(store: Store) -> None:
 def _mend_files(store: Store, draft: Draft, paths: list[str], report: MergeReport) -> None:
     recorded = recorded_conflicts(store)
     for path in paths:
-        merged = mend(path, draft.read(path) or b"", recorded.get(path), ancestor_store=lambda: ancestor_files(store))
+        merged = resolve_conflicts(
+            path, draft.read(path) or b"", recorded.get(path), ancestor_store=lambda: ancestor_files(store)
+        )
         draft.write(path, merged.content)
-        if merged.rival is not None:
-            merge_prose(draft, path, None, merged.rival, report)
+        if merged.unmerged_theirs is not None:
+            merge_prose(draft, path, None, merged.unmerged_theirs, report)
         if merged.overlaps:
             record_overlaps(draft, path, merged.overlaps)
 

@@ -117,7 +117,7 @@ def _entries(index: Index, nums: Integers) -> Iterator[Entry]:
 
 
 def _text_of(entry: Entry) -> str:
-    return "\n".join((entry.wording, *(note.text for note in entry.standing_notes)))[:MOST_CHARACTERS]
+    return "\n".join((entry.wording, *(note.text for note in entry.active_notes)))[:MOST_CHARACTERS]
 
 
 def _digests_of(index: Index, nums: Integers) -> Integers:

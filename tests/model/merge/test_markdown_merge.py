@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.merge.markdown_merge import Overlap, key_of, merge_layout, pieces_of
-from agent_mem.model.merge.single_file_merge import merge_alone
+from agent_mem.model.merge.single_file_merge import merge_single_file
 
 PATH = "memory/notes.md"
 
@@ -56,6 +56,6 @@ def versions(draw):
 @given(versions())
 def test_nothing_added_is_lost_or_doubled_and_an_entry_missing_on_one_side_stays(texts):
     base, ours, theirs = (set(ids_and_keys(text)) for text in texts)
-    merged = merge_alone(PATH, *(text.encode() for text in texts)).content.decode()
+    merged = merge_single_file(PATH, *(text.encode() for text in texts)).content.decode()
     entries = {entry.id for text in texts[1:] for entry in Document(PATH, text).entries()}
     assert sorted(ids_and_keys(merged)) == sorted((ours & theirs) | ((ours | theirs) - base) | entries)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent_mem.model.text.similar_pairs import alike_texts
+from agent_mem.model.text.similar_pairs import find_similar_pairs
 from agent_mem.model.text.similarity import ALIKE, resemblance
 
 CONTRADICTIONS = [
@@ -40,18 +40,18 @@ UNRELATED = [
 @pytest.mark.parametrize(("a", "b", "reason"), CONTRADICTIONS)
 def test_a_changed_fact_is_a_contradiction(a, b, reason):
     assert resemblance(a, b) >= ALIKE
-    assert [(pair.relation, pair.reason) for pair in alike_texts([a, b])] == [("contradiction", reason)]
+    assert [(pair.relation, pair.reason) for pair in find_similar_pairs([a, b])] == [("contradiction", reason)]
 
 
 @pytest.mark.parametrize(("a", "b"), DUPLICATES)
 def test_a_rewording_is_a_duplicate(a, b):
-    assert [pair.relation for pair in alike_texts([a, b])] == ["duplicate"]
+    assert [pair.relation for pair in find_similar_pairs([a, b])] == ["duplicate"]
 
 
 @pytest.mark.parametrize(("a", "b"), UNRELATED)
 def test_a_few_shared_words_are_not_enough(a, b):
     assert resemblance(a, b) < ALIKE
-    assert alike_texts([a, b]) == []
+    assert find_similar_pairs([a, b]) == []
 
 
 @given(st.text(), st.text())
@@ -64,12 +64,12 @@ def test_planted_pairs_are_found_far_apart():
     vocabulary = ["".join(rng.choices("bcfgklmprt", k=7)) for _ in range(800)]
     texts = [" ".join(rng.sample(vocabulary, 10)) for _ in range(2000)]
     texts += [f"{text.partition(' ')[2]} extra" for text in texts[:50]]
-    assert [(pair.earlier, pair.later) for pair in alike_texts(texts)] == [(at, 2000 + at) for at in range(50)]
+    assert [(pair.earlier, pair.later) for pair in find_similar_pairs(texts)] == [(at, 2000 + at) for at in range(50)]
 
 
 def test_copies_make_a_chain_and_not_every_pair():
-    assert len(alike_texts(["The same words again"] * 1000)) == 999
+    assert len(find_similar_pairs(["The same words again"] * 1000)) == 999
 
 
 def test_a_numbered_series_is_no_contradiction():
-    assert alike_texts([f"Deployed build {number} to staging" for number in range(1000)]) == []
+    assert find_similar_pairs([f"Deployed build {number} to staging" for number in range(1000)]) == []

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agent_mem.index.rows import Row
 from agent_mem.index.scope import LIVE, Scope, select
-from agent_mem.model.text.similar_pairs import alike_texts
+from agent_mem.model.text.similar_pairs import find_similar_pairs
 from agent_mem.ops.review.reflect.size_limits import Brief, brief_of
 from agent_mem.workspace.workspace import Workspace
 
@@ -43,7 +43,9 @@ def alike_pairs(workspace: Workspace, rows: Sequence[Row] | None = None, *, stal
     ]
     return [
         AlikePair(claims[earlier], claims[later], round(score, 2), relation, reason)
-        for earlier, later, score, relation, reason in reversed(alike_texts([row.entry.wording for row in claims]))
+        for earlier, later, score, relation, reason in reversed(
+            find_similar_pairs([row.entry.wording for row in claims])
+        )
     ]
 
 
