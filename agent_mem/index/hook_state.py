@@ -1,6 +1,6 @@
-"""What hooks keep between calls: which entries each context has had, and the queue of captured events.
+"""What hooks keep between calls: which entries each context has been sent, and the queue of captured events.
 
-It has a database of its own, so that a hook never waits for the store's lock to keep an event.
+This is a database of its own, so that a hook can queue an event without waiting for the store's lock.
 """
 
 import os
@@ -33,20 +33,25 @@ class HookState:
         return {item for (item,) in self._database.execute("SELECT item FROM sent WHERE context = ?", [context])}
 
     def claim(self, context: str, items: Iterable[str]) -> list[str]:
-        """Those not yet sent, which now count as sent. Of two hooks at once, one gets each."""
+        """Marks the items as sent, and returns those that were new.
+
+        Of two concurrent hooks, only one gets each item.
+        """
         with self._database:
             add, now = "INSERT OR IGNORE INTO sent VALUES (?, ?, ?)", disk.now()
             return [item for item in items if self._database.execute(add, [context, item, now]).rowcount]
 
     def restart(self, context: str, items: Iterable[str]) -> None:
-        """The context has these now, and nothing that it had before."""
+        """Replaces all that the context has been sent with these items."""
         with self._database:
             self._database.execute("DELETE FROM sent WHERE context = ?", [context])
             self.claim(context, items)
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        """No other hook writes between what is read in here and the first write."""
+        """Holds the database's write lock, so that no other hook writes between a read and the first write in the
+        block.
+        """
         with self._database:
             self._database.execute("BEGIN IMMEDIATE")
             yield
@@ -57,7 +62,7 @@ class HookState:
             self._database.executemany("INSERT OR IGNORE INTO queue VALUES (?, ?, ?, ?, ?, ?, ?, 1)", rows)
 
     def unsummarised(self) -> dict[str, int]:
-        """The last event of each session that has new ones."""
+        """Returns the row id of the last event of each session that has events without a summary."""
         return dict(self._database.execute("SELECT session, max(rowid) FROM queue WHERE is_new GROUP BY session"))
 
     def events_of(self, session: str) -> list[tuple[str, str, str, bool | None]]:
@@ -76,7 +81,7 @@ class HookState:
 
 @contextmanager
 def hook_state(store: Store) -> Iterator[HookState]:
-    """In a store that cannot be written, hooks still answer, and keep nothing."""
+    """Opens the state, and replaces it if it is corrupt. In a read-only store it is kept in memory."""
     is_writable = os.access(store.local("") if os.path.isdir(store.local("")) else store.root, os.W_OK)
     if is_writable:
         store.prepare_local()
@@ -100,10 +105,10 @@ def hook_state(store: Store) -> Iterator[HookState]:
 
 
 def _remove_unless_own(store: Store) -> None:
-    """Queued events become a session's summary, so a queue that came with the project must not be read."""
+    """Removes a database that came with the project, since its queued events would become a summary."""
     sealed_database.remove_side_files(store, HOOK_STATE)
     with suppress(FileNotFoundError):
-        # An empty one is just being made by another hook.
+        # An empty file is one that another hook is creating right now.
         if os.path.getsize(store.local(HOOK_STATE)) and not sealed_database.is_sealed(store, HOOK_STATE):
             os.remove(store.local(HOOK_STATE))
 

@@ -34,7 +34,7 @@ def is_disk_error(error: sqlite3.DatabaseError) -> bool:
 
 class Index:
     def __init__(self, store: Store, wait: float, *, in_memory: bool = False) -> None:
-        """Nothing is written until `refresh`, for which the caller holds the lock."""
+        """Opens the index without writing. `refresh` updates it, and needs the store's lock."""
         self._store = store
         self._wait = wait
         self.in_memory = in_memory
@@ -50,12 +50,12 @@ class Index:
         """Whether this copy of the store built it. Another index could hold text that no file has."""
         store = self._store
         if sealed_database.has_side_files(store, INDEX) and not os.path.exists(self._writing_mark()):
-            # A writer may have finished between those two looks.
+            # A writer may have finished between those two checks.
             return not sealed_database.has_side_files(store, INDEX) and sealed_database.is_sealed(store, INDEX)
         return sealed_database.is_sealed(store, INDEX)
 
     def _writing_mark(self) -> str:
-        """While this file exists, the journal beside the index is ours."""
+        """Returns the path of a marker file. While it exists, the SQLite journal beside the index is amem's own."""
         return self._store.local(f"index-writing-{self._store.seal}")
 
     def _connect(self, path: str) -> None:
@@ -82,6 +82,7 @@ class Index:
         return [*changed, *(known.keys() - found.keys())]
 
     def is_usable(self) -> bool:
+        """Whether the index exists and has this release's tables. It may still be out of date."""
         return self._is_usable
 
     def is_sound(self) -> bool:
@@ -92,7 +93,7 @@ class Index:
         return self._is_usable and not self._outdated(self._indexable())
 
     def move_to_memory(self) -> None:
-        """For a store that cannot be written: go on with a private copy."""
+        """Continues on an in-memory copy, for a store that cannot be written."""
         if not self.in_memory:
             with closing(self.database) as saved:
                 self._connect(":memory:")
@@ -101,6 +102,7 @@ class Index:
             self.in_memory = True
 
     def refresh(self) -> None:
+        """Updates the index for the files that have changed. The caller holds the store's lock."""
         if not self.in_memory:
             # Another process may have built it anew while we waited for the lock.
             self.close()
@@ -133,13 +135,13 @@ class Index:
         self._is_usable, self.files = True, {}
 
     def tail_of(self, path: str) -> bytes:
-        """The file from its last entry on."""
+        """Returns the bytes of the file from the start of its last entry."""
         with open(self._store.absolute(path), "rb") as file:
             file.seek(self.files[path].tail)
             return file.read()
 
     def note_append(self, path: str, tail: bytes) -> None:
-        """Take in an append of our own, without reading what stands before `tail`."""
+        """Indexes an append by amem itself, without reading the part of the file before `tail`."""
         stat, known = os.stat(self._store.absolute(path)), self.files[path]
         if stat.st_size != known.tail + len(tail):
             self.refresh()
@@ -148,7 +150,7 @@ class Index:
             indexer.extend(known._replace(signature=disk.signature(stat)), tail, stat)
 
     def reword(self, entries: dict[int, Entry]) -> None:
-        """Go on with a private copy, in which these rows say something else."""
+        """Continues on an in-memory copy, in which these rows hold the given entries."""
         self.move_to_memory()
         with self._writing() as indexer:
             indexer.reword(entries)
@@ -171,25 +173,26 @@ class Index:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """The queries inside see one state of the index, and take its file lock only once."""
+        """Runs the queries in the block in one transaction, so that they see one state and lock the file once."""
         self.database.execute("BEGIN")
         with self.database:
             yield
 
     def rows(self, clause: str, values: Sequence[object] = ()) -> Iterator[Row]:
-        """`clause` is the rest of a query, after `FROM rows`."""
+        """Yields the rows of a query. `clause` is the SQL after `FROM rows`."""
         for num, layer, path, line, packed in self.database.execute(f"SELECT {ROW_COLUMNS} FROM rows {clause}", values):
             yield Row(num, layer, path, line, unpack(packed))
 
     def number(self, query: str, values: Sequence[object] = ()) -> int:
+        """Runs a query that returns one number."""
         return int(self.database.execute(query, values).fetchone()[0] or 0)
 
     def has_id(self, entry_id: str) -> bool:
-        """In any state, on any branch."""
+        """Whether any entry has this id, in any state and on any branch."""
         return bool(self.number("SELECT count(*) FROM rows WHERE id = ?", [entry_id]))
 
     def files_sharing_ids_with(self, paths: list[str]) -> list[str]:
-        """The files that hold the copies, where an id of these files stands twice in a layer."""
+        """Finds the ids in these files that occur twice in a layer, and returns all files with a copy."""
         query = (
             "SELECT DISTINCT other.path FROM rows AS copy INDEXED BY rows_hidden "
             "JOIN rows AS other INDEXED BY rows_by_id USING (id, layer) "
@@ -199,6 +202,6 @@ class Index:
         return [path for (path,) in self.database.execute(query, [json.dumps(paths)])]
 
     def paths_of(self, layer: str, entry_id: str) -> list[str]:
-        """The files of a layer that hold a copy."""
+        """Returns the files of a layer that hold a copy of the entry."""
         query = "SELECT DISTINCT path FROM rows INDEXED BY rows_by_id WHERE id = ? AND layer = ?"
         return [path for (path,) in self.database.execute(query, [entry_id, layer])]

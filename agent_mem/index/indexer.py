@@ -1,4 +1,4 @@
-"""Bringing the index's rows in line with the files. The caller holds the lock and a transaction."""
+"""Updating the index's rows from the files. The caller holds the lock and a transaction."""
 
 import json
 import os
@@ -48,7 +48,7 @@ class Indexer:
         self._database.execute("DELETE FROM files WHERE path = ?", [path])
 
     def update(self, known: IndexedFile, stat: os.stat_result) -> None:
-        """Something other than amem may have changed any part of the file."""
+        """Indexes a file in which anything may have changed. If it only grew, only the new part is parsed."""
         signature = disk.settled_signature(stat)
         try:
             data = self._store.read(known.path) or b""
@@ -67,7 +67,7 @@ class Indexer:
         self.extend(known._replace(signature=signature), data[known.tail :], stat)
 
     def extend(self, known: IndexedFile, tail: bytes, stat: os.stat_result) -> None:
-        """The file is as it was up to `known.size`, and `tail` is all of it from `known.tail` on."""
+        """Indexes a file that is unchanged up to `known.size`. `tail` is its content from `known.tail` on."""
         path, text, added = known.path, tail.decode(), tail[known.size - known.tail :]
         if not known.tail:
             header = front_matter(text)
@@ -79,14 +79,14 @@ class Indexer:
                 conflicts=len(find_conflicts(text)),
             )
 
-        def stands_before(entry_id: str) -> bool:
+        def occurs_earlier(entry_id: str) -> bool:
             found = "SELECT 1 FROM rows INDEXED BY rows_by_id WHERE id = ? AND path = ? AND line < ?"
             return bool(self._database.execute(found, [entry_id, path, known.tail_line]).fetchone())
 
         place = place_of(path)
         blocks = [Block(text if path != PURGED else "")]
         if place.holds_entries:
-            blocks = split_blocks(text, stands_before if known.tail else None)
+            blocks = split_blocks(text, occurs_earlier if known.tail else None)
         self._replace_rows(known, blocks, place, stat.st_mtime_ns // 10**6)
         last = max((at for at, block in enumerate(blocks) if block.id), default=0)
         before_tail = "".join([block.raw for block in blocks[:last]])
@@ -101,6 +101,7 @@ class Indexer:
         )
 
     def reword(self, entries: dict[int, Entry]) -> None:
+        """Replaces the entries of these rows."""
         for num, entry in entries.items():
             query = "SELECT layer, path, line, checksum, differs FROM rows WHERE num = ?"
             layer, path, line, checksum, differs = self._database.execute(query, [num]).fetchone()
@@ -110,13 +111,14 @@ class Indexer:
         self._touched.clear()
 
     def finish(self) -> None:
+        """Writes the buffered rows, joins the copies of each id that was touched, and updates the tallies."""
         self._flush()
-        unsettled = self._database.execute(
+        ids_to_join = self._database.execute(
             "SELECT id FROM rows WHERE id IN (SELECT value FROM json_each(?)) GROUP BY id "
             "HAVING count(*) > 1 OR NOT min(shown AND differs AND joined IS NULL)",
             [json.dumps(list(self._touched))],
         ).fetchall()
-        for (entry_id,) in unsettled:
+        for (entry_id,) in ids_to_join:
             self._join_copies(entry_id)
         self._flush()
         self._database.executemany(
@@ -133,7 +135,7 @@ class Indexer:
         self._database.execute(f"REPLACE INTO files VALUES ({', '.join('?' * len(file))})", file)
 
     def _replace_rows(self, file: IndexedFile, blocks: list[Block], place: Place, modified: int) -> None:
-        """Rows whose text is unchanged stay, so an edit costs little in a large file."""
+        """Replaces the file's rows. Those with unchanged text are kept, so an edit to a large file is cheap."""
         old: dict[tuple[str, int], list[tuple[int, int]]] = {}
         for num, entry_id, checksum, line in self._database.execute(
             "SELECT num, id, checksum, line FROM rows WHERE path = ? AND line >= ? ORDER BY line DESC",
@@ -154,7 +156,7 @@ class Indexer:
         self._delete([num for rows in old.values() for num, _ in rows])
 
     def _join_copies(self, entry_id: str) -> None:
-        """Where an id stands more than once, readers see the join: within a layer, and over main."""
+        """Joins the copies of an id within each layer, and each branch's copy with main's. Readers see the result."""
         from agent_mem.model.locations import path_for
         from agent_mem.model.merge.join import merge_all_copies
 
@@ -246,7 +248,7 @@ _RETIRED = ("superseded", "forgotten")
 
 
 def _pieces(blocks: list[Block], line: int, place: Place, modified: int) -> Iterator[tuple[int, Block, Entry | None]]:
-    """Each entry and each paragraph with its line. A paragraph comes as an entry of the kind "prose"."""
+    """Yields each entry and paragraph with its line number. A paragraph is given as an entry of the kind "prose"."""
     for block in blocks:
         if block.id:
             yield line, block, None
@@ -268,7 +270,7 @@ def _pieces(blocks: list[Block], line: int, place: Place, modified: int) -> Iter
 
 
 def _marks_of(entry: Entry) -> list[str]:
-    """Its home comes first: that is counted, but rows are found by it through a column."""
+    """Returns the entry's marks. Its home comes first, and is only counted, because it also has a column."""
     marks = [
         HOME + entry.home,
         *[TAG + tag.casefold() for tag in entry.tags],
@@ -279,7 +281,7 @@ def _marks_of(entry: Entry) -> list[str]:
 
 
 def _topics(entry: Entry) -> tuple[str, ...]:
-    """A credential that was typed into a file must not become a topic. Few topics look like one, so few are checked."""
+    """Returns the entry's topics without any credential. The slow check runs only if a topic looks like one."""
     topics = topics_of(entry.wording, entry.tags)
     if any(len(topic) > 15 or (len(topic) > 5 and not _DIGITS.isdisjoint(topic)) for topic in topics):
         wording, tags = masked(entry.wording), tuple(map(masked, entry.tags))
@@ -289,9 +291,11 @@ def _topics(entry: Entry) -> tuple[str, ...]:
 
 
 def _words_of(entry: Entry) -> tuple[str, str, str]:
+    """Returns the title, body and tags columns for full-text search."""
     body = "\n".join([entry.body, *[note.text for note in entry.active_notes]])
     labels = " ".join([*entry.tags, *[ref.path for ref in entry.refs if not ref.loose]])
-    # A lesson's body has its title already, and a heading says less of a paragraph than a title of an entry.
+    # A lesson's body already includes its title. A paragraph's heading goes in the body, since it is a weaker signal
+    # than an entry's title.
     if entry.kind == PROSE:
         return "", searchable(f"{body}\n{entry.title}"), ""
     title = "" if entry.is_lesson else entry.title

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from agent_mem.model.entry import Entry, Note, Ref
 
-# Raise it whenever the tables, or what goes in them, change: an older index is then built again.
+# Raise this whenever the tables or their content change, so that an older index is rebuilt.
 VERSION = 4
 PROSE = "prose"
 
@@ -48,10 +48,11 @@ CREATE TABLE tallies (mark TEXT, layer TEXT, total INT, PRIMARY KEY (layer, mark
 CREATE INDEX tallies_by_total ON tallies (layer, total);
 """
 
-# What a mark starts with. Marks find rows, and tallies count the live entries that have each one.
+# A mark is a tag, topic, cited path or home file, with one of these prefixes. The table `marks` finds the rows that
+# have a mark, and `tallies` counts the live ones.
 TAG, TOPIC, CODE_PATH, HOME = "#", "@", "/", ">"
 
-# After `IN`: a list of any length, given as one value in JSON.
+# This follows `IN`, and takes a list of any length as one JSON value.
 JSON_LIST = "(SELECT value FROM json_each(?))"
 
 ROW_COLUMNS = "num, layer, path, line, coalesce(joined, own)"
@@ -72,7 +73,7 @@ class IndexedFile(NamedTuple):
     checksum: int = 0
     characters: int = 0
     newline: str = "\n"
-    # The byte and line at which its last entry starts: an append changes nothing before them.
+    # The byte offset and line at which the file's last entry starts. An append changes nothing before them.
     tail: int = 0
     tail_line: int = 1
     description: str = ""
@@ -109,4 +110,5 @@ def unpack(packed: str) -> Entry:
 
 
 def wording_key(entry: Entry) -> int:
+    """Returns the checksum by which an entry with the same text is found."""
     return crc32(" ".join(entry.body.split()).encode())

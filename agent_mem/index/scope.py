@@ -14,12 +14,12 @@ CURRENT = ("live", "archived")
 ANY_STATE = ()
 
 Condition = tuple[str, list[object]]
-# Above every character, so that `x <= value < x + LAST` means "starts with x".
+# This sorts after every character, so `x <= value < x + LAST` means "starts with x".
 LAST = "\U0010ffff"
 
 
 class Scope(NamedTuple):
-    # None stands for every branch.
+    # None means every branch.
     branch: str | None = MAIN
     states: Sequence[str] = CURRENT
     prose: bool = False
@@ -28,7 +28,7 @@ class Scope(NamedTuple):
     importances: Sequence[str] = ()
     topic: str = ""
     code_path: str = ""
-    # Cited paths whose files are at or under `code_path` now.
+    # These cited paths have since been renamed to `code_path`, or to a path under it.
     former_paths: Sequence[str] = ()
     since: int | None = None
     until: int | None = None
@@ -38,7 +38,7 @@ class Scope(NamedTuple):
     in_force_at: int | None = None
 
     def where(self, extra: str = "", *values: object) -> Condition:
-        """A condition on `rows`, with its values."""
+        """Returns the SQL condition for this scope and `extra`, with the values to bind."""
         conditions = [self._view(), *self._filters(), (extra, list(values))]
         return (
             " AND ".join(f"({sql})" for sql, _ in conditions if sql),
@@ -47,7 +47,7 @@ class Scope(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        """Whether it hides only what is retired or on another branch."""
+        """Whether the scope hides only retired entries and those of other branches."""
         return self == Scope(self.branch, prose=True) and self.branch is not None
 
     def _view(self) -> Condition:
@@ -97,7 +97,7 @@ class Scope(NamedTuple):
 def select(
     index: Index, scope: Scope, extra: str = "", *values: object, newest: int | None = None, skip: int = 0
 ) -> list[Row]:
-    """The `newest` few, newest first; without it, all of them, oldest first."""
+    """Returns the scope's rows, oldest first. With `newest`, it returns only that many, newest first."""
     where, every = scope.where(extra, *values)
     if newest is None:
         return list(index.rows(f"WHERE {where} ORDER BY created, num", every))

@@ -1,4 +1,4 @@
-"""Which marks there are, and how many live entries each file and topic has, without a visit to each entry."""
+"""Counts of the live entries in each file and topic, kept up to date so that no query has to scan the entries."""
 
 from collections import Counter
 
@@ -18,12 +18,13 @@ def top_topics(index: Index, branch: str, limit: int | None = None) -> list[tupl
 
 
 def marks_starting(index: Index, kind: str, start: str = "", limit: int = -1) -> list[str]:
-    """The tags, topics or cited paths that any row has, in order."""
+    """Returns the tags, topics or cited paths that begin with `start`, in order."""
     query = "SELECT DISTINCT mark FROM marks WHERE mark BETWEEN ? AND ? LIMIT ?"
     return [mark[1:] for (mark,) in index.database.execute(query, [kind + start, kind + start + LAST, limit])]
 
 
 def _tally(index: Index, branch: str, kind: str, limit: int | None) -> dict[str, int]:
+    """Returns main's counts, plus those of the branch, minus main's entries that the branch has its own copy of."""
     # With a limit, walking down the totals is quicker than sorting all of that kind.
     marks = "+mark BETWEEN ? AND ? ORDER BY total DESC LIMIT ?" if limit else "mark BETWEEN ? AND ? LIMIT ?"
     query = f"SELECT mark, total FROM tallies WHERE layer = ? AND {marks}"

@@ -1,8 +1,8 @@
-"""Text as the full-text index sees it. SQLite splits and stems words; this covers what it would miss."""
+"""Preparing text for the full-text index. SQLite splits and stems words, and this module adds what it misses."""
 
 import re
 
-# Letters that Unicode does not decompose, and names that are mostly punctuation.
+# Unicode does not decompose these letters, and the names below would lose their punctuation.
 _LETTERS = str.maketrans(
     {"ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "Đ": "D", "ß": "ss", "æ": "ae", "Æ": "AE"}
     | {"œ": "oe", "Œ": "OE", "ı": "i", "’": "'", "ё": "е", "Ё": "Е"}
@@ -26,7 +26,9 @@ def is_unspaced(char: str) -> bool:
 
 
 def fold(text: str) -> str:
-    """Each character of an unspaced script becomes a word, so that a phrase finds any run of them."""
+    """Normalises letters, and makes each character of an unspaced script a word, so that a phrase finds any run of
+    them.
+    """
     for symbol, name in _SYMBOL_NAMES:
         text = text.replace(symbol, name)
     if text.isascii():
@@ -38,17 +40,17 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """A regular expression would take longer to compile than most commands spend here."""
+    """Splits text into words. It uses no regex, since compiling one takes longer than most commands spend here."""
     return "".join([char if char.isalnum() else " " for char in text]).split()
 
 
 def humps(word: str) -> list[str]:
-    """`getUserById` as its four words."""
+    """Splits a camel-case name such as `getUserById` into its words."""
     return [word] if word[1:] == word[1:].lower() or word.isupper() else re.split(_HUMP, word)
 
 
 def searchable(text: str) -> str:
-    """The text, followed by the words inside its camel-case names."""
+    """Returns the folded text, followed by the words inside its camel-case names."""
     text = fold(text)
     mixed = [chunk for chunk in text.split() if not chunk.islower() and not chunk.istitle() and not chunk.isupper()]
     if not mixed:

@@ -11,7 +11,7 @@ from agent_mem.store.store import Store
 
 
 def count_uses(store: Store, ids: Sequence[str]) -> int:
-    """Add one to each. Gives the first one's new count."""
+    """Adds one to the count of each entry, and returns the first one's new count."""
     try:
         # This database keeps its journal in memory, so one on disk came with the project.
         remove_side_files(store, USES)

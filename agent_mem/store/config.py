@@ -41,7 +41,7 @@ class Config:
         return bool(self.values[key])
 
     def number(self, key: str) -> int:
-        """As in the npm tool, 0 stands for the default."""
+        """Returns a numeric setting. As in the npm tool, 0 means the default."""
         return int(self.values[key] or SETTINGS[key].default)
 
     def text(self, key: str) -> str:
@@ -49,7 +49,7 @@ class Config:
 
 
 def parse_config(text: str) -> dict[str, Any]:
-    """By dotted key, in values that JSON can hold."""
+    """Parses the YAML into dotted keys, with values that the JSON cache can hold."""
     from agent_mem.model.markdown.config_text import read_values
 
     values = read_values(text)

@@ -1,4 +1,4 @@
-"""Writes that survive a crash, and telling that a file has changed without reading it."""
+"""Writes that survive a crash, and detecting that a file has changed without reading it."""
 
 import errno
 import os
@@ -11,6 +11,7 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def read_bytes(path: str) -> bytes | None:
+    """Returns the file's content, or None if there is no such file."""
     try:
         with open(path, "rb") as file:
             return file.read()
@@ -27,7 +28,7 @@ def write_new(path: str, data: bytes, *, durable: bool = True) -> None:
 
 
 def replace_file(path: str, data: bytes, *, durable: bool = True) -> None:
-    """All or nothing. A link is written through, and the file keeps its permissions."""
+    """Replaces the file atomically. A symbolic link is followed, and the file keeps its permissions."""
     path = os.path.realpath(path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     staged = f"{path}.{os.urandom(4).hex()}{STAGED}"
@@ -46,7 +47,7 @@ def keep_permissions(old: str, new: str) -> None:
 
 
 def append(path: str, data: bytes) -> None:
-    """All or nothing: on a full disk or Ctrl-C the file is cut back."""
+    """Appends and syncs the data. On a full disk or Ctrl-C, the file is cut back to its old size."""
     descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | BINARY)
     size = os.fstat(descriptor).st_size
     try:
@@ -71,14 +72,16 @@ def sync_folder(folder: str) -> None:
 
 
 def signature(stat: os.stat_result) -> str:
+    """Returns a string that changes whenever the file does."""
     return f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}:{stat.st_ino}"
 
 
 def settled_signature(stat: os.stat_result) -> str:
-    """Empty while the file could change again within one tick of the file system's clock."""
+    """Returns the signature, or an empty string if the file is so new that a second change could get the same one."""
     tick = 10**7 if stat.st_mtime_ns % 10**9 else 2 * 10**9
     return "" if 0 <= time.time_ns() - stat.st_mtime_ns < tick else signature(stat)
 
 
 def now() -> int:
+    """Returns the time in milliseconds since 1970."""
     return time.time_ns() // 10**6

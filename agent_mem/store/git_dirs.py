@@ -11,12 +11,12 @@ def own_git_dir(store: Store) -> str:
 
 
 def tracked_git_dir(store: Store) -> str:
-    """In a store that the project tracks, a nested `.git` would be recorded as an empty gitlink."""
+    """Returns the history's place in a tracked store, where git would record a nested `.git` as a gitlink."""
     return store.local(HISTORY)
 
 
 def git_dir(store: Store) -> str:
-    """Empty if the store has no history yet."""
+    """Returns the folder of the store's history, or an empty string if it has none yet."""
     # A link could lead to any repository, the project's own included.
     if os.path.isdir(own_git_dir(store)) and not os.path.islink(own_git_dir(store)):
         return own_git_dir(store)

@@ -1,4 +1,4 @@
-"""Changing several files as one. Once the plan is on disk, the next command finishes what a crash cut short."""
+"""Changing several files atomically. Once the plan is on disk, the next command finishes it after a crash."""
 
 import os
 import shutil
@@ -18,7 +18,7 @@ _KEPT_FOLDERS = ("", "memory", "system", "reflections", "archive", "branches")
 
 
 def check_files(store: Store, files: Files) -> None:
-    """Refuse now whatever would stop the plan half way."""
+    """Raises now for anything that would otherwise stop the plan half way."""
     for path, data in files.items():
         store.checked(path)
         if data is not None:
@@ -31,7 +31,7 @@ def check_files(store: Store, files: Files) -> None:
 
 
 def apply(store: Store, files: Files, message: str, author: Identity, parents: Sequence[str] = ()) -> str:
-    """Write `files`, and commit unless `message` is empty. The caller holds the lock."""
+    """Writes `files`, and commits unless `message` is empty. Returns the commit. The caller holds the lock."""
     check_files(store, files)
     folder = store.local(JOURNAL)
     shutil.rmtree(folder, ignore_errors=True)
@@ -52,7 +52,7 @@ def apply(store: Store, files: Files, message: str, author: Identity, parents: S
 
 
 def finish(store: Store) -> str:
-    """Carry out the plan. Each step can be repeated."""
+    """Carries out the saved plan. Each step is safe to repeat."""
     folder = store.local(JOURNAL)
     plan = store.load_sealed(PLAN)
     if not plan and store.load_local(PLAN):
@@ -63,7 +63,8 @@ def finish(store: Store) -> str:
         if is_kept and not os.path.exists(staged):
             continue
         if _checksum(store, path) not in (checksum, ""):
-            # Edited by hand since the plan was made. Readers join the entries of the two files.
+            # The file was edited by hand since the plan was made, so it is kept under another name. Readers join the
+            # entries of both files.
             stem, suffix = os.path.splitext(target)
             os.replace(target, f"{stem}.edited-{disk.now()}{suffix}")
         if is_kept:

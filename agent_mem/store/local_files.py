@@ -31,7 +31,7 @@ NOT_FOR_COPIES = (
     *(JOURNAL, WRITING, APPEND_LOG, INDEX, VECTORS, HOOK_STATE, HOOK_LOG, f"{HOOK_LOG}.1", LAST_HOOK_FAILURE, NOTICES),
     *(REVIEW_PAGE, REVIEW_HISTORIES, CONFIG, IDENTITY, LANDED, RENAMES, MODEL, MODEL_WARNING, MODEL_DOWNLOAD, UNPACKED),
 )
-# These hold no text of any entry, or hold it where a purge has already erased it.
+# These hold no entry's text, or the purge has already erased it from them.
 KEPT_BY_PURGE = (
     *(IGNORE_RULE, SEAL, ORIGIN, LOCK, GRAPH_LOCK, HISTORY, HEAD, ACTIVE_BRANCH, SHARING, USES, INSTALLED),
     *(GRAPH, GRAPH_DELIVERY, PURGE_DIGESTS, WRITING, "init-unfinished", "purge-unfinished"),
@@ -39,7 +39,7 @@ KEPT_BY_PURGE = (
 
 
 def described(names: list[str]) -> str:
-    """Lists the names for a message. Others are only counted, since a stranger may have chosen their words."""
+    """Lists the known names for a message, and only counts the rest, since a stranger may have chosen them."""
     known = sorted({*names} & {*NOT_FOR_COPIES, *KEPT_BY_PURGE, REPLACED, APPENDING, ".local"})
     others = len({*names}) - len(known)
     return ", ".join([*known, f"{others} of unknown name"] if others else known)

@@ -61,7 +61,7 @@ def require_store(folder: str) -> Store:
 
 
 def store_for_project(folder: str) -> Store:
-    """The store that belongs to exactly this folder, whether or not it exists yet.
+    """Returns the store that belongs to exactly this folder, whether or not it exists yet.
 
     A new one goes in the main worktree, so that removing a linked worktree removes no memory.
     """

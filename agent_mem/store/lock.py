@@ -19,9 +19,10 @@ class StoreBusyError(AmemError):
 
 @contextmanager
 def hold_lock(store: Store, wait: float = WAIT_SECONDS, name: str = LOCK) -> Iterator[None]:
+    """Holds the lock for the block, waiting up to `wait` seconds for it."""
     store.prepare_local()
     path = store.local(name)
-    # SQLite would read whatever a damaged or carried file holds, and the journal beside it.
+    # The file is emptied, or SQLite would try to read a damaged one and replay any journal beside it.
     if os.path.exists(path) and os.path.getsize(path):
         os.truncate(path, 0)
     if not os.access(path if os.path.exists(path) else store.local(""), os.W_OK):

@@ -1,7 +1,7 @@
-"""Clearing up after a writer that was killed.
+"""Cleaning up after a writer that was killed.
 
-Whoever holds the lock keeps a file of notes in `.local/`, and removes it when done. So the next holder knows from that
-file that there is something to clear up. It is never fsynced: it has to outlive a process, not the machine.
+The lock's holder keeps a marker file in `.local/`, and removes it when done. If the next holder finds that file, it
+cleans up. The marker is never fsynced, since it has to outlive only a process, not the machine.
 """
 
 import json
@@ -16,7 +16,7 @@ from agent_mem.store.store import Store
 
 
 def was_interrupted(store: Store) -> bool:
-    """Or is still at work, if someone holds the lock."""
+    """Whether a writer was killed, or is still at work under the lock."""
     return os.path.exists(store.local(WRITING))
 
 
@@ -34,6 +34,7 @@ def is_unfinished(store: Store, command: str) -> bool:
 
 
 def begin(store: Store, command: str) -> None:
+    """Records that a command of several steps has begun."""
     store.save_local(f"{command}-unfinished", {})
 
 
@@ -43,7 +44,7 @@ def end(store: Store, command: str) -> None:
 
 @contextmanager
 def writing(store: Store) -> Iterator[None]:
-    """The caller has just taken the lock."""
+    """Cleans up after the last writer, and keeps the marker for the block. The caller has just taken the lock."""
     if is_append_unfinished(store):
         _drop_torn_append(store)
     if was_interrupted(store):
@@ -58,7 +59,7 @@ def writing(store: Store) -> Iterator[None]:
 
 
 def append(store: Store, path: str, data: bytes) -> None:
-    """All or nothing, even if the process is killed in the middle of the write. The caller holds the lock."""
+    """Appends atomically, even if the process is killed in the middle of the write. The caller holds the lock."""
     target, note = store.absolute(path), store.local(APPENDING)
     disk.write_new(note, b"%d %b\n%b" % (os.path.getsize(target), os.fsencode(path), data), durable=False)
     disk.append(target, data)
@@ -66,7 +67,7 @@ def append(store: Store, path: str, data: bytes) -> None:
 
 
 def replace_outside(store: Store, path: str, data: bytes) -> None:
-    """Replace one of the project's files, where no one would look for what a kill leaves beside it."""
+    """Replaces a file of the project, and records its path so that a temporary file left by a kill is found."""
     _note(store, json.dumps([store.seal, os.path.realpath(path)]).encode() + b"\n")
     disk.replace_file(path, data)
 
@@ -78,7 +79,7 @@ def _note(store: Store, line: bytes) -> None:
 
 
 def _drop_torn_append(store: Store) -> None:
-    """Only if the file still ends in the beginning of that very text. A whole entry stays, and so does a hand edit."""
+    """Cuts off a partly written entry at the end of a file. A whole entry stays, and so does a hand edit."""
     heading, _, data = (disk.read_bytes(store.local(APPENDING)) or b"").partition(b"\n")
     size, _, name = heading.partition(b" ")
     with suppress(ValueError, AmemError):
@@ -101,7 +102,7 @@ def _remove_leftovers(store: Store) -> None:
             if seal == store.seal:
                 paths += glob(f"{escape(path)}.*{disk.STAGED}")
     if history := git_dir(store):
-        # dulwich's. They would stop plain git, and `git fsck` reports those among the objects.
+        # dulwich leaves lock files, which would stop plain git and which `git fsck` reports.
         files = (os.path.join(parent, name) for parent, _, names in os.walk(history) for name in names)
         paths += [file for file in files if file.endswith(".lock")]
     for path in (*paths, store.local(WRITING)):

@@ -20,7 +20,8 @@ from agent_mem.store import disk, local_files
 from agent_mem.store.checkout import Checkout, find_checkout
 
 _LITTER = (".DS_Store", ".swp", ".swo", "~", disk.STAGED)
-# Starts `info/exclude` in the history of a store that shares its folder. A line of `!/NAME` follows for each own name.
+# This starts `info/exclude` in the history of a store that shares its folder. One `!/NAME` line follows for each of
+# amem's names.
 OWN_NAMES_HEADER = "# Another tool keeps files in this folder too. Only these names are amem's.\n/*\n"
 # Nothing exists under this path, and nothing can be made there.
 _NOWHERE = os.path.join(os.devnull, "ignored")
@@ -29,7 +30,7 @@ _NOWHERE = os.path.join(os.devnull, "ignored")
 class Store:
     def __init__(self, root: str, project: str) -> None:
         self.root = root
-        # The folder of the code that the memory is about: in a linked worktree, not the store's parent.
+        # The root of the code that the memory is about. In a linked worktree, this is not the store's parent.
         self.project = project
         # Warnings that must reach the user even if they arise in a hook.
         self.notices: list[str] = []
@@ -46,7 +47,7 @@ class Store:
         return os.path.join(self.root, *path.split("/"))
 
     def checked(self, given: str) -> str:
-        """`given` as a path that stays inside the store."""
+        """Returns `given` as a normalised path, or raises if it leaves the store or passes through a link."""
         path = store_path(given)
         parts = path.split("/")
         for depth in range(1, len(parts) + 1):
@@ -59,7 +60,7 @@ class Store:
         return path
 
     def writable(self, given: str) -> str:
-        """As `checked`, for a file that can be made or replaced."""
+        """Returns `given` as `checked` does, and also raises if no file can be written there."""
         path = self.checked(given)
         parts = path.split("/")
         parents = ("/".join(parts[:depth]) for depth in range(1, len(parts)))
@@ -71,7 +72,7 @@ class Store:
         return path
 
     def own_names(self) -> set[str] | None:
-        """The store's names in a folder that it shares with another tool; None if the whole folder is the store's."""
+        """Returns amem's top-level names in a folder that it shares with another tool, or None if it shares none."""
         rules = os.fsdecode(disk.read_bytes(self._exclude_file()) or b"")
         return set(rules.replace("!/", "").splitlines()[2:]) if rules.startswith(OWN_NAMES_HEADER) else None
 
@@ -105,33 +106,36 @@ class Store:
         return True
 
     def read(self, path: str) -> bytes | None:
+        """Returns the content of a file in the store, or None if there is no such regular file."""
         if not self.exists(path):
             return None
         limits.check_size(f".context/{path}", os.path.getsize(self.absolute(path)), limits.FILE_BYTES)
         return disk.read_bytes(self.absolute(path))
 
     def text(self, path: str) -> str:
+        """Returns the file as text, which is empty for a missing file. It raises if the file is not UTF-8."""
         return decode_markdown(self.read(path) or b"", f".context/{path}")
 
     def lenient_text(self, path: str) -> str:
-        """As `text`, but a file that is not UTF-8 is no error."""
+        """Returns the file as text, with any bytes that are not UTF-8 replaced."""
         return lenient_text(self.read(path))
 
     def purged_ids(self) -> set[str]:
         return purged_ids_in(self.read(PURGED))
 
     def scan(self, top: str = "") -> dict[str, os.stat_result]:
-        """Every regular file, or those under the folder `top`. Links are not followed."""
+        """Returns every regular file, or those under the folder `top`. Links are not followed."""
         return {path: stat for path, stat in self._walk(top).items() if not path.endswith(_LITTER)}
 
     def links(self, top: str) -> list[str]:
-        """The symbolic links at or under the folder `top`, which `scan` leaves out."""
+        """Returns the symbolic links at or under the folder `top`, which `scan` leaves out."""
         if os.path.islink(self.absolute(top)):
             return [top]
         paths = (os.path.join(parent, name) for parent, *names in os.walk(self.absolute(top)) for name in chain(*names))
         return sorted(os.path.relpath(path, self.root).replace(os.sep, "/") for path in paths if os.path.islink(path))
 
     def litter(self) -> list[str]:
+        """Returns the swap, backup and temporary files in the store, which `scan` leaves out."""
         return [path for path in self._walk("") if path.endswith(_LITTER)]
 
     def _walk(self, top: str) -> dict[str, os.stat_result]:
@@ -153,7 +157,7 @@ class Store:
         return dict(sorted(found.items()))
 
     def local(self, name: str) -> str:
-        """The path of a file in `.local/`. If a link stands in the way, it is a path at which nothing exists."""
+        """Returns the path of a file in `.local/`. If a link is in the way, it returns a path where nothing exists."""
         return os.path.join(self.root, ".local", name) if self._stays_inside(f".local/{name}") else _NOWHERE
 
     def prepare_local(self) -> None:
@@ -202,16 +206,17 @@ class Store:
         return value if value and value.pop("seal", None) == self.seal != 0 else {}
 
     def save_sealed(self, name: str, value: dict[str, Any], *, durable: bool = True) -> None:
+        """Saves a local file with the seal, so that `load_sealed` accepts it only in this copy of the store."""
         self.prepare_local()
         disk.replace_file(self.local(name), json.dumps(value | {"seal": self.seal}).encode(), durable=durable)
 
     def save_cache(self, name: str, value: dict[str, Any]) -> None:
-        """A store that cannot be written is only slower without it."""
+        """Saves a sealed file that can be rebuilt. A failure is ignored, since it only makes the next call slower."""
         with suppress(OSError):
             self.save_sealed(name, value, durable=False)
 
     def cached(self, name: str, key: str, compute: Callable[[], Any]) -> Any:
-        """What `compute` gave when `key` was last the same."""
+        """Returns the cached value for `key`, or else computes and caches it."""
         saved = self.load_sealed(name)
         if saved.get("key") != key or "value" not in saved:
             saved = {"key": key, "value": compute()}

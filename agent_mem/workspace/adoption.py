@@ -34,13 +34,13 @@ def adopt(store: Store) -> None:
             remote = remote_url(store)
     else:
         _clear_copy(store, names, came_by_git=is_tracked)
-    # A carried rule could let `git add` take this user's local state.
+    # An ignore rule that came with the project could let `git add` take this user's local state.
     disk.replace_file(store.local(local.IGNORE_RULE), b"*\n", durable=False)
     store.save_sealed(local.ORIGIN, {"is_original": is_original, "remote": remote})
 
 
 def _seal_older_files(store: Store) -> None:
-    """Release 1.0 wrote no seals. These are its files that cannot be built again."""
+    """Seals the files of release 1.0 that cannot be built again. That release wrote no seals."""
     for name in (local.PLAN, local.INSTALLED, local.HEAD, local.ACTIVE_BRANCH):
         if value := store.load_local(name):
             store.save_sealed(name, value)
@@ -49,6 +49,7 @@ def _seal_older_files(store: Store) -> None:
 
 
 def _clear_copy(store: Store, names: list[str], *, came_by_git: bool) -> None:
+    """Removes the local files that amem would act on, and reports those that matter."""
     removed = [name for name in names if name.removesuffix("-journal") in local.NOT_FOR_COPIES]
     if local.APPEND_LOG in removed and not came_by_git and os.path.isfile(store.local(local.APPEND_LOG)):
         removed.remove(local.APPEND_LOG)
@@ -59,7 +60,7 @@ def _clear_copy(store: Store, names: list[str], *, came_by_git: bool) -> None:
             f"amem ignored what they ask for ({local.described(names) or local.LOCK}). "
             "`git rm -r --cached .context/.local` stops tracking them."
         )
-    # Caches are built again without a word, as they are whenever they are out of date.
+    # Caches are rebuilt silently, as they are whenever they are out of date.
     elif unfinished := [name for name in removed if name in (local.JOURNAL, local.WRITING, local.HOOK_LOG)]:
         store.notices.append(f"This store is a copy, so amem ignored in .context/.local: {', '.join(unfinished)}.")
     mark_as_copy(store)

@@ -25,7 +25,7 @@ from agent_mem.workspace.workspace import Workspace
 
 
 def with_origin(workspace: Workspace, entry: Entry) -> Entry:
-    """With a new id, the time, and who saved it from where in the code."""
+    """Returns the entry with a new id, the time, its author and session, and the project's branch and commit."""
     checkout = workspace.store.checkout
     return entry._replace(
         id=unused_id(workspace),
@@ -45,14 +45,14 @@ def unused_id(workspace: Workspace) -> str:
 
 
 def find_same(workspace: Workspace, entry: Entry, scope: Scope | None = None) -> Row | None:
-    """The live entry with the same text. A task that was done may be saved again."""
+    """Returns the live entry that has the same text, if any. A closed task does not count, so it can be saved again."""
     rows = rows_with_same_text(workspace.index, scope or Scope(workspace.branch, LIVE), entry)
     same = [row for row in rows if not (row.entry.done and not scope)]
     return next((row for row in same if entry.title in ("", row.entry.title)), None)
 
 
 def save(workspace: Workspace, entry: Entry, subject: str) -> Record:
-    """`subject` is that of the commit, under `auto_commit`."""
+    """Appends the entry unless it is a duplicate. `subject` is the commit message under `auto_commit`."""
     with workspace.locked():
         if same := find_same(workspace, entry):
             return _saved_again(workspace, same, entry)
@@ -62,6 +62,7 @@ def save(workspace: Workspace, entry: Entry, subject: str) -> Record:
 
 
 def _saved_again(workspace: Workspace, same: Row, entry: Entry) -> Record:
+    """Returns the existing entry, with a warning if the new one asked for different fields."""
     unapplied = set(entry.tags) - set(same.entry.tags) or entry.importance not in (
         "normal",
         same.entry.importance,
@@ -75,6 +76,7 @@ def _saved_again(workspace: Workspace, same: Row, entry: Entry) -> Record:
 
 
 def auto_commit(workspace: Workspace, subject: str) -> str | None:
+    """Commits if the `auto_commit` setting is on. A failure is only a warning, since the text is already saved."""
     if not workspace.config.flag("auto_commit"):
         return None
     from agent_mem.workspace.transaction import commit_pending
@@ -87,7 +89,7 @@ def auto_commit(workspace: Workspace, subject: str) -> str | None:
 
 
 def append(workspace: Workspace, entry: Entry) -> None:
-    """The caller holds the lock."""
+    """Adds the entry to the end of its file, which is created if needed. The caller holds the lock."""
     store, index = workspace.store, workspace.index
     path = store.writable(path_for(entry, workspace.branch))
     known = index.files.get(path)
@@ -113,7 +115,7 @@ def append(workspace: Workspace, entry: Entry) -> None:
     recovery.append(store, path, data)
     log_append(store, path, entry.id, data)
     workspace.has_written = True
-    # The entry is safe now. An index that could not take it catches up by itself.
+    # The entry is saved now. If the index cannot be updated, it catches up at its next use.
     with suppress(sqlite3.DatabaseError):
         index.note_append(path, tail + data)
         return

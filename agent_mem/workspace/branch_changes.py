@@ -22,14 +22,14 @@ from agent_mem.workspace.workspace import Workspace
 
 
 def files_of(workspace: Workspace, name: str) -> dict[str, str]:
-    """Each file's path in the store, by its path in the branch."""
+    """Returns the branch's files, as a map from the path within the branch to the path in the store."""
     # The npm tool nested the folders of a name with a slash.
     paths = workspace.store.scan(f"branches/{name}/") | workspace.store.scan(layer_folder(name))
     return {inner: path for path in paths for layer, inner in [split_layer(path)] if layer == name}
 
 
 def lay_over_main(workspace: Workspace, draft: Draft, name: str) -> MergeReport:
-    """Put all of the branch's changes into main's files in `draft`."""
+    """Merges all of the branch's changes into main's files in `draft`."""
     report = MergeReport()
     _merge_prose(workspace, draft, name, report)
     index = workspace.index
@@ -52,19 +52,19 @@ def _merge_prose(workspace: Workspace, draft: Draft, name: str, report: MergeRep
         before, is_only_a_header = draft.read(path), False
         if theirs is not None and place_of(path).holds_entries:
             document = Document(path, decode_markdown(theirs, files[path]))
-            # The header of a file that only `remember` wrote says nothing that main's does not.
+            # A file that only `remember` wrote has no prose but its header, which main's file has too.
             is_only_a_header = base is None and not document.statements() and any(block.id for block in document.blocks)
             if is_only_a_header and before is not None:
                 continue
             theirs = document.prose().encode()
-        if _said(path, theirs) == _said(path, base) and base is not None:
+        if _without_spacing(path, theirs) == _without_spacing(path, base) and base is not None:
             continue
         merge_prose(draft, path, base, theirs, report)
-        # So that merging again brings only what is new.
+        # The merge base moves forward, so that merging again brings only what is new.
         draft.write(layer_folder(name) + BRANCH_BASE + path, theirs)
         if draft.read(path) != before and not is_only_a_header:
             report.files.append(path)
 
 
-def _said(path: str, data: bytes | None) -> object:
+def _without_spacing(path: str, data: bytes | None) -> object:
     return data.split() if data and place_of(path).holds_entries else data

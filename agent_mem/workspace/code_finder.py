@@ -22,6 +22,8 @@ _TICK = 2_000
 
 
 class CodeFinder:
+    """Finds cited code for one operation, and caches the files that it reads."""
+
     def __init__(self, store: Store, files: ProjectFiles) -> None:
         self._store, self._files = store, files
         self._began = disk.now()
@@ -31,7 +33,7 @@ class CodeFinder:
         self._likely_files = lru_cache(100)(self._rank_files)
 
     def find(self, ref: Ref) -> tuple[str, Finding]:
-        """The file that has the code now, and how it stands there."""
+        """Returns the path of the file that has the cited code now, and whether that code is fresh, changed or missing."""
         cited = code_fingerprints.read_fingerprint(ref.fingerprint)
         if self._source(ref.path) or self._files.is_file(ref.path):
             return ref.path, self._find_in(ref.path, ref, cited)
@@ -39,6 +41,7 @@ class CodeFinder:
         return (path, self._find_in(path, ref, cited)) if path else (ref.path, MISSING)
 
     def renewed(self, ref: Ref) -> Ref:
+        """Returns a ref to the cited code as it is now, with a new fingerprint."""
         path, (_, first, last) = self.find(ref)
         if not (source := self._source(path)):
             return Ref(path)
@@ -51,7 +54,7 @@ class CodeFinder:
 
     def _find_in(self, path: str, ref: Ref, cited: Fingerprint | None) -> Finding:
         if not cited or not (source := self._source(path)):
-            # Nothing shows that it is the same.
+            # Without a fingerprint or a readable file, the code cannot be shown to be unchanged.
             return Finding("changed")
         if not ref.first:
             return code_fingerprints.find_file(source, cited)
@@ -62,13 +65,14 @@ class CodeFinder:
         return code_fingerprints.rename_score(source, cited) if source else 0
 
     def _new_name(self, ref: Ref, cited: Fingerprint) -> str:
+        """Searches the project for the renamed file, and returns its path or an empty string."""
         key = rename_key(self._files.root, ref.path, ref.fingerprint)
         since = 0
         match self._searches.get(key):
             case str(path) if self._rename_score(path, cited):
                 return path
             case int(searched) if searched <= self._began:
-                # It was not found then, so only what was touched since can hold it.
+                # An earlier search found nothing, so only files that changed since then can hold the code.
                 since = searched - _TICK
         candidates = self._likely_files(posixpath.basename(ref.path), since)
         best = max(candidates, key=lambda path: self._rename_score(path, cited), default="")
@@ -81,7 +85,10 @@ class CodeFinder:
         return found
 
     def _rank_files(self, name: str, since: int) -> list[str]:
-        """Those worth reading for a file of this name. A rename touches a file, so the newest come first."""
+        """Returns the files most likely to be `name` after a rename.
+
+        A rename touches a file, so the newest come first.
+        """
         stem, suffix = posixpath.splitext(name)
         files = [file for file in self._listing if file.touched >= since]
         files.sort(key=lambda file: (f"/{stem}." not in f"/{file.path}.", not file.path.endswith(suffix)))

@@ -1,6 +1,6 @@
-"""Tying entries to the project's code, and telling what has become of that code.
+"""Tying entries to the project's code, and checking whether that code has changed.
 
-Every `remember` and every search comes through here, so whatever reads code is imported when it is needed.
+Every `remember` and every search comes through here, so the modules that read code are imported only when needed.
 """
 
 import os
@@ -23,32 +23,32 @@ if TYPE_CHECKING:
 
 _WORDS_TRIED = 60
 _NAMED_KEPT = 12
-# What stands around a path in prose. A second try keeps brackets, for paths such as app/[id]/page.tsx.
+# These characters surround a path in prose. Brackets are tried separately, since app/[id]/page.tsx has them.
 _QUOTES = "`\"'“”‘’«»<>|,;，。、：；（）「」"
 _USAGE = "Usage: --ref PATH or --ref PATH:FIRST-LAST, with a file of the project."
 
 
 def refs_for(workspace: Workspace, given: Iterable[str], text: str) -> tuple[Ref, ...]:
-    """The places given as `PATH[:FIRST-LAST]`, then the files that `text` names."""
-    cited = dict.fromkeys(_cited(workspace, place) for place in ([given] if isinstance(given, str) else given))
+    """Returns refs for the places given as `PATH[:FIRST-LAST]`, followed by refs for the files that `text` names."""
+    cited = dict.fromkeys(_parse_ref(workspace, place) for place in ([given] if isinstance(given, str) else given))
     paths = {ref.path for ref in cited}
     return (*cited, *(Ref(path, loose=True) for path in _named_files(workspace, text) if path not in paths))
 
 
 def project_path(workspace: Workspace, given: str) -> str:
-    """`given` relative to the project, which is ".". It need not exist."""
+    """Returns `given` relative to the project's root, which itself is ".". The path need not exist."""
     files = ProjectFiles(workspace.store.project)
-    readings = _readings(workspace, files, given) if given.strip() and given.isprintable() else []
-    if not readings:
+    candidates = _candidate_paths(workspace, files, given) if given.strip() and given.isprintable() else []
+    if not candidates:
         raise AmemError(f"The path {given[:200]!r} is not inside the project.", f"Give one inside {files.root}.")
-    path = next((path for path in readings if os.path.lexists(os.path.join(files.root, path))), readings[0])
+    path = next((path for path in candidates if os.path.lexists(os.path.join(files.root, path))), candidates[0])
     if is_private(path):
         raise AmemError(f"The path {given[:200]!r} is inside .context or .git.", "Give a path of the project's code.")
     return path
 
 
 def moved_into(workspace: Workspace, place: str) -> tuple[str, ...]:
-    """The cited paths whose files have been renamed to `place`, or to something under it."""
+    """Returns the cited paths whose files have been renamed to `place`, or to a path under it."""
     from agent_mem.index.tallies import marks_starting
 
     files, checker = ProjectFiles(workspace.store.project), RefChecker(workspace)
@@ -58,8 +58,8 @@ def moved_into(workspace: Workspace, place: str) -> tuple[str, ...]:
     return tuple(sorted({status.path for status in moved if f"{status.moved_to}/".startswith(f"{place}/")}))
 
 
-def _readings(workspace: Workspace, files: ProjectFiles, given: str) -> list[str]:
-    """What it means from the user's folder and from the project's root, where that is inside the project."""
+def _candidate_paths(workspace: Workspace, files: ProjectFiles, given: str) -> list[str]:
+    """Returns the project paths that `given` can mean: from the user's folder, and from the project's root."""
     given = given.replace("\\", "/")
     found = []
     for base in dict.fromkeys((os.path.realpath(workspace.folder), files.root)):
@@ -69,7 +69,8 @@ def _readings(workspace: Workspace, files: ProjectFiles, given: str) -> list[str
     return [path for path in dict.fromkeys(found) if path]
 
 
-def _cited(workspace: Workspace, given: str) -> Ref:
+def _parse_ref(workspace: Workspace, given: str) -> Ref:
+    """Parses `PATH[:FIRST-LAST]` into a ref with the code's fingerprint."""
     refuse_secret_name(given, "ref")
     name, colon, lines = given.rpartition(":")
     bounds = lines.split("-")
@@ -104,7 +105,7 @@ def _named_files(workspace: Workspace, text: str) -> list[str]:
     if not words:
         return []
     files = ProjectFiles(workspace.store.project)
-    found = (next(filter(files.is_file, _readings(workspace, files, word)), "") for word in words)
+    found = (next(filter(files.is_file, _candidate_paths(workspace, files, word)), "") for word in words)
     return [path for path in dict.fromkeys(found) if path and not is_private(path)][:_NAMED_KEPT]
 
 
@@ -120,7 +121,7 @@ def _path_like_words(text: str) -> Iterable[str]:
 
 
 class RefChecker:
-    """Reads each file once, so it is for the length of one operation."""
+    """Checks refs against the code. It caches each file, so use one for a single operation only."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._store = workspace.store
@@ -150,7 +151,7 @@ class RefChecker:
         return self._statuses[ref]
 
     def renewed(self, ref: Ref) -> Ref | None:
-        """The ref to the code as and where it is now; None if the code is gone."""
+        """Returns a ref to the code as and where it is now, or None if the code is gone."""
         if self.status(ref).status == "missing":
             return None
         return self._finder.renewed(ref) if ref.fingerprint and not ref.loose else ref

@@ -1,4 +1,4 @@
-"""What the store's history says of single entries: who changed them, and how they read before."""
+"""The history of single entries: who changed them, and what they said before."""
 
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from agent_mem.store.history.head import read_head
 from agent_mem.store.history.repository import History, Revision
 from agent_mem.workspace.workspace import Workspace
 
-_TOLD = (*WORDING, "kind", "tags", "importance", "home", "stale", "superseded_by")
+_REPORTED_FIELDS = (*WORDING, "kind", "tags", "importance", "home", "stale", "superseded_by")
 
 
 class Event(NamedTuple):
@@ -21,12 +21,15 @@ class Event(NamedTuple):
     author: str | None
     operation: str
     commit: str | None
-    # For each field, its value before and after.
+    # This maps each changed field to its value before and after.
     changes: dict[str, list[Any]]
 
 
 def changes_to(workspace: Workspace, ids: Collection[str] | None) -> Iterator[tuple[Revision, Difference]]:
-    """Oldest first. None stands for every entry. A merge of two histories only repeats what they hold."""
+    """Yields each change to these entries, oldest first. With `ids` None, it covers every entry.
+
+    Merge commits are skipped, because they only repeat the changes of their parents.
+    """
     if not read_head(workspace.store).commit:
         return
     with History(workspace.store) as history:
@@ -46,7 +49,7 @@ def events_of(workspace: Workspace, row: Row) -> list[Event]:
 
 
 def events_by_id(workspace: Workspace, rows: list[Row]) -> dict[str, list[Event]]:
-    """Oldest first, from each entry's creation on."""
+    """Returns the events of each entry, oldest first and starting with its creation."""
     by_id = {row.entry.id: row for row in rows}
     events = {
         name: [Event(times.iso(row.entry.created), row.entry.author or None, "created", None, {})]
@@ -60,7 +63,7 @@ def events_by_id(workspace: Workspace, rows: list[Row]) -> dict[str, list[Event]
         # A branch's first copy has no earlier version in its own layer.
         before = before or latest.get(after.id) or _first_on_main(workspace, revision, layer, after)
         latest[after.id] = after
-        changes = _described(before, after) if before else {}
+        changes = _changed_fields(before, after) if before else {}
         if changes and (mark := (after.id, after.updated, repr(changes))) not in seen:
             seen.add(mark)
             operation = revision.trailers.get("operation", "commit")
@@ -72,6 +75,7 @@ def events_by_id(workspace: Workspace, rows: list[Row]) -> dict[str, list[Event]
 
 
 def _first_on_main(workspace: Workspace, revision: Revision, layer: str, entry: Entry) -> Entry | None:
+    """Returns main's version of an entry at the moment when a branch first changed it."""
     if layer == MAIN or not (entry.stamps or entry.notes):
         return None
     with History(workspace.store) as history:
@@ -79,13 +83,15 @@ def _first_on_main(workspace: Workspace, revision: Revision, layer: str, entry: 
         return Version({entry.home: history.blob(blob)}).entry((MAIN, entry.id))
 
 
-def _described(before: Entry, after: Entry) -> dict[str, list[Any]]:
+def _changed_fields(before: Entry, after: Entry) -> dict[str, list[Any]]:
+    """Returns the fields that differ, in the form that `show --history` prints."""
+
     def shown(entry: Entry) -> dict[str, Any]:
-        return {name: getattr(entry, name) for name in _TOLD} | {
+        return {name: getattr(entry, name) for name in _REPORTED_FIELDS} | {
             "state": entry.state,
             "done": bool(entry.done),
             "valid_from": entry.valid_from and times.iso(entry.valid_from),
-            "refs": [ref.path + f":{ref.first}-{ref.last}" * bool(ref.first) for ref in entry.refs],
+            "refs": [f"{ref.path}:{ref.first}-{ref.last}" if ref.first else ref.path for ref in entry.refs],
         }
 
     old, new = shown(before), shown(after)
@@ -100,7 +106,7 @@ def _described(before: Entry, after: Entry) -> dict[str, list[Any]]:
 
 
 def rewind_index(workspace: Workspace, moment: int) -> None:
-    """Let a private copy of the index word each entry as the store did at `moment`."""
+    """Switches to an in-memory copy of the index, in which each entry reads as it did at `moment`."""
     index = workspace.index
     rows = rows_changed_after(index, moment)
     fields = (*WORDING, "kind", "tags", "importance")

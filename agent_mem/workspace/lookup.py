@@ -17,13 +17,13 @@ _CANDIDATES = 8
 
 
 def rows_with_prefix(workspace: Workspace, prefix: str, branch: str | None) -> list[Row]:
-    """A whole id names its entry even where it also starts a longer one."""
+    """Returns the rows whose id starts with `prefix`. An exact match excludes the longer ids."""
     rows = rows_with_id_prefix(workspace.index, Scope(branch, ANY_STATE, prose=True), prefix, _CANDIDATES + 1)
     return [row for row in rows if row.entry.id == prefix] or rows
 
 
 def find_row(workspace: Workspace, given: str, *, prose: bool = False) -> Row:
-    """The one entry, in any state, whose id starts with `given`."""
+    """Returns the one entry, in any state, whose id starts with `given`. It raises if there is none or several."""
     prefix = given.strip().strip("[]").removeprefix("id:").lower()
     if not prefix or not prefix.isprintable():
         raise AmemError("That is not an id.", "Usage: give an id that `amem search` or `amem recall` printed.")
@@ -33,13 +33,14 @@ def find_row(workspace: Workspace, given: str, *, prose: bool = False) -> Row:
     if len(rows) > 1:
         raise AmemError(f'The id "{given}" is ambiguous.', f"Give more of one of these:{_candidate_lines(rows)}")
     if not rows:
-        raise AmemError(f'Entry "{given[:60]}" not found.', _where_else(workspace, prefix))
+        raise AmemError(f'Entry "{given[:60]}" not found.', _not_found_hint(workspace, prefix))
     if rows[0].entry.kind == PROSE and not prose:
         raise AmemError(f"{given} is prose, not an entry.", f"Change it with `amem write {rows[0].path}`.")
     return rows[0]
 
 
-def _where_else(workspace: Workspace, prefix: str) -> str:
+def _not_found_hint(workspace: Workspace, prefix: str) -> str:
+    """Returns the hint for an id that was not found."""
     if elsewhere := rows_with_prefix(workspace, prefix, None):
         if is_deleted_branch(elsewhere[0].layer):
             return f"Its branch was deleted: `amem restore {prefix}` brings the entry here."
@@ -53,11 +54,12 @@ def _where_else(workspace: Workspace, prefix: str) -> str:
 
 def _candidate_lines(rows: list[Row]) -> str:
     lines = [f"\n  {row.entry.id} {' '.join(masked(row.entry.wording).split())[:70]}" for row in rows[:_CANDIDATES]]
-    return "".join(lines) + "\n  ..." * (len(rows) > _CANDIDATES)
+    more = "\n  ..." if len(rows) > _CANDIDATES else ""
+    return "".join(lines) + more
 
 
 def records(workspace: Workspace, rows: Iterable[Row]) -> list[Record]:
-    """Only these entries' refs are checked against the code."""
+    """Converts rows to records, and checks their refs against the code."""
     rows = list(rows)
     if not any(row.entry.refs for row in rows):
         return [record_of(row, []) for row in rows]
@@ -68,7 +70,7 @@ def records(workspace: Workspace, rows: Iterable[Row]) -> list[Record]:
 
 
 def placed_records(workspace: Workspace, placed: Iterable[tuple[str, str]]) -> list[Record]:
-    """The entries that a change has just put, by layer and id."""
+    """Returns the records of the entries that a change has just written, given their layers and ids."""
     keys = list(placed)
     return records(
         workspace, filter(None, workspace.read_index(lambda: [row_with_id(workspace.index, *key) for key in keys]))
@@ -76,12 +78,13 @@ def placed_records(workspace: Workspace, placed: Iterable[tuple[str, str]]) -> l
 
 
 def entry_in(workspace: Workspace, layer: str, entry_id: str) -> Entry | None:
+    """Returns the entry as that layer sees it over main, or None."""
     row = row_with_id(workspace.index, layer, entry_id)
     return row.entry if row else None
 
 
 def names_a_path(workspace: Workspace, target: str) -> bool:
-    """For commands that take an id or a path."""
+    """Whether an argument that can be an id or a path is a path."""
     return any(char in target for char in "./\\") or os.path.exists(workspace.store.absolute(target or "?"))
 
 

@@ -18,7 +18,7 @@ from agent_mem.store.project.tracked import is_tracked
 from agent_mem.workspace.outside_edits import OutsideEdits
 from agent_mem.workspace.workspace import Workspace
 
-# After this, a loss that nobody mended counts as meant.
+# A loss that nobody has restored after this long counts as deliberate.
 _REPORTED_FOR = 30 * DAY
 
 
@@ -26,14 +26,14 @@ class Vanished(NamedTuple):
     layer: str
     entry: Entry
     path: str
-    # Its comment or else its first line, by which this version can be found in git's history.
+    # The entry's comment, or else its first line. It identifies this version in the project's git history.
     mark: str
 
 
 class Losses(NamedTuple):
     # The last content of each file that is gone.
     files: dict[str, bytes]
-    # Those of files that are still there.
+    # The lost entries of files that still exist.
     entries: list[Vanished]
 
 
@@ -49,7 +49,11 @@ def vanished_entries(workspace: Workspace) -> Iterator[Vanished]:
 
 
 def find_losses(workspace: Workspace) -> Losses:
-    """What git holds on any branch or in a stash is no loss: a checkout, a revert or a stash took it away."""
+    """Returns the files and entries that are neither in the store nor in the project's git.
+
+    Whatever git holds on a branch or in a stash is no loss, because a checkout, a revert or a stash removed it on
+    purpose.
+    """
     store = workspace.store
     edits = list(_edits_outside_amem(workspace, workspace.now - _REPORTED_FOR))
     entries = not_in_git(workspace, list(_vanished(workspace, iter(edits))))
@@ -67,6 +71,7 @@ def find_losses(workspace: Workspace) -> Losses:
 
 
 def not_in_git(workspace: Workspace, vanished: list[Vanished]) -> list[Vanished]:
+    """Keeps the entries whose last version is in no commit of the project."""
     if not vanished or not tracking.has_git() or not tracking.holder_of(workspace.store):
         return vanished
     written = tracking.lines_written_since(workspace.store, min(lost.entry.updated for lost in vanished) - DAY)
@@ -75,7 +80,7 @@ def not_in_git(workspace: Workspace, vanished: list[Vanished]) -> list[Vanished]
 
 
 def overwritten_entries(workspace: Workspace, edits: OutsideEdits) -> list[Vanished]:
-    """The entries saved since the last commit that are now neither in the files nor in the project's git."""
+    """Returns the entries saved since the last commit that neither the files nor the project's git have."""
     saved = {append.id for appends in edits.appends.values() for append in appends}
     return not_in_git(
         workspace, [lost for lost in _vanished(workspace, _pending(workspace, edits)) if lost.entry.id in saved]
@@ -88,6 +93,7 @@ def _pending(workspace: Workspace, edits: OutsideEdits) -> Iterator[_Edit]:
 
 
 def _edits_outside_amem(workspace: Workspace, since: int) -> Iterator[_Edit]:
+    """Yields the changes to files that no amem command made, newest first."""
     store = workspace.store
     if not is_tracked(store) or not tracking.has_git() or not tracking.holder_of(store) or not read_head(store).commit:
         return

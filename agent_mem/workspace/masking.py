@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 
 
 def masks_secrets(operation: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """For an operation whose result quotes the store's files other than through records, which are masked already."""
+    """Decorates an operation whose result quotes the store's files, so that credentials in it are masked."""
 
     @wraps(operation)
     def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
@@ -23,6 +23,7 @@ def masks_secrets(operation: Callable[Arguments, Result]) -> Callable[Arguments,
 
 
 def masked_value(value: Any) -> Any:
+    """Masks every string in a result. Records are skipped, since they are masked when they are made."""
     if isinstance(value, str):
         return masked(value)
     if isinstance(value, dict):

@@ -25,7 +25,7 @@ from agent_mem.workspace.workspace import Workspace
 
 _VERSIONS_COMPARED = 200
 _IDS_NAMED = 10
-_MANY = 2
+_MASS_EDIT_ENTRIES = 2
 
 
 class OutsideEdits:
@@ -40,12 +40,12 @@ class OutsideEdits:
 
     @cached_property
     def paths(self) -> list[str]:
-        """The files that something other than an append of amem's has changed."""
+        """The files that have changed in some other way than by amem's own appends."""
         candidates = sorted({*pending_paths(self._store, self._head), *self.appends})
         return [path for path in candidates if not self._has_only_appends(path)]
 
     def _has_only_appends(self, path: str) -> bool:
-        """The usual case, told without reading the old version or parsing the new."""
+        """Whether the file is its committed version plus amem's appends. This check parses nothing."""
         data, committed = self._store.read(path), self._head.files.get(path)
         size = committed.size if committed else 0
         if data is None or data[size:] != b"".join(append.data for append in self.appends.get(path, ())):
@@ -53,6 +53,7 @@ class OutsideEdits:
         return not committed or blob_id(memoryview(data)[:size]) == committed.blob
 
     def acknowledged(self, paths: list[str]) -> Files:
+        """Returns each file as it would be without outside edits: the committed version plus amem's appends."""
         with History(self._store) as history:
             committed = {path: history.blob(file.blob) for path in paths if (file := self._head.files.get(path))}
         files: Files = {path: committed.get(path) for path in paths}
@@ -65,12 +66,12 @@ class OutsideEdits:
         return files
 
     def overwrote_appends(self) -> bool:
-        """Whether an entry that no commit has yet is no longer in its file as it was saved."""
+        """Whether an entry that was saved since the last commit has been changed or removed in its file."""
         contents = {path: self._store.read(path) or b"" for path in self.paths if path in self.appends}
         return any(added not in data for path, data in contents.items() for _, added in self.appends[path])
 
     def absorb(self, draft: Draft, paths: list[str], *, is_on_disk: bool = True) -> HandEdits:
-        """Turns the edits to these files into changes that merge, and that take back nothing newer.
+        """Stamps the edits to these files so that they merge, and undoes what formatters and old copies did.
 
         The edits are on disk, or else only in `draft`, as for `amem write`.
         """
@@ -85,14 +86,14 @@ class OutsideEdits:
         committed = Version(before)
         present = [path for path in paths if draft.read(path) is not None and path != PURGED]
         _undo_formatting(
-            draft, {path: before[path] for path in present if self._mend_file(draft, path, before, committed)}
+            draft, {path: before[path] for path in present if self._repair_file(draft, path, before, committed)}
         )
         if doubled:
             split_copied_entries(draft, doubled, before)
         return record_hand_edits(draft, before, self._workspace.now, index.paths_of)
 
-    def _mend_file(self, draft: Draft, path: str, before: Files, committed: Version) -> bool:
-        """Erases purged text and merges an old copy. Returns whether the file is readable and was no old copy."""
+    def _repair_file(self, draft: Draft, path: str, before: Files, committed: Version) -> bool:
+        """Erases purged text and merges an old copy. Returns True if the file is readable and is not an old copy."""
         secrets = self._returned_secrets(draft.read(path), before[path])
         document = _readable_document(draft, path)
         is_old = bool(document and is_old_copy(document, committed, path, self._purged))
@@ -134,7 +135,7 @@ class OutsideEdits:
         )
 
     def survey(self) -> HandEdits:
-        """As `absorb`, for a tracked store. It changes nothing, since git's changes look the same and are meant."""
+        """Reports the edits in a tracked store. It changes nothing, since git's deliberate changes look the same."""
         before = self.acknowledged(self.paths)
         after: Files = {path: self._store.read(path) for path in self.paths}
         new = Version(after)
@@ -159,7 +160,7 @@ def report_hand_edits(workspace: Workspace, edits: HandEdits, commit: str) -> No
         notices.append(f"Archived what was missing from the files: {named_ids(edits.removed)}. {restore} undoes that.")
     if edits.lost_notes:
         notices.append(f"Notes on {named_ids(edits.lost_notes)} were removed outside amem. {undo} undoes that.")
-    if len(edits.edited) >= _MANY:
+    if len(edits.edited) >= _MASS_EDIT_ENTRIES:
         notices.append(
             f"{len(edits.edited)} entries were edited outside amem, perhaps by a formatter. {undo} undoes that."
         )
@@ -171,17 +172,17 @@ def named_ids(ids: list[str]) -> str:
 
 
 def _undo_formatting(draft: Draft, before: Files) -> None:
-    def mend(path: str, *, is_formatted: bool) -> bool:
+    def restore_layout(path: str, *, is_formatted: bool) -> bool:
         text = draft.text(path)
-        mended = unformatted(path, (before[path] or b"").decode(), text, is_formatted=is_formatted)
-        draft.write(path, mended)
-        return mended != text
+        restored = unformatted(path, (before[path] or b"").decode(), text, is_formatted=is_formatted)
+        draft.write(path, restored)
+        return restored != text
 
-    unclear = [path for path in before if not mend(path, is_formatted=False)]
+    unclear = [path for path in before if not restore_layout(path, is_formatted=False)]
     if len(unclear) < len(before):
         # A formatter that shows in one file has been through the others too.
         for path in unclear:
-            mend(path, is_formatted=True)
+            restore_layout(path, is_formatted=True)
         if not draft.exists(PRETTIER_CONFIG):
             draft.write(PRETTIER_CONFIG, PRETTIER_RULE)
 
@@ -197,6 +198,6 @@ def _readable_document(draft: Draft, path: str) -> Document | None:
 
 
 def _versions_of(history: History, path: str) -> Iterator[bytes]:
-    """Newest first, as the file stood in this copy of the store."""
+    """Yields the committed versions of a file in this copy of the store, newest first."""
     blobs = (history.changes(revision).get(path, (None, None))[1] for revision in history.own_line())
     return (history.blob(blob) or b"" for blob in blobs if blob)

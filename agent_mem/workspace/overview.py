@@ -40,7 +40,7 @@ class Status(NamedTuple):
 
 @masks_secrets
 def status(workspace: Workspace) -> Status:
-    """What the store holds, and what is not yet committed."""
+    """Return what the store holds, and what is not yet committed."""
     files = workspace.index.files
     head = read_head(workspace.store)
     return Status(
@@ -75,21 +75,21 @@ def _overlaps(workspace: Workspace) -> list[str]:
 
 
 def branch_names(workspace: Workspace) -> list[str]:
-    """Without main."""
+    """Returns the names of the branches other than main."""
     names = {split_layer(path)[0] for path in workspace.index.files if path.startswith("branches/")}
     return sorted(names - {MAIN})
 
 
 def reflection_order(path: str) -> tuple[str, int, str]:
-    """`DATE.md` comes before `DATE-2.md`, and that before `DATE-10.md`."""
+    """Returns the sort key that puts `DATE.md` before `DATE-2.md`, and that before `DATE-10.md`."""
     name = path.rpartition("/")[2].removesuffix(".md")
     return name[:10], len(name), name
 
 
 def reflection_paths(workspace: Workspace) -> list[str]:
-    """Oldest first."""
+    """Returns the paths of the saved reflections, oldest first."""
     paths = (path for path in workspace.index.files if path.startswith("reflections/"))
-    # One from a clock that was ahead would otherwise count as the latest until its day comes.
+    # A reflection with a future date goes first, or it would count as the latest until its day comes.
     tomorrow = times.day(workspace.now + times.DAY)
     return sorted(paths, key=lambda path: (not tomorrow < reflection_order(path)[0] <= "9999", reflection_order(path)))
 

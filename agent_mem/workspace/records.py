@@ -12,7 +12,7 @@ from agent_mem.model.secrets.redaction import masked
 
 class RefStatus(NamedTuple):
     path: str
-    # fresh, changed or missing
+    # This is "fresh", "changed" or "missing".
     status: str
     lines: str | None = None
     # Where the code is now, if it has left `path`.
@@ -42,7 +42,7 @@ class Record(NamedTuple):
     state: str
     refs: list[RefStatus]
     notes: list[DatedNote]
-    # The rest is left out of JSON where it is None.
+    # The fields below are left out of JSON when they are None.
     problem: str | None = None
     resolution: str | None = None
     fields: dict[str, Any] | None = None
@@ -55,14 +55,14 @@ class Record(NamedTuple):
     superseded_by: str | None = None
     done: str | None = None
     stale: str | None = None
-    # From the operations that write it.
+    # The operations that save or change an entry set these three.
     duplicate: bool | None = None
     similar: list[Any] | None = None
     commit: str | None = None
-    # From `show`.
+    # `show` sets these two.
     uses: int | None = None
     history: list[Any] | None = None
-    # From `export`, for `import` alone.
+    # `export` sets this, and only `import` reads it.
     merge: dict[str, Any] | None = None
 
 
@@ -72,19 +72,19 @@ class Hits(list[Record]):
     total = 0
     skip = 0
     query = ""
-    # From `recall`, when a graph has answered.
+    # `recall` sets this when a graph has answered.
     facts: list[Any] | None = None
 
 
 def json_fields(text: str) -> dict[str, Any] | None:
-    """The fields of a text that is a JSON object."""
+    """Parses a text that is a JSON object. It returns None for any other text."""
 
     def refuse(constant: str) -> None:
         raise ValueError(constant)
 
     try:
         fields = json.loads(text, parse_constant=refuse) if text.startswith("{") else None
-        # What JSON output could not hold again is only text.
+        # A value that cannot be written as JSON again makes the whole entry plain text.
         json.dumps(fields, ensure_ascii=False, allow_nan=False).encode()
     except (ValueError, RecursionError):
         return None
@@ -104,7 +104,7 @@ def _time(moment: int) -> str | None:
 
 
 def record_of(row: Row, refs: list[RefStatus]) -> Record:
-    """Credentials are masked, since text that was typed into a file has passed no check."""
+    """Converts a row to a record. Credentials are masked, since text typed into a file has passed no check."""
     entry = redacted_entry(row.entry, masked)
     refs = [ref._replace(path=masked(ref.path)) for ref in refs]
     return Record(

@@ -1,4 +1,4 @@
-"""The one path by which text is rewritten or removed: a checkpoint of what is pending, then the change itself."""
+"""The one way to rewrite or remove text: first a checkpoint of all pending work, then the change itself."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -17,12 +17,15 @@ from agent_mem.workspace.validation import check_file_rules
 from agent_mem.workspace.workspace import Workspace
 
 CHECKPOINT = "checkpoint"
-# With more than these, a commit names none, and whoever wants an entry's history has to look inside it.
+# A commit that changes more entries than this lists none, so readers of an entry's history must open it.
 _ENTRIES_NAMED = 50
 
 
 class Change:
-    """Edit `draft`, directly or by `put`. When the `with` block ends, it is written and committed."""
+    """One pending change.
+
+    Edit `draft` directly or with `put`; it is written and committed when the `with` block ends.
+    """
 
     def __init__(self, workspace: Workspace, operation: str) -> None:
         self.workspace = workspace
@@ -31,15 +34,16 @@ class Change:
         self.branch = workspace.branch
         self.subject = operation
         self.parents: Sequence[str] = ()
-        # Off for what others wrote, and for moves: front matter's rules hold back only new edits.
+        # This is turned off for merges and moves, since `limit` and `read_only` restrict only new edits.
         self.keeps_file_rules = True
         self.names_entries = True
         self.trailers: dict[str, str] = {}
-        # Set when the block ends.
+        # These two are set when the block ends.
         self.files: Files = {}
         self.commit = ""
 
     def put(self, entry: Entry, layer: str = "") -> None:
+        """Writes the entry to the file for its state, and removes its other copies in that layer."""
         layer = layer or self.branch
         self.draft.put(entry, layer, self.workspace.index.paths_of(layer, entry.id))
 
@@ -51,12 +55,13 @@ class Change:
 
 @contextmanager
 def changing(workspace: Workspace, operation: str, *, dry_run: bool = False) -> Iterator[Change]:
+    """Yields a Change under the lock, then writes and commits it. A dry run writes nothing."""
     with nullcontext() if dry_run else workspace.locked():
         if not dry_run:
             # Hand edits get their stamps first, so that the change starts from them.
             had_written = workspace.has_written
             _stamp_hand_edits(workspace, checkpoint_subject(operation), CHECKPOINT)
-            # That is no part of the operation, which can still start again.
+            # Stamping is not part of the operation, so the operation can still be retried.
             workspace.has_written = had_written
         change = Change(workspace, operation)
         yield change
@@ -71,14 +76,14 @@ def changing(workspace: Workspace, operation: str, *, dry_run: bool = False) -> 
 
 
 def commit_pending(workspace: Workspace, subject: str, operation: str = "commit") -> str:
-    """Gives the commit, or nothing if nothing was pending."""
+    """Commits all pending work. Returns the commit, or an empty string if nothing was pending."""
     with workspace.locked():
         stamped = workspace.read_index(lambda: _stamp_hand_edits(workspace, subject, operation))
         return stamped or _commit_as_is(workspace, subject, operation)
 
 
 def checkpoint_before(workspace: Workspace, operation: str) -> None:
-    """For an operation that needs what is pending committed even if it changes no file."""
+    """Commits pending work for an operation that needs a clean store even if it changes no file."""
     commit_pending(workspace, checkpoint_subject(operation), CHECKPOINT)
 
 
@@ -87,12 +92,13 @@ def checkpoint_subject(operation: str) -> str:
 
 
 def write_uncommitted(workspace: Workspace, files: Files) -> None:
-    """For files that replace no text. The next commit records them."""
+    """Writes files that replace no existing text, and leaves them for the next commit."""
     with workspace.locked():
         _apply(workspace, files, "")
 
 
 def commit_message(subject: str, operation: str, branch: str, ids: set[str] | None) -> str:
+    """Returns the subject with amem's trailers. With `ids` None, the commit does not list its entries."""
     trailers = f"Amem-Operation: {operation}\nAmem-Branch: {branch}\n"
     if ids is not None and len(ids) <= _ENTRIES_NAMED:
         trailers += f"Amem-Entries: {' '.join(sorted(ids)) or 'none'}\n"
@@ -137,7 +143,7 @@ def _stamp_hand_edits(workspace: Workspace, subject: str, operation: str) -> str
     else:
         commit = _commit_as_is(workspace, subject, operation) if any(found) else ""
     if edits.erased_again:
-        # Its free pages may still hold the text.
+        # The index's free pages may still hold the purged text.
         workspace.discard_index()
     report_hand_edits(workspace, found, commit)
     return commit

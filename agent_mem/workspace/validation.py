@@ -14,6 +14,7 @@ Tags = str | Iterable[str]
 
 
 def without_secrets(workspace: Workspace, text: str) -> str:
+    """Returns the text with its credentials redacted, and warns if there were any."""
     try:
         text.encode()
     except UnicodeEncodeError:
@@ -25,14 +26,14 @@ def without_secrets(workspace: Workspace, text: str) -> str:
 
 
 def refuse_secret_name(name: str, what: str) -> str:
-    """A name cannot be masked, since it would then name something else."""
+    """Returns `name`, or raises if it holds a credential. A masked name would refer to something else."""
     if kinds := redact(name).kinds:
         raise AmemError(f"The {what} holds a secret ({', '.join(kinds)}).", "Use a name without it.")
     return name
 
 
 def entry_text(workspace: Workspace, text: str, name: str = "text", *, required: bool = True) -> str:
-    """As it is saved: trimmed, with plain line ends and no credentials."""
+    """Validates a text, and returns it as it is saved: trimmed, with LF line ends and without credentials."""
     text = plain(text).strip()
     if required and not text:
         raise AmemError(f"The {name} is empty.", f"Usage: give - for the {name}, and send it on stdin with <<'EOF'.")
@@ -46,11 +47,12 @@ def entry_text(workspace: Workspace, text: str, name: str = "text", *, required:
 
 
 def one_line(workspace: Workspace, text: str, name: str) -> str:
+    """Validates an optional text as `entry_text` does, and joins it into one line."""
     return " ".join(entry_text(workspace, text, name, required=False).split())
 
 
 def listed(given: Tags) -> list[str]:
-    """Values given one by one, with commas between them, or both."""
+    """Returns the values, whether they were given one by one or with commas between them."""
     items = [given] if isinstance(given, str) else given
     return [value for item in items for part in item.split(",") if (value := " ".join(part.split()))]
 
@@ -77,6 +79,7 @@ def importance_level(given: str) -> str:
 
 
 def check_growth(path: str, read_only: bool, limit: int, old_length: int, new_length: int) -> None:
+    """Raises if the file is read-only, or if the change would grow it past its limit."""
     if read_only:
         raise AmemError(f".context/{path} is read-only.", "A person can take `read_only` out of its front matter.")
     if limit and new_length > max(limit, old_length):
@@ -87,6 +90,7 @@ def check_growth(path: str, read_only: bool, limit: int, old_length: int, new_le
 
 
 def check_file_rules(path: str, old: bytes | None, new: bytes | None) -> None:
+    """Raises if a change to a file breaks the `read_only` or `limit` in its front matter."""
     old_text, new_text = (lenient_text(data) for data in (old, new))
     before, after = front_matter(old_text), front_matter(new_text)
     limit = after.limit or before.limit

@@ -21,5 +21,5 @@ def read_head(store: Store) -> Head:
 
 
 def is_blank(store: Store) -> bool:
-    """No store, or what a clone that was killed leaves of one."""
+    """Whether there is no store, or only the empty one that a killed clone leaves."""
     return not is_store(store.root) or (not store.scan() and not read_head(store).commit)

@@ -10,7 +10,7 @@ from agent_mem.store.store import Store
 class Committed(NamedTuple):
     blob: str
     size: int
-    # Of the working file when it was last seen to hold this blob.
+    # The signature that the file on disk had when it was last seen to hold this blob.
     signature: str
 
 
@@ -48,9 +48,9 @@ def blob_id(data: bytes | memoryview) -> str:
 
 
 def pending_paths(store: Store, head: Head) -> list[str]:
-    """The files that were added, changed or removed since `head`."""
+    """Returns the files that were added, changed or removed since `head`."""
     found = store.scan()
-    settled: dict[str, str] = {}
+    signatures: dict[str, str] = {}
 
     def differs(path: str) -> bool:
         known, stat = head.files.get(path), found.get(path)
@@ -59,12 +59,14 @@ def pending_paths(store: Store, head: Head) -> list[str]:
         if known.signature == disk.signature(stat):
             return False
         signature, is_same = disk.settled_signature(stat), known.blob == blob_id(store.read(path) or b"")
-        settled[path] = signature * is_same
+        signatures[path] = signature if is_same else ""
         return not is_same
 
     pending = list(filter(differs, sorted({*found, *head.files})))
-    # Files that had to be read to be found unchanged need not be read again.
-    seen = {path: file._replace(signature=settled[path]) for path, file in head.files.items() if settled.get(path)}
+    # Saving their signatures spares the next call from reading these unchanged files again.
+    seen = {
+        path: file._replace(signature=signatures[path]) for path, file in head.files.items() if signatures.get(path)
+    }
     if seen:
         save_head(store, head._replace(files=head.files | seen))
     return pending

@@ -7,7 +7,7 @@ from agent_mem.store.git_dirs import git_dir
 from agent_mem.store.project.git_index import git_tracks
 from agent_mem.store.store import Store
 
-# Left in a copied history. Later commits make it look as if it had been made here.
+# This folder marks a copied history, which later commits would make look as if it had been made here.
 _COPY_MARK = "amem-copy"
 
 
@@ -18,7 +18,7 @@ def mark_as_copy(store: Store) -> None:
 
 
 def was_written_here(store: Store) -> bool:
-    """git's index records each file's inode and change time, which no copy or archive can reproduce."""
+    """Whether the history's git index has the inode and change time of a file, which no copy can reproduce."""
     history = git_dir(store)
     if os.path.lexists(os.path.join(history, _COPY_MARK)) or git_tracks(history):
         return False

@@ -6,7 +6,7 @@ from agent_mem.store.store import Store
 
 
 def _worktree(store: Store) -> str:
-    """git's name for a linked worktree, which stays the same when the project moves."""
+    """Returns git's name for a linked worktree, which stays the same when the project moves."""
     checkout = store.checkout
     return checkout.git_dir.removeprefix(checkout.common_dir) if checkout else ""
 

@@ -18,7 +18,7 @@ class Appended(NamedTuple):
 
 
 def log_append(store: Store, path: str, entry_id: str, data: bytes) -> None:
-    """The caller holds the lock. There is no fsync, since the entry's own file has had one."""
+    """Records an append. The caller holds the lock. There is no fsync, since the entry's own file has had one."""
     # Each record starts a line, so that one cut short by a kill does not spoil the next.
     record = "\n" + json.dumps([store.seal, path, entry_id, data.decode()])
     # The entry is saved by now, so a full disk here must not make the command fail.
@@ -27,7 +27,7 @@ def log_append(store: Store, path: str, entry_id: str, data: bytes) -> None:
 
 
 def logged_appends(store: Store) -> dict[str, list[Appended]]:
-    """By path, oldest first."""
+    """Returns the logged appends of each file, oldest first."""
     appends: dict[str, list[Appended]] = {}
     for line in (disk.read_bytes(store.local(APPEND_LOG)) or b"").split(b"\n"):
         with suppress(ValueError, TypeError, RecursionError):

@@ -1,4 +1,4 @@
-"""What is known of cited files that were renamed: for each ref, its file's new name, or when it was last looked for."""
+"""The cache of renamed files. For each ref it has the file's new path, or the time of the last failed search."""
 
 from collections.abc import Container
 
@@ -7,11 +7,11 @@ from agent_mem.store.store import Store
 
 
 def rename_key(root: str, path: str, fingerprint: str) -> str:
-    """Worktrees share a store, and so this cache."""
+    """Returns the cache key. It includes the project's root, because worktrees share one store."""
     return f"{root}\n{path}\n{fingerprint}"
 
 
 def former_paths(store: Store, paths: Container[str]) -> list[str]:
-    """Of those files that a check has found under one of these names."""
+    """Returns the old paths of the files that are known to have been renamed to one of `paths`."""
     known = store.load_sealed(RENAMES).items()
     return [key.split("\n")[-2] for key, found in known if isinstance(found, str) and found in paths and "\n" in key]

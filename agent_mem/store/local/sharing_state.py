@@ -8,13 +8,13 @@ from agent_mem.store.store import Store
 
 
 class SharingState(NamedTuple):
-    # The remote's newest commit at the last pull or push. We hold all that it said.
+    # The remote's newest commit at the last pull or push. All of its content has been merged here.
     seen: str = ""
     # A purge here rewrote commits that the remote still has.
     purge_unpushed: bool = False
     # A teammate purged something that our history still holds.
     purge_owed: bool = False
-    # What came before it was done by others, and is not for a bare `undo` to reverse.
+    # The commit at which this copy was cloned. Others made the earlier ones, so a bare `undo` stops here.
     cloned_at: str = ""
 
 
