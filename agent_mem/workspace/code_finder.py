@@ -33,7 +33,7 @@ class CodeFinder:
         self._likely_files = lru_cache(100)(self._rank_files)
 
     def find(self, ref: Ref) -> tuple[str, Finding]:
-        """Returns the path of the file that has the cited code now, and whether that code is fresh, changed or missing."""
+        """Returns the file that has the cited code now, and whether that code is fresh, changed or missing."""
         cited = code_fingerprints.read_fingerprint(ref.fingerprint)
         if self._source(ref.path) or self._files.is_file(ref.path):
             return ref.path, self._find_in(ref.path, ref, cited)
