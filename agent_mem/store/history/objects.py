@@ -53,3 +53,11 @@ def close_packs(holder: Repo | DiskObjectStore) -> None:
     # The error from a corrupt pack keeps a view of its mapping, which then closes when that error is dropped.
     with suppress(BufferError):
         holder.close()
+
+
+def remove_git_file(path: str) -> None:
+    """Removes a file if it exists, even a read-only one."""
+    with suppress(FileNotFoundError):
+        # git's objects are read-only, and Windows refuses to remove such files.
+        os.chmod(path, 0o600)
+        os.remove(path)

@@ -1,66 +1,71 @@
-"""Packing the history. Each version of a file is a delta on one whole version, so reading it takes one step."""
+"""Packs the history's objects. dulwich writes the pack, and this module chooses the deltas.
+
+Each delta is based on a whole version of the same file, so reading any version takes one step. Objects are streamed
+file by file, so only a few versions of one file are in memory at a time.
+"""
 
 import os
 import shutil
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from hashlib import sha1
 from stat import S_ISDIR
-from typing import BinaryIO
+from typing import cast
 
 from dulwich.objects import S_ISGITLINK, Blob, Commit, Tag, Tree
-from dulwich.pack import REF_DELTA, pack_object_header, write_pack_index
+from dulwich.pack import DELTA_TYPES, REF_DELTA, UnpackedObject, write_pack_data, write_pack_index
 
 from agent_mem.store import disk
-from agent_mem.store.history.deltas import DeltaBase, length_if_start
-from agent_mem.store.history.large_blobs import LARGE, blob_pieces, deflated, inflated, length_as_start_of, read_blob
-from agent_mem.store.history.objects import object_id
+from agent_mem.store.history.deltas import DeltaBase, read_varint, target_size
+from agent_mem.store.history.head_cache import blob_id
+from agent_mem.store.history.large_blobs import LARGE, PIECE, blob_size, large_blob_path, read_blob
+from agent_mem.store.history.objects import object_id, remove_git_file
 from agent_mem.store.history.repository import History
 
-_MOST_PACKS, _MOST_SMALL_PACKS = 40, 6
-# In objects.
-_SMALL_PACK = 250
-# Indexes over the packs that git may have written, which would name packs that are gone.
+_MAX_PACKS, _MAX_SMALL_PACKS = 40, 6
+# A pack with fewer objects than this counts as small.
+_SMALL_PACK_OBJECTS = 250
+# git may have written these indexes over the packs. They would refer to the packs that we remove.
 _GIT_CACHES = ("pack/multi-pack-index", "info/commit-graph", "info/packs")
 
 
 def pack_new_objects(history: History) -> None:
-    """The caller holds the lock. Small packs are merged once there are several, so the work stays small too."""
+    """Packs the loose objects, along with the small packs once there are several. The caller holds the lock."""
     packs = history.objects.packs
-    if len(packs) >= _MOST_PACKS:
+    if len(packs) >= _MAX_PACKS:
         repack(history)
         return
-    small = [pack for pack in packs if len(pack) < _SMALL_PACK]
-    merged = small if len(small) >= _MOST_SMALL_PACKS else []
+    small = [pack for pack in packs if len(pack) < _SMALL_PACK_OBJECTS]
+    merged = small if len(small) >= _MAX_SMALL_PACKS else []
     loose = _loose_files(history)
     names = {*loose, *(name.decode() for pack in merged for name in pack)}
     stems = [str(pack.data.path).removesuffix(".pack") for pack in merged]
     if names:
-        new = _write_pack(history, _with_the_rest(_reachable(history, names.__contains__), names))
+        new = _write_pack(history, _grouped_by_path(_reachable(history, names.__contains__), names))
         old = (stem + suffix for stem in stems if stem != new for suffix in (".idx", ".rev", ".bitmap", ".pack"))
         _remove(history, [*old, *loose.values()])
 
 
 def repack(history: History, *, drop_unreachable: bool = False) -> None:
-    """Put every object in one pack. The caller holds the lock."""
+    """Puts every object in one pack. The caller holds the lock."""
     folder = history.objects.pack_dir
     os.makedirs(folder, exist_ok=True)
-    # An index goes before its pack, or a reader could find one without the other.
+    # Indexes are removed first, so that a reader never finds an index whose pack is gone.
     old = [os.path.join(folder, name) for name in sorted(os.listdir(folder), key=lambda name: name[-4:] != ".idx")]
     loose = _loose_files(history)
     others = set() if drop_unreachable else {name.decode() for name in history.objects}
-    new = _write_pack(history, _with_the_rest(_reachable(history, lambda name: True), others))
+    new = _write_pack(history, _grouped_by_path(_reachable(history, lambda name: True), others))
     _remove(history, [*(path for path in old if not path.startswith(new)), *loose.values()])
     if drop_unreachable:
-        # With what a killed process left half written.
+        # This also removes any object that a killed process left half written.
         for item in os.scandir(history.objects.path):
-            if item.name != "pack":
-                shutil.rmtree(item.path) if item.is_dir() else os.remove(item.path)
+            if not item.is_dir():
+                os.remove(item.path)
+            elif item.name != "pack":
+                shutil.rmtree(item.path)
         os.mkdir(os.path.join(history.objects.path, "info"))
 
 
 def _loose_files(history: History) -> dict[str, str]:
+    """Returns the file of each loose object, by the object's id."""
     folders = (item for item in os.scandir(history.objects.path) if len(item.name) == 2)
     return {
         folder.name + item.name: item.path for folder in folders for item in os.scandir(folder) if len(item.name) == 38
@@ -68,7 +73,10 @@ def _loose_files(history: History) -> dict[str, str]:
 
 
 def _reachable(history: History, is_wanted: Callable[[str], bool]) -> dict[str, str]:
-    """Objects, newest first, each with the path of the file that it is a version of."""
+    """Returns the path of each wanted object that the refs reach, newest object first.
+
+    A tree's path ends in "/". Commits and tags have the path "". The walk stops at objects that are not wanted.
+    """
     found: dict[str, str] = {}
     stack = [(name.decode(), "") for name in history.repo.get_refs().values()]
     while stack:
@@ -76,100 +84,97 @@ def _reachable(history: History, is_wanted: Callable[[str], bool]) -> dict[str, 
         if name in found or not is_wanted(name):
             continue
         found[name] = path
-        item = None if path and not path.endswith("/") else history.objects[object_id(name)]
+        item = None if _is_file(path) else history.objects[object_id(name)]
         if isinstance(item, Commit):
             stack += [(parent.decode(), "") for parent in history.repo.get_parents(item.id, item)]
             stack.append((item.tree.decode(), "/"))
         elif isinstance(item, Tree):
-            parts = (part for part in item.iteritems() if not S_ISGITLINK(part.mode))
-            stack += [(part.sha.decode(), path + os.fsdecode(part.path) + "/" * S_ISDIR(part.mode)) for part in parts]
+            for child in item.iteritems():
+                if not S_ISGITLINK(child.mode):
+                    ending = "/" if S_ISDIR(child.mode) else ""
+                    stack.append((child.sha.decode(), path + os.fsdecode(child.path) + ending))
         elif isinstance(item, Tag):
             stack.append((item.object[1].decode(), ""))
     return found
 
 
-def _with_the_rest(paths: dict[str, str], names: set[str]) -> list[tuple[str, str]]:
-    return sorted((paths | dict.fromkeys(names - paths.keys(), "")).items(), key=lambda item: item[1])
+def _is_file(path: str) -> bool:
+    return bool(path) and not path.endswith("/")
 
 
-def _packed(history: History, objects: list[tuple[str, str]]) -> Iterator[tuple[bytes, Iterator[bytes]]]:
-    def record(kind: int, on_base: bytes | None, data: bytes) -> Iterator[bytes]:
-        yield bytes(pack_object_header(kind, on_base, len(data), history.objects.object_format))
-        yield from deflated(data)
+def _grouped_by_path(paths: dict[str, str], others: set[str]) -> list[tuple[str, str]]:
+    """Returns (id, path) pairs with the versions of each file together. `others` adds objects with no known path."""
+    return sorted((paths | dict.fromkeys(others - paths.keys(), "")).items(), key=lambda item: item[1])
 
-    large = {name: file for name, file in _loose_files(history).items() if os.path.getsize(file) >= LARGE}
-    base, base_name, base_path, spent = DeltaBase(b""), b"", "", 0
-    # The versions that the base starts with. Most are, since entries are appended, and need not be read whole.
-    starts: set[bytes] = set()
+
+def _records(history: History, objects: list[tuple[str, str]]) -> Iterator[UnpackedObject]:
+    """Yields each object for dulwich to write, either whole or as a delta on a newer version of the same path."""
+    base, base_id, base_path = DeltaBase(b""), b"", ""
+    delta_bytes = cached_bytes = 0
     for name, path in objects:
+        raw_id = bytes.fromhex(name)
         if path != base_path or not path:
-            base, starts = DeltaBase(b""), set()
-        file = large.get(name, "") if path and not path.endswith("/") else ""
-        if file:
-            length = length_as_start_of(blob_pieces(file), base.data)
-        else:
-            length = _packed_as_start_of(history, name, base.data, starts)
-        if length:
-            starts.add(bytes.fromhex(name))
-            yield bytes.fromhex(name), record(REF_DELTA, base_name, base.delta_to_start(length))
-            continue
-        kind, data = (Blob.type_num, read_blob(file)) if file else history.objects.get_raw(object_id(name))
-        if len(data) >= LARGE:
-            # Each open pack would keep some 100 MB of the versions that were read from it.
+            base = DeltaBase(b"")
+        large_file = large_blob_path(os.fspath(history.objects.path), name) if _is_file(path) else ""
+        if base.data and _is_file(path):
+            # Entries are appended, so most versions are a prefix of the base. A hash shows that without loading them.
+            size = blob_size(large_file) if large_file else _packed_size(history, name)
+            if size and blob_id(memoryview(base.data)[:size]) == name:
+                delta = base.delta_to_prefix(size)
+                yield UnpackedObject(REF_DELTA, sha=raw_id, delta_base=base_id, decomp_chunks=[delta])
+                continue
+        kind, data = (Blob.type_num, read_blob(large_file)) if large_file else history.objects.get_raw(object_id(name))
+        cached_bytes += len(data)
+        if cached_bytes >= LARGE:
+            # Closing the packs empties their caches, which would each keep some 100 MB of what was read.
             history.objects.close()
+            cached_bytes = 0
         delta = base.delta_to(data) if base.data and data else data
-        # Once the deltas on a version add up to what a whole one takes, start from a new one.
-        if spent + len(delta) < len(data):
-            spent += len(delta)
-            yield bytes.fromhex(name), record(REF_DELTA, base_name, delta)
+        # Once the deltas on a base add up to the size of a whole version, this version becomes the next base.
+        if delta_bytes + len(delta) < len(data):
+            delta_bytes += len(delta)
+            yield UnpackedObject(REF_DELTA, sha=raw_id, delta_base=base_id, decomp_chunks=[delta])
         else:
-            base, base_name, base_path, spent = DeltaBase(data), bytes.fromhex(name), path, 0
-            starts = {base_name}
-            yield base_name, record(kind, None, data)
+            base, base_id, base_path, delta_bytes = DeltaBase(data), raw_id, path, 0
+            yield UnpackedObject(kind, sha=raw_id, decomp_chunks=_as_views(data))
         del data, delta
 
 
-def _packed_as_start_of(history: History, name: str, data: bytes, starts: set[bytes]) -> int:
-    """Its length, if a pack shows that `data` starts with it: whole, or as the start of one of `starts`."""
-    pack = next((pack for pack in history.objects.packs if object_id(name) in pack), None) if data else None
+def _as_views(data: bytes) -> list[bytes]:
+    """Splits `data` without copying it. dulwich compresses chunk by chunk, so it never holds the whole result."""
+    view = memoryview(data)
+    return cast("list[bytes]", [view[at : at + PIECE] for at in range(0, len(data), PIECE)])
+
+
+def _packed_size(history: History, name: str) -> int:
+    """Returns the size of a packed object, or 0 if no pack has it. dulwich would load the object to find that out."""
+    pack = next((pack for pack in history.objects.packs if object_id(name) in pack), None)
     if pack is None:
         return 0
+    offset = pack.index.object_offset(object_id(name))
     with open(pack.data.path, "rb") as file:
-        file.seek(pack.index.object_offset(object_id(name)))
-        byte = int.from_bytes(file.read(1))
-        kind = byte >> 4 & 7
-        # The size goes on while the high bit is set.
-        while byte & 0x80:
-            byte = int.from_bytes(file.read(1))
-        if kind == REF_DELTA and file.read(20) in starts:
-            return length_if_start(b"".join(inflated(file)))
-        return length_as_start_of(inflated(file), data) if kind == Blob.type_num else 0
+        file.seek(offset)
+        header, _ = read_varint(file.read(10))
+    # Bits 4 to 6 of the header are the type, and the bits around them are the size.
+    if header >> 4 & 7 in DELTA_TYPES:
+        return target_size(b"".join(pack.data.get_unpacked_object_at(offset).decomp_chunks))
+    return header >> 7 << 4 | header & 15
 
 
 def _write_pack(history: History, objects: list[tuple[str, str]]) -> str:
-    """Gives its path, without a suffix."""
+    """Writes a pack and its index under temporary names, moves them into place, and returns the path less suffix."""
     staged = history.store.local("new-pack")
-    digest, entries = sha1(), []
-
-    def write(file: BinaryIO, data: bytes) -> None:
-        digest.update(data)
-        file.write(data)
-
     try:
         with open(staged + ".pack", "wb") as pack, open(staged + ".idx", "wb") as index:
-            write(pack, b"PACK\0\0\0\2" + len(objects).to_bytes(4))
-            for name, pieces in _packed(history, objects):
-                offset, checksum = pack.tell(), 0
-                for piece in pieces:
-                    checksum = zlib.crc32(piece, checksum)
-                    write(pack, piece)
-                entries.append((name, offset, checksum))
-            pack.write(digest.digest())
-            write_pack_index(index, sorted(entries), digest.digest(), version=2)
+            entries, checksum = write_pack_data(
+                pack.write, _records(history, objects), history.objects.object_format, num_records=len(objects)
+            )
+            rows = sorted((raw_id, offset, crc) for raw_id, (offset, crc) in entries.items())
+            write_pack_index(index, rows, checksum, version=2)
             for file in (pack, index):
                 file.flush()
                 os.fsync(file.fileno())
-        target = os.path.join(history.objects.pack_dir, f"pack-{digest.hexdigest()}")
+        target = os.path.join(history.objects.pack_dir, f"pack-{checksum.hex()}")
         os.makedirs(history.objects.pack_dir, exist_ok=True)
         history.objects.close()
         for suffix in (".pack", ".idx"):
@@ -181,9 +186,7 @@ def _write_pack(history: History, objects: list[tuple[str, str]]) -> str:
 
 
 def _remove(history: History, paths: list[str]) -> None:
+    """Closes the packs, then removes these files and git's indexes over the packs."""
     history.objects.close()
     for path in (*paths, *(os.path.join(history.objects.path, name) for name in _GIT_CACHES)):
-        with suppress(FileNotFoundError):
-            # Windows does not remove a read-only file, and git's objects are.
-            os.chmod(path, 0o600)
-            os.remove(path)
+        remove_git_file(path)

@@ -18,7 +18,12 @@ from agent_mem.store.git_dirs import git_dir
 from agent_mem.store.history.damage import FOLDERS, Objects, find_damage, last_known_commit, read_refs
 from agent_mem.store.history.escapes import find_escapes
 from agent_mem.store.history.head_cache import Committed, blob_id, save_head
-from agent_mem.store.history.objects import FILE_MODE, object_id, retry_on_stale_lock
+from agent_mem.store.history.objects import (
+    FILE_MODE,
+    object_id,
+    remove_git_file,
+    retry_on_stale_lock,
+)
 from agent_mem.store.history.packing import repack
 from agent_mem.store.history.repository import History
 from agent_mem.store.history.unfinished import conclude, unfinished
@@ -85,11 +90,11 @@ def _clear(folder: str, copy: str, corrupt: list[str]) -> None:
     packs = {os.path.splitext(path)[0] for path in corrupt if path.startswith("objects/pack/")}
     for path in corrupt:
         if not path.startswith("objects/pack/"):
-            _remove(os.path.join(folder, path))
+            remove_git_file(os.path.join(folder, path))
     for stem in packs:
         for suffix in (".idx", ".rev", ".bitmap", ".pack"):
-            _remove(os.path.join(folder, stem + suffix))
-        _remove(os.path.join(folder, "objects", "pack", "multi-pack-index"))
+            remove_git_file(os.path.join(folder, stem + suffix))
+        remove_git_file(os.path.join(folder, "objects", "pack", "multi-pack-index"))
         with closing(Objects(folder)) as objects:
             for item in _readable_in(os.path.join(copy, stem), has_index=f"{stem}.idx" not in corrupt):
                 _add(objects, item)
@@ -100,7 +105,7 @@ def _readable_in(stem: str, *, has_index: bool) -> list[ShaFile]:
     # Corrupt bytes can make dulwich raise nearly anything.
     with suppress(Exception):
         if not has_index:
-            _remove(stem + ".idx")
+            remove_git_file(stem + ".idx")
             with closing(PackData(stem + ".pack", object_format=DEFAULT_OBJECT_FORMAT)) as data:
                 retry_on_stale_lock(lambda: data.create_index(stem + ".idx"))
         with closing(Pack(stem, object_format=DEFAULT_OBJECT_FORMAT)) as pack:
@@ -156,7 +161,7 @@ def _write_refs(folder: str, branch: str, old: dict[str, str], new: dict[str, st
     for ref in sorted(texts, key=lambda ref: ref == "HEAD"):
         disk.replace_file(os.path.join(folder, ref), f"{texts[ref]}\n".encode())
     for path in ("packed-refs", *(old.keys() - texts.keys())):
-        _remove(os.path.join(folder, path))
+        remove_git_file(os.path.join(folder, path))
 
 
 def _drop_remains(history: History) -> None:
@@ -180,10 +185,3 @@ def _add_tree(objects: Objects, blobs: dict[str, str]) -> str:
     trees: list[bytes] = []
     retry_on_stale_lock(lambda: trees.append(commit_tree(objects.store, items)))
     return trees[0].decode()
-
-
-def _remove(path: str) -> None:
-    with suppress(FileNotFoundError):
-        # Windows does not remove a read-only file, and git's objects are.
-        os.chmod(path, 0o600)
-        os.remove(path)

@@ -27,7 +27,7 @@ from agent_mem.store.checkout import head_commit
 from agent_mem.store.git_dirs import git_dir, own_git_dir, tracked_git_dir
 from agent_mem.store.history.escapes import find_escapes
 from agent_mem.store.history.head_cache import NO_HISTORY, Committed, Head, cached_head, pending_paths, save_head
-from agent_mem.store.history.large_blobs import LARGE, has_large, write_blob
+from agent_mem.store.history.large_blobs import LARGE, blob_size, large_blob_path, write_blob
 from agent_mem.store.history.objects import FILE_MODE, close_packs, object_id, retry_on_stale_lock
 from agent_mem.store.history.pack_schedule import note_commit
 from agent_mem.store.identity import Identity
@@ -141,8 +141,11 @@ class History:
         return paths > limit
 
     def has(self, name: str) -> bool:
-        """A loose object is read to its end, so a damaged one raises."""
-        return bool(name) and (has_large(os.fspath(self.objects.path), name) or object_id(name) in self.objects)
+        """Whether the history has this object. A loose object is read to its end, so a damaged one raises."""
+        large_file = large_blob_path(os.fspath(self.objects.path), name)
+        if large_file and blob_size(large_file):
+            return True
+        return bool(name) and object_id(name) in self.objects
 
     def changes(self, revision: Revision) -> dict[str, tuple[str | None, str | None]]:
         """For each file that it changed, the blob before and after."""

@@ -1,4 +1,7 @@
+"""Packing shrinks the history and keeps every version of every file."""
+
 import random
+from unittest import mock
 
 import pytest
 from dulwich.pack import apply_delta
@@ -6,25 +9,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_mem.store.history import pack_schedule
-from agent_mem.store.history.deltas import DeltaBase, length_if_start
+from agent_mem.store.history.deltas import DeltaBase, target_size
+from agent_mem.store.history.packing import repack
+from agent_mem.store.history.repository import History
+from agent_mem.store.locate import require_store
 from tests.harness import git
 
 LINES = st.lists(st.sampled_from([b"", b"short\n", b"a line that is worth a copy\n", b"x" * 70_000 + b"\n", b"no end"]))
 
 
 @given(LINES, LINES)
-def test_a_delta_gives_its_target(base, target):
+def test_a_delta_produces_its_target(base, target):
     base, target = b"".join(base), b"".join(target) + b"!"
     assert b"".join(apply_delta(base, DeltaBase(base).delta_to(target))) == target
 
 
 @given(LINES, LINES)
-def test_a_delta_tells_whether_it_only_takes_the_start_of_its_base(start, rest):
-    start, rest = b"".join(start) + b"!", b"".join(rest)
-    base = DeltaBase(start + rest)
-    assert length_if_start(base.delta_to(start)) == len(start)
-    assert length_if_start(base.delta_to(start + b"?")) == 0
-    assert length_if_start(base.delta_to(b"?" + start[1:])) == 0
+def test_a_delta_records_the_size_of_its_target(base, target):
+    base, target = b"".join(base), b"".join(target)
+    assert target_size(DeltaBase(base).delta_to(target)) == len(target)
 
 
 def versions(project):
@@ -65,6 +68,20 @@ def test_packing_again_keeps_versions_that_later_ones_do_not_start_with(grown):
     grown.assert_history_is_clean()
 
 
+def test_packing_again_does_not_load_versions_that_the_newest_starts_with(grown):
+    for at in range(7):
+        grown.remember(f"note number {at}")
+        grown.ok("commit")
+        if at in (2, 5):
+            grown.ok("gc")
+    older = {git(grown.store, "rev-parse", f"HEAD~{back}:memory/notes.md").encode() for back in range(1, 7)}
+    with History(require_store(str(grown.folder))) as history:
+        with mock.patch.object(history.objects, "get_raw", wraps=history.objects.get_raw) as get_raw:
+            repack(history)
+        assert older.isdisjoint(call.args[0] for call in get_raw.call_args_list)
+    grown.assert_history_is_clean()
+
+
 def test_large_files_are_committed_and_packed_whole(project):
     lines = b"".join(b"line %d of a long log\n" % number for number in range(200_000))
     contents = [b"first\n" + lines, lines, lines + b"appended\n"]
@@ -79,7 +96,7 @@ def test_large_files_are_committed_and_packed_whole(project):
     ]
 
 
-def test_a_commit_mends_a_large_object_that_was_cut_short(project):
+def test_a_commit_repairs_a_large_object_that_was_cut_short(project):
     project.write(".context/log.bin", bytes(5 << 20))
     project.ok("commit")
     name = git(project.store, "rev-parse", "HEAD:log.bin")
