@@ -1,4 +1,4 @@
-"""Committing the store's files."""
+"""Commits the store's files, and repairs the history if the commit fails on damage."""
 
 from collections.abc import Sequence
 
@@ -8,11 +8,14 @@ from agent_mem.store.store import Store
 
 
 def commit_despite_damage(store: Store, message: str, author: Identity, parents: Sequence[str] = ()) -> str:
-    """Commits the files. Damage is repaired on the spot, since the caller may already have changed them."""
+    """Commits the files, and returns the commit's id, or "" if there was nothing to commit.
+
+    A damaged history is repaired here and the commit is retried, because the caller may already have changed files.
+    """
     try:
         with History(store) as history:
-            reached = {revision.commit for revision in history.ancestry(history.head())} if parents else ()
-            return history.commit(message, author, [parent for parent in parents if parent not in reached])
+            ancestors = {revision.commit for revision in history.ancestry(history.head())} if parents else ()
+            return history.commit(message, author, [parent for parent in parents if parent not in ancestors])
     except Exception:
         from agent_mem.store.history.repair import repair_history
 

@@ -1,4 +1,4 @@
-"""What `git fsck` would object to in the store's history. Looking changes nothing, and needs no sound repository."""
+"""Finds the damage that `git fsck` would report. It changes nothing, and works on a repository that cannot open."""
 
 import os
 import re
@@ -21,27 +21,27 @@ from agent_mem.store.history.objects import close_packs
 from agent_mem.store.local_files import HEAD
 from agent_mem.store.store import Store
 
-_NAME = re.compile(r"[0-9a-f]{40}")
+_OBJECT_ID = re.compile(r"[0-9a-f]{40}")
 _PACKED_REFS = re.compile(r"(?:(?:#.*|\^[0-9a-f]{40}|[0-9a-f]{40} refs/\S+)\n)+")
-_USUAL_PATH = re.compile(
+_STANDARD_PATH = re.compile(
     r"HEAD|index|config|commondir|packed-refs|refs(/heads(/main|/master)?)?"
     r"|objects(/info/alternates|[/0-9a-f]*|/pack/pack-[0-9a-f]+\.(pack|idx))"
 )
-FOLDERS = ("objects", "refs")
+REQUIRED_FOLDERS = ("objects", "refs")
 
 
 class Damage(NamedTuple):
-    # Paths in the git folder that are corrupt, or needed and missing.
+    # These paths in the git folder are corrupt, or are required and missing.
     files: list[str]
-    # Objects that a ref reaches and that cannot be read.
+    # These objects are reachable from a ref, but cannot be read.
     lost: set[str]
 
     def __bool__(self) -> bool:
         return bool(self.files or self.lost)
 
     def __str__(self) -> str:
-        # A stranger may have chosen the words of any other name.
-        names = [path if _USUAL_PATH.fullmatch(path) else "a file of unknown name" for path in self.files[:3]]
+        # Only standard names are shown, because an attacker could have put any text in another file name.
+        names = [path if _STANDARD_PATH.fullmatch(path) else "a file of unknown name" for path in self.files[:3]]
         more = f" and {len(self.files) - 3} more" if len(self.files) > 3 else ""
         parts = [f"corrupt or missing: {', '.join(names)}{more}"] if names else []
         if self.lost:
@@ -49,8 +49,8 @@ class Damage(NamedTuple):
         return "; ".join(parts)
 
 
-class Objects:
-    """The objects of a git folder, of which any may be unreadable."""
+class ObjectReader:
+    """Reads the objects of a git folder, any of which may be missing or corrupt."""
 
     def __init__(self, folder: str) -> None:
         self.store = DiskObjectStore(os.path.join(folder, "objects"), fsync_object_files=True)
@@ -61,11 +61,12 @@ class Objects:
         close_packs(self.store)
 
     def read(self, name: str) -> ShaFile | None:
+        """Returns an object, or None if it is missing or corrupt."""
         try:
             item = ShaFile.from_raw_string(*self.store.get_raw(ObjectID(name.encode())))
         except (FileNotFoundError, NotADirectoryError):
             return None
-        # A refusal by the machine says nothing of the object.
+        # An I/O error or a lack of memory does not mean that the object is corrupt.
         except (OSError, MemoryError):
             raise
         # Corrupt bytes can make dulwich raise nearly anything.
@@ -74,7 +75,7 @@ class Objects:
         return item if item.id.decode() == name else None
 
     def links(self, name: str) -> list[str] | None:
-        """What it names: for a commit, its tree and then its parents. None if it cannot be read."""
+        """Returns the ids that an object refers to, or None if it is unreadable. A commit's tree comes first."""
         if name not in self._links:
             item, found = self.read(name), []
             if isinstance(item, Commit):
@@ -86,7 +87,8 @@ class Objects:
             self._links[name] = None if item is None else [link.decode() for link in found]
         return self._links[name]
 
-    def reached(self, *tips: str) -> set[str]:
+    def reachable(self, *tips: str) -> set[str]:
+        """Returns `tips` and every object that they refer to, directly or indirectly."""
         seen, stack = set(tips), list(tips)
         while stack:
             new = set(self.links(stack.pop()) or ()) - seen
@@ -95,61 +97,66 @@ class Objects:
         return seen
 
     def broken(self, *tips: str) -> set[str]:
-        """Those that `tips` reach which are unreadable, or lead to one that is."""
-        reached = self.reached(*tips)
-        named_by: dict[str, list[str]] = {}
-        for name in reached:
+        """Returns the objects reachable from `tips` that are unreadable, or that lead to an unreadable one."""
+        reachable = self.reachable(*tips)
+        referrers: dict[str, list[str]] = {}
+        for name in reachable:
             for link in self.links(name) or ():
-                named_by.setdefault(link, []).append(name)
-        stack = [name for name in reached if self.links(name) is None]
+                referrers.setdefault(link, []).append(name)
+        stack = [name for name in reachable if self.links(name) is None]
         found = set(stack)
         while stack:
-            new = set(named_by.get(stack.pop(), ())) - found
+            new = set(referrers.get(stack.pop(), ())) - found
             found |= new
             stack += new
         return found
 
 
 def find_damage(store: Store) -> Damage:
+    """Checks every file and object of the history. The result is false if there is no damage."""
     folder = git_dir(store)
     if folder and (escapes := find_escapes(folder)):
         return Damage(escapes, set())
-    # Another hash or ref format would look corrupt.
+    # A repository with another hash or ref format is skipped, because it would look corrupt.
     if not folder or re.search(r"(?i)objectformat *= *sha256|refstorage *= *reftable", _text(folder, "config")):
         return Damage([], set())
     refs = read_refs(folder)
-    files = [name for name in FOLDERS if not os.path.isdir(os.path.join(folder, name))]
+    files = [name for name in REQUIRED_FOLDERS if not os.path.isdir(os.path.join(folder, name))]
     files += [ref for ref, name in refs.items() if not name]
-    files += [*_corrupt_tables(folder), *_corrupt_objects(folder)]
-    with closing(Objects(folder)) as objects:
+    files += [*_corrupt_metadata(folder), *_corrupt_objects(folder)]
+    with closing(ObjectReader(folder)) as objects:
         branch = "HEAD" if "HEAD" in refs else head_ref(folder)
         if branch not in refs and objects.read(last_known_commit(store)):
             files.append(branch)
         if refs.get(branch) and not os.path.exists(os.path.join(folder, "index")):
             files.append("index")
-        lost = {name for name in objects.reached(*filter(None, refs.values())) if objects.links(name) is None}
-    # Packing that was cut short leaves a pack with no index, whose objects are all elsewhere too.
-    spare = [path for path in files if path.endswith(".idx") and not os.path.exists(os.path.join(folder, path))]
-    return Damage([path for path in files if lost or path not in spare], lost)
+        lost = {name for name in objects.reachable(*filter(None, refs.values())) if objects.links(name) is None}
+    # Interrupted packing can leave a pack with no index. That is harmless as long as no object is lost.
+    missing_indexes = [
+        path for path in files if path.endswith(".idx") and not os.path.exists(os.path.join(folder, path))
+    ]
+    return Damage([path for path in files if lost or path not in missing_indexes], lost)
 
 
 def last_known_commit(store: Store) -> str:
+    """Returns the commit that the cache in `.local/` records as the newest, or "" if it has none."""
     return object_name(store.load_local(HEAD).get("commit"))
 
 
 def read_refs(folder: str) -> dict[str, str]:
-    """Each ref that is not symbolic, with its object. That is empty for a corrupt one."""
+    """Returns the object id of each ref that is not symbolic. A corrupt ref has the id ""."""
     lines = (line.partition(" ") for line in _text(folder, "packed-refs").splitlines())
-    refs = {ref: name for name, _, ref in lines if _NAME.fullmatch(name) and is_ref_name(ref)}
+    refs = {ref: name for name, _, ref in lines if _OBJECT_ID.fullmatch(name) and is_ref_name(ref)}
     for path in ("HEAD", *_files_under(folder, "refs")):
         text = _text(folder, path).strip()
         if not path.endswith((".lock", ".amem-tmp")) and not (text[:5] == "ref: " and is_ref_name(text[5:])):
-            refs[path] = text if _NAME.fullmatch(text) and text.strip("0") else ""
+            refs[path] = text if _OBJECT_ID.fullmatch(text) and text.strip("0") else ""
     return refs
 
 
-def _corrupt_tables(folder: str) -> Iterator[str]:
-    # git takes an empty one, but dulwich does not.
+def _corrupt_metadata(folder: str) -> Iterator[str]:
+    """Yields whichever of `packed-refs`, `index` and `config` are corrupt."""
+    # git accepts an empty `packed-refs`, but dulwich does not.
     if os.path.exists(os.path.join(folder, "packed-refs")) and not _PACKED_REFS.fullmatch(_text(folder, "packed-refs")):
         yield "packed-refs"
     index = disk.read_bytes(os.path.join(folder, "index"))
@@ -159,27 +166,28 @@ def _corrupt_tables(folder: str) -> Iterator[str]:
     try:
         with suppress(FileNotFoundError):
             ConfigFile.from_path(os.path.join(folder, "config"))
-        is_sound = "\0" not in _text(folder, "config")
+        is_valid = "\0" not in _text(folder, "config")
     except ValueError:
-        is_sound = False
-    if not is_sound:
+        is_valid = False
+    if not is_valid:
         yield "config"
 
 
 def _corrupt_objects(folder: str) -> Iterator[str]:
+    """Yields the paths of the loose objects, packs and pack indexes whose checksums are wrong."""
     for path in _files_under(folder, "objects"):
         data, name = b"", path.removeprefix("objects/").replace("/", "")
-        if _NAME.fullmatch(name):
+        if _OBJECT_ID.fullmatch(name):
             with suppress(zlib.error):
                 data = zlib.decompress(disk.read_bytes(os.path.join(folder, path)) or b"")
             if sha1(data).hexdigest() != name:
                 yield path
         elif path.startswith("objects/pack/") and path.endswith(".pack"):
             index = path.removesuffix(".pack") + ".idx"
-            yield from (file for file in (path, index) if not _has_its_checksum(os.path.join(folder, file)))
+            yield from (file for file in (path, index) if not _has_valid_checksum(os.path.join(folder, file)))
 
 
-def _has_its_checksum(path: str) -> bool:
+def _has_valid_checksum(path: str) -> bool:
     data = memoryview(disk.read_bytes(path) or b"")
     return sha1(data[:-20]).digest() == data[-20:]
 

@@ -21,11 +21,11 @@ def write_blob(objects_folder: str, staged: str, data: bytes) -> str:
 
     It is not compressed, because that would take longer than the rest of a commit, and it is soon packed.
     """
-    name, compressor = blob_id(data), zlib.compressobj(0)
+    name, view, compressor = blob_id(data), memoryview(data), zlib.compressobj(0)
     with open(staged, "wb") as file:
         file.write(compressor.compress(b"blob %d\0" % len(data)))
         for at in range(0, len(data), PIECE):
-            file.write(compressor.compress(data[at : at + PIECE]))
+            file.write(compressor.compress(view[at : at + PIECE]))
         file.write(compressor.flush())
         file.flush()
         os.fsync(file.fileno())

@@ -1,4 +1,4 @@
-"""Small pieces that all code which reads or writes git objects with dulwich needs."""
+"""Helpers shared by the code that reads and writes git objects with dulwich."""
 
 import os
 import time
@@ -20,7 +20,10 @@ def object_id(text: str) -> ObjectID:
 
 
 def retry_on_stale_lock(action: Callable[[], object]) -> None:
-    """dulwich's `*.lock` files outlive a killed process. Under our lock, only a passing `git` can own one."""
+    """Runs `action`, and retries it if a `*.lock` file is in the way, removing the file once it looks stale.
+
+    A killed process leaves such files behind. While we hold the store's lock, only a short-lived `git` can own one.
+    """
     deadline = time.monotonic() + 0.5
     while True:
         try:
@@ -37,12 +40,15 @@ def retry_on_stale_lock(action: Callable[[], object]) -> None:
 
 
 def _abort_open_files(error: OSError) -> None:
-    """When its last write fails, dulwich keeps the lock file, and prints a traceback as it is collected."""
+    """Aborts the files that dulwich was writing when `error` was raised.
+
+    After a failed write, dulwich keeps the lock file, and prints a traceback when the file is garbage-collected.
+    """
     trace = error.__traceback__
     while trace:
         file: Any = trace.tb_frame.f_locals.get("self")
         if type(file).__module__ == "dulwich.file" and hasattr(file, "abort"):
-            # The first try fails on the same write, but closes the file.
+            # The first call fails on the same write, but closes the file. The second removes the lock file.
             with suppress(OSError):
                 file.abort()
             file.abort()
@@ -50,7 +56,8 @@ def _abort_open_files(error: OSError) -> None:
 
 
 def close_packs(holder: Repo | DiskObjectStore) -> None:
-    # The error from a corrupt pack keeps a view of its mapping, which then closes when that error is dropped.
+    """Closes the open pack files."""
+    # An exception from a corrupt pack can hold a view of the pack's memory map. The map then closes when it is freed.
     with suppress(BufferError):
         holder.close()
 

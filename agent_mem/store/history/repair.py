@@ -1,4 +1,4 @@
-"""Making a damaged history sound again. No memory file is touched, and what leaves the history is kept in `.local/`."""
+"""Repairs a damaged history. No memory file is changed, and a backup of the damaged history is kept in `.local/`."""
 
 import os
 import shutil
@@ -15,7 +15,7 @@ from agent_mem.model.paths import is_store_path
 from agent_mem.store import disk
 from agent_mem.store.checkout import head_ref, object_name
 from agent_mem.store.git_dirs import git_dir
-from agent_mem.store.history.damage import FOLDERS, Objects, find_damage, last_known_commit, read_refs
+from agent_mem.store.history.damage import REQUIRED_FOLDERS, ObjectReader, find_damage, last_known_commit, read_refs
 from agent_mem.store.history.escapes import find_escapes
 from agent_mem.store.history.head_cache import Committed, blob_id, save_head
 from agent_mem.store.history.objects import (
@@ -31,62 +31,68 @@ from agent_mem.store.local.sharing_state import save_sharing_state, sharing_stat
 from agent_mem.store.local_files import HEAD
 from agent_mem.store.store import Store
 
-_RESTART = b"repair: started again from the files\n\nAmem-Operation: checkpoint\nAmem-Branch: main\n"
+_RESTART_MESSAGE = b"repair: started again from the files\n\nAmem-Operation: checkpoint\nAmem-Branch: main\n"
 
 
 def repair_history(store: Store) -> bool:
-    """Tells whether there was damage. The caller holds the lock."""
+    """Repairs the history, and returns whether it was damaged. The caller holds the lock."""
     if not (damage := find_damage(store)):
         return False
-    folder, aside = git_dir(store), store.local(f"damaged-history-{disk.now()}")
-    shutil.copytree(folder, aside, symlinks=True, dirs_exist_ok=True)
+    folder, backup = git_dir(store), store.local(f"damaged-history-{disk.now()}")
+    shutil.copytree(folder, backup, symlinks=True, dirs_exist_ok=True)
     if escapes := find_escapes(folder):
         for path in escapes:
             os.remove(os.path.join(folder, path))
         store.notices.append(
             "Ignored and removed links and settings that led out of the store's history. "
-            f"The history as it was is .context/.local/{os.path.basename(aside)}."
+            f"The history as it was is .context/.local/{os.path.basename(backup)}."
         )
         if not (damage := find_damage(store)):
             return True
-    for name in (*FOLDERS, "objects/pack", "objects/info"):
+    for name in (*REQUIRED_FOLDERS, "objects/pack", "objects/info"):
         os.makedirs(os.path.join(folder, name), exist_ok=True)
     refs = read_refs(folder)
     branch = _branch_of_head(folder, refs)
-    _clear(folder, aside, [path for path in damage.files if path not in (*FOLDERS, *refs, "packed-refs")])
-    with closing(Objects(folder)) as objects:
+    _remove_corrupt(
+        folder, backup, [path for path in damage.files if path not in (*REQUIRED_FOLDERS, *refs, "packed-refs")]
+    )
+    with closing(ObjectReader(folder)) as objects:
         _restore_from_files(store, objects, damage.lost)
         known = last_known_commit(store)
         tip = next((name for name in (refs.get(branch, ""), known) if isinstance(objects.read(name), Commit)), "")
         broken = objects.broken(*filter(None, (tip, *refs.values())))
-        sound = {ref: name for ref, name in refs.items() if name and name not in broken}
+        intact = {ref: name for ref, name in refs.items() if name and name not in broken}
         if is_restart := not tip or tip in broken:
             tip = _restart(store, objects, tip, broken)
-    _write_refs(folder, branch, refs, sound | {branch: tip})
+    _write_refs(folder, branch, refs, intact | {branch: tip})
     with History(store) as history:
         if is_restart or "index" in damage.files:
             history.move_head(tip, history.files(tip))
         if is_restart or broken:
-            _drop_remains(history)
+            _drop_broken_commits(history)
         save_head(store, history.describe_head())
     if is_restart:
         save_sharing_state(store, sharing_state(store)._replace(cloned_at=tip))
     outcome = "It goes on from the files, so `log` and `undo` reach less far back" if is_restart else "It is repaired"
     notice = f"The store's history was damaged ({damage}). {outcome}. No memory file was changed."
-    notice += " Name the remote again with `amem pull --remote URL`." * ("config" in damage.files)
-    store.notices.append(f"{notice} The damaged copy is .context/.local/{os.path.basename(aside)}.")
+    if "config" in damage.files:
+        notice += " Name the remote again with `amem pull --remote URL`."
+    store.notices.append(f"{notice} The damaged copy is .context/.local/{os.path.basename(backup)}.")
     return True
 
 
 def _branch_of_head(folder: str, refs: dict[str, str]) -> str:
+    """Returns the branch that HEAD is on, or "HEAD" if it is detached. If HEAD is corrupt, this is a guess."""
     if "HEAD" not in refs:
         return head_ref(folder)
+    if refs["HEAD"]:
+        return "HEAD"
     branches = [ref for ref in refs if ref.startswith("refs/heads/")]
-    return "HEAD" if refs["HEAD"] else branches[0] if len(branches) == 1 else "refs/heads/main"
+    return branches[0] if len(branches) == 1 else "refs/heads/main"
 
 
-def _clear(folder: str, copy: str, corrupt: list[str]) -> None:
-    """Take these files out, keeping each object of a pack that can still be read."""
+def _remove_corrupt(folder: str, backup: str, corrupt: list[str]) -> None:
+    """Removes the corrupt files. The readable objects of a corrupt pack are restored from the backup as loose ones."""
     packs = {os.path.splitext(path)[0] for path in corrupt if path.startswith("objects/pack/")}
     for path in corrupt:
         if not path.startswith("objects/pack/"):
@@ -95,12 +101,13 @@ def _clear(folder: str, copy: str, corrupt: list[str]) -> None:
         for suffix in (".idx", ".rev", ".bitmap", ".pack"):
             remove_git_file(os.path.join(folder, stem + suffix))
         remove_git_file(os.path.join(folder, "objects", "pack", "multi-pack-index"))
-        with closing(Objects(folder)) as objects:
-            for item in _readable_in(os.path.join(copy, stem), has_index=f"{stem}.idx" not in corrupt):
+        with closing(ObjectReader(folder)) as objects:
+            for item in _readable_objects(os.path.join(backup, stem), has_index=f"{stem}.idx" not in corrupt):
                 _add(objects, item)
 
 
-def _readable_in(stem: str, *, has_index: bool) -> list[ShaFile]:
+def _readable_objects(stem: str, *, has_index: bool) -> list[ShaFile]:
+    """Returns the objects of a pack that can still be read, rebuilding its index first if necessary."""
     found = []
     # Corrupt bytes can make dulwich raise nearly anything.
     with suppress(Exception):
@@ -117,16 +124,17 @@ def _readable_in(stem: str, *, has_index: bool) -> list[ShaFile]:
 
 
 def _last_known_files(store: Store) -> dict[str, Committed]:
+    """Returns the files of the newest commit according to the cache, or nothing if the cache is invalid."""
     with suppress(TypeError, AttributeError):
         files = {path: Committed(*file) for path, file in store.load_local(HEAD).get("files", {}).items()}
-        # The cache is used even if it came with a copy, since it may be the only record of the newest commit.
+        # The cache is used even if it was copied from elsewhere, since it may be the only record of the commit.
         if all(is_store_path(path) and object_name(file.blob) and file.size >= 0 for path, file in files.items()):
             return files
     return {}
 
 
-def _restore_from_files(store: Store, objects: Objects, lost: set[str]) -> None:
-    """The newest commit's trees, and each blob that a file still holds, if only as its start."""
+def _restore_from_files(store: Store, objects: ObjectReader, lost: set[str]) -> None:
+    """Recreates the newest commit's trees, and each blob that is still a file's content or a prefix of it."""
     known = _last_known_files(store)
     if known:
         _add_tree(objects, {path: file.blob for path, file in known.items()})
@@ -138,25 +146,31 @@ def _restore_from_files(store: Store, objects: Objects, lost: set[str]) -> None:
             _add(objects, Blob.from_string(start))
 
 
-def _restart(store: Store, objects: Objects, tip: str, broken: set[str]) -> str:
-    """A commit of the files as last committed, so that hand edits since then still show. Else of them as they are."""
+def _restart(store: Store, objects: ObjectReader, tip: str, broken: set[str]) -> str:
+    """Creates a commit on top of the newest intact one, and returns its id.
+
+    Where possible it has the files as they were last committed, so that later edits by hand are still detected.
+    Otherwise it has the files as they are now.
+    """
     known = _last_known_files(store) if tip in ("", last_known_commit(store)) else {}
     blobs = {path: file.blob for path, file in known.items() if objects.read(file.blob) is not None}
     for path in store.scan():
         if path not in blobs and (path in known or not known):
             blobs[path] = _add(objects, Blob.from_string(disk.read_bytes(store.absolute(path)) or b""))
     while tip in broken:
-        tip = next(iter((objects.links(tip) or [])[1:]), "")
+        parents = (objects.links(tip) or [])[1:]
+        tip = parents[0] if parents else ""
     commit = Commit()
     commit.tree, commit.parents = object_id(_add_tree(objects, blobs)), [object_id(tip)] if tip else []
     commit.author = commit.committer = b"amem <amem@localhost>"
     commit.author_time = commit.commit_time = int(time.time())
     commit.author_timezone = commit.commit_timezone = 0
-    commit.message = _RESTART
+    commit.message = _RESTART_MESSAGE
     return _add(objects, commit)
 
 
 def _write_refs(folder: str, branch: str, old: dict[str, str], new: dict[str, str]) -> None:
+    """Writes each new ref as a loose file, HEAD last, and then removes all other refs."""
     texts = {"HEAD": f"ref: {branch}"} | new
     for ref in sorted(texts, key=lambda ref: ref == "HEAD"):
         disk.replace_file(os.path.join(folder, ref), f"{texts[ref]}\n".encode())
@@ -164,8 +178,8 @@ def _write_refs(folder: str, branch: str, old: dict[str, str], new: dict[str, st
         remove_git_file(os.path.join(folder, path))
 
 
-def _drop_remains(history: History) -> None:
-    """A commit that is present is taken to be whole, so none may stay that lacks a part."""
+def _drop_broken_commits(history: History) -> None:
+    """Deletes unreachable objects, because other code assumes that any commit which is present is complete."""
     shutil.rmtree(os.path.join(history.folder, "logs"), ignore_errors=True)
     repack(history, drop_unreachable=True)
     if state := unfinished(history.store):
@@ -175,12 +189,12 @@ def _drop_remains(history: History) -> None:
         conclude(history, state)
 
 
-def _add(objects: Objects, item: ShaFile) -> str:
+def _add(objects: ObjectReader, item: ShaFile) -> str:
     retry_on_stale_lock(lambda: objects.store.add_object(item))
     return item.id.decode()
 
 
-def _add_tree(objects: Objects, blobs: dict[str, str]) -> str:
+def _add_tree(objects: ObjectReader, blobs: dict[str, str]) -> str:
     items = [(os.fsencode(path), object_id(blob), FILE_MODE) for path, blob in blobs.items()]
     trees: list[bytes] = []
     retry_on_stale_lock(lambda: trees.append(commit_tree(objects.store, items)))

@@ -1,4 +1,4 @@
-"""The store's own git repository. No hook, filter, signing or `GIT_*` setting of the user's reaches it."""
+"""Reads and writes the store's own git repository. The user's hooks, filters, signing and `GIT_*` do not apply."""
 
 import os
 import shutil
@@ -35,12 +35,14 @@ from agent_mem.store.local.append_log import clear_append_log
 from agent_mem.store.project.tracked import is_tracked
 from agent_mem.store.store import Store
 
-_DAMAGE = (zlib.error, errors.FileFormatException, errors.ChecksumMismatch, errors.NotGitRepository)
+_CORRUPTION_ERRORS = (zlib.error, errors.FileFormatException, errors.ChecksumMismatch, errors.NotGitRepository)
 
-Found = TypeVar("Found", bound=ShaFile)
+GitObject = TypeVar("GitObject", bound=ShaFile)
 
 
 class Revision(NamedTuple):
+    """A parsed commit. `time` is in milliseconds, and `trailers` has the `Amem-*` lines under lower-case keys."""
+
     commit: str
     parents: list[str]
     time: int
@@ -50,7 +52,10 @@ class Revision(NamedTuple):
 
 
 def create_history(store: Store, *, tracked: bool) -> str:
-    """Built aside and moved into place, so that a crash leaves none or a whole one."""
+    """Creates an empty repository and returns its folder.
+
+    It is built in a temporary folder and then renamed, so that a crash cannot leave half of one.
+    """
     store.prepare_local()
     folder = tracked_git_dir(store) if tracked else own_git_dir(store)
     if os.path.islink(folder):
@@ -73,7 +78,7 @@ def _init_repository(folder: str) -> None:
 
 
 class History:
-    """Use it in a `with` block: an open repository holds files. It is created if the store has none."""
+    """The store's repository, created if there is none. Use it in a `with` block, because it keeps files open."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -82,7 +87,7 @@ class History:
             raise DamagedHistoryError("it links to files outside its folder")
         try:
             self.repo = Repo(controldir=self.folder, worktree=self.store.root)
-        except (*_DAMAGE, ValueError) as error:
+        except (*_CORRUPTION_ERRORS, ValueError) as error:
             raise DamagedHistoryError(error) from error
         self.objects = self.repo.object_store
         self.objects.fsync_object_files = True
@@ -92,9 +97,9 @@ class History:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         close_packs(self.repo)
-        if isinstance(error, _DAMAGE):
+        if isinstance(error, _CORRUPTION_ERRORS):
             raise DamagedHistoryError(error) from error
-        # Corrupt bytes can make dulwich raise nearly anything, so only a look tells damage from a fault of ours.
+        # Corrupt bytes can make dulwich raise nearly anything, so we check the history to tell damage from a bug.
         cause = error.__context__ if type(error) is AmemError else error
         if isinstance(cause, Exception) and not isinstance(cause, AmemError | PermissionError):
             from agent_mem.store.history.damage import find_damage
@@ -102,10 +107,11 @@ class History:
             if damage := find_damage(self.store):
                 raise DamagedHistoryError(damage) from error
 
-    def load(self, name: str, kind: type[Found]) -> Found:
+    def load(self, name: str, kind: type[GitObject]) -> GitObject:
+        """Returns the object with this id. Raises `DamagedHistoryError` if it is unreadable or of another type."""
         try:
             found = self.objects[object_id(name)]
-        except (*_DAMAGE, KeyError, ValueError, AssertionError) as error:
+        except (*_CORRUPTION_ERRORS, KeyError, ValueError, AssertionError) as error:
             raise DamagedHistoryError(f"object {name[:12]} cannot be read") from error
         if not isinstance(found, kind):
             raise DamagedHistoryError(f"object {name[:12]} is not a {kind.__name__.lower()}")
@@ -115,7 +121,7 @@ class History:
         return self.load(name, Blob).data if name else None
 
     def files(self, commit: str) -> dict[str, str]:
-        """The blob of each regular file."""
+        """Returns the blob id of each regular file in a commit, by path."""
         items = iter_tree_contents(self.objects, self.load(commit, Commit).tree) if commit else ()
         try:
             return {os.fsdecode(item.path): item.sha.decode() for item in items if S_ISREG(item.mode)}
@@ -123,21 +129,24 @@ class History:
             raise DamagedHistoryError(f"a tree of commit {commit[:7]} is missing") from error
 
     def irregular_paths(self, commit: str) -> list[str]:
-        """Links and submodules, which `files` leaves out."""
+        """Returns the paths of a commit's symbolic links and submodules, which `files` leaves out."""
         items = iter_tree_contents(self.objects, self.load(commit, Commit).tree) if commit else ()
         return [os.fsdecode(item.path) for item in items if not S_ISREG(item.mode)]
 
     def has_more_paths(self, commit: str, limit: int) -> bool:
-        """Reads a tree once however often it is repeated, so that counting is quick where listing would never end."""
+        """Whether a commit has more than `limit` paths.
+
+        A repeated tree is read once per level, so this is quick even for a commit whose paths are too many to list.
+        """
         repeats, paths = Counter([self.load(commit, Commit).tree] if commit else []), 0
         while repeats and paths <= limit:
-            below: Counter[ObjectID] = Counter()
+            subtrees: Counter[ObjectID] = Counter()
             for name, times in repeats.items():
                 for item in self.load(name.decode(), Tree).iteritems():
                     paths += times
                     if S_ISDIR(item.mode):
-                        below[item.sha] += times
-            repeats = below
+                        subtrees[item.sha] += times
+            repeats = subtrees
         return paths > limit
 
     def has(self, name: str) -> bool:
@@ -148,7 +157,7 @@ class History:
         return bool(name) and object_id(name) in self.objects
 
     def changes(self, revision: Revision) -> dict[str, tuple[str | None, str | None]]:
-        """For each file that it changed, the blob before and after."""
+        """Returns the blob ids before and after, for each file that differs from the commit's first parent."""
         old = self.load(revision.parents[0], Commit).tree if revision.parents else None
         found = {}
         for change in tree_changes(self.objects, old, self.load(revision.commit, Commit).tree):
@@ -177,12 +186,13 @@ class History:
         return str(self.load(commit, Commit).message, errors="replace")
 
     def head(self) -> str:
+        """Returns the id of the newest commit, or "" if there is none."""
         with suppress(KeyError):
             return self.repo.head().decode()
         return ""
 
     def own_line(self) -> Iterator[Revision]:
-        """Newest first, along first parents: what was done in this copy of the store."""
+        """Yields the commits made in this copy of the store, newest first, by following first parents."""
         name = self.head()
         while name:
             revision = self.revision(name)
@@ -190,7 +200,7 @@ class History:
             name = revision.parents[0] if revision.parents else ""
 
     def ancestry(self, *tips: str) -> list[Revision]:
-        """Every commit that `tips` reach, each before its parents."""
+        """Returns every commit that `tips` reach, each before its parents."""
         ordered: list[Revision] = []
         seen: set[str] = set()
         stack: list[str | Revision] = [tip for tip in tips if tip]
@@ -205,6 +215,7 @@ class History:
         return ordered[::-1]
 
     def read_head(self) -> Head:
+        """Returns the cached description of the newest commit, and rebuilds the cache if it is out of date."""
         commit = head_commit(self.folder, self.folder)
         head = cached_head(self.store, commit) if commit else NO_HISTORY
         if not head:
@@ -213,6 +224,7 @@ class History:
         return head
 
     def describe_head(self) -> Head:
+        """Describes the newest commit by reading the history, without the cache."""
         revisions = self.ancestry(self.head())
         newest = revisions[0]
         reflected = (at for at, revision in enumerate(revisions) if revision.subject.startswith("reflect:"))
@@ -221,6 +233,7 @@ class History:
         return Head(newest.commit, len(revisions), newest.subject, newest.time, next(reflected, len(revisions)), files)
 
     def add(self, item: ShaFile) -> str:
+        """Stores an object and returns its id."""
         # Loose objects are soon packed, so speed matters more than size.
         self.objects.loose_compression_level = 1
         retry_on_stale_lock(lambda: self.objects.add_object(item))
@@ -232,13 +245,14 @@ class History:
         return write_blob(os.fspath(self.objects.path), self.store.local("new-blob"), data)
 
     def add_tree(self, blobs: Mapping[str, str]) -> ObjectID:
+        """Stores the trees for these blob ids by path, and returns the id of the root tree."""
         items = [(os.fsencode(path), object_id(blob), FILE_MODE) for path, blob in blobs.items()]
         trees: list[ObjectID] = []
         retry_on_stale_lock(lambda: trees.append(commit_tree(self.objects, items)))
         return trees[0]
 
     def commit(self, message: str, author: Identity, also_parents: Sequence[str] = ()) -> str:
-        """Record the files as they are. Gives the new commit, or nothing if there is nothing to record.
+        """Commits the files as they are. Returns the commit's id, or "" if there was nothing to commit.
 
         The caller holds the lock.
         """
@@ -253,12 +267,12 @@ class History:
         return name
 
     def commit_contents(self, contents: Mapping[str, bytes | None], message: str, author: Identity) -> None:
-        """Records these contents in place of the files on disk, which stay pending. The caller holds the lock."""
+        """Commits these contents instead of the files on disk, which stay pending. The caller holds the lock."""
         head = self.read_head()
         files = head.files | {
             path: Committed(self._add_blob(data), len(data), "") for path, data in contents.items() if data
         }
-        if any(file.blob != getattr(head.files.get(path), "blob", "") for path, file in files.items()):
+        if _changed_files(head, files):
             self._write_commit(head, files, message, author, ())
 
     def _write_commit(
@@ -273,7 +287,7 @@ class History:
         commit.message = message.encode()
         name = self.add(commit)
         self.move_head(name, {path: file.blob for path, file in files.items()})
-        note_commit(self.store, [file.size for path, file in files.items() if file[:2] != head.files.get(path, ())[:2]])
+        note_commit(self.store, [file.size for file in _changed_files(head, files)])
         subject = message.partition("\n")[0]
         save_head(
             self.store,
@@ -289,7 +303,10 @@ class History:
         return name
 
     def move_head(self, commit: str, blobs: Mapping[str, str]) -> None:
-        """git's index goes first: if we die in between, the files still count as pending."""
+        """Points git's index and HEAD at a commit that has these blobs.
+
+        The index is written first, so that after a crash between the two steps the files still count as pending.
+        """
         index = Index(os.path.join(self.folder, "index"), read=False)
         for path, blob in blobs.items():
             with suppress(FileNotFoundError):
@@ -299,6 +316,7 @@ class History:
         retry_on_stale_lock(lambda: self.repo.refs.set_if_equals(HEADREF, None, object_id(commit)))
 
     def _add_files(self, head: Head, changed: Iterable[str]) -> dict[str, Committed]:
+        """Stores the blobs of the changed files, and returns all the files of the next commit."""
         stats = self.store.scan()
         files = {
             path: file._replace(signature=file.signature or disk.settled_signature(stats[path]))
@@ -311,15 +329,24 @@ class History:
         return files
 
 
+def _changed_files(head: Head, files: dict[str, Committed]) -> list[Committed]:
+    return [file for path, file in files.items() if path not in head.files or file.blob != head.files[path].blob]
+
+
 def move_history(store: Store, *, tracked: bool) -> None:
-    """Its place is what tells the two kinds of store apart, so one is made if there is none."""
-    source, target = (own_git_dir(store), tracked_git_dir(store))[:: 1 if tracked else -1]
+    """Moves the history to where a tracked or an untracked store keeps it.
+
+    Its location is what marks a store as tracked, so a history is created if there is none.
+    """
+    source, target = own_git_dir(store), tracked_git_dir(store)
+    if not tracked:
+        source, target = target, source
     if not os.path.isdir(source):
         if not os.path.isdir(target):
             create_history(store, tracked=tracked)
     elif not os.path.isdir(target):
         os.rename(source, target)
     elif tracked:
-        # Of two, `.git` is the one in use.
+        # Both exist. `.git` is the one in use, so the other is set aside.
         os.rename(target, f"{target}-{disk.now()}")
         os.rename(source, target)

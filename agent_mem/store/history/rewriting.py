@@ -1,4 +1,4 @@
-"""Rewriting the history without some text. Only `purge` does this."""
+"""Rewrites the history to remove some text from every commit. Only `purge` does this."""
 
 import os
 import re
@@ -14,23 +14,27 @@ from agent_mem.store.history.objects import object_id, retry_on_stale_lock
 from agent_mem.store.history.packing import repack
 from agent_mem.store.history.repository import History
 
-# Where git keeps old messages, patches and the names of old commits.
-_TRACES = ("logs", "rebase-merge", "rebase-apply", "rr-cache", "lost-found")
+# git keeps old messages, patches and commit ids in these folders, and in files with these endings.
+_TRACE_FOLDERS = ("logs", "rebase-merge", "rebase-apply", "rr-cache", "lost-found")
 _TRACE_ENDINGS = ("_HEAD", "MSG", "AUTO_MERGE")
 
 
 class Rewrite:
+    """Writes cleaned copies of the commits when it is created. The refs do not move until `finish` is called."""
+
     def __init__(self, history: History, erasure: Erasure, *, thorough: bool, dry_run: bool) -> None:
         self._history, self._erasure, self._thorough, self._dry_run = history, erasure, thorough, dry_run
         self._blobs: dict[tuple[str, str], str] = {}
         self._tips = {ref: history.repo.get_peeled(ref).decode() for ref in history.repo.get_refs()}
+        # This maps each old commit id to the new one, which is the same if the commit did not change.
         self.new_names: dict[str, str] = {}
-        # How many commits held the text.
+        # This counts the commits that contained the text.
         self.affected = 0
         for revision in reversed(history.ancestry(*self._tips.values())):
             self.new_names[revision.commit] = self._rewritten(revision.commit, revision.parents)
 
     def _rewritten(self, name: str, parents: list[str]) -> str:
+        """Stores a cleaned copy of a commit and returns its id. An unchanged commit keeps its id."""
         history, erasure = self._history, self._erasure
         commit, files = history.load(name, Commit), history.files(name)
         cleaned = {erasure.from_path(path): self._cleaned(path, blob) for path, blob in files.items()}
@@ -39,10 +43,11 @@ class Rewrite:
         if erasure.secret:
             people = [person.replace(erasure.secret.encode(), MARK.encode()) for person in people]
         is_affected = (cleaned, message, people) != (files, commit.message, [commit.author, commit.committer])
-        self.affected += is_affected
+        if is_affected:
+            self.affected += 1
         if self._dry_run or not (is_affected or any(self.new_names[parent] != parent for parent in parents)):
             return name
-        # An undo names the commit that it reverses.
+        # The message of an undo has the id of the commit that it reverses, and that id may have changed.
         message = re.sub(
             rb"[0-9a-f]{40}", lambda old: self.new_names.get(old[0].decode(), "").encode() or old[0], message
         )
@@ -52,26 +57,29 @@ class Rewrite:
         return history.add(commit)
 
     def _cleaned(self, path: str, name: str) -> str:
+        """Returns the id of a blob without the text. A dry run stores nothing, and returns "" if it would differ."""
         if (path, name) not in self._blobs:
             data = self._history.blob(name) or b""
             cleaned = self._erasure.from_file(path, data, thorough=self._thorough)
-            blob = Blob.from_string(cleaned)
-            self._blobs[path, name] = name if cleaned == data else "" if self._dry_run else self._history.add(blob)
+            if cleaned == data:
+                self._blobs[path, name] = name
+            else:
+                self._blobs[path, name] = "" if self._dry_run else self._history.add(Blob.from_string(cleaned))
         return self._blobs[path, name]
 
     def finish(self) -> None:
-        """Point every ref at the new commits, and drop each object and trace of the old ones."""
+        """Points every ref at the new commits, and deletes the old objects and every trace of them."""
         history = self._history
         refs = history.repo.refs
         for ref, tip in self._tips.items():
-            # An annotated tag becomes a plain one, where its commit or its own message has to go.
+            # An annotated tag becomes a lightweight one if its commit changed or its message may have the text.
             annotation = history.objects.get_raw(refs[ref])[1] if refs[ref] != tip.encode() else b""
             if ref != HEADREF and (self.new_names[tip] != tip or self._erasure.may_touch(annotation)):
                 retry_on_stale_lock(lambda: refs.set_if_equals(ref, None, object_id(self.new_names[tip])))  # noqa: B023
         head = self.new_names[self._tips[HEADREF]]
         history.move_head(head, history.files(head))
         for item in os.scandir(history.folder):
-            if item.name in _TRACES:
+            if item.name in _TRACE_FOLDERS:
                 shutil.rmtree(item.path)
             elif item.name.endswith(_TRACE_ENDINGS):
                 with suppress(FileNotFoundError):
@@ -81,13 +89,13 @@ class Rewrite:
 
 
 def any_object_holds(history: History, text: str) -> bool:
-    """Plain `git` also leaves objects that no commit names: tags, and files that were only staged."""
+    """Whether any object contains the text, including tags and files that `git` staged but never committed."""
     wanted = text.encode()
     return any(wanted in history.objects.get_raw(name)[1] for name in history.objects)
 
 
 def restart_from(history: History, parent: str, message: str) -> None:
-    """Make the newest commit follow `parent` alone, so that our own earlier commits fall away."""
+    """Makes `parent` the only parent of the newest commit, which drops our own earlier commits from the history."""
     commit = history.load(history.head(), Commit)
     commit.parents, commit.message = [object_id(parent)], message.encode()
     name = history.add(commit)

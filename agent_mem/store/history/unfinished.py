@@ -1,4 +1,4 @@
-"""A merge or rebase that plain git began in the store's own history, as the npm tool's `pull` left them."""
+"""Finds and ends a merge or rebase that git left unfinished in the store's history, as the npm tool's `pull` can."""
 
 import os
 import shutil
@@ -19,33 +19,34 @@ _STATE_FILES = ("MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "AUTO_MERGE", "REBASE_H
 
 
 class Unfinished(NamedTuple):
-    # "merge" or "rebase".
+    # This is "merge" or "rebase".
     kind: str
-    # The commit that the history does not reach yet.
+    # HEAD does not include this commit yet.
     tip: str
-    # The branch that a rebase left, if it was on one.
+    # A rebase started on this branch. It is empty for a merge, and for a rebase that was not on a branch.
     ref: str = ""
 
 
 def unfinished(store: Store) -> Unfinished | None:
+    """Returns the merge or rebase that is in progress, if there is one."""
     folder = git_dir(store)
 
-    def line(*parts: str) -> str:
+    def first_line(*parts: str) -> str:
         return os.fsdecode(disk.read_bytes(os.path.join(folder, *parts)) or b"").partition("\n")[0].strip()
 
     if not folder:
         return None
     for state in _REBASE_FOLDERS:
-        if tip := object_name(line(state, "orig-head")):
-            ref = line(state, "head-name")
+        if tip := object_name(first_line(state, "orig-head")):
+            ref = first_line(state, "head-name")
             if not (ref.startswith("refs/heads/") and is_ref_name(ref)) or head_ref(folder) not in ("", ref):
                 return Unfinished("rebase", tip)
             return Unfinished("rebase", resolve_ref(folder, ref) or tip, ref)
-    return Unfinished("merge", tip) if (tip := object_name(line("MERGE_HEAD"))) else None
+    return Unfinished("merge", tip) if (tip := object_name(first_line("MERGE_HEAD"))) else None
 
 
 def conclude(history: History, state: Unfinished) -> None:
-    """Once HEAD reaches `state.tip`: put it back on its branch, and clear git's notes."""
+    """Puts HEAD back on its branch and removes git's state files. Call it once HEAD includes `state.tip`."""
     if state.ref:
         refs, ref = history.repo.refs, Ref(os.fsencode(state.ref))
         retry_on_stale_lock(lambda: refs.set_if_equals(ref, None, object_id(history.head())))

@@ -108,8 +108,8 @@ def test_a_commit_repairs_a_large_object_that_was_cut_short(project):
 
 
 def test_history_packs_itself_and_merges_small_packs(grown, monkeypatch):
-    monkeypatch.setattr(pack_schedule, "_MOST_BYTES", 1)
-    monkeypatch.setattr(pack_schedule, "_MOST_VERSIONS", 0)
+    monkeypatch.setattr(pack_schedule, "_MAX_UNPACKED_BYTES", 1)
+    monkeypatch.setattr(pack_schedule, "_MAX_UNPACKED_VERSIONS", 0)
     commit_notes(grown, 10)
     counts = dict(line.split(": ") for line in git(grown.store, "count-objects", "-v").splitlines())
     assert counts["count"] == "0"

@@ -21,7 +21,7 @@ def original(tmp_path_factory):
 
 
 @pytest.fixture
-def stocked(original, empty):
+def with_commits(original, empty):
     if not original.store.exists():
         original.ok("init")
         for text in TEXTS:
@@ -31,7 +31,8 @@ def stocked(original, empty):
     return empty
 
 
-def part(project, name):
+def git_file(project, name):
+    """Returns the loose object of a revision that starts with "@", or else the git file that matches a pattern."""
     folder = project.store / ".git"
     if name.startswith("@"):
         found = git(project.store, "rev-parse", name)
@@ -39,7 +40,7 @@ def part(project, name):
     return next(folder.glob(name))
 
 
-def spoil(path, how):
+def damage_file(path, how):
     data = path.read_bytes()
     path.unlink()
     middle = len(data) // 2
@@ -62,15 +63,15 @@ def subjects(project):
         ("refs/heads/main", "missing", True),
     ],
 )
-def test_the_next_change_repairs_it(stocked, name, how, keeps_commits):
-    spoil(part(stocked, name), how)
-    saved = stocked.run("remember", "Fuel is sold by the litre")
-    committed = stocked.run("commit", "Fuel")
+def test_the_next_change_repairs_it(with_commits, name, how, keeps_commits):
+    damage_file(git_file(with_commits, name), how)
+    saved = with_commits.run("remember", "Fuel is sold by the litre")
+    committed = with_commits.run("commit", "Fuel")
     assert (saved.code, committed.code) == (0, 0), committed.err
     assert (saved.err + committed.err).count("history was damaged") == 1
-    assert [(entry["state"]) for entry in stocked.entries("--all")] == ["live"] * 3
-    assert (TEXTS[0] in subjects(stocked)) == keeps_commits
-    stocked.assert_history_is_clean()
+    assert [(entry["state"]) for entry in with_commits.entries("--all")] == ["live"] * 3
+    assert (TEXTS[0] in subjects(with_commits)) == keeps_commits
+    with_commits.assert_history_is_clean()
 
 
 @pytest.mark.parametrize(
@@ -82,73 +83,73 @@ def test_the_next_change_repairs_it(stocked, name, how, keeps_commits):
         ("objects/pack/*.pack", "corrupt", None),
     ],
 )
-def test_doctor_repairs_a_packed_history(stocked, name, how, keeps_commits):
-    stocked.ok("gc")
-    git(stocked.store, "pack-refs", "--all")
-    before = stocked.files()
-    spoil(part(stocked, name), how)
-    assert stocked.run("doctor").code == 1
-    stocked.ok("doctor", "--fix")
-    assert stocked.files() == before
-    assert keeps_commits in (None, TEXTS[0] in subjects(stocked))
-    stocked.assert_history_is_clean()
+def test_doctor_repairs_a_packed_history(with_commits, name, how, keeps_commits):
+    with_commits.ok("gc")
+    git(with_commits.store, "pack-refs", "--all")
+    before = with_commits.files()
+    damage_file(git_file(with_commits, name), how)
+    assert with_commits.run("doctor").code == 1
+    with_commits.ok("doctor", "--fix")
+    assert with_commits.files() == before
+    assert keeps_commits in (None, TEXTS[0] in subjects(with_commits))
+    with_commits.assert_history_is_clean()
 
 
-def test_a_reader_is_tried_again_and_the_sound_commits_stay(stocked):
-    first = subjects(stocked)[-1]
-    spoil(part(stocked, f"@~:{NOTES}"), "corrupt")
-    stocked.ok("gc")
-    assert subjects(stocked) == ["repair: started again from the files", first]
-    spoil(part(stocked, "objects/pack/*.pack"), "empty")
-    assert "repair: started again" in stocked.ok("log")
-    assert len(list((stocked.store / ".local").glob("damaged-history-*"))) == 2
-    stocked.run("undo")
-    assert stocked.texts() == TEXTS
+def test_a_reader_is_retried_and_the_intact_commits_stay(with_commits):
+    first = subjects(with_commits)[-1]
+    damage_file(git_file(with_commits, f"@~:{NOTES}"), "corrupt")
+    with_commits.ok("gc")
+    assert subjects(with_commits) == ["repair: started again from the files", first]
+    damage_file(git_file(with_commits, "objects/pack/*.pack"), "empty")
+    assert "repair: started again" in with_commits.ok("log")
+    assert len(list((with_commits.store / ".local").glob("damaged-history-*"))) == 2
+    with_commits.run("undo")
+    assert with_commits.texts() == TEXTS
 
 
-def test_an_entry_deleted_by_hand_is_still_archived_and_no_other(stocked):
-    notes = stocked.store / NOTES
+def test_an_entry_deleted_by_hand_is_still_archived_and_no_other(with_commits):
+    notes = with_commits.store / NOTES
     notes.write_text("".join(line for line in notes.read_text().splitlines(True) if "Tides" not in line))
-    spoil(part(stocked, "@"), "empty")
-    stocked.ok("commit")
-    assert {entry["text"]: entry["state"] for entry in stocked.entries("--all")} == {
+    damage_file(git_file(with_commits, "@"), "empty")
+    with_commits.ok("commit")
+    assert {entry["text"]: entry["state"] for entry in with_commits.entries("--all")} == {
         TEXTS[0]: "live",
         TEXTS[1]: "forgotten",
     }
-    stocked.assert_history_is_clean()
+    with_commits.assert_history_is_clean()
 
 
-def test_a_store_that_lost_its_objects_still_shares(stocked, tmp_path):
+def test_a_store_that_lost_its_objects_still_shares(with_commits, tmp_path):
     git(tmp_path, "init", "-q", "--bare", "remote.git")
-    stocked.ok("push", "--remote", tmp_path / "remote.git")
-    stocked.remember("Fuel is sold by the litre")
-    shutil.rmtree(stocked.store / ".git/objects")
-    stocked.ok("push")
+    with_commits.ok("push", "--remote", tmp_path / "remote.git")
+    with_commits.remember("Fuel is sold by the litre")
+    shutil.rmtree(with_commits.store / ".git/objects")
+    with_commits.ok("push")
     other = Project(tmp_path / "other")
     other.ok("pull", "--remote", tmp_path / "remote.git")
-    assert other.texts() == stocked.texts("--all") == sorted([*TEXTS, "Fuel is sold by the litre"])
-    stocked.assert_history_is_clean()
+    assert other.texts() == with_commits.texts("--all") == sorted([*TEXTS, "Fuel is sold by the litre"])
+    with_commits.assert_history_is_clean()
 
 
-def test_an_operation_that_changed_files_is_not_run_twice(stocked):
-    old = part(stocked, f"@~:{NOTES}")
+def test_an_operation_that_changed_files_is_not_run_twice(with_commits):
+    old = git_file(with_commits, f"@~:{NOTES}")
 
     def add_then_read(workspace):
         with changing(workspace, "write") as change:
             change.draft.write("memory/log.md", change.draft.text("memory/log.md") + "once\n")
-        spoil(old, "missing")
+        damage_file(old, "missing")
         with History(workspace.store) as history:
             history.blob(old.parent.name + old.name)
 
     with pytest.raises(AmemError, match="now repaired"):
-        run(open_workspace(str(stocked.folder)), add_then_read)
-    assert (stocked.store / "memory/log.md").read_text() == "once\n"
-    stocked.assert_history_is_clean()
+        run(open_workspace(str(with_commits.folder)), add_then_read)
+    assert (with_commits.store / "memory/log.md").read_text() == "once\n"
+    with_commits.assert_history_is_clean()
 
 
-def test_a_sound_history_is_left_alone_whatever_an_error_says(stocked):
-    before = subjects(stocked)
+def test_an_intact_history_is_left_alone_whatever_an_error_says(with_commits):
+    before = subjects(with_commits)
     with mock.patch.object(History, "own_line", side_effect=DamagedHistoryError("a remote's object")):
-        assert "a remote's object" in stocked.refused("log")
-    assert subjects(stocked) == before
-    assert not list((stocked.store / ".local").glob("damaged-history-*"))
+        assert "a remote's object" in with_commits.refused("log")
+    assert subjects(with_commits) == before
+    assert not list((with_commits.store / ".local").glob("damaged-history-*"))
