@@ -1,4 +1,4 @@
-"""The coding agents that amem serves. Each has one module, which defines `CLIENT`."""
+"""The coding agents that amem supports. Each has one module, which defines `CLIENT`."""
 
 from importlib import import_module
 

@@ -1,3 +1,5 @@
+"""Describes Claude Code: where its files are, and how to parse its hook payloads."""
+
 from agent_mem.clients.client import Client, Commands, Hooks, HookSettings, Place, RuleFile, Rules, grouped_hook
 from agent_mem.clients.events import (
     PROMPT,
@@ -42,7 +44,7 @@ CLIENT = Client(
         hides_agents_md=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
     ),
     skills=Place(".claude/skills", ".claude/skills"),
-    # Not `.claude` itself, which `init` makes for the skill.
+    # `.claude` itself is not a sign of use, because `init` creates it for the skill.
     signs=(
         ".claude/settings.json",
         ".claude/settings.local.json",

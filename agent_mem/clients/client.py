@@ -1,78 +1,88 @@
-"""What amem has to know of a coding agent."""
+"""The types that describe a coding agent: its rule files, hooks, slash commands and settings."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from agent_mem.clients.events import Event, Payload
 
-# The rule file that most agents read.
+# Most agents read this rule file.
 AGENTS_MD = "AGENTS.md"
 HOOK_SECONDS = 30
 
 
 class Hooks(NamedTuple):
-    # The agent's name for each event that we listen to, and what it is to us.
+    """How to parse an agent's hook payloads, and how to reply to them."""
+
+    # This maps the agent's name for each event that we handle to our kind of event.
     events: Mapping[str, str]
-    # Whether a payload comes from this agent, which may be running the hooks of another.
+    # This checks whether a payload comes from this agent. Some agents run hooks that were installed for another.
     is_caller: Callable[[Payload], bool]
-    # From what the event is to us, and its payload.
+    # This parses a payload, given our kind of event.
     read: Callable[[str, Payload], Event]
-    # From the agent's name for the event, and the text for the model.
+    # This builds the reply, given the agent's name for the event and the text for the model.
     reply: Callable[[str, str], Payload]
 
 
 class RuleFile(NamedTuple):
+    """A file of instructions that an agent loads, and to which amem adds a block."""
+
     path: str
-    # It is made only where the first of these paths exists, and the second does not.
+    # The file is created only if the path `where` exists and the path `unless` does not. Either may be empty.
     where: str = ""
     unless: str = ""
-    # What a new file starts with.
+    # A new file starts with this text.
     header: str = ""
-    # The agent drops what comes after this many bytes, so our block goes first.
+    # The agent ignores everything after this many bytes, so our block goes first. 0 means no limit.
     limit: int = 0
-    # While it exists, the agent reads none of its other files.
+    # While an override file exists, the agent reads none of its other rule files.
     is_override: bool = False
 
 
 class Rules(NamedTuple):
+    """Which rule files an agent loads."""
+
     files: tuple[RuleFile, ...]
-    # Other agents' files that it always loads too.
+    # The agent always loads these files of other agents too.
     also_reads: tuple[str, ...] = ()
-    # Whether `@AGENTS.md` in its file loads that one.
+    # If this is true, writing `@AGENTS.md` in the agent's own file loads AGENTS.md.
     has_imports: bool = False
-    # If there are any: it loads AGENTS.md by itself until one of these exists.
+    # An agent that lists files here loads AGENTS.md by itself, unless one of them exists.
     hides_agents_md: tuple[str, ...] = ()
-    # Where it keeps one file for each rule.
+    # The agent keeps one file for each rule in this folder, if it has one.
     folder: str = ""
 
 
 class Place(NamedTuple):
-    """A path from the project's folder, and one from the home folder. Empty where the agent has none."""
+    """A path relative to the project, and one relative to the home folder. Each is empty if the agent has none."""
 
     project: str = ""
     home: str = ""
 
 
 class Commands(NamedTuple):
+    """Where an agent keeps its slash commands, and in what format."""
+
     folder: Place
     suffix: str = ".md"
-    # What stands for the user's words.
+    # This is the placeholder for what the user types after the command.
     arguments: str = "$ARGUMENTS"
 
 
 class HookSettings(NamedTuple):
+    """How hooks are registered in an agent's settings file."""
+
     file: Place
-    # From the command, and the matcher of a tool event or "", to one item in the event's list.
+    # This builds one item of an event's list from the command and the matcher, which is "" except for tool events.
     item: Callable[[str, str], Payload]
-    # Matches its shell, read and edit tools.
+    # This matcher selects the agent's shell, read and edit tools.
     tools: str
-    # What the file must have at its top level.
+    # The file must have these keys and values at its top level.
     required: tuple[tuple[str, object], ...] = ()
     allows_comments: bool = False
 
 
 def grouped_hook(command: str, matcher: str, timeout: int = HOOK_SECONDS) -> Payload:
-    """The shape that Claude Code, Codex and Gemini share."""
+    """Returns a hook's settings in the format that Claude Code, Codex and Gemini share."""
     return with_matcher(matcher, {"hooks": [{"type": "command", "command": command, "timeout": timeout}]})
 
 
@@ -81,20 +91,22 @@ def with_matcher(matcher: str, item: Payload) -> Payload:
 
 
 class Client(NamedTuple):
+    """Everything that amem needs to know about one coding agent."""
+
     name: str
     title: str
     rules: Rules
     skills: Place
-    # Besides its rule files, what shows that a project uses it.
+    # Any of these paths shows that a project uses the agent, as its rule files do.
     signs: tuple[str, ...]
-    # What shows, in the home folder, that it is installed.
+    # This path in the home folder shows that the agent is installed.
     home_sign: str
     hooks: Hooks | None = None
     hook_settings: HookSettings | None = None
     commands: Commands | None = None
-    # Where MCP servers are registered, in JSON or TOML.
+    # MCP servers are registered in this JSON or TOML file.
     mcp: Place = Place()
-    # The key for the address of a server that speaks streamable HTTP.
+    # The URL of a streamable HTTP server goes under this key.
     mcp_url_key: str = "url"
-    # What the user has to do after `install`.
+    # `install` prints this, to tell the user what they still have to approve.
     approval: str = ""

@@ -1,3 +1,5 @@
+"""Describes Codex: where its files are, and how to parse its hook payloads."""
+
 from agent_mem.clients.client import AGENTS_MD, Client, Hooks, HookSettings, Place, RuleFile, Rules, grouped_hook
 from agent_mem.clients.events import (
     PROMPT,
@@ -19,7 +21,7 @@ _EVENTS = {
     "PostToolUse": TOOL,
     "Stop": TURN_END,
 }
-_PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
 def _is_caller(payload: Payload) -> bool:
@@ -29,8 +31,8 @@ def _is_caller(payload: Payload) -> bool:
 def _read(kind: str, payload: Payload) -> Event:
     event, command = common_event(kind, payload), text_at(payload, "tool_input", "command")
     if payload.get("tool_name") == "apply_patch":
-        heads = (line for line in command.split("\n") if line.startswith(_PATCH_HEADS))
-        return event._replace(edited=tuple(line.partition(": ")[2].strip() for line in heads))
+        headers = (line for line in command.split("\n") if line.startswith(_PATCH_HEADERS))
+        return event._replace(edited=tuple(line.partition(": ")[2].strip() for line in headers))
     if payload.get("tool_name") == "Bash":
         # The payload has no exit code.
         return event._replace(command=command, output=text_at(payload, "tool_response"))

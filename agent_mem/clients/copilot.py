@@ -1,3 +1,5 @@
+"""Describes GitHub Copilot: where its files are, and how to parse its hook payloads."""
+
 import json
 import os
 from contextlib import suppress
@@ -38,12 +40,16 @@ _EVENTS = {
 
 
 def _is_caller(payload: Payload) -> bool:
-    """It also runs Claude Code's hooks, with Claude's field names and a time. The variable alone may be inherited."""
+    """Whether a payload comes from Copilot.
+
+    Copilot also runs Claude Code's hooks, with Claude's field names plus a timestamp. `COPILOT_CLI` alone proves
+    nothing, because another agent may have inherited it.
+    """
     return "sessionId" in payload or ("timestamp" in payload and "COPILOT_CLI" in os.environ)
 
 
 def _read(kind: str, payload: Payload) -> Event:
-    # Inside a sub-agent, `sessionId` is the sub-agent's own.
+    # Inside a sub-agent, `sessionId` identifies the sub-agent, so the parent's id is preferred.
     session = text_at(payload, "parentAgentId") or text_at(payload, "sessionId") or text_at(payload, "session_id")
     event = Event(
         kind, session, text_at(payload, "agentId"), text_at(payload, "cwd"), prompt=text_at(payload, "prompt")

@@ -1,4 +1,7 @@
-"""Follows Cursor's documentation; it was not run."""
+"""Describes Cursor: where its files are, and how to parse its hook payloads.
+
+This follows Cursor's documentation, and has not been tested against the program.
+"""
 
 from agent_mem.clients.client import (
     AGENTS_MD,
@@ -31,28 +34,28 @@ def _read(kind: str, payload: Payload) -> Event:
     tool, error = payload.get("tool_name"), text_at(payload, "error_message")
     if tool == "Shell":
         output = error or text_at(payload, "tool_output")
-        return event._replace(
-            command=text_at(payload, "tool_input", "command"), output=output, failed=bool(error) or None
-        )
+        failed = True if error else None
+        return event._replace(command=text_at(payload, "tool_input", "command"), output=output, failed=failed)
     path = text_at(payload, "tool_input", "file_path") or text_at(payload, "tool_input", "path")
     return with_file(event, path, is_edit=tool != "Read") if tool in ("Read", "Write") and not error else event
 
 
 def _reply(event_name: str, text: str) -> Payload:
-    return (
-        {"continue": True, "additional_context": text}
-        if event_name == "beforeSubmitPrompt"
-        else {"additional_context": text}
-    )
+    if event_name == "beforeSubmitPrompt":
+        return {"continue": True, "additional_context": text}
+    return {"additional_context": text}
 
 
-_ALWAYS = "---\ndescription: Project memory\nalwaysApply: true\n---\n"
+_ALWAYS_APPLY_HEADER = "---\ndescription: Project memory\nalwaysApply: true\n---\n"
 
 CLIENT = Client(
     "cursor",
     "Cursor",
     Rules(
-        (RuleFile(".cursor/rules/amem.mdc", header=_ALWAYS), RuleFile(".cursorrules", where=".cursorrules")),
+        (
+            RuleFile(".cursor/rules/amem.mdc", header=_ALWAYS_APPLY_HEADER),
+            RuleFile(".cursorrules", where=".cursorrules"),
+        ),
         also_reads=(AGENTS_MD, "CLAUDE.md"),
         folder=".cursor/rules",
     ),

@@ -1,4 +1,4 @@
-"""What happens in an agent, in terms that are the same for all of them."""
+"""Hook events in a form that is the same for every agent, and helpers for parsing payloads into it."""
 
 from typing import Any, NamedTuple
 
@@ -12,31 +12,31 @@ START, SUBAGENT, COMPACTING, PROMPT, TOOL, TURN_END = "start", "subagent", "comp
 class Event(NamedTuple):
     kind: str
     session: str = ""
-    # Set inside a sub-agent, which has a context of its own.
+    # This is set only inside a sub-agent, which has a context of its own.
     agent: str = ""
     folder: str = ""
-    # At a start: the context is an earlier one, with what we sent it still in it.
+    # A start event sets this if it resumes an earlier context, which still has the text that we sent.
     is_resumed: bool = False
     prompt: str = ""
     read: tuple[str, ...] = ()
     edited: tuple[str, ...] = ()
     command: str = ""
     output: str = ""
-    # None where the agent does not say.
+    # This is None if the agent does not report whether the command failed.
     failed: bool | None = None
-    # Why a context starts, in the agent's own word.
+    # This is the agent's own word for why a context starts, such as "resume".
     source: str = ""
 
 
 def text_at(value: object, *keys: str) -> str:
-    """The text at these nested keys. Payloads change with each release, so anything else is no text."""
+    """Returns the string under these nested keys, or "" for anything else, since payloads change between releases."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return without_surrogates(value) if isinstance(value, str) else ""
 
 
 def common_event(kind: str, payload: Payload) -> Event:
-    """From the fields that Claude Code, Codex and Gemini share."""
+    """Builds an event from the fields that Claude Code, Codex and Gemini share."""
     session, agent, folder, prompt = (text_at(payload, key) for key in ("session_id", "agent_id", "cwd", "prompt"))
     return Event(
         kind, session, agent, folder, payload.get("source") == "resume", prompt, source=text_at(payload, "source")
@@ -44,8 +44,10 @@ def common_event(kind: str, payload: Payload) -> Event:
 
 
 def common_reply(event_name: str, text: str) -> Payload:
+    """Returns a reply that adds text to the context, in the format that Claude Code, Codex and Gemini share."""
     return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}}
 
 
 def with_file(event: Event, path: str, *, is_edit: bool) -> Event:
+    """Returns the event with `path` as the file that was edited or read."""
     return event._replace(edited=(path,)) if is_edit else event._replace(read=(path,))

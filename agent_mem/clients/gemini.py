@@ -1,3 +1,5 @@
+"""Describes Gemini CLI: where its files are, and how to parse its hook payloads."""
+
 from agent_mem.clients.client import (
     HOOK_SECONDS,
     Client,
@@ -22,7 +24,7 @@ from agent_mem.clients.events import (
     with_file,
 )
 
-# PreCompress fires before every model call, so it is no sign of a compaction.
+# PreCompress is left out: it fires before every model call, so it does not signal a compaction.
 _EVENTS = {"SessionStart": START, "BeforeAgent": PROMPT, "AfterTool": TOOL, "AfterAgent": TURN_END}
 
 
@@ -38,7 +40,8 @@ def _read(kind: str, payload: Payload) -> Event:
         return event._replace(command=text_at(payload, "tool_input", "command"), output=output, failed=failed)
     if tool in ("read_file", "write_file", "replace"):
         return with_file(event, text_at(payload, "tool_input", "file_path"), is_edit=tool != "read_file")
-    # Headless, the text of the start hook comes back inside the prompt. A resumed history is not known to hold it.
+    # In headless mode, the start hook's text comes back inside the prompt, so we cut it off.
+    # A resumed session may no longer have that text, so it is treated as a new one.
     return event._replace(prompt=event.prompt.rpartition("</hook_context>")[2], is_resumed=False)
 
 

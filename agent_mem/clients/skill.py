@@ -6,19 +6,19 @@ _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
 def skill_files() -> dict[str, bytes]:
-    """By path inside the skill's folder, such as `references/coexistence.md`."""
+    """Returns the skill's files by their path inside its folder, such as `references/coexistence.md`."""
     return _pages("agent-mem")
 
 
 def command_files() -> dict[str, bytes]:
-    """By file name, such as `recall.md`."""
+    """Returns the slash commands' files by name, such as `recall.md`."""
     return _pages("commands")
 
 
 def _pages(name: str) -> dict[str, bytes]:
     from pathlib import Path
 
-    # A wheel has the assets inside the package, and a checkout beside it.
+    # A wheel has the assets inside the package, and a checkout has them beside it.
     packaged = Path(_PACKAGE, "skill_assets")
     folder = (packaged if packaged.is_dir() else Path(_PACKAGE).with_name("skill_assets")) / name
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(folder.rglob("*.md"))}

@@ -1,4 +1,7 @@
-"""Follows Windsurf's documentation; it was not run. Its hooks cannot give the model any text."""
+"""Describes Windsurf's files. amem installs no hooks for it, because they cannot pass text to the model.
+
+This follows Windsurf's documentation, and has not been tested against the program.
+"""
 
 from agent_mem.clients.client import AGENTS_MD, Client, Place, RuleFile, Rules
 

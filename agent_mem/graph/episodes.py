@@ -1,4 +1,4 @@
-"""An entry as an episode. Its name tells any teammate which entry it is, and which version."""
+"""Converts an entry to a Graphiti episode. The episode's name identifies the entry and its version for everyone."""
 
 import re
 from hashlib import sha256
@@ -11,9 +11,9 @@ _NAME = re.compile(r"amem:([a-z0-9]+):([0-9]{1,20}):([0-9a-f]{8})")
 
 class Version(NamedTuple):
     id: str
-    # When it was last reworded, forgotten or restored.
+    # This is when the entry was last reworded, annotated, forgotten or restored.
     stamp: int
-    # Tells apart edits by hand that have no stamp.
+    # This hash of the text distinguishes edits by hand, which have no stamp.
     digest: str
 
     @property
@@ -22,6 +22,7 @@ class Version(NamedTuple):
 
 
 def body_of(entry: Entry) -> str:
+    """Returns the text of an entry's episode: its wording, followed by its notes."""
     return "\n".join((entry.wording, *(f"Note: {note.text}" for note in entry.active_notes)))
 
 
@@ -32,6 +33,6 @@ def version_of(entry: Entry) -> Version:
 
 
 def version_named(name: str) -> Version | None:
-    """None for an episode that amem did not send."""
+    """Parses an episode's name. Returns None for an episode that amem did not send."""
     found = _NAME.fullmatch(name)
     return Version(found[1], int(found[2]), found[3]) if found else None

@@ -1,1 +1,1 @@
-"""The derived index of the store, and ranking over it."""
+"""Matches queries against the index, and ranks the results."""

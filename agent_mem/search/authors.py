@@ -1,4 +1,4 @@
-"""Telling that a word of a question names one of the store's authors."""
+"""Recognises the names of the store's authors in a question."""
 
 from agent_mem.index.index import Index
 from agent_mem.index.tokens import fold, words
@@ -8,18 +8,29 @@ _ROWS_READ = 3000
 
 
 def name_words(text: str) -> set[str]:
-    """So that "The Team" and "A. Chen" are not named by every question that has "the" or "a"."""
+    """Returns the words that could be part of a name.
+
+    Stop words and single letters are left out, or any question with "the" or "a" would name "The Team" or "A. Chen".
+    """
     return {word for word in words(fold(text).casefold()) if len(word) > 1} - STOP_WORDS
 
 
 def author_names(index: Index) -> set[str]:
-    """Those of the rows indexed last, which keeps the cost level."""
+    """Returns the words in authors' names. Only the newest rows are read, so the cost does not grow with the store."""
     query = f"SELECT DISTINCT author FROM (SELECT author FROM rows ORDER BY num DESC LIMIT {_ROWS_READ})"
     return {word for (author,) in index.database.execute(query) for word in name_words(author)}
 
 
 def without_authors(index: Index, question: str) -> str:
-    """Who said it is a signal of its own. Left in, a name draws a model to every text that has the name."""
+    """Returns the question without authors' names, or unchanged if it has no other words.
+
+    The author is a separate ranking signal. In an embedding, a name would favour every text that mentions it.
+    """
     names = author_names(index)
-    rest = " ".join(word for word in question.split() if not (found := name_words(word)) or not found <= names)
+
+    def is_name(word: str) -> bool:
+        parts = name_words(word)
+        return bool(parts) and parts <= names
+
+    rest = " ".join(word for word in question.split() if not is_name(word))
     return rest if name_words(rest) else question

@@ -1,4 +1,4 @@
-"""A question as full-text terms. Whatever it holds is text: nothing in it is taken as query syntax."""
+"""Splits a question into full-text search terms. Nothing in the question is interpreted as query syntax."""
 
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -7,54 +7,62 @@ from agent_mem.index.tokens import fold, humps, is_unspaced, words
 from agent_mem.model.text.stop_words import STOP_WORDS
 from agent_mem.search.verb_forms import forms_of
 
-_MOST_TERMS = 48
+_MAX_TERMS = 48
 
 
 class Term(NamedTuple):
     """One word of the question."""
 
     word: str
-    # Spellings of the whole: `getUser` is also the phrase `get user`.
+    # These are the spellings of the whole word: `getUser` is also the phrase `get user`.
     whole: tuple[str, ...]
-    # Pieces that count for something alone: the `user` of `user_id`.
+    # These pieces also match by themselves, such as the `user` of `user_id`.
     parts: tuple[str, ...] = ()
 
     @property
     def is_unspaced(self) -> bool:
+        """Whether the word is in a script that has no spaces between words, such as Chinese."""
         return is_unspaced(self.word[0])
 
 
 def phrase(text: str) -> str:
+    """Quotes text as an FTS5 phrase."""
     return '"' + text.replace('"', '""') + '"'
 
 
 def any_of(phrases: "list[str] | tuple[str, ...]") -> str:
+    """Returns an FTS5 expression that matches any of the phrases."""
     return "(" + " OR ".join(map(phrase, phrases)) + ")"
 
 
-def terms_of(query: str, most: int = _MOST_TERMS) -> list[Term]:
-    """Stop words count only in a question that has nothing else."""
+def terms_of(query: str, most: int = _MAX_TERMS) -> list[Term]:
+    """Returns the first `most` distinct terms. Stop words are dropped, unless the question has nothing else."""
     terms: dict[str, Term] = {}
     for chunk in dict.fromkeys(query.replace("\0", " ").split()):
         if chunk.isascii() and chunk.isalpha() and chunk.islower():
-            # Most words are this plain, and a hook reads hundreds of them.
+            # This is a fast path: most words are plain lower case, and a hook parses hundreds of them.
             terms.setdefault(chunk, Term(chunk, tuple(dict.fromkeys((chunk, *forms_of(chunk))))))
             continue
-        for unspaced, run in groupby(words(fold(chunk)), key=lambda word: is_unspaced(word[0])):
-            term = (_characters if unspaced else _spaced)(list(run))
+        for unspaced, group in groupby(words(fold(chunk)), key=lambda word: is_unspaced(word[0])):
+            run = list(group)
+            term = _unspaced_term(run) if unspaced else _spaced_term(run)
             terms.setdefault(term.word, term)
-    telling = [term for term in terms.values() if not STOP_WORDS.issuperset(term.word.split())]
-    return (telling or list(terms.values()))[:most]
+    significant = [term for term in terms.values() if not STOP_WORDS.issuperset(term.word.split())]
+    return (significant or list(terms.values()))[:most]
 
 
-def _characters(run: list[str]) -> Term:
-    """Most words of these scripts have two characters, and nothing says where they start."""
+def _unspaced_term(run: list[str]) -> Term:
+    """Returns the term for a run of characters in a script without spaces.
+
+    Its parts are all adjacent pairs, because most words have two characters and nothing marks where they start.
+    """
     run = run[:64]
     pairs = tuple(dict.fromkeys(map(" ".join, pairwise(run)))) if len(run) > 2 else ()
     return Term(" ".join(run), (" ".join(run),), pairs)
 
 
-def _spaced(run: list[str]) -> Term:
+def _spaced_term(run: list[str]) -> Term:
+    """Returns the term for words joined by punctuation, such as `user_id`. A possessive "s" is dropped."""
     if len(run) == 2 and run[1] == "s":
         run = run[:1]
     run = run[:16]

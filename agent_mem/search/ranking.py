@@ -1,4 +1,4 @@
-"""The order of a search's results."""
+"""Finds the results of a search and puts them in order."""
 
 import json
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,43 +11,46 @@ from agent_mem.model.text.technologies import other_names
 from agent_mem.search.dates import Span, could_name_a_time, named_span
 from agent_mem.search.matching import Matcher
 from agent_mem.search.query import Term, any_of, phrase, terms_of
-from agent_mem.search.signals import DATE_LAG, Scores, in_context, neighbours, traits_of, weighed
-from agent_mem.search.spelling import respelled
+from agent_mem.search.signals import DATE_LAG, Scores, apply_signals, neighbours, total_scores, traits_of
+from agent_mem.search.spelling import correct_typos
 
 if TYPE_CHECKING:
     from agent_mem.search.semantic.meaning import Meaning
 
 MODES = ("auto", "and", "or")
-_POOL, _SEEDS = 150, 60
+# This many of the best word matches are ranked with every signal.
+_POOL = 150
+# This many of the best word matches share their scores with their neighbours in a session.
+_SEEDS = 60
 
 
 class Ranked(NamedTuple):
     rows: list[Row]
     total: int
-    # The spelling that was searched for in place of each word that no entry has.
+    # This maps each word that was taken for a typo to the spelling that was searched for instead.
     corrections: dict[str, str] | None = None
 
 
 def rank(
     index: Index, scope: Scope, query: str, mode: str, limit: int, now: int, meaning: "Meaning | None" = None
 ) -> Ranked:
-    """The first `limit` results, and how many there are. The order does not depend on `limit`."""
+    """Returns the first `limit` results and the total number. The order does not depend on `limit`."""
     terms = terms_of(query)
     if not terms:
         return _by_substring(index, scope, query.strip(), limit)
-    # The other modes ask for words, so there meaning only changes the order.
+    # The other modes require the words to match, so in them meaning changes the order but adds no results.
     near = meaning.nearest() if meaning and mode == "auto" else []
     matcher = Matcher(index, scope)
     span = named_span(query, now)
-    of_time = [term for term in terms if span and could_name_a_time(term.word)]
-    corrections = respelled(matcher, [term for term in terms if term not in of_time]) if mode == "auto" else {}
+    date_terms = [term for term in terms if span and could_name_a_time(term.word)]
+    corrections = correct_typos(matcher, [term for term in terms if term not in date_terms]) if mode == "auto" else {}
     terms = [Term(word, (word,)) if (word := corrections.get(term.word)) else term for term in terms]
     terms = [term._replace(whole=(*term.whole, *other_names(term.word))) for term in terms]
     expressions = [any_of((*term.whole, *term.parts)) for term in terms]
     if span and mode == "auto":
-        others = (expression for term, expression in zip(terms, expressions, strict=True) if term not in of_time)
-        is_about_more = any(matcher.newest(expression, 1) for expression in others)
-        if not is_about_more and (dated := _of_that_time(index, scope, span, of_time, limit)).total:
+        others = (expression for term, expression in zip(terms, expressions, strict=True) if term not in date_terms)
+        has_other_matches = any(matcher.newest(expression, 1) for expression in others)
+        if not has_other_matches and (dated := _by_date(index, scope, span, date_terms, limit)).total:
             return dated
     matching = " AND ".join(map(_required, terms)) if mode == "and" else " OR ".join(expressions)
     by_term, is_complete = matcher.by_term(expressions, matching if mode == "and" else "", near)
@@ -59,8 +62,8 @@ def rank(
     return Ranked([rows[num] for num in nums[:limit]], total, corrections)
 
 
-def _of_that_time(index: Index, scope: Scope, span: Span, terms: list[Term], limit: int) -> Ranked:
-    """The entries saved then, and whatever spells the date out. A lone "may" or "week" spells out none."""
+def _by_date(index: Index, scope: Scope, span: Span, terms: list[Term], limit: int) -> Ranked:
+    """Returns the entries saved during `span`. If the date has a number in it, rows that mention it match too."""
     dated, values = "created >= ? AND created < ? AND kind != 'prose'", list[object](span)
     if any(term.word[0].isdecimal() for term in terms):
         dated += " OR num IN (SELECT rowid FROM words WHERE words MATCH ?)"
@@ -71,21 +74,27 @@ def _of_that_time(index: Index, scope: Scope, span: Span, terms: list[Term], lim
 def _ordered(
     index: Index, by_term: list[Scores], query: str, span: Span | None, meaning: "Meaning | None", near: list[int]
 ) -> list[int]:
-    """The best by their own words, and the `near` in meaning, are weighed by all that is known. The rest follow."""
-    own = in_context(by_term, {})
-    by_words = sorted(own, key=lambda num: (own[num], num), reverse=True)
+    """Returns the row numbers, best first.
+
+    The best word matches, and the rows `near` in meaning, are ranked with every signal. The other matches follow in
+    the order of their word scores.
+    """
+    word_scores = total_scores(by_term, {})
+    by_words = sorted(word_scores, key=lambda num: (word_scores[num], num), reverse=True)
     traits = traits_of(index, [*by_words[:_POOL], *near, *_saved_during(index, by_words[_POOL:], span)])
     nearby = {num: neighbours(index, traits[num]) for num in {*by_words[:_SEEDS], *near}}
-    # A neighbour that has none of the words is no result.
-    traits |= traits_of(index, {num for shares in nearby.values() for num in shares if num in own} - traits.keys())
+    # A neighbour is a result only if it has one of the words itself.
+    traits |= traits_of(
+        index, {num for shares in nearby.values() for num in shares if num in word_scores} - traits.keys()
+    )
     pooled = [{num: found[num] for num in found.keys() & traits.keys()} for found in by_term]
     if meaning:
-        # Meaning counts as one more word of the question, worth as much as the best match by words.
-        worth = max(own.values(), default=1)
-        pooled.append({num: worth * share for num, share in meaning.shares(traits).items()})
-    scores = in_context(pooled, nearby)
-    final = weighed({num: scores[num] for num in traits}, traits, query, span)
-    literal = _holding(index, list(final), query)
+        # Meaning counts as one more word of the question, best_word_score as much as the best match by words.
+        best_word_score = max(word_scores.values(), default=1)
+        pooled.append({num: best_word_score * share for num, share in meaning.shares(traits).items()})
+    scores = total_scores(pooled, nearby)
+    final = apply_signals({num: scores[num] for num in traits}, traits, query, span)
+    literal = _containing_query(index, list(final), query)
     best = sorted(
         final, key=lambda num: (num in literal, round(final[num], 12), traits[num].created, num), reverse=True
     )
@@ -93,6 +102,7 @@ def _ordered(
 
 
 def _saved_during(index: Index, nums: list[int], span: Span | None) -> list[int]:
+    """Returns the first rows of `nums` that were saved during `span` or shortly after it."""
     if not span or not nums:
         return []
     query = f"SELECT num FROM rows WHERE num IN {JSON_LIST} AND +created BETWEEN ? AND ?"
@@ -100,17 +110,22 @@ def _saved_during(index: Index, nums: list[int], span: Span | None) -> list[int]
     return [num for num in nums if num in found][:_POOL]
 
 
-def _holding(index: Index, nums: list[int], query: str) -> set[int]:
-    """Those that have the query just as it was typed, punctuation and small words included."""
-    # The table of the full-text index that keeps the text: title, body, tags.
-    holds = (
+def _containing_query(index: Index, nums: list[int], query: str) -> set[int]:
+    """Returns the rows that contain the query as it was typed, including punctuation and stop words."""
+    # FTS5 keeps the text in `words_content`, where c0, c1 and c2 are the title, body and tags.
+    condition = (
         f"SELECT id FROM words_content WHERE id IN {JSON_LIST} AND instr(lower(c0 || ' ' || c1 || ' ' || c2), lower(?))"
     )
-    return {num for (num,) in index.database.execute(holds, [json.dumps(nums), fold(" ".join(query.split())).strip()])}
+    return {
+        num for (num,) in index.database.execute(condition, [json.dumps(nums), fold(" ".join(query.split())).strip()])
+    }
 
 
 def newest_matches(index: Index, scope: Scope, query: str, mode: str, limit: int) -> Ranked:
-    """Order says nothing here of how well a row matches, so `auto` wants all words where any row has them."""
+    """Returns the newest `limit` matches and the total number.
+
+    This order does not put good matches first, so `auto` requires all the words, unless no row has them all.
+    """
     terms = terms_of(query)
     if not terms:
         return _by_substring(index, scope, query.strip(), limit)
@@ -122,11 +137,12 @@ def newest_matches(index: Index, scope: Scope, query: str, mode: str, limit: int
 
 
 def _required(term: Term) -> str:
+    """Returns an expression that matches the whole term, or all of its parts together."""
     every_part = f" OR ({' AND '.join(map(phrase, term.parts))})" if len(term.parts) > 1 else ""
     return f"({any_of(term.whole)}{every_part})"
 
 
 def _by_substring(index: Index, scope: Scope, text: str, limit: int) -> Ranked:
-    """For a question with no letter or digit, such as `=>`."""
-    holds = "EXISTS (SELECT 1 FROM words WHERE words.rowid = num AND instr(title || ' ' || body, ?))"
-    return Ranked(select(index, scope, holds, text, newest=limit), count(index, scope, holds, text))
+    """Searches by substring, for a question with no letter or digit, such as `=>`."""
+    condition = "EXISTS (SELECT 1 FROM words WHERE words.rowid = num AND instr(title || ' ' || body, ?))"
+    return Ranked(select(index, scope, condition, text, newest=limit), count(index, scope, condition, text))

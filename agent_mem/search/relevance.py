@@ -1,5 +1,7 @@
-"""Whether an entry deserves to be shown unasked. BM25 scores do not compare across stores, so this goes by cover:
-the share of a sentence's telling words that one entry has.
+"""Decides which entries are relevant enough to show unasked.
+
+BM25 scores cannot be compared across stores, so this uses coverage: the share of a sentence's significant words that
+one entry has.
 """
 
 import json
@@ -15,16 +17,16 @@ from agent_mem.index.tokens import words as words_in
 from agent_mem.model.text.stop_words import STOP_WORDS
 from agent_mem.search.query import phrase, terms_of
 
-# A word in more rows than this nominates none, and is only looked up in those that others nominate.
+# A word in more rows than this adds no candidates, and is only looked up in the candidates of other words.
 _RARE = 150
 _CANDIDATES = 20
 _MOST_SENTENCES, _MOST_WORDS = 120, 400
 _COVER = 0.5
 # An error with this many words of a problem matches it, however long that is.
 _ENOUGH_STEMS = 5
-# In words, for each matched word after the first.
+# These distances are in words, and are allowed once for each matched word after the first.
 _OPENING, _NEAR = 25, 4
-# How people ask for anything, and how tools report any failure.
+# These words appear in any request or any failure report, so they are ignored.
 _SMALL_TALK = frozenset(
     """anyway fix go going good great help hey hi know let like look make need now ok okay quick really remind see
     sure tell thank thanks thing things think try use want way well yes""".split()  # noqa: SIM905
@@ -33,12 +35,12 @@ _ANY_FAILURE = frozenset("code command error errors exit failed fails failure li
 
 
 class _Words:
-    """How telling each word is, and which rows have it."""
+    """Caches the weight of each word, and the rows that have it."""
 
     def __init__(self, index: Index) -> None:
         self._index = index
         self._last = index.number("SELECT max(num) FROM rows")
-        # All rows of a rare word, and those that are known of a common one.
+        # This has all the rows of a rare word, but only the rows found so far of a common one.
         self.rows: dict[str, set[int]] = {}
         self.weights: dict[str, float] = {}
 
@@ -47,7 +49,7 @@ class _Words:
             query = "SELECT group_concat(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? LIMIT ?)"
             found = self._index.database.execute(query, [phrase(word), _RARE + 1]).fetchone()[0]
             nums = json.loads(f"[{found or ''}]")
-            # How soon the first rows came tells how many there are.
+            # A common word's frequency is estimated from how early its first rows come.
             frequency = len(nums) if len(nums) <= _RARE else _RARE * self._last / nums[-1]
             self.rows[word] = set(nums)
             self.weights[word] = log(1 + (self._last + 20) / (frequency + 1))
@@ -62,7 +64,7 @@ class _Words:
         return len(self.rows[word]) <= _RARE
 
     def among(self, word: str, nums: Collection[int]) -> set[int]:
-        """Those that have the word. Each one that is not known yet costs a seek in the index."""
+        """Returns the rows of `nums` that have the word. Each row that is not cached costs a seek in the index."""
         found = self.rows[word].intersection(nums)
         if not self.is_rare(word) and (unknown := [num for num in nums if num not in found]):
             query = f"SELECT rowid FROM words WHERE words MATCH ? AND rowid IN {JSON_LIST}"
@@ -70,7 +72,7 @@ class _Words:
         return found
 
     def with_all(self, words: list[str]) -> list[int]:
-        """The newest rows that have each of these common words."""
+        """Returns the newest rows that have all of these common words."""
         query = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
         nums = [num for (num,) in self._index.database.execute(query, [" AND ".join(map(phrase, words)), _CANDIDATES])]
         for word in words:
@@ -79,7 +81,7 @@ class _Words:
 
 
 def _sentences(text: str) -> list[str]:
-    """A question tends to stand near either end of a long prompt, or to end in a question mark."""
+    """Splits a prompt into sentences, with questions first and then those nearest to either end."""
     text = text if len(text) < 200_000 else f"{text[:100_000]}\n{text[-100_000:]}"
     for end in (". ", "? ", "! ", "; ", ": ", "。", "？"):
         text = text.replace(end, end + "\n")
@@ -90,14 +92,14 @@ def _sentences(text: str) -> list[str]:
     return [lines[at][:1000] for at in order[:_MOST_SENTENCES]]
 
 
-def _telling_words(sentence: str, dull: frozenset[str]) -> list[str]:
+def _significant_words(sentence: str, ignored: frozenset[str]) -> list[str]:
     terms = terms_of(sentence)
     found = (word for term in terms for word in (term.parts if term.is_unspaced and term.parts else term.whole[:1]))
-    return [word for word in dict.fromkeys(found) if word not in dull and not STOP_WORDS.issuperset(word.split())]
+    return [word for word in dict.fromkeys(found) if word not in ignored and not STOP_WORDS.issuperset(word.split())]
 
 
 def _covers(words: _Words, sentence: list[str], share: float, fewest: int) -> dict[int, list[str]]:
-    """The rows that have this share of a sentence's weight in `fewest` words or more, each with those words."""
+    """Returns the rows with this share of a sentence's weight in `fewest` words or more, and those words."""
     for word in sentence:
         words.look_up(word)
     weights = words.weights
@@ -118,13 +120,14 @@ def _covers(words: _Words, sentence: list[str], share: float, fewest: int) -> di
     having: dict[str, set[int]] = {}
     for word in sorted(sentence, key=weights.__getitem__, reverse=True):
         having[word] = words.among(word, slack)
-        slack = {num: left for num in slack if (left := slack[num] - weights[word] * (num not in having[word])) >= 0}
+        slack = {num: left if num in having[word] else left - weights[word] for num, left in slack.items()}
+        slack = {num: left for num, left in slack.items() if left >= 0}
     matched = {num: [word for word in sentence if num in having[word]] for num in slack}
     return {num: found for num, found in matched.items() if words.weight(found) >= needed and len(found) >= fewest}
 
 
 def _is_no_accident(words: _Words, found: list[str], asked: list[str], row: Row) -> bool:
-    """Any long entry has two or three ordinary words somewhere, so it matters where they stand."""
+    """Whether a match is more than chance. Any long entry has a few ordinary words, so their positions matter."""
     unusual = list(map(words.is_unusual, found))
     if len(found) > 3 or all(unusual):
         return True
@@ -149,9 +152,11 @@ def _best(index: Index, scope: Scope, scores: dict[int, float], most: int) -> li
 
 
 def relevant_to_prompt(index: Index, scope: Scope, prompt: str, most: int) -> list[Row]:
-    """Each sentence is tried alone, so that the rest of a long prompt does not drown a question."""
+    """Returns the rows relevant to a prompt. Each sentence is tried alone, so a long prompt cannot hide a question."""
     words = _Words(index)
-    sentences = [(text, found) for text in _sentences(prompt) if len(found := _telling_words(text, _SMALL_TALK)) > 1]
+    sentences = [
+        (text, found) for text in _sentences(prompt) if len(found := _significant_words(text, _SMALL_TALK)) > 1
+    ]
     # For each row: the words that it has, and the sentence that they come from.
     matched: dict[int, tuple[list[str], list[str]]] = {}
     for text, sentence in sentences:
@@ -167,26 +172,26 @@ def relevant_to_prompt(index: Index, scope: Scope, prompt: str, most: int) -> li
 
 
 def matching_error(index: Index, scope: Scope, command: str, output: str, most: int) -> list[Row]:
-    """An error says far more than a lesson about it, so here it is the lesson's problem that must be covered."""
+    """Returns the lessons that match an error. Errors are long, so coverage is measured on the lesson's problem."""
     lines = [line[:300] for line in dict.fromkeys(f"{output[:3000]}\n{output[-5000:]}".split("\n"))]
     lines.sort(key=lambda line: not any(sign in line.lower() for sign in ("err", "fail", "fatal", "exception")))
-    said = _pieces("\n".join((command[:200], *lines)))[:150]
-    if not said:
+    error_words = _pieces("\n".join((command[:200], *lines)))[:150]
+    if not error_words:
         return []
     words = _Words(index)
     held: dict[int, float] = {}
-    for word in said[:40]:
+    for word in error_words[:40]:
         words.look_up(word)
-    rare = list(filter(words.is_rare, said[:40]))
+    rare = list(filter(words.is_rare, error_words[:40]))
     for word in rare:
         held |= {num: held.get(num, 0) + words.weights[word] for num in words.rows[word]}
     # A lesson made of common words only is found by the pairs in which the error has them.
-    pairs = [pair for pair in pairwise(said[:20]) if not any(map(words.is_rare, pair))]
+    pairs = [pair for pair in pairwise(error_words[:20]) if not any(map(words.is_rare, pair))]
     held |= {num: held.get(num, 0) + words.weight(list(pair)) for pair in pairs for num in words.with_all(list(pair))}
     where, values = scope.where(f"num IN {JSON_LIST}", json.dumps(list(held)))
     lessons = [num for (num,) in index.database.execute(f"SELECT num FROM rows WHERE {where}", values)]
     nums = sorted(lessons, key=held.__getitem__)[-_CANDIDATES:]
-    stems, scores = {word[:5] for word in said}, {}
+    stems, scores = {word[:5] for word in error_words}, {}
     for row in _best(index, scope, dict.fromkeys(nums, 0.0), _CANDIDATES):
         text = row.entry.problem or row.entry.text.partition("\n")[0]
         if _may_be_covered(text, stems):
@@ -198,10 +203,10 @@ def matching_error(index: Index, scope: Scope, command: str, output: str, most: 
 
 
 def _may_be_covered(text: str, stems: set[str]) -> bool:
-    """Rules most lessons out by their plain words, which is far quicker than taking them apart."""
+    """Whether a lesson could match, going by its plain words. This is far quicker than splitting it into terms."""
     plain = {word for word in text.split() if word.isascii() and word.isalpha() and word.islower()}
     own, lowered = {word[:5] for word in plain - STOP_WORDS - _ANY_FAILURE}, fold(text).lower()
-    return sum(stem.partition(" ")[0] in lowered for stem in stems) >= min(_COVER * len(own), _ENOUGH_STEMS)
+    return sum(1 for stem in stems if stem.partition(" ")[0] in lowered) >= min(_COVER * len(own), _ENOUGH_STEMS)
 
 
 def _pieces(text: str) -> list[str]:

@@ -1,6 +1,6 @@
-"""English verbs whose past the stemmer cannot tie to their present: "What did we choose?" must find "Chose"."""
+"""Irregular English verbs, whose forms the stemmer cannot connect. "What did we choose?" must find "chose"."""
 
-# Not "go", "get", "make" and their like, which say too little to be worth finding.
+# Verbs such as "go", "get" and "make" are left out, because they mean too little to be worth matching.
 _VERBS = """become became; begin began begun; bind bound; break broke broken; bring brought; build built; buy bought;
 catch caught; choose chose chosen; draw drew drawn; drive drove driven; eat ate eaten; fall fell fallen;
 find found; fly flew flown; forget forgot forgotten; freeze froze frozen; grow grew grown; hang hung;
@@ -13,5 +13,5 @@ _FORMS = {form: forms for verb in _VERBS.split(";") for forms in [tuple(verb.spl
 
 
 def forms_of(word: str) -> tuple[str, ...]:
-    """Its other forms."""
+    """Returns the other forms of an irregular verb, and nothing for any other word."""
     return tuple(form for form in _FORMS.get(word, ()) if form != word)

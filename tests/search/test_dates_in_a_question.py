@@ -1,9 +1,11 @@
+"""Tests which span of time a question names."""
+
 import pytest
 
 from agent_mem.model import times
 from agent_mem.search.dates import named_span
 
-# A Wednesday.
+# This day is a Wednesday.
 NOW = times.from_iso("2026-06-17T12:00:00Z")
 
 SPANS = {

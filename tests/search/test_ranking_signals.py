@@ -77,7 +77,7 @@ def test_neighbours_lend_words_only_within_a_session(project, sessions, is_lifte
     assert (found.index("reply") < found.index("other")) == is_lifted
 
 
-def test_a_typo_in_a_rare_word_is_mended_and_reported(project):
+def test_a_typo_in_a_rare_word_is_corrected_and_reported(project):
     project.load([{"id": "wanted", "text": "restart zookeeper first"}, *OTHERS])
     for typo in ("zookeepre", "zookeeeper", "zokeeper", "zookeaper"):
         assert ranked(project, typo) == ["wanted"]
@@ -85,7 +85,7 @@ def test_a_typo_in_a_rare_word_is_mended_and_reported(project):
     assert ranked(project, "zokeeper", "--mode", "or") == []
 
 
-def test_what_is_no_typo_is_left_alone(project):
+def test_a_word_that_is_not_a_typo_is_left_alone(project):
     texts = {"form": "the form", "trial": "a trial", "trail": "a trail", "margin": "the margin", "brought": "brought"}
     project.load([{"id": name, "text": text, "author": "Martin"} for name, text in texts.items()])
     project.load([{"id": "buys", "text": "buy disks"}])
@@ -100,7 +100,7 @@ def test_irregular_verbs_match_both_ways(project):
 
 
 def test_pages_join_up_to_the_whole_ranking(project):
-    """With more matches than are weighed in full, and many ties."""
+    """The store has more matches than are ranked with every signal, and many ties."""
     project.load(
         {"text": f"cache {'size ' * (n % 3)}note {n}", "session": f"s{n // 9}", "importance": "lnh"[n % 3]}
         for n in range(190)
@@ -132,7 +132,7 @@ def test_a_technology_is_found_by_its_other_names(project):
     assert [ranked(project, name) for name in ("postgresql", "k8s", "golang")] == [["base"], ["runs"], []]
 
 
-def test_a_short_word_is_not_mended_into_another(project):
+def test_a_short_word_is_not_corrected_into_another(project):
     project.remember("Brotli decoding is optional")
     assert ranked(project, "decide") == []
 

@@ -1,4 +1,4 @@
-"""With the real model, in the folder that AMEM_TEST_MODEL names."""
+"""Tests search by meaning with the real model, from the folder that AMEM_TEST_MODEL names."""
 
 import json
 import os
@@ -23,14 +23,14 @@ TEXTS = {
     "style": "Buttons are teal with rounded corners",
     "money": "Invoices are charged through Stripe monthly",
 }
-# It shares no word with any of them.
+# The question shares no word with any of the entries.
 QUESTION = "authentication credentials"
 
 
 @pytest.fixture
 def stocked(project, monkeypatch):
     monkeypatch.setenv("AMEM_MODEL", MODEL)
-    # Compiling the libraries anew would take longer than these tests.
+    # Compiling the libraries again would take longer than these tests.
     monkeypatch.delenv("PYTHONPYCACHEPREFIX")
     project.load({"id": name, "text": text, "tags": [f"t{name}"]} for name, text in TEXTS.items())
     project.ok("config", "set", "search.semantic", "true")
@@ -44,7 +44,7 @@ def found(project, query=QUESTION, *flags):
 
 
 def embedded(project):
-    """How many texts a search has to embed."""
+    """Returns how many texts a search has to embed."""
     totals = [0]
     project.memory.search(QUESTION, progress=lambda done, total: totals.append(total))
     return totals[-1]
@@ -124,7 +124,7 @@ def test_damaged_vectors_are_built_again(stocked):
     assert (embedded(stocked), found(stocked)) == (total, ["login"])
 
 
-def test_vectors_belong_to_a_model_wherever_it_lies(stocked, monkeypatch, tmp_path):
+def test_vectors_belong_to_a_model_wherever_it_is_stored(stocked, monkeypatch, tmp_path):
     total = embedded(stocked)
     copy = Path(shutil.copytree(MODEL, tmp_path / "model"))
     monkeypatch.setenv("AMEM_MODEL", str(copy))

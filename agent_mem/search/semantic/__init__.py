@@ -1,1 +1,1 @@
-"""Search by meaning. Only the extra `semantic` brings the libraries that these modules import."""
+"""Search by meaning. These modules import libraries that are installed only with the `semantic` extra."""

@@ -1,4 +1,4 @@
-"""Text as a vector, by a sentence-embedding model in ONNX form."""
+"""Turns text into a vector with a sentence-embedding model in ONNX form."""
 
 import os
 from functools import lru_cache
@@ -12,16 +12,16 @@ from agent_mem.search.semantic.model_files import ModelFiles
 
 Vector = NDArray[np.float32]
 
-# An entry says what it is about at its start, and time grows with the length.
-_MOST_TOKENS = 128
-MOST_CHARACTERS = 1500
+# Text is truncated, because an entry's start says what it is about, and longer text takes longer to encode.
+_MAX_TOKENS = 128
+MAX_CHARACTERS = 1500
 
 
 class Encoder:
-    """Safe to share between threads."""
+    """A loaded model and its tokenizer. It is safe to share between threads."""
 
     def __init__(self, files: ModelFiles) -> None:
-        # Unless it finds this when it is imported, the runtime keeps a device id and reports its use.
+        # Unless this is set before the import, the runtime stores a device id and sends telemetry.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime  # type: ignore[import-untyped]
 
@@ -44,8 +44,8 @@ class Encoder:
             ) from error
 
     def encode(self, text: str) -> Vector:
-        """One text at a time: in a batch, a quantised model's answer depends on the other texts."""
-        tokens = self._tokenizer.encode(text[:MOST_CHARACTERS], padding=None, truncation=Truncation(_MOST_TOKENS))
+        """Returns the text's unit vector. Texts are not batched, as a quantised model's output depends on the batch."""
+        tokens = self._tokenizer.encode(text[:MAX_CHARACTERS], padding=None, truncation=Truncation(_MAX_TOKENS))
         ids = np.array([tokens.ids], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
@@ -55,5 +55,5 @@ class Encoder:
 
 @lru_cache(maxsize=1)
 def load_encoder(files: ModelFiles, digest: str) -> Encoder:
-    """A server loads it once, and again when `digest` tells that the files have changed."""
+    """Returns a cached encoder. `digest` is part of the cache key, so a server reloads a model whose files changed."""
     return Encoder(files)

@@ -1,4 +1,4 @@
-"""A file in `.local/` of records of one size, each under a 64-bit key. It only grows, so readers need no lock."""
+"""Stores fixed-size records with 64-bit keys in `.local/`. The files are append-only, so readers need no lock."""
 
 import io
 import os
@@ -18,9 +18,9 @@ _WAIT_SECONDS = 2.0
 
 
 class KeyedFile:
-    """What cannot be written is kept for as long as this object lives.
+    """One file of records. Records that cannot be written are kept in memory for as long as this object lives.
 
-    The file stays open: if `purge` deletes it meanwhile, what is added later goes with it.
+    The file stays open, so if `purge` deletes it, records that are added later are deleted with it.
     """
 
     def __init__(self, store: Store, name: str, fields: list[Any]) -> None:
@@ -48,7 +48,7 @@ class KeyedFile:
         return os.fstat(self._file.fileno()).st_size // self.layout.itemsize if self._file else 0
 
     def records(self) -> Records:
-        """With those that other processes have added."""
+        """Returns all records, including those that other processes have added."""
         if not self._file or not (count := self._saved_count()):
             return self._unsaved
         saved = np.asarray(np.memmap(self._file, self.layout, "r", shape=(count,)))
@@ -64,11 +64,11 @@ class KeyedFile:
         self._unsaved = np.concatenate((self._unsaved, records))
 
 
-def places_of(keys: Integers, records: Records) -> Integers:
-    """Where each key stands among the records, or -1."""
+def positions_of(keys: Integers, records: Records) -> Integers:
+    """Returns the position of each key among the records, or -1 for a key that is missing."""
     if not len(records):
         return np.full(len(keys), -1)
     known = np.ascontiguousarray(records["key"])
     order = np.argsort(known)
-    places = order[np.searchsorted(known[order], keys).clip(max=len(known) - 1)]
-    return np.where(known[places] == keys, places, -1)
+    positions = order[np.searchsorted(known[order], keys).clip(max=len(known) - 1)]
+    return np.where(known[positions] == keys, positions, -1)

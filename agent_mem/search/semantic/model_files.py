@@ -1,4 +1,4 @@
-"""Finding an embedding model: in a folder, or by its name on Hugging Face."""
+"""Finds an embedding model in a folder, or by its name on Hugging Face."""
 
 import os
 from contextlib import suppress
@@ -19,7 +19,7 @@ class ModelFiles(NamedTuple):
     weights: str
 
     def digest(self, store: Store) -> str:
-        """Of their content, so that a moved model keeps its vectors and a replaced one does not."""
+        """Returns a hash of both files, so that a moved model keeps its vectors and a replaced one does not."""
 
         def read() -> str:
             from hashlib import file_digest
@@ -31,20 +31,22 @@ class ModelFiles(NamedTuple):
 
 
 def is_hub_name(model: str) -> bool:
-    # A project could hold a folder with the default model's name.
+    """Whether `model` is a name on Hugging Face rather than a folder."""
+    # The default always means the hub's model, even if a project has a folder of that name.
     if model == DEFAULT_MODEL:
         return True
     return model.count("/") == 1 and model[0].isalnum() and ":" not in model and not os.path.isdir(model)
 
 
 def files_in(folder: str) -> ModelFiles | None:
+    """Returns the model's files in a folder, or None if the tokenizer or the weights are missing."""
     tokenizer, *weights = (os.path.join(os.path.expanduser(folder), name) for name in (_TOKENIZER, *_WEIGHTS))
     found = next(filter(os.path.isfile, weights), None)
     return ModelFiles(tokenizer, found) if found and os.path.isfile(tokenizer) else None
 
 
 def downloaded_earlier(name: str) -> str:
-    """Gives its folder if Hugging Face's cache has it. No host is contacted."""
+    """Returns the model's folder in Hugging Face's cache, or "" if it is not there. No host is contacted."""
     from huggingface_hub import try_to_load_from_cache
 
     tokenizer = try_to_load_from_cache(name, _TOKENIZER)
@@ -52,7 +54,7 @@ def downloaded_earlier(name: str) -> str:
 
 
 def download(name: str) -> str:
-    """Gives its folder in Hugging Face's cache."""
+    """Downloads a model, and returns its folder in Hugging Face's cache."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError
@@ -63,7 +65,7 @@ def download(name: str) -> str:
             with suppress(EntryNotFoundError):
                 hf_hub_download(name, weights)
                 break
-    # The hub lets through the errors of its HTTP client, which have no common base.
+    # The library passes on the errors of its HTTP client, which have no common base class.
     except Exception as error:
         raise AmemError(
             f"The model {name} could not be downloaded ({type(error).__name__}).",

@@ -1,4 +1,4 @@
-"""The vectors of a store's texts, kept under a digest of the text, which outlasts any rebuilding of the index."""
+"""Caches the vectors of a store's texts. The key is a digest of the text, so rebuilding the index loses none."""
 
 import json
 import os
@@ -11,18 +11,18 @@ from agent_mem.index.index import Index
 from agent_mem.index.rows import JSON_LIST
 from agent_mem.index.scope import Scope
 from agent_mem.model.entry import Entry
-from agent_mem.search.semantic.encoder import MOST_CHARACTERS, Encoder, Vector
-from agent_mem.search.semantic.keyed_file import Integers, KeyedFile, Records, places_of
+from agent_mem.search.semantic.encoder import MAX_CHARACTERS, Encoder, Vector
+from agent_mem.search.semantic.keyed_file import Integers, KeyedFile, Records, positions_of
 from agent_mem.store.store import Store
 
-# Raise it whenever a row's text, its vector or their files change.
+# Increase this whenever the way of making a row's text or vector changes, or the format of the files does.
 _VERSION = 1
-_SAVED_AT_ONCE = 64
-_COMPARED_AT_ONCE = 512
-_MOST_THREADS = 8
-# Where vectors cannot be saved, every search pays for them again.
-_MOST_UNSAVED = 200
-# Changes whenever a row's text does, and spares reading the text to learn its digest.
+_EMBED_BATCH = 64
+_COMPARE_BATCH = 512
+_MAX_THREADS = 8
+# If vectors cannot be saved, every search has to compute them again, so it computes at most this many.
+_MAX_UNSAVED = 200
+# This SQL value changes whenever a row's text does. Digests are cached under it, which saves reading the text.
 _ROW_KEY = "(checksum << 31) + wording - updated"
 
 
@@ -34,6 +34,8 @@ class Texts(NamedTuple):
 
 
 class Vectors:
+    """One model's vectors for a store, in two files: row key to text digest, and text digest to vector."""
+
     def __init__(self, store: Store, encoder: Encoder, model_digest: str) -> None:
         self._encoder = encoder
         self._digests = KeyedFile(store, f"digests-{_VERSION}", [("digest", "<i8")])
@@ -49,66 +51,72 @@ class Vectors:
         return self._vectors.is_writable
 
     def texts_in(self, index: Index, scope: Scope) -> tuple[Texts, Records]:
-        """With the digests that were worked out anew, for `keep_digests` once the index is let go."""
+        """Returns the rows of a scope with their digests, and the digests that were not cached yet.
+
+        Pass those to `save_digests` after the read of the index has ended.
+        """
         where, values = scope.where()
         query = f"SELECT group_concat(num), group_concat({_ROW_KEY}) FROM rows WHERE {where}"
         columns = index.database.execute(query, values).fetchone()
         nums, keys = (np.fromstring(column or "", np.int64, sep=",") for column in columns)
         order = np.argsort(nums, kind="stable")
         nums, keys = nums[order], keys[order]
-        # A row that is reworded as it was in the past may keep its key.
-        known = self._digests.records()[: None if scope.known_at is None else 0]
-        places = places_of(keys, known)
-        is_new = places < 0
+        # A row that is rewound to its past wording may keep its key, so a search of the past bypasses the cache.
+        uses_cache = scope.known_at is None
+        known = self._digests.records() if uses_cache else np.empty(0, self._digests.layout)
+        positions = positions_of(keys, known)
+        is_new = positions < 0
         digests = np.empty_like(keys)
-        digests[~is_new] = known["digest"][places[~is_new]]
+        digests[~is_new] = known["digest"][positions[~is_new]]
         digests[is_new] = _digests_of(index, nums[is_new])
         new = np.rec.fromarrays((keys[is_new], digests[is_new]), self._digests.layout)
-        return Texts(nums, digests), new[: None if scope.known_at is None else 0]
+        return Texts(nums, digests), (new if uses_cache else new[:0])
 
-    def keep_digests(self, new: Records) -> None:
+    def save_digests(self, new: Records) -> None:
         if len(new):
             self._digests.add(new)
 
     def missing(self, index: Index, texts: Texts) -> dict[int, str]:
-        """The texts to embed, by their digests."""
-        is_missing = places_of(texts.digests, self._vectors.records()) < 0
-        most = 0 if self.can_be_saved else _MOST_UNSAVED
-        nums, digests = (column[is_missing][-most:] for column in texts)
+        """Returns the texts that have no vector yet, by their digests."""
+        is_missing = positions_of(texts.digests, self._vectors.records()) < 0
+        nums, digests = texts.nums[is_missing], texts.digests[is_missing]
+        if not self.can_be_saved:
+            nums, digests = nums[-_MAX_UNSAVED:], digests[-_MAX_UNSAVED:]
         return dict(zip(digests.tolist(), map(_text_of, _entries(index, nums)), strict=True))
 
     def embed(self, texts: dict[int, str], progress: Callable[[int, int], None]) -> None:
-        """A few at a time, so that an interruption loses little and parallel searches share the work."""
+        """Computes and saves vectors in batches, so an interruption loses little and parallel searches share work."""
         from concurrent.futures import ThreadPoolExecutor
 
-        # In an order of its own, this process seldom takes the texts that another is working on.
-        left = np.random.default_rng().permutation(np.fromiter(texts, np.int64))
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
-            while len(left):
-                progress(len(texts) - len(left), len(texts))
-                digests = left[:_SAVED_AT_ONCE]
+        # The order is random, so that two processes seldom work on the same texts.
+        remaining = np.random.default_rng().permutation(np.fromiter(texts, np.int64))
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as threads:
+            while len(remaining):
+                progress(len(texts) - len(remaining), len(texts))
+                digests = remaining[:_EMBED_BATCH]
                 vectors = np.stack(list(threads.map(self._encoder.encode, map(texts.__getitem__, digests.tolist()))))
                 self._vectors.add(self._quantised(digests, vectors))
-                left = left[places_of(left, self._vectors.records()) < 0]
+                remaining = remaining[positions_of(remaining, self._vectors.records()) < 0]
         progress(len(texts), len(texts))
 
     def _quantised(self, digests: Integers, vectors: Vector) -> Records:
+        """Returns records that hold each vector as signed bytes and a scale."""
         records = np.empty(len(digests), self._vectors.layout)
         scales = np.abs(vectors).max(axis=1).clip(min=1e-9) / 127
         records["key"], records["scale"], records["vector"] = digests, scales, np.rint(vectors / scales[:, None])
         return records
 
     def cosines(self, texts: Texts, question: str) -> Vector:
-        """NaN for a text that has no vector."""
-        asked, records = self._encoder.encode(question), self._vectors.records()
-        # The last is for the place -1.
-        every = np.full(len(records) + 1, np.nan, np.float32)
-        for start in range(0, len(records), _COMPARED_AT_ONCE):
-            some = records[start : start + _COMPARED_AT_ONCE]
-            every[start : start + len(some)] = (
-                np.einsum("ij,j", some["vector"].astype(np.float32), asked) * some["scale"]
+        """Returns each text's cosine similarity to the question, or NaN for a text that has no vector."""
+        question_vector, records = self._encoder.encode(question), self._vectors.records()
+        # The extra last element stays NaN. A text with no vector has the position -1, which selects it.
+        cosines = np.full(len(records) + 1, np.nan, np.float32)
+        for start in range(0, len(records), _COMPARE_BATCH):
+            batch = records[start : start + _COMPARE_BATCH]
+            cosines[start : start + len(batch)] = (
+                np.einsum("ij,j", batch["vector"].astype(np.float32), question_vector) * batch["scale"]
             )
-        return every[places_of(texts.digests, records)]
+        return cosines[positions_of(texts.digests, records)]
 
 
 def _entries(index: Index, nums: Integers) -> Iterator[Entry]:
@@ -117,7 +125,7 @@ def _entries(index: Index, nums: Integers) -> Iterator[Entry]:
 
 
 def _text_of(entry: Entry) -> str:
-    return "\n".join((entry.wording, *(note.text for note in entry.active_notes)))[:MOST_CHARACTERS]
+    return "\n".join((entry.wording, *(note.text for note in entry.active_notes)))[:MAX_CHARACTERS]
 
 
 def _digests_of(index: Index, nums: Integers) -> Integers:
