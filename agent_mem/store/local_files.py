@@ -24,10 +24,12 @@ NOTICES = "notices.json"
 REVIEW_PAGE, REVIEW_HISTORIES = "review.html", "review-histories.json"
 CONFIG, IDENTITY, LANDED, RENAMES = "config.json", "identity.json", "landed.json", "renames.json"
 MODEL, MODEL_WARNING, MODEL_DOWNLOAD = "model.json", "semantic-warning.json", "semantic-download.json"
+REFLECTION_DUE = "reflection-due.json"
 UNPACKED, PACK_DUE = "unpacked.json", "pack-due"
 
 # amem would act on these, or show their text, so they are removed from a copy. None holds the only copy of any memory.
 NOT_FOR_COPIES = (
+    REFLECTION_DUE,
     *(JOURNAL, WRITING, APPEND_LOG, INDEX, VECTORS, HOOK_STATE, HOOK_LOG, f"{HOOK_LOG}.1", LAST_HOOK_FAILURE, NOTICES),
     *(REVIEW_PAGE, REVIEW_HISTORIES, CONFIG, IDENTITY, LANDED, RENAMES, MODEL, MODEL_WARNING, MODEL_DOWNLOAD, UNPACKED),
 )

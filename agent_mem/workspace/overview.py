@@ -1,5 +1,6 @@
 """`status`: the store in a few counts."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from agent_mem.index.tallies import entries_by_home
@@ -8,9 +9,13 @@ from agent_mem.model.locations import LOCAL_OVERLAPS, MAIN, OVERLAPS, split_laye
 from agent_mem.store.history.head import read_head
 from agent_mem.store.history.head_cache import Head, pending_paths
 from agent_mem.store.local.sharing_state import sharing_state
+from agent_mem.store.local_files import REFLECTION_DUE
 from agent_mem.store.project.tracked import is_tracked
 from agent_mem.workspace.masking import masks_secrets
 from agent_mem.workspace.workspace import Workspace
+
+# The subject of every commit that saves a reflection starts with this, as it did in the npm tool.
+REFLECTION_SUBJECT = "reflect:"
 
 
 class Status(NamedTuple):
@@ -95,6 +100,17 @@ def reflection_paths(workspace: Workspace) -> list[str]:
 
 
 def reflection_is_due(workspace: Workspace, head: Head) -> bool:
+    """Whether reminders are on, and none of the last `reflection.frequency` commits saved a reflection."""
     config = workspace.config
-    wanted = config.text("reflection.trigger") == "auto-commit"
-    return wanted and head.since_reflection >= config.number("reflection.frequency")
+    frequency = config.number("reflection.frequency")
+    if config.text("reflection.trigger") != "auto-commit" or head.commits < frequency:
+        return False
+
+    def has_no_recent_reflection() -> bool:
+        from agent_mem.store.history.repository import History
+
+        with History(workspace.store) as history:
+            recent = islice(history.own_line(), frequency)
+            return not any(revision.subject.startswith(REFLECTION_SUBJECT) for revision in recent)
+
+    return bool(workspace.store.cached(REFLECTION_DUE, f"{head.commit} {frequency}", has_no_recent_reflection))

@@ -19,18 +19,18 @@ class Head(NamedTuple):
     commits: int
     subject: str
     time: int
-    since_reflection: int
     files: dict[str, Committed]
     # False if amem did not make or fetch this commit here. It may then have come with a cloned or unpacked project.
     is_own: bool = True
 
 
-NO_HISTORY = Head("", 0, "", 0, 0, {})
+NO_HISTORY = Head("", 0, "", 0, {})
 
 
 def cached_head(store: Store, commit: str) -> Head | None:
-    saved = store.load_sealed(HEAD)
-    if saved.get("commit") != commit or saved.keys() | {"is_own"} != set(Head._fields):
+    # The cache of release 1.0 has one field more, and lacks `is_own`.
+    saved = {name: value for name, value in store.load_sealed(HEAD).items() if name in Head._fields}
+    if saved.get("commit") != commit or {*saved, "is_own"} != set(Head._fields):
         return None
     return Head(**saved)._replace(files={path: Committed(*file) for path, file in saved["files"].items()})
 

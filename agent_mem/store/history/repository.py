@@ -227,10 +227,9 @@ class History:
         """Describes the newest commit by reading the history, without the cache."""
         revisions = self.ancestry(self.head())
         newest = revisions[0]
-        reflected = (at for at, revision in enumerate(revisions) if revision.subject.startswith("reflect:"))
         blobs = self.files(newest.commit)
         files = {path: Committed(blob, len(self.blob(blob) or b""), "") for path, blob in blobs.items()}
-        return Head(newest.commit, len(revisions), newest.subject, newest.time, next(reflected, len(revisions)), files)
+        return Head(newest.commit, len(revisions), newest.subject, newest.time, files)
 
     def add(self, item: ShaFile) -> str:
         """Stores an object and returns its id."""
@@ -296,7 +295,6 @@ class History:
                 len(self.ancestry(name)) if also_parents else head.commits + 1,
                 subject,
                 commit.commit_time * 1000,
-                0 if subject.startswith("reflect:") else head.since_reflection + 1,
                 files,
             ),
         )
