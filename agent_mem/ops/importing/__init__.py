@@ -1,1 +1,1 @@
-"""`import`: memory from outside the store."""
+"""`amem import`: brings memory from files, other tools and past sessions into the store."""

@@ -1,4 +1,4 @@
-"""Adding entries from outside to the store, so that doing it twice changes nothing."""
+"""Merges entries in amem's own format into the store. Importing the same entries twice changes nothing."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -14,38 +14,40 @@ from agent_mem.workspace.lookup import entry_in
 from agent_mem.workspace.transaction import Change
 
 
-class Arrival(NamedTuple):
+class IncomingEntry(NamedTuple):
+    """An entry that was read from a file, and the layer that it goes to."""
+
     layer: str
-    # Its id may be empty and its time 0.
+    # If the file had no id or creation time for the entry, they are empty and 0.
     entry: Entry
-    # The source of an entry that is new here and names none.
-    source: str = ""
+    # This becomes the entry's `source` if the entry is new to the store and has none.
+    default_source: str = ""
 
 
-def take_in(change: Change, arrivals: Iterable[Arrival]) -> Counter[str]:
-    """Counts them as "added", "updated" and "unchanged"."""
+def add_entries(change: Change, incoming: Iterable[IncomingEntry]) -> Counter[str]:
+    """Merges the entries into `change`, and returns how many were "added", "updated" and "unchanged"."""
     workspace = change.workspace
     purged = change.draft.purged_ids()
-    taken: dict[tuple[str, str], Entry] = {}
+    imported: dict[tuple[str, str], Entry] = {}
     counts: Counter[str] = Counter()
-    for layer, entry, source in arrivals:
+    for layer, entry, default_source in incoming:
         scope = Scope(layer, ANY_STATE)
         if not entry.id:
             if find_same(workspace, entry, scope):
                 counts["unchanged"] += 1
                 continue
-            # From its text, so that teammates who import one file get one entry.
+            # The id is derived from the text, so that teammates who import the same file get the same entry.
             entry = entry._replace(id=derived_id(entry.wording))
-        known = taken.get((layer, entry.id)) or taken.get((MAIN, entry.id))
+        known = imported.get((layer, entry.id)) or imported.get((MAIN, entry.id))
         if not known:
             known = entry_in(workspace, layer, entry.id)
         if not entry.created:
             entry = entry._replace(created=known.created if known else workspace.now)
-        merged = merge_copies(known, entry) if known else entry._replace(source=entry.source or source)
+        merged = merge_copies(known, entry) if known else entry._replace(source=entry.source or default_source)
         if merged == known or entry.id in purged:
             counts["unchanged"] += 1
             continue
         counts["updated" if known else "added"] += 1
-        taken[layer, entry.id] = merged
+        imported[layer, entry.id] = merged
         change.put(merged, layer)
     return counts

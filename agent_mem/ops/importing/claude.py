@@ -1,4 +1,4 @@
-"""What Claude Code keeps about this project in the home folder: its memory folder and its transcripts."""
+"""Reads what Claude Code keeps about this project in the home folder: its memory folder and its transcripts."""
 
 import os
 import re
@@ -8,76 +8,90 @@ from glob import escape, glob
 from typing import Any
 
 from agent_mem.ops.importing import claude_memory
-from agent_mem.ops.importing.add_records import Found
+from agent_mem.ops.importing.add_records import ForeignRecord
 from agent_mem.ops.importing.source import Source
-from agent_mem.ops.importing.transcripts import Event, digests, is_in_project, part, project_roots, starting_folder
+from agent_mem.ops.importing.transcripts import Event, digests, is_in_project, project_roots, starting_folder, value_at
 from agent_mem.workspace.workspace import Workspace
 
-# A longer name is cut here and given a hash.
-_NAME_LENGTH = 200
-_NOT_SPEECH = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "toolUseResult")
+# Claude Code truncates a longer folder name to this length and appends a hash.
+_MAX_NAME_LENGTH = 200
+# A transcript record with one of these flags is not part of the conversation between the user and the agent.
+_NON_CONVERSATION_FLAGS = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "toolUseResult")
 
 
 def home() -> str:
+    """Returns the folder in which Claude Code keeps a subfolder for each project."""
     return os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"), "projects")
 
 
-def read(workspace: Workspace, source: Source) -> Iterator[Found]:
+def read(workspace: Workspace, source: Source) -> Iterator[ForeignRecord]:
+    """Yields the records of this project's memory folders, then a digest of each recent session."""
     roots = project_roots(workspace)
     names = [_folder_name(root) for root in roots]
     transcripts = []
     for name in sorted(os.listdir(source.path)) if source.is_folder else ():
         folder = os.path.join(source.path, name)
-        # A session that started in a subfolder has a longer name, and so has one of a neighbour.
-        if not name.startswith(tuple(own[:_NAME_LENGTH] for own in names)):
+        # A session that started in a subfolder has a longer folder name, so only the prefix is compared.
+        # That also matches some sibling projects, which are filtered out below.
+        if not name.startswith(tuple(prefix[:_MAX_NAME_LENGTH] for prefix in names)):
             continue
-        transcripts += (paths := glob(os.path.join(escape(folder), "*.jsonl")))
+        paths = glob(os.path.join(escape(folder), "*.jsonl"))
+        transcripts += paths
         memory = Source(os.path.join(folder, "memory"), source.progress)
-        if memory.is_folder and source.holds(memory.path) and _owns_memory(workspace, roots, memory, paths):
+        if memory.is_folder and source.contains(memory.path) and _owns_memory(workspace, roots, memory, paths):
             yield from claude_memory.read(workspace, memory)
             source.skipped += memory.skipped
-    yield from digests(workspace, source, "claude", transcripts, _interpret)
+    yield from digests(workspace, source, "claude", transcripts, _parse_event)
 
 
 def _folder_name(path: str) -> str:
-    """JavaScript counts a character past U+FFFF as two."""
-    return re.sub(r"[^a-zA-Z0-9]", lambda found: "-" * (1 + (found[0] > "\uffff")), path)
+    """Returns the name of the subfolder that Claude Code uses for the project at `path`."""
+    # JavaScript counts a character past U+FFFF as two, so such a character becomes two dashes.
+    return re.sub(r"[^a-zA-Z0-9]", lambda match: "--" if match[0] > "\uffff" else "-", path)
 
 
 def _owns_memory(workspace: Workspace, roots: list[str], memory: Source, transcripts: list[str]) -> bool:
-    """/a/b-c and /a/b/c share a folder, and memory files do not say whose they are."""
+    """Whether the memory folder belongs to this project alone. Warns if another project shares it.
+
+    Claude Code uses the same folder for /a/b-c and /a/b/c, and memory files do not name their project.
+    """
     name = os.path.basename(os.path.dirname(memory.path))
-    users = {starting_folder(path, _interpret) for path in transcripts} - {""}
-    if not users:
-        top = os.path.splitdrive(roots[0])[0] + os.sep
-        users = {root for root in roots if _folder_name(root) == name}
-        users |= set(_folders_named(name, top)) if users else set()
-    ours = {folder for folder in users if is_in_project(roots, folder)}
-    if ours and ours != users:
+    owners = {starting_folder(path, _parse_event) for path in transcripts} - {""}
+    if not owners:
+        # No transcript names its folder, so the file system is searched for folders that would get this name.
+        file_system_root = os.path.splitdrive(roots[0])[0] + os.sep
+        owners = {root for root in roots if _folder_name(root) == name}
+        if owners:
+            owners.update(_folders_named(name, file_system_root))
+    ours = {folder for folder in owners if is_in_project(roots, folder)}
+    if ours and ours != owners:
         workspace.warn(
-            f"Claude Code's memory folder is left out, because {min(users - ours)} has the same one. "
+            f"Claude Code's memory folder is left out, because {min(owners - ours)} has the same one. "
             f"If all of it is about this project, run `amem import` on {memory.path}."
         )
-    return bool(ours) and ours == users
+    return bool(ours) and ours == owners
 
 
 def _folders_named(name: str, parent: str) -> Iterator[str]:
-    """The folders on this machine that Claude Code would give this name."""
+    """Yields the folders below `parent` that Claude Code would give this name."""
     with suppress(OSError):
         for path in (os.path.join(parent, child) for child in os.listdir(parent)):
             if (name + "-").startswith(_folder_name(path) + "-") and os.path.isdir(path):
-                yield from [path] if _folder_name(path) == name else _folders_named(name, path)
+                if _folder_name(path) == name:
+                    yield path
+                else:
+                    yield from _folders_named(name, path)
 
 
-def _interpret(record: dict[str, Any]) -> Event:
+def _parse_event(record: dict[str, Any]) -> Event:
     event = Event(record.get("cwd"), record.get("sessionId"), record.get("gitBranch"), record.get("timestamp"))
-    if any(map(record.get, _NOT_SPEECH)) or part(record, "origin", "kind") not in (None, "human"):
+    if any(map(record.get, _NON_CONVERSATION_FLAGS)) or value_at(record, "origin", "kind") not in (None, "human"):
         return event
-    content = part(record, "message", "content")
+    content = value_at(record, "message", "content")
     blocks = content if isinstance(content, list) else [{"type": "text", "text": content}]
-    if any(part(block, "type") == "tool_result" for block in blocks):
+    if any(value_at(block, "type") == "tool_result" for block in blocks):
         return event
-    texts = [part(block, "text") for block in blocks if part(block, "type") == "text"]
+    texts = [value_at(block, "text") for block in blocks if value_at(block, "type") == "text"]
     if record.get("type") in ("user", "human"):
         return event._replace(asked=texts)
     return event._replace(answered=texts) if record.get("type") == "assistant" else event

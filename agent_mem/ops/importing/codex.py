@@ -1,46 +1,48 @@
-"""What Codex keeps in the home folder: the transcripts of every project, by date."""
+"""Reads Codex's transcripts, which it keeps in the home folder by date, for all projects together."""
 
 import os
 from collections.abc import Iterator
 from typing import Any
 
-from agent_mem.ops.importing.add_records import Found
+from agent_mem.ops.importing.add_records import ForeignRecord
 from agent_mem.ops.importing.source import Source
-from agent_mem.ops.importing.transcripts import Event, digests, part
+from agent_mem.ops.importing.transcripts import Event, digests, value_at
 from agent_mem.workspace.workspace import Workspace
 
 # An editor puts its open files and selection above this line.
-_REQUEST = "## My request for Codex:"
+_REQUEST_HEADING = "## My request for Codex:"
 
 
 def home() -> str:
+    """Returns the folder in which Codex keeps its transcripts."""
     return os.path.join(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"), "sessions")
 
 
-def read(workspace: Workspace, source: Source) -> Iterator[Found]:
+def read(workspace: Workspace, source: Source) -> Iterator[ForeignRecord]:
+    """Yields a digest of each recent session in this project."""
     paths = (os.path.join(folder, name) for folder, _, names in os.walk(source.path) for name in names)
-    return digests(workspace, source, "codex", (path for path in paths if path.endswith(".jsonl")), _interpret)
+    return digests(workspace, source, "codex", (path for path in paths if path.endswith(".jsonl")), _parse_event)
 
 
-def _interpret(record: dict[str, Any]) -> Event:
+def _parse_event(record: dict[str, Any]) -> Event:
     kind, payload = record.get("type"), record.get("payload")
     if kind == "session_meta":
         return Event(
-            part(payload, "cwd"),
-            part(payload, "id"),
-            part(payload, "git", "branch"),
-            part(payload, "timestamp") or record.get("timestamp"),
-            is_subagent=bool(part(payload, "source", "subagent")),
+            value_at(payload, "cwd"),
+            value_at(payload, "id"),
+            value_at(payload, "git", "branch"),
+            value_at(payload, "timestamp") or record.get("timestamp"),
+            is_subagent=bool(value_at(payload, "source", "subagent")),
         )
     if kind == "turn_context":
-        return Event(part(payload, "cwd"))
-    if kind != "response_item" or not isinstance(content := part(payload, "content"), list):
+        return Event(value_at(payload, "cwd"))
+    if kind != "response_item" or not isinstance(content := value_at(payload, "content"), list):
         return Event()
-    texts = [part(block, "text") for block in content]
-    if part(payload, "role") != "user":
-        return Event(answered=texts if part(payload, "role") == "assistant" else ())
-    # Newer releases say which parts the user typed.
-    origins = part(payload, "internal_chat_message_metadata_passthrough", "content_item_kinds")
+    texts = [value_at(block, "text") for block in content]
+    if value_at(payload, "role") != "user":
+        return Event(answered=texts if value_at(payload, "role") == "assistant" else ())
+    # Newer releases of Codex record which parts of the message the user typed.
+    origins = value_at(payload, "internal_chat_message_metadata_passthrough", "content_item_kinds")
     if isinstance(origins, list) and len(origins) == len(texts):
         texts = [text for text, origin in zip(texts, origins, strict=True) if str(origin).startswith(("user", "unk"))]
-    return Event(asked=[text.rpartition(_REQUEST)[2] for text in texts if isinstance(text, str)])
+    return Event(asked=[text.rpartition(_REQUEST_HEADING)[2] for text in texts if isinstance(text, str)])

@@ -1,4 +1,4 @@
-"""Finding the format of an import's source."""
+"""The entry point of `import`: detects the format of the source and runs that format's importer."""
 
 import os
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.ops.importing import claude_memory, forge, git_notes, gitmemo, jsonl, markdown, share_file
-from agent_mem.ops.importing.add_records import taking
+from agent_mem.ops.importing.add_records import importer_for
 from agent_mem.ops.importing.source import Imported, Progress, Source
 from agent_mem.store.locate import require_store
 from agent_mem.store.recognition import is_store
@@ -17,24 +17,25 @@ __all__ = ["FORMATS", "Imported", "import_file"]
 
 
 class Format(NamedTuple):
-    # Its last argument is `dry_run`.
-    take: Callable[[Workspace, Source, bool], Imported]
+    # This function does the import. Its last argument is `dry_run`.
+    run: Callable[[Workspace, Source, bool], Imported]
     recognises: Callable[[Source], bool] = lambda source: False
-    # Where it is in a project, for an import that names no source.
+    # This path in the project is imported if the user names no source.
     usual_place: str = ""
+    # If this is true, the import creates the store when there is none.
     makes_store: bool = False
 
 
-# By the name that `--from` takes. Without that, the first that recognises a source takes it.
+# The keys are the values of `--from`. Without that flag, the first format that recognises the source is used.
 FORMATS = {
-    "git-notes": Format(taking(git_notes.read), usual_place="."),
-    "gitmemo": Format(taking(gitmemo.read), gitmemo.recognises, ".mem"),
-    "claude": Format(taking(claude_memory.read), claude_memory.recognises),
-    "memory-keeper": Format(taking(claude_memory.read)),
-    "forge": Format(taking(forge.read), forge.recognises, ".forge/memory/notes.jsonl"),
-    "markdown": Format(taking(markdown.read), markdown.recognises),
-    "share": Format(share_file.take, share_file.recognises, makes_store=True),
-    "jsonl": Format(jsonl.take, lambda source: True),
+    "git-notes": Format(importer_for(git_notes.read), usual_place="."),
+    "gitmemo": Format(importer_for(gitmemo.read), gitmemo.recognises, ".mem"),
+    "claude": Format(importer_for(claude_memory.read), claude_memory.recognises),
+    "memory-keeper": Format(importer_for(claude_memory.read)),
+    "forge": Format(importer_for(forge.read), forge.recognises, ".forge/memory/notes.jsonl"),
+    "markdown": Format(importer_for(markdown.read), markdown.recognises),
+    "share": Format(share_file.import_share_file, share_file.recognises, makes_store=True),
+    "jsonl": Format(jsonl.import_jsonl, lambda source: True),
 }
 
 
@@ -47,7 +48,7 @@ def import_file(
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> Imported:
-    """Merge a file or a folder into the store: amem's own, another memory tool's, or any Markdown."""
+    """Merges a file or a folder into the store. It may be amem's own, another memory tool's, or any Markdown."""
     name = choice("format", format, list(FORMATS)) if format else ""
     if source is None:
         if not name or not FORMATS[name].usual_place:
@@ -56,8 +57,8 @@ def import_file(
     path = os.path.join(workspace.folder, source)
     if not os.fspath(source) or not os.path.exists(path):
         raise AmemError(f"File not found: {os.fspath(source)}", "Give the path of a local file or folder.")
-    given = Source(path, progress, skips_bad=skip_bad)
-    name = name or next(name for name, row in FORMATS.items() if row.recognises(given))
+    opened = Source(path, progress, skips_bad=skip_bad)
+    name = name or next(name for name, candidate in FORMATS.items() if candidate.recognises(opened))
     if not FORMATS[name].makes_store and not is_store(workspace.store.root):
         require_store(workspace.folder)
-    return FORMATS[name].take(workspace, given, dry_run)._replace(format=name, skipped=given.report())
+    return FORMATS[name].run(workspace, opened, dry_run)._replace(format=name, skipped=opened.sorted_skips())

@@ -1,4 +1,4 @@
-"""An entry from a JSON object with the public field names. Only `text` is required."""
+"""Builds an entry from a JSON object that uses the public field names. Only `text` is required."""
 
 import json
 from typing import Any
@@ -18,7 +18,7 @@ from agent_mem.ops.share.export import MERGE_FIELDS
 from agent_mem.workspace.validation import choice, entry_text, importance_level, one_line, refuse_secret_name, tag_list
 from agent_mem.workspace.workspace import Workspace
 
-_WORDS = ("author", "session", "code_branch", "code_commit", "source", "supersedes", "superseded_by")
+_ONE_LINE_FIELDS = ("author", "session", "code_branch", "code_commit", "source", "supersedes", "superseded_by")
 _STATES = ("live", "archived", "superseded", "forgotten")
 
 
@@ -29,12 +29,13 @@ def _string(fields: dict[str, Any], name: str) -> str:
     raise AmemError(f'"{name}" must be a string.')
 
 
-def _items(fields: dict[str, Any], name: str, *kinds: type) -> list[Any]:
+def _items(fields: dict[str, Any], name: str, *types: type) -> list[Any]:
+    """Returns a field as a list whose items have one of `types`. A lone string counts as a list of one."""
     value = fields.get(name) or []
     value = [value] if isinstance(value, str) else value
-    if isinstance(value, list) and all(isinstance(item, kinds) for item in value):
+    if isinstance(value, list) and all(isinstance(item, types) for item in value):
         return value
-    raise AmemError(f'"{name}" must be a list of {"objects" if dict in kinds else "strings"}.')
+    raise AmemError(f'"{name}" must be a list of {"objects" if dict in types else "strings"}.')
 
 
 def _time(fields: dict[str, Any], name: str) -> int:
@@ -43,7 +44,7 @@ def _time(fields: dict[str, Any], name: str) -> int:
 
 
 def layer_from_fields(workspace: Workspace, fields: dict[str, Any]) -> str:
-    """What was on main goes to the branch in force."""
+    """Returns the layer that the entry goes to. An entry from main, or with no branch, goes to the active branch."""
     branch = _string(fields, "branch")
     if is_deleted_branch(branch) and store_path(branch) == branch and branch.count("/") == 2:
         return branch
@@ -51,16 +52,15 @@ def layer_from_fields(workspace: Workspace, fields: dict[str, Any]) -> str:
 
 
 def entry_from_fields(workspace: Workspace, fields: dict[str, Any]) -> Entry:
-    """Its id is empty and its time 0 where the object gives none."""
+    """Validates the fields and returns their entry. A missing id is left empty, and a missing creation time is 0."""
     if isinstance(fields.get("text"), dict):
         fields = fields | {"text": json.dumps(fields["text"], ensure_ascii=False)}
     entry_id = _string(fields, "id")
     if entry_id and not is_id(entry_id):
         raise AmemError(f"The id {entry_id[:50]!r} is not 4 to 40 of a-z and 0-9.")
-    merge = merge if isinstance(merge := fields.get("merge"), dict) else {}
-    problem, resolution = (
-        entry_text(workspace, _string(fields, name), name, required=False) for name in ("problem", "resolution")
-    )
+    merge = fields["merge"] if isinstance(fields.get("merge"), dict) else {}
+    problem = entry_text(workspace, _string(fields, "problem"), "problem", required=False)
+    resolution = entry_text(workspace, _string(fields, "resolution"), "resolution", required=False)
     title = one_line(workspace, _string(fields, "title"), "title")
     is_lesson = bool(problem or resolution)
     if is_lesson and "title" not in fields:
@@ -68,10 +68,12 @@ def entry_from_fields(workspace: Workspace, fields: dict[str, Any]) -> Entry:
     if not is_lesson and not title and "text" not in fields:
         raise AmemError('It has no "text".')
     text = _string(merge, "lesson_text") if is_lesson else _string(fields, "text")
-    text = entry_text(workspace, text, required=not is_lesson and not title and not (entry_id and "path" in fields))
-    kind = _string(fields, "kind") or "lesson" * is_lesson
-    kind = kind and choice("kind", kind, KINDS)
-    carried = read_comment(one_line(workspace, _string(merge, "comment"), "comment").replace(">", ""))
+    is_exported = bool(entry_id) and "path" in fields
+    text = entry_text(workspace, text, required=not (is_lesson or title or is_exported))
+    kind = _string(fields, "kind") or ("lesson" if is_lesson else "")
+    if kind:
+        kind = choice("kind", kind, KINDS)
+    comment_fields = read_comment(one_line(workspace, _string(merge, "comment"), "comment").replace(">", ""))
     entry = Entry(
         id=entry_id,
         created=_time(fields, "created"),
@@ -87,10 +89,11 @@ def entry_from_fields(workspace: Workspace, fields: dict[str, Any]) -> Entry:
         valid_from=_time(fields, "valid_from"),
         valid_until=_time(fields, "valid_until"),
         done=_time(fields, "done"),
-        stale=times.day(flagged) if (flagged := _time(fields, "stale")) else "",
+        stale=times.day(stale_since) if (stale_since := _time(fields, "stale")) else "",
     )
-    values = {name: one_line(workspace, _string(fields, name), name) for name in _WORDS}
-    entry = entry._replace(**values, **{name: carried[name] for name in MERGE_FIELDS if name in carried})  # type: ignore[arg-type]
+    values = {name: one_line(workspace, _string(fields, name), name) for name in _ONE_LINE_FIELDS}
+    merge_values = {name: comment_fields[name] for name in MERGE_FIELDS if name in comment_fields}
+    entry = entry._replace(**values, **merge_values)  # type: ignore[arg-type]
     state = choice("state", _string(fields, "state") or entry.state, _STATES)
     if state not in ("live", entry.state) and not is_deleted_branch(_string(fields, "branch")):
         entry = entry._replace(**{state: _time(fields, "updated") or entry.created or workspace.now})  # type: ignore[arg-type]
@@ -98,6 +101,7 @@ def entry_from_fields(workspace: Workspace, fields: dict[str, Any]) -> Entry:
 
 
 def _home(workspace: Workspace, path: str, kind: str) -> str:
+    """Returns the file that the entry belongs in: the one that `path` implies, or else the default for its kind."""
     if path:
         return entry_home(workspace, place_of(store_path(path)).home)
     return KIND_FILES.get(kind, KIND_FILES["note"])

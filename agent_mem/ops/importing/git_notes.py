@@ -1,4 +1,7 @@
-"""git-notes-memory: for each branch, one JSON object from id to record, in a note under `refs/notes/mem-BRANCH`."""
+"""Reads the notes of git-notes-memory.
+
+Each branch has one git note under `refs/notes/mem-BRANCH`. The note is a JSON object that maps ids to records.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,61 +14,67 @@ from agent_mem.model.branch_names import name_for_code_branch
 from agent_mem.model.encoding import decode, plain
 from agent_mem.model.entry import KINDS
 from agent_mem.model.locations import MAIN
-from agent_mem.ops.importing.add_records import Found
+from agent_mem.ops.importing.add_records import ForeignRecord
 from agent_mem.ops.importing.source import Source, json_object, printable
 from agent_mem.store.checkout import find_checkout
 from agent_mem.workspace.workspace import Workspace
 
-_REFS = "refs/notes/mem-"
+_REF_PREFIX = "refs/notes/mem-"
 
 
-def read(workspace: Workspace, source: Source) -> Iterator[Found]:
+def read(workspace: Workspace, source: Source) -> Iterator[ForeignRecord]:
     from agent_mem.store.project.other_repositories import read_notes
 
     if not (checkout := find_checkout(source.path)):
         raise AmemError(f"{source.name} is not in a git repository.", "Name the folder of the one with the notes.")
-    if not (notes := read_notes(checkout.root, _REFS)):
+    if not (notes := read_notes(checkout.root, _REF_PREFIX)):
         raise AmemError(
-            f"{source.name} has no notes under {_REFS}*.",
+            f"{source.name} has no notes under {_REF_PREFIX}*.",
             "A clone gets them with: git fetch origin 'refs/notes/*:refs/notes/*'",
         )
-    trunks = {_REFS + ref.removeprefix("refs/heads/").replace("/", "-") for ref in checkout.default_refs()}
-    # Main's first, since each branch starts as a copy of them.
-    on_main: dict[str, Found] = {}
-    for note in sorted(notes, key=lambda note: (note.ref not in trunks, note.ref)):
+    main_refs = {_REF_PREFIX + ref.removeprefix("refs/heads/").replace("/", "-") for ref in checkout.default_refs()}
+    on_main: dict[str, ForeignRecord] = {}
+    # Main's notes are read first, because each branch starts with a copy of them, which must not be imported again.
+    for note in sorted(notes, key=lambda note: (note.ref not in main_refs, note.ref)):
         ref, text, records = printable(note.ref), "", {}
-        with source.skipping(ref, 1):
+        with source.skip_on_error(ref, 1):
             text = plain(decode(note.data, "It"))
             records = json_object(text)
-        branch = MAIN if note.ref in trunks else _branch_name(ref.removeprefix(_REFS), records)
-        for (key, record), line in zip(records.items(), _lines_of(text, records), strict=True):
+        branch = MAIN if note.ref in main_refs else _branch_name(ref.removeprefix(_REF_PREFIX), records)
+        for (key, record), line in zip(records.items(), _line_numbers(text, records), strict=True):
             label = f"Record {key[:40]}: "
-            with source.skipping(ref, line, label):
-                found = _found(ref, line, key, record, branch, note.zone)._replace(label=label)
-                if not (key in on_main and _adds_nothing(found, on_main[key])):
-                    yield found
+            with source.skip_on_error(ref, line, label):
+                parsed = _parse_record(ref, line, key, record, branch, note.zone)._replace(label=label)
+                if not (key in on_main and _adds_nothing(parsed, on_main[key])):
+                    yield parsed
                 if branch == MAIN:
-                    on_main.setdefault(key, found)
+                    on_main.setdefault(key, parsed)
 
 
-def _lines_of(text: str, records: dict[str, Any]) -> Iterator[int]:
-    line, at = 1, 0
+def _line_numbers(text: str, records: dict[str, Any]) -> Iterator[int]:
+    """Yields the line number of each record's key. Once a key is not found, the last number is repeated."""
+    line, offset = 1, 0
     for key in records:
-        if at >= 0 and (found := text.find(f'"{key}"', at)) >= 0:
-            line, at = line + text.count("\n", at, found), found
+        if offset >= 0 and (key_offset := text.find(f'"{key}"', offset)) >= 0:
+            line += text.count("\n", offset, key_offset)
+            offset = key_offset
         else:
-            at = -1
+            offset = -1
         yield line
 
 
-def _branch_name(in_ref: str, records: dict[str, Any]) -> str:
-    """The ref has a dash for each slash, and the records have the real name."""
-    named = (record.get("b") for record in records.values() if isinstance(record, dict))
-    real = (name for name in named if isinstance(name, str) and name.replace("/", "-") == in_ref)
-    return name_for_code_branch(next(real, in_ref))
+def _branch_name(name_in_ref: str, records: dict[str, Any]) -> str:
+    """Returns the memory branch for a ref.
+
+    The ref's name has a dash in place of each slash, so the real name is looked up in the records.
+    """
+    names = (record.get("b") for record in records.values() if isinstance(record, dict))
+    matching = (name for name in names if isinstance(name, str) and name.replace("/", "-") == name_in_ref)
+    return name_for_code_branch(next(matching, name_in_ref))
 
 
-def _found(ref: str, line: int, key: str, record: object, branch: str, zone: int) -> Found:
+def _parse_record(ref: str, line: int, key: str, record: object, branch: str, zone: int) -> ForeignRecord:
+    """Validates one record, and maps the tool's short keys to amem's field names."""
     if not isinstance(record, dict) or not isinstance(record.get("d"), str | dict):
         raise AmemError('It has no content ("d").')
     events = record.get("ev") or []
@@ -83,20 +92,25 @@ def _found(ref: str, line: int, key: str, record: object, branch: str, zone: int
         "source": f"git-notes:{ref.removeprefix('refs/notes/')}",
     }
     revised = _utc(record.get("u"), zone)
-    return Found(ref, line, fields, f"git-notes {key}", branch, times.from_iso(revised) if revised else 0)
+    return ForeignRecord(ref, line, fields, f"git-notes {key}", branch, times.from_iso(revised) if revised else 0)
 
 
 def _utc(written: object, zone: int) -> str:
-    """The tool writes local time. The note's commit says in which zone, and says the same on every machine."""
+    """Converts one of the tool's timestamps to UTC.
+
+    The tool writes local time. `zone` comes from the note's commit, so the result is the same on every machine.
+    """
     if not written:
         return ""
     with suppress(ValueError):
-        is_local = not datetime.fromisoformat(str(written)).tzinfo
-        return times.iso(times.from_iso(str(written)) - 1000 * zone * is_local)
+        offset_seconds = 0 if datetime.fromisoformat(str(written)).tzinfo else zone
+        return times.iso(times.from_iso(str(written)) - 1000 * offset_seconds)
     raise AmemError(f'"{str(written)[:60]}" is not a date.')
 
 
-def _adds_nothing(copy: Found, original: Found) -> bool:
-    noted = [note["text"] for note in original.fields["notes"]]
+def _adds_nothing(copy: ForeignRecord, original: ForeignRecord) -> bool:
+    """Whether a branch's copy of a record has no newer change and no note that the original lacks."""
+    original_notes = [note["text"] for note in original.fields["notes"]]
     is_same = all(copy.fields[name] == original.fields[name] for name in ("text", "kind", "tags", "importance"))
-    return (is_same or copy.revised <= original.revised) and all(note["text"] in noted for note in copy.fields["notes"])
+    has_new_note = any(note["text"] not in original_notes for note in copy.fields["notes"])
+    return (is_same or copy.revised <= original.revised) and not has_new_note

@@ -1,4 +1,4 @@
-"""The file that `share` writes, here or in the npm tool. One bad path refuses all of it."""
+"""Imports a file written by `share`, in amem or in the npm tool. One invalid path rejects the whole file."""
 
 import json
 from contextlib import suppress
@@ -17,7 +17,7 @@ from agent_mem.model.merge.tree_merge import MergeReport, merge_trees
 from agent_mem.model.paths import is_store_path, store_path
 from agent_mem.model.secrets.redact_file import redacted_file
 from agent_mem.model.settings import SETTINGS, config_template, typed_value
-from agent_mem.ops.importing.skip_known import only_news
+from agent_mem.ops.importing.skip_known import without_known_content
 from agent_mem.ops.importing.source import Imported, Source
 from agent_mem.ops.setup.create_store import make_store
 from agent_mem.ops.share.resolve import refuse_conflicts
@@ -33,6 +33,7 @@ _HINT = "Give a file that `amem share` wrote, or JSON Lines."
 
 
 def recognises(source: Source) -> bool:
+    """Whether the source looks like a share file rather than JSON Lines."""
     first = source.text.lstrip().partition("\n")[0].strip()
     is_json = source.name.lower().endswith(".json")
     with suppress(ValueError, RecursionError):
@@ -41,10 +42,11 @@ def recognises(source: Source) -> bool:
     return (is_json and not first.startswith("[")) or (first == "{" and '"files"' in source.text)
 
 
-def take(workspace: Workspace, source: Source, dry_run: bool) -> Imported:
+def import_share_file(workspace: Workspace, source: Source, dry_run: bool) -> Imported:
+    """Merges the share file into the store, and creates the store if there is none."""
     store = workspace.store
-    snapshot = _parsed(source)
-    files = _checked_files(workspace, snapshot["files"])
+    snapshot = _parse(source)
+    files = _validated_files(workspace, snapshot["files"])
     project = one_line(workspace, str(snapshot.get("project") or source.name)[:200], "project")
     refuse_conflicts(store)
     is_new = not is_store(store.root)
@@ -68,13 +70,13 @@ def take(workspace: Workspace, source: Source, dry_run: bool) -> Imported:
         unchanged=len(list(Version(files))) - added - updated,
         dry_run=dry_run,
         commit=change.commit or None,
-        files_written=sum(map(is_shared, change.files)),
+        files_written=sum(1 for path in change.files if is_shared(path)),
         files_skipped=len(files.keys() - change.files.keys()),
         overlaps=sorted(overlaps | {path for path in report.overlaps if path in change.files}),
     )
 
 
-def _parsed(source: Source) -> dict[str, Any]:
+def _parse(source: Source) -> dict[str, Any]:
     try:
         snapshot = json.loads(source.text)
     except (ValueError, RecursionError) as error:
@@ -85,11 +87,11 @@ def _parsed(source: Source) -> dict[str, Any]:
     return fields
 
 
-def _checked_files(workspace: Workspace, given: dict[str, Any]) -> Files:
-    """With no credentials or conflict markers."""
+def _validated_files(workspace: Workspace, given: dict[str, Any]) -> Files:
+    """Validates each path and size, and returns the files with credentials redacted and conflict markers resolved."""
     files: Files = {}
     for written, text in given.items():
-        # The npm tool wrote the system's own separator.
+        # The npm tool wrote paths with the system's separator, which is a backslash on Windows.
         path = written.replace("\\", "/")
         place = place_of(store_path(written))
         if not is_store_path(path) or not is_store_path(layer_folder(place.layer) + place.home):
@@ -102,27 +104,32 @@ def _checked_files(workspace: Workspace, given: dict[str, Any]) -> Files:
             continue
         limits.check_size(path, len(text), limits.FILE_BYTES)
         try:
-            mended = (resolve_conflicts(path, text.encode()).content or b"").decode()
+            resolved = (resolve_conflicts(path, text.encode()).content or b"").decode()
         except UnicodeEncodeError:
             raise AmemError(f"Invalid snapshot file: {path} is not valid UTF-8.", _HINT) from None
-        files[path] = redacted_file(path, mended, partial(without_secrets, workspace)).encode()
+        files[path] = redacted_file(path, resolved, partial(without_secrets, workspace)).encode()
     folders = {path.lower().rsplit("/", up)[0] for path in files for up in range(1, path.count("/") + 1)}
-    if clash := next((path for path in files if path.lower() in folders or path.lower().startswith(f"{CONFIG}/")), ""):
-        raise AmemError(f"Invalid path {clash!r}: one name is both a file and a folder.", "Nothing was imported.")
+    for path in files:
+        if path.lower() in folders or path.lower().startswith(f"{CONFIG}/"):
+            raise AmemError(f"Invalid path {path!r}: one name is both a file and a folder.", "Nothing was imported.")
     return files
 
 
 def _merge(workspace: Workspace, draft: Draft, files: Files) -> MergeReport:
-    news = only_news(workspace.store, files)
-    report = merge_trees(draft, {}, news, workspace.store.scan())
-    for path, theirs in news.items():
+    """Merges the content that is new to this store into `draft`, and records the passages that conflict."""
+    new_content = without_known_content(workspace.store, files)
+    report = merge_trees(draft, {}, new_content, workspace.store.scan())
+    for path, theirs in new_content.items():
         if (ours := draft.original(path)) and theirs and (overlaps := conflicting_blocks(path, ours, theirs)):
             record_overlaps(draft, path, overlaps)
     return report
 
 
 def _first_config(workspace: Workspace, theirs: bytes) -> str:
-    """For a store that has none: their valid settings, and so never their active branch or format."""
+    """Returns the config for a store that has none.
+
+    Only the valid settings of the share file's config are copied, so its active branch and format version never are.
+    """
     from agent_mem.model.markdown.config_text import read_values, with_values
 
     values = {}
