@@ -1,1 +1,1 @@
-"""Setting up coding agents: rule files, skills, hooks and MCP."""
+"""Sets up coding agents to use amem: their rule files, skills, hooks and MCP servers."""

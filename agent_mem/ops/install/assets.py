@@ -1,4 +1,7 @@
-"""The skill and the slash commands: whole files of ours, which a user may have edited or had first."""
+"""Installs the skill and the slash commands.
+
+Each is a whole file that amem writes. The user may have edited it, or may have had a file of that name first.
+"""
 
 import json
 from collections.abc import Sequence
@@ -15,6 +18,8 @@ from agent_mem.ops.install.ledger import digest
 
 
 class Asset(NamedTuple):
+    """One file of the skill or one slash command, with the text that this release installs."""
+
     part: Part
     text: str
 
@@ -25,7 +30,7 @@ def skill_assets(edits: Edits, clients: Sequence[Client]) -> list[Asset]:
     return [
         _asset(edits, f"{folder}/agent-mem/{name}", data.decode())
         for folder in folders
-        if not edits.leads_outside(folder) or edits.may_write(folder)
+        if edits.may_write(folder)
         for name, data in files.items()
     ]
 
@@ -33,7 +38,9 @@ def skill_assets(edits: Edits, clients: Sequence[Client]) -> list[Asset]:
 def command_assets(edits: Edits, clients: Sequence[Client]) -> list[Asset]:
     files = command_files()
     return [
-        _asset(edits, f"{folder}/{name.removesuffix('.md')}{commands.suffix}", _converted(data.decode(), commands))
+        _asset(
+            edits, f"{folder}/{name.removesuffix('.md')}{commands.suffix}", _convert_command(data.decode(), commands)
+        )
         for client in clients
         if (commands := client.commands) and (folder := place_in(edits, commands.folder))
         for name, data in files.items()
@@ -41,15 +48,17 @@ def command_assets(edits: Edits, clients: Sequence[Client]) -> list[Asset]:
 
 
 def _asset(edits: Edits, path: str, text: str) -> Asset:
-    def strip(found: str) -> str | None:
-        return None if plain(found) == plain(text) or edits.ledger.wrote(edits.key(part), found) else found
+    def strip(current: str) -> str | None:
+        # The file is ours if it has this release's text, or the text that an earlier install wrote.
+        is_ours = plain(current) == plain(text) or edits.ledger.wrote(edits.key(part), current)
+        return None if is_ours else current
 
     part = Part("file", path, strip)
     return Asset(part, plain(text))
 
 
-def _converted(text: str, commands: Commands) -> str:
-    """From Claude Code's form of a command."""
+def _convert_command(text: str, commands: Commands) -> str:
+    """Converts a slash command from Claude Code's format to the format that `commands` describes."""
     text = text.replace("$ARGUMENTS", commands.arguments)
     if commands.suffix != ".toml":
         return text
@@ -57,25 +66,26 @@ def _converted(text: str, commands: Commands) -> str:
         "description": front_matter(text).values.get("description", ""),
         "prompt": without_front_matter(text).strip(),
     }
-    # A JSON string is a TOML string too.
+    # A JSON string is also a valid TOML string.
     return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
 
 
 def plan_assets(edits: Edits, assets: Sequence[Asset], *, force: bool = False) -> None:
-    theirs = []
+    """Plans to write the assets. A file that the user wrote or edited is kept with a warning, unless `force` is set."""
+    user_files = []
     for part, text in assets:
         if not edits.may_write(part.path):
             continue
         try:
-            found = edits.read(part.path)
+            current = edits.read(part.path)
         except AmemError as error:
             edits.workspace.warn(f"{error} It is left alone.")
             continue
-        if found is not None and not edits.has(part) and not force:
-            theirs.append(edits.shown(part.path))
+        if current is not None and not edits.has(part) and not force:
+            user_files.append(edits.shown(part.path))
             continue
-        if found is None or plain(found) != text:
+        if current is None or plain(current) != text:
             edits.put(part, text)
         edits.ledger.written[edits.key(part)] = digest(text)
-    if theirs:
-        edits.workspace.warn(f"Kept your own {', '.join(theirs)}. `amem install --force` puts ours there instead.")
+    if user_files:
+        edits.workspace.warn(f"Kept your own {', '.join(user_files)}. `amem install --force` puts ours there instead.")

@@ -1,4 +1,4 @@
-"""Our hooks and our MCP server in the settings files of agents."""
+"""Adds amem's hooks and MCP server to the settings files of agents, and removes them."""
 
 import re
 import tomllib
@@ -20,11 +20,12 @@ _HINT = "Correct it, then run the command again. No file was changed."
 
 
 def place_in(edits: Edits, place: Place) -> str:
+    """Returns the path that applies: the one in the home folder for `--global`, or else the one in the project."""
     return place.home if edits.in_home else place.project
 
 
 class JsonFile:
-    """One settings file of a client. Its methods take and give the file's text."""
+    """One JSON settings file of a client. Its methods work on text that the caller passes in."""
 
     def __init__(self, edits: Edits, client: Client, place: Place) -> None:
         self.path = place_in(edits, place)
@@ -34,15 +35,21 @@ class JsonFile:
         self._required = dict(settings.required) if settings and settings.file == place else {}
 
     def value(self, text: str, *route: str) -> Any:
+        """Parses the text and returns the value that the keys in `route` lead to, or None if there is none."""
         found: Any = jsonc_edit.parse(text, self._name, allows_comments=self._allows_comments) if text.strip() else {}
         for key in route:
             found = found.get(key) if isinstance(found, dict) else None
         return found
 
     def with_container(self, text: str, route: list[str], empty: object) -> str:
+        """Returns the text with an object or list at `route`, which is created as `empty` if it is missing.
+
+        Missing parent objects are added too, and so are the top-level keys that the client requires.
+        """
         text = text if plain(text).strip() else "{\n}\n"
         for key, value in self._required.items():
-            text = text if key in self.value(text) else jsonc_edit.appended(text, (), key, value)
+            if key not in self.value(text):
+                text = jsonc_edit.appended(text, (), key, value)
         for depth, key in enumerate(route):
             wanted = empty if depth + 1 == len(route) else {}
             if key not in (parent := self.value(text, *route[:depth])):
@@ -53,10 +60,12 @@ class JsonFile:
         return text
 
     def unless_empty(self, text: str) -> str | None:
+        """Returns the text, or None if the file can be deleted because it has no settings or comments of the user's."""
         return None if self.value(text) in ({}, self._required) and not jsonc_edit.has_comments(text) else text
 
 
 def check_syntax(edits: Edits, client: Client, place: Place) -> None:
+    """Raises an error if the settings file exists and cannot be parsed."""
     path = place_in(edits, place)
     if not path or not edits.exists(path) or edits.leads_outside(path):
         return
@@ -67,6 +76,7 @@ def check_syntax(edits: Edits, client: Client, place: Place) -> None:
 
 
 def hook_part(edits: Edits, client: Client) -> Part | None:
+    """Returns the part that consists of amem's hooks for the client, or None if the client has no hook settings."""
     if not client.hook_settings:
         return None
     file = JsonFile(edits, client, client.hook_settings.file)
@@ -74,12 +84,13 @@ def hook_part(edits: Edits, client: Client) -> Part | None:
 
 
 def plan_hooks(edits: Edits, client: Client) -> None:
+    """Plans to add the hooks that are missing, and to remove those that are outdated."""
     part, hooks, settings = hook_part(edits, client), client.hooks, client.hook_settings
     if not (part and hooks and settings and edits.may_write(part.path)):
         return
     file, text = JsonFile(edits, client, settings.file), edits.read(part.path) or ""
     commands = {event: f"amem hook {client.name} {event} || exit 0" for event in hooks.events}
-    # One that is there stays as it is: Codex asks for trust again when a hook moves or changes.
+    # A hook that is up to date is not rewritten, because Codex asks for approval again when a hook moves or changes.
     while outdated := [route for route, line in _our_hooks(file, client, text) if line != commands.get(str(route[1]))]:
         text = jsonc_edit.removed(text, outdated[0])
     present = {route[1] for route, _ in _our_hooks(file, client, text)}
@@ -93,23 +104,31 @@ def plan_hooks(edits: Edits, client: Client) -> None:
 
 
 def _our_hooks(file: JsonFile, client: Client, text: str) -> Iterator[tuple[Route, str]]:
-    """Where each one is, with its command. A group that holds nothing else counts as part of it."""
+    """Yields the route and the command of each amem hook.
 
-    def command(item: object) -> str:
-        found = item.get("command") or item.get("bash") if isinstance(item, dict) else None
-        return (
-            found
-            if isinstance(found, str) and re.fullmatch(rf"amem hook {client.name} \w+( \|\| exit 0)?", found)
-            else ""
-        )
+    If a hook is alone in its group, the route leads to the group, so that both are removed together.
+    """
+
+    def our_command(item: object) -> str:
+        if not isinstance(item, dict):
+            return ""
+        line = item.get("command") or item.get("bash")
+        if isinstance(line, str) and re.fullmatch(rf"amem hook {client.name} \w+( \|\| exit 0)?", line):
+            return line
+        return ""
 
     events = file.value(text, "hooks")
-    for event, items in events.items() if isinstance(events, dict) else ():
-        for place, item in enumerate(items if isinstance(items, list) else ()):
+    if not isinstance(events, dict):
+        return
+    for event, items in events.items():
+        if not isinstance(items, list):
+            continue
+        for position, item in enumerate(items):
             group = item["hooks"] if isinstance(item, dict) and isinstance(item.get("hooks"), list) else [item]
-            for inner, hook in enumerate(group):
-                if line := command(hook):
-                    yield ["hooks", event, place, *(("hooks", inner) if len(group) > 1 else ())], line
+            for position_in_group, hook in enumerate(group):
+                if line := our_command(hook):
+                    inner_route = ("hooks", position_in_group) if len(group) > 1 else ()
+                    yield ["hooks", event, position, *inner_route], line
 
 
 def _without_hooks(file: JsonFile, client: Client, text: str) -> str | None:
@@ -122,6 +141,7 @@ def _without_hooks(file: JsonFile, client: Client, text: str) -> str | None:
 
 
 def server_part(edits: Edits, client: Client) -> Part | None:
+    """Returns the part that registers `amem mcp`, or None if amem does not know the client's MCP settings file."""
     if not (path := place_in(edits, client.mcp)):
         return None
     if path.endswith(".toml"):
@@ -130,6 +150,7 @@ def server_part(edits: Edits, client: Client) -> Part | None:
 
 
 def plan_server(edits: Edits, client: Client) -> None:
+    """Plans to register `amem mcp`. If the user has their own server named amem, it is kept with a warning."""
     if not (part := server_part(edits, client)):
         edits.workspace.warn(f"Register `amem mcp` with {client.title} by hand: amem does not know where it goes.")
         return
@@ -157,17 +178,29 @@ def _without_server(file: JsonFile, text: str) -> str | None:
     return file.unless_empty(jsonc_edit.removed(text, ["mcpServers", "amem"]))
 
 
+def toml_server_named(text: str, server: str) -> object:
+    """Returns the settings of an MCP server in a TOML file, or None. The parser's errors are not caught."""
+    servers = tomllib.loads(plain(text)).get("mcp_servers")
+    return servers.get(server) if isinstance(servers, dict) else None
+
+
+def with_toml_table(text: str, table: str) -> str:
+    """Returns the text with `table` appended after a blank line, using the text's own line endings."""
+    if text:
+        table = ("\n" if text.endswith("\n") else "\n\n") + table
+    return text + table.replace("\n", newline_of(text))
+
+
 def _toml_server(text: str, name: str) -> object:
+    """Returns the settings of the server named amem, or None. `name` is the file's name for error messages."""
     try:
-        servers = tomllib.loads(plain(text)).get("mcp_servers")
+        return toml_server_named(text, "amem")
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise AmemError(f"{name} is not valid TOML: {error}.", _HINT) from None
-    return servers.get("amem") if isinstance(servers, dict) else None
 
 
 def _with_server_table(text: str, name: str) -> str:
-    gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
-    text += (gap + _SERVER_TABLE).replace("\n", newline_of(text))
+    text = with_toml_table(text, _SERVER_TABLE)
     try:
         is_added = _toml_server(text, name) == _SERVER
     except AmemError:

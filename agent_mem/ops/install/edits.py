@@ -1,4 +1,7 @@
-"""Changes to files outside the store: all planned first, so that a refusal changes nothing."""
+"""Plans and applies changes to files outside the store.
+
+All changes are planned before any is written, so an error during planning leaves every file as it was.
+"""
 
 import os
 from collections.abc import Callable
@@ -15,15 +18,16 @@ from agent_mem.store.local_files import INSTALLED, REPLACED
 from agent_mem.store.recognition import is_store
 from agent_mem.workspace.workspace import Workspace
 
-_COPIES = REPLACED + "/"
+_BACKUP_FOLDER = REPLACED + "/"
 
-# From a file's text to that text without our part. None stands for no file.
+# This function returns a file's text without amem's part, or None if the file should then be deleted.
 Strip = Callable[[str], str | None]
 
 
 class Part(NamedTuple):
-    """Something of ours in a file, or a whole file."""
+    """Something that amem installs: a whole file, or a piece of one such as its hooks or its rule block."""
 
+    # The kind is "file", "block", "hooks", "mcp", "http-mcp" or "npm".
     kind: str
     path: str
     strip: Strip
@@ -31,13 +35,16 @@ class Part(NamedTuple):
 
 class FileChange(NamedTuple):
     path: str
-    # created, updated or removed
+    # The action is "created", "updated" or "removed".
     action: str
     diff: str | None = None
 
 
 class Edits:
-    """Files under one folder as they will be. Paths that lead to one file share its text."""
+    """The planned changes to files in the project or the home folder. Nothing is written until `finish`.
+
+    Paths are relative to `root`. Paths that resolve to the same file share one planned text.
+    """
 
     def __init__(self, workspace: Workspace, *, in_home: bool = False) -> None:
         self.workspace, self.in_home = workspace, in_home
@@ -47,35 +54,46 @@ class Edits:
             self.ledger = Ledger(os.path.join(self.root, ".amem-installed.json"))
         else:
             self.ledger = Ledger(store.local(INSTALLED), os.path.relpath(self.root, os.path.dirname(store.root)), store)
+        # These hold each file's text on disk and as planned, by its resolved path. None means that there is no file.
         self._old: dict[str, str | None] = {}
         self._new: dict[str, str | None] = {}
-        self._real: dict[str, str] = {}
-        self._replaced: set[str] = set()
+        self._resolved: dict[str, str] = {}
+        self._backed_up: set[str] = set()
 
-    def real(self, path: str) -> str:
-        if path not in self._real:
-            self._real[path] = os.path.relpath(os.path.realpath(self._absolute(path)), self.root).replace(os.sep, "/")
-        return self._real[path]
+    def resolve(self, path: str) -> str:
+        """Returns the path with symbolic links resolved, relative to `root`."""
+        if path not in self._resolved:
+            self._resolved[path] = os.path.relpath(os.path.realpath(self._absolute(path)), self.root).replace(
+                os.sep, "/"
+            )
+        return self._resolved[path]
 
     def shown(self, path: str) -> str:
-        return "~/" * self.in_home + path
+        """Returns the path as messages show it."""
+        return f"~/{path}" if self.in_home else path
 
     def exists(self, path: str) -> bool:
-        real = self.real(path)
+        """Whether the path will exist once the changes planned so far are applied."""
+        real = self.resolve(path)
         return self._new[real] is not None if real in self._new else os.path.exists(self._absolute(path))
 
     def leads_outside(self, path: str) -> bool:
-        """A cloned project could name any of the user's files with a link, or one of git's hooks."""
-        real = self.real(path)
+        """Whether a path in the project resolves to somewhere outside it, or into a `.git` or `.local` folder.
+
+        A cloned project could contain a link to any of the user's files, or to one of git's hooks.
+        """
+        real = self.resolve(path)
         return not self.in_home and (real.startswith("../") or any(map(is_reserved, real.split("/"))))
 
     def may_write(self, path: str) -> bool:
+        """Whether the path is safe to write. Warns if it is not."""
         if outside := self.leads_outside(path):
             self.workspace.warn(f"{path} leads out of the project by a symbolic link, so it is left alone.")
         return not outside
 
     def read(self, path: str) -> str | None:
-        real = self.real(path)
+        """Returns the file's text with the changes planned so far, or None if there is no such file."""
+        real = self.resolve(path)
         if real not in self._new:
             file, text = self._absolute(real), None
             if os.path.isfile(file):
@@ -89,38 +107,43 @@ class Edits:
         return self._new[real]
 
     def key(self, part: Part) -> str:
-        return f"{part.kind}:{self.real(part.path)}"
+        """Returns the part's key in the ledger."""
+        return f"{part.kind}:{self.resolve(part.path)}"
 
     def has(self, part: Part) -> bool:
+        """Whether the part is installed, counting the changes planned so far."""
         text = self.read(part.path) if self.exists(part.path) and not self.leads_outside(part.path) else None
         return text is not None and part.strip(text) != text
 
     def put(self, part: Part, text: str | None) -> None:
-        """Give the file this text, which has the part in it."""
+        """Plans to write `text`, which includes the part. If the part is new, the ledger records how to undo this."""
         before = self.read(part.path)
         if text != before and not self.has(part):
             stripped = None if text is None else part.strip(text)
-            if (real := self.real(part.path)) in self._replaced:
-                self.ledger.note_copy(self.key(part), before, stripped, _COPIES + real)
+            if (real := self.resolve(part.path)) in self._backed_up:
+                self.ledger.record_backup(self.key(part), before, stripped, _BACKUP_FOLDER + real)
             else:
-                self.ledger.note_original(self.key(part), before, stripped)
+                self.ledger.record_original(self.key(part), before, stripped)
         self.write(part.path, text)
 
-    def take(self, part: Part) -> None:
+    def remove(self, part: Part) -> None:
+        """Plans to remove the part, and to restore the file's original form if the ledger has it."""
         if self.has(part):
             self.write(part.path, self.ledger.original(self.key(part), part.strip(self.read(part.path) or "")))
         for table in (self.ledger.added, self.ledger.written):
             table.pop(self.key(part), None)
 
     def write(self, path: str, text: str | None) -> None:
+        """Plans to write `text`, or to delete the file if `text` is None."""
         self.read(path)
-        self._new[self.real(path)] = text
+        self._new[self.resolve(path)] = text
 
-    def keep_copy(self, path: str) -> None:
-        """For a file that loses text which a person may have touched."""
-        self._replaced.add(self.real(path))
+    def back_up(self, path: str) -> None:
+        """Plans a backup of the file, because it is about to lose text that a person may have edited."""
+        self._backed_up.add(self.resolve(path))
 
     def finish(self, *, dry_run: bool) -> list[FileChange]:
+        """Applies the planned changes and returns them. A dry run writes nothing, and returns a diff for each."""
         changed = [path for path, text in self._new.items() if text != self._old[path]]
         if not dry_run:
             self._apply(changed)
@@ -128,7 +151,13 @@ class Edits:
 
     def _change(self, path: str, *, with_diff: bool) -> FileChange:
         old, new, name = self._old[path], self._new[path], self.shown(path)
-        change = FileChange(name, "created" if old is None else "removed" if new is None else "updated")
+        if old is None:
+            action = "created"
+        elif new is None:
+            action = "removed"
+        else:
+            action = "updated"
+        change = FileChange(name, action)
         if not with_diff:
             return change
         from difflib import unified_diff
@@ -137,36 +166,42 @@ class Edits:
         return change._replace(diff="\n".join(lines))
 
     def _apply(self, changed: list[str]) -> None:
+        """Writes the changed files and the ledger. If a write fails, the files already written are restored."""
         store, done = self.workspace.store, []
         has_ledger = self.in_home or is_store(store.root)
         if has_ledger and not self.in_home:
             store.prepare_local()
-        for path in sorted(self._replaced):
-            disk.replace_file(store.local(_COPIES + path), (self._old[path] or "").encode())
+        for path in sorted(self._backed_up):
+            disk.replace_file(store.local(_BACKUP_FOLDER + path), (self._old[path] or "").encode())
             self.workspace.warn("Took over the npm tool's rule files. Copies are in .context/.local/replaced/.")
         try:
-            # Removals last, so that no folder goes that another file is about to need.
+            # Files are removed last, so that a folder is not deleted just before another file is written to it.
             for path in sorted(changed, key=lambda path: self._new[path] is None):
-                self._store(path, self._new[path])
+                self._write_to_disk(path, self._new[path])
                 done.append(path)
             if has_ledger:
                 self.ledger.save()
         except OSError:
             for path in reversed(done):
-                self._store(path, self._old[path])
+                self._write_to_disk(path, self._old[path])
             raise
 
-    def _store(self, path: str, text: str | None) -> None:
+    def _write_to_disk(self, path: str, text: str | None) -> None:
+        """Writes the file, or deletes it if `text` is None.
+
+        Folders that a deletion leaves empty are removed too, except one that was already there, empty, before amem
+        wrote in it.
+        """
         file = self._absolute(path)
         if text is not None:
             if not os.listdir(folder := self._nearest_folder(file)) and folder != self.root:
-                self.ledger.folders[self.real(folder)] = True
+                self.ledger.folders[self.resolve(folder)] = True
             recovery.replace_outside(self.workspace.store, file, text.encode())
             return
         os.remove(file)
         with suppress(OSError):
             while (file := os.path.dirname(file)) != self.root and not os.listdir(file):
-                if self.ledger.folders.pop(self.real(file), False):
+                if self.ledger.folders.pop(self.resolve(file), False):
                     break
                 os.rmdir(file)
 
@@ -174,6 +209,7 @@ class Edits:
         return os.path.normpath(os.path.join(self.root, path))
 
     def _nearest_folder(self, file: str) -> str:
+        """Returns the closest ancestor of `file` that exists."""
         while not os.path.lexists(file := os.path.dirname(file)):
             pass
         return file

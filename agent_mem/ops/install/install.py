@@ -1,4 +1,4 @@
-"""`install` and `uninstall`: the skill, slash commands, rule blocks, hooks and MCP server of each agent."""
+"""`install` and `uninstall`: add or remove each agent's skill, slash commands, rule blocks, hooks and MCP server."""
 
 import shutil
 from collections.abc import Sequence
@@ -21,14 +21,14 @@ class Installed(NamedTuple):
     clients: list[str]
     changes: list[FileChange]
     made_store: bool
-    # What the user still has to do in each agent.
+    # These are the steps that the user still has to take in each agent.
     approvals: list[str]
     dry_run: bool
 
 
 class Uninstalled(NamedTuple):
     changes: list[FileChange]
-    # Files with a part of ours that was there before `install`.
+    # These files keep a part of amem's, because it was there before `install` ran.
     kept: list[str]
     dry_run: bool
 
@@ -42,15 +42,18 @@ def install(
     force: bool = False,
     dry_run: bool = False,
 ) -> Installed:
-    """Set up `clients` (names, or "all"), by default those found. `force` replaces edited skill and command files."""
-    chosen = select_clients.named_clients(clients) or _clients_found(workspace, globally)
+    """Sets up `clients` (names, or "all"), by default those that are detected.
+
+    `force` replaces skill and command files that the user has edited.
+    """
+    chosen = select_clients.named_clients(clients) or _detect_clients(workspace, globally)
     needs_store = not globally and not is_store(workspace.store.root)
 
     graph_url = _graph_url(workspace) if mcp and not globally else ""
 
-    def planned() -> Edits:
+    def plan() -> Edits:
         edits = Edits(workspace, in_home=globally)
-        before = _parts_present(edits)
+        before = _keys_of_present_parts(edits)
         for client in chosen:
             client_settings.plan_hooks(edits, client)
             if mcp:
@@ -60,16 +63,16 @@ def install(
         plan_assets(edits, skill_assets(edits, chosen) + command_assets(edits, chosen), force=force)
         if not globally:
             rules.plan_rules(edits, chosen)
-        for key in _parts_present(edits):
+        for key in _keys_of_present_parts(edits):
             edits.ledger.added[key] = key not in before or edits.ledger.added.get(key, False)
         return edits
 
     if needs_store and not dry_run:
-        # Whatever would be refused is refused before there is a store.
-        planned()
+        # A trial plan raises any error now, so that a failed install does not leave a new store behind.
+        plan()
         make_store(workspace)
-    with _lock(workspace, globally or dry_run):
-        changes = planned().finish(dry_run=dry_run)
+    with _store_lock(workspace, skip=globally or dry_run):
+        changes = plan().finish(dry_run=dry_run)
     if not shutil.which("amem"):
         workspace.warn("`amem` is not on PATH, so the hooks will do nothing. Install it with pipx or `uv tool`.")
     if mcp and not find_spec("mcp"):
@@ -86,38 +89,40 @@ def uninstall(
     everything: bool = False,
     dry_run: bool = False,
 ) -> Uninstalled:
-    """Take back `install`, by default for every client. `everything` also takes what `init` and `sync` put there."""
+    """Undoes `install`, by default for every client. `everything` also removes what `init` and `sync` added."""
     chosen = select_clients.named_clients(clients) or select_clients.every_client()
-    with _lock(workspace, globally or dry_run):
+    with _store_lock(workspace, skip=globally or dry_run):
         edits = Edits(workspace, in_home=globally)
-        staying = [
+        remaining_clients = [
             client for client in select_clients.every_client() if client not in chosen and _is_set_up(edits, client)
         ]
-        shared = {edits.key(part) for part in _parts(edits, staying)}
+        still_needed = {edits.key(part) for part in _parts(edits, remaining_clients)}
         kept = []
 
-        def goes(part: Part) -> bool:
-            if edits.key(part) in shared:
+        def should_remove(part: Part) -> bool:
+            """Whether to remove the part. A part that stays because it predates `install` is added to `kept`."""
+            if edits.key(part) in still_needed:
                 return False
-            # Hooks always go, even those that a teammate committed: they are what makes amem run.
-            stays = edits.ledger.added.get(edits.key(part)) is False and part.kind != "hooks" and not everything
+            predates_install = edits.ledger.added.get(edits.key(part)) is False
+            # Hooks are always removed, even if a teammate committed them, because they are what makes amem run.
+            stays = predates_install and part.kind != "hooks" and not everything
             if stays and _is_present(edits, part):
                 kept.append(edits.shown(part.path))
             return not stays
 
-        for part in filter(goes, _parts(edits, chosen)):
+        for part in filter(should_remove, _parts(edits, chosen)):
             if part.kind == "file" and not _is_present(edits, part):
                 if edits.ledger.written.pop(edits.key(part), None) and edits.exists(part.path):
                     workspace.warn(f"Kept {edits.shown(part.path)}, which was edited.")
                 edits.ledger.added.pop(edits.key(part), None)
             elif part.kind != "block":
-                edits.take(part)
+                edits.remove(part)
         if not globally:
-            rules.remove_rules(edits, [target for target in rules.targets_of(chosen) if goes(target.part)])
+            rules.remove_rules(edits, [target for target in rules.targets_of(chosen) if should_remove(target.part)])
         return Uninstalled(edits.finish(dry_run=dry_run), list(dict.fromkeys(kept)), dry_run)
 
 
-def _clients_found(workspace: Workspace, globally: bool) -> list[Client]:
+def _detect_clients(workspace: Workspace, globally: bool) -> list[Client]:
     in_project = [] if globally else select_clients.clients_in_project(workspace.store.project)
     if found := in_project or select_clients.clients_in_home():
         return found
@@ -125,6 +130,7 @@ def _clients_found(workspace: Workspace, globally: bool) -> list[Client]:
 
 
 def _graph_url(workspace: Workspace) -> str:
+    """Returns the Graphiti server's address, or "" if the backend is off or not set up correctly."""
     if not workspace.config.uses_graph:
         return ""
     from agent_mem.ops.graph.backend import require_backend
@@ -136,12 +142,15 @@ def _graph_url(workspace: Workspace) -> str:
         return ""
 
 
-def _lock(workspace: Workspace, is_needless: bool) -> AbstractContextManager[None]:
-    return nullcontext() if is_needless or not is_store(workspace.store.root) else workspace.locked()
+def _store_lock(workspace: Workspace, *, skip: bool) -> AbstractContextManager[None]:
+    return nullcontext() if skip or not is_store(workspace.store.root) else workspace.locked()
 
 
 def _parts(edits: Edits, clients: Sequence[Client]) -> list[Part]:
-    """In the order for taking them out: a server may have been added to the file after the hooks."""
+    """Returns every part that amem can install for the clients, in the order for removing them.
+
+    Servers come before hooks, because a server may have been added to the same file after the hooks.
+    """
     finders = (graphiti_mcp_entry.server_part, client_settings.server_part, client_settings.hook_part)
     return [
         *(part for client in clients for finder in finders if (part := finder(edits, client))),
@@ -151,17 +160,18 @@ def _parts(edits: Edits, clients: Sequence[Client]) -> list[Part]:
 
 
 def _is_present(edits: Edits, part: Part) -> bool:
-    """A file that cannot be read is no obstacle while it is not to be changed."""
+    """Whether the part is installed. An unreadable file counts as no, since it matters only if it must be changed."""
     with suppress(AmemError, OSError):
         return edits.has(part)
     return False
 
 
-def _parts_present(edits: Edits) -> list[str]:
+def _keys_of_present_parts(edits: Edits) -> list[str]:
     return [edits.key(part) for part in _parts(edits, select_clients.every_client()) if _is_present(edits, part)]
 
 
 def _is_set_up(edits: Edits, client: Client) -> bool:
+    """Whether amem's hooks are installed for the client, or its rule block if the client has no hooks."""
     hooks = client_settings.hook_part(edits, client)
     parts = [hooks] if hooks else [target.part for target in rules.targets_of([client])]
     return any(_is_present(edits, part) for part in parts)

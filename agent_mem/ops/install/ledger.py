@@ -1,4 +1,4 @@
-"""What this machine knows of our parts in other files, beyond what those files show."""
+"""The ledger: this machine's record of what amem installed, with the facts that the installed files do not show."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from agent_mem.store import disk
 from agent_mem.store.local_files import INSTALLED
 from agent_mem.store.store import Store
 
-# White space, and the empty parts of a settings file.
+# This matches white space and the skeleton of an empty settings file, but no content.
 _LAYOUT = r'(?:[\s\ufeff{}\[\],:1]|"(?:hooks|mcpServers|version)")*'
 
 
@@ -20,18 +20,23 @@ def digest(text: str | None) -> str:
     return "" if text is None else sha256(text.encode()).hexdigest()[:24]
 
 
-def _shared_length(one: str, other: str) -> int:
-    """The length of the start that they share."""
+def _common_prefix_length(one: str, other: str) -> int:
+    """Returns the length of the prefix that both strings share."""
     shorter = min(len(one), len(other))
     return next((at for at in range(shorter) if one[at] != other[at]), shorter)
 
 
-def _without_text(ledger: dict[str, Any]) -> dict[str, Any]:
-    """Keeps only the repairs that restore layout. A copied ledger could put any text into a project's file."""
+def _with_layout_repairs_only(ledger: dict[str, Any]) -> dict[str, Any]:
+    """Returns an unsealed ledger without the repairs that would restore anything but layout.
+
+    Such a ledger may have been copied from elsewhere, and its repairs could put any text into a project's file.
+    """
     sections = {name: section for name, section in ledger.items() if isinstance(section, dict)}
     for section in sections.values():
         repairs = section.pop("repairs", None)
-        for key, repair in repairs.items() if isinstance(repairs, dict) else ():
+        if not isinstance(repairs, dict):
+            continue
+        for key, repair in repairs.items():
             match repair:
                 case [_, int(), int(), str(middle)] if not key.startswith("npm:") and re.fullmatch(_LAYOUT, middle):
                     section.setdefault("repairs", {})[key] = repair
@@ -39,10 +44,13 @@ def _without_text(ledger: dict[str, Any]) -> dict[str, Any]:
 
 
 class Ledger:
-    """Keys name a part of a file. Without a ledger our parts can still be found and taken out."""
+    """The record for one project or for the home folder.
+
+    Parts are keyed by `Edits.key`. If the ledger is lost, amem's parts can still be found and removed.
+    """
 
     def __init__(self, path: str, section: str = ".", store: Store | None = None) -> None:
-        """`store` is given for the ledger in its `.local/`."""
+        """Loads one section of the ledger at `path`. Pass `store` if the ledger is in that store's `.local/`."""
         self.path, self._section, self._store = path, section, store
         saved = self._load().get(section)
 
@@ -50,46 +58,57 @@ class Ledger:
             found = saved.get(name) if isinstance(saved, dict) else None
             return found if isinstance(found, dict) else {}
 
-        # True for a part that `install` added, and False for one that it found there.
+        # The value is True for a part that `install` added, and False for one that was already there.
         self.added = table("added")
-        # The digests of whole files of ours, to tell an older release's from an edited one.
+        # These digests of the whole files that amem wrote distinguish an older release's file from an edited one.
         self.written = table("written")
-        # Folders that were there, and empty, before we wrote in them.
+        # These folders existed and were empty before amem wrote in them, so `uninstall` keeps them.
         self.folders = table("folders")
+        # A repair records how to restore a file's exact original text after its part is removed.
         self._repairs = table("repairs")
 
     def _load(self) -> dict[str, Any]:
         if self._store:
-            return self._store.load_sealed(INSTALLED) or _without_text(self._store.load_local(INSTALLED))
+            return self._store.load_sealed(INSTALLED) or _with_layout_repairs_only(self._store.load_local(INSTALLED))
         with suppress(ValueError):
             if isinstance(found := json.loads(disk.read_bytes(self.path) or b""), dict):
                 return found
         return {}
 
     def wrote(self, key: str, text: str) -> bool:
+        """Whether `text` is what amem last wrote to this file."""
         return bool(self.written.get(key) == digest(plain(text)))
 
-    def note_original(self, key: str, original: str | None, stripped: str | None) -> None:
-        """Keep what `original` has beyond what taking the part out would leave. Settings hold secrets: no more."""
+    def record_original(self, key: str, original: str | None, stripped: str | None) -> None:
+        """Records how to get `original` back from `stripped`, the text that removing the part would leave.
+
+        Only the span that differs is stored, because settings files can hold secrets.
+        """
         self._repairs.pop(key, None)
         if original is not None and original != stripped:
-            head = _shared_length(original, stripped or "")
-            tail = _shared_length(original[head:][::-1], (stripped or "")[head:][::-1])
+            head = _common_prefix_length(original, stripped or "")
+            tail = _common_prefix_length(original[head:][::-1], (stripped or "")[head:][::-1])
             self._repairs[key] = [digest(stripped), head, tail, original[head : len(original) - tail]]
 
-    def note_copy(self, key: str, original: str | None, stripped: str | None, copy: str) -> None:
-        """For an original with memory in it, which stays in a file beside the ledger that `purge` deletes."""
+    def record_backup(self, key: str, original: str | None, stripped: str | None, copy: str) -> None:
+        """Records that `original` can be restored from the backup file `copy`.
+
+        This is for an original that contains memory. Its text stays out of the ledger, in a file that `purge` deletes.
+        """
         self._repairs[key] = [digest(stripped), copy, digest(original)]
 
     def original(self, key: str, stripped: str | None) -> str | None:
-        """The file as it was before the part came, unless it was changed since."""
+        """Returns the file's text from before the part was added, and drops the repair.
+
+        Returns `stripped` if there is no repair, or if the file has changed since.
+        """
         match self._repairs.pop(key, None):
             case [expected, int(head), int(tail), str(middle)] if expected == digest(stripped):
                 text = stripped or ""
                 return text[:head] + middle + text[len(text) - tail :]
-            case [expected, str(copy), whole] if expected == digest(stripped):
+            case [expected, str(copy), original_digest] if expected == digest(stripped):
                 data = disk.read_bytes(os.path.join(os.path.dirname(self.path), copy)) or b""
-                if digest(text := lenient_text(data)) == whole:
+                if digest(text := lenient_text(data)) == original_digest:
                     return text
         return stripped
 
@@ -97,13 +116,16 @@ class Ledger:
         return [key for key in self._repairs if key.startswith(prefix)]
 
     def save(self) -> None:
+        """Writes this section, and keeps the others. Deletes the file if nothing is left in it."""
         tables = {"added": self.added, "written": self.written, "folders": self.folders, "repairs": self._repairs}
         before = self._load()
-        whole = before | {self._section: {name: table for name, table in tables.items() if table}}
-        whole = {section: value for section, value in whole.items() if value}
-        if whole and whole != before and self._store:
-            self._store.save_sealed(INSTALLED, whole)
-        elif whole and whole != before:
-            disk.replace_file(self.path, json.dumps(whole, indent=1).encode())
-        elif before and not whole:
+        sections = before | {self._section: {name: table for name, table in tables.items() if table}}
+        sections = {section: value for section, value in sections.items() if value}
+        if sections == before:
+            return
+        if not sections:
             os.remove(self.path)
+        elif self._store:
+            self._store.save_sealed(INSTALLED, sections)
+        else:
+            disk.replace_file(self.path, json.dumps(sections, indent=1).encode())

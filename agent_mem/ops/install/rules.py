@@ -1,4 +1,4 @@
-"""Our blocks in rule files: which files get one, and which of them need the content in full."""
+"""Plans amem's blocks in rule files: which files get one, and whether it has the full content or points to another."""
 
 import os
 from collections.abc import Sequence
@@ -22,14 +22,17 @@ from agent_mem.store.recognition import is_store
 from agent_mem.workspace.gate import Audience, admit, pinned_paths
 from agent_mem.workspace.workspace import Workspace
 
-# A block is sent with every request. Beside a user's text that fills the agent's limit, it still gets the least.
-_MOST_BYTES, _LEAST_BYTES = 16_000, 4_000
+# A block is sent with every request, so its size is capped. It gets the minimum even if the user's own text already
+# fills the agent's limit.
+_MAX_BYTES, _MIN_BYTES = 16_000, 4_000
 _FRAME_BYTES = len(BEGIN + END + IMPORT_LINE) + 20
-# More than could ever fit.
-_MOST_ENTRIES = 700
+# This is more entries than could ever fit in a block.
+_MAX_ENTRIES = 700
 
 
 class Target(NamedTuple):
+    """A client's rule file, in which amem can keep a block."""
+
     client: Client
     file: RuleFile
 
@@ -38,28 +41,29 @@ class Target(NamedTuple):
         return Part("block", self.file.path, self._strip)
 
     def _strip(self, text: str) -> str | None:
+        """Returns the text without the block, or None if only the header that amem wrote would be left."""
         rest = without_block(text, self.file.path)
         return None if rest != text and plain(rest) == self.file.header else rest
 
 
 def targets_of(clients: Sequence[Client]) -> list[Target]:
-    """Each before those that may point to it."""
+    """Returns the clients' rule files. AGENTS.md comes first, because the others may point to it."""
     targets = (Target(client, file) for client in clients for file in client.rules.files)
     return sorted(targets, key=lambda target: target.file.path != AGENTS_MD)
 
 
 def wanted_targets(edits: Edits, clients: Sequence[Client]) -> list[Target]:
+    """Returns the clients' rule files that should have a block and are safe to write."""
     return [
         Target(client, file)
         for client, file in targets_of(clients)
-        if _is_due(edits, file)
-        if edits.may_write(file.path)
+        if _needs_block(edits, file) and edits.may_write(file.path)
     ]
 
 
-def _is_due(edits: Edits, file: RuleFile) -> bool:
+def _needs_block(edits: Edits, file: RuleFile) -> bool:
     if file.unless and edits.exists(file.unless):
-        # The npm tool wrote both, and its copy would go stale.
+        # The npm tool wrote to both files. If its text is still in this one, a block must replace it or it goes stale.
         with suppress(AmemError):
             text = edits.read(file.path) or ""
             return without_generated(text) != text
@@ -68,17 +72,19 @@ def _is_due(edits: Edits, file: RuleFile) -> bool:
 
 
 def _existing_targets(edits: Edits) -> list[Target]:
+    """Returns the rule files that already have a block. Warns about each one that is damaged or unreadable."""
     found = []
     for target in targets_of(every_client()):
         try:
-            found += [target] * edits.has(target.part)
+            if edits.has(target.part):
+                found.append(target)
         except AmemError as error:
             edits.workspace.warn(f"{error} {error.hint} It is left alone.")
     return found
 
 
 def can_take_rules(edits: Edits, client: Client) -> bool:
-    """For a caller that goes on where `sync` would refuse."""
+    """Whether the client's rule files are readable and undamaged. It only warns where `sync` would raise an error."""
     try:
         for target in wanted_targets(edits, [client]):
             find_block(edits.read(target.file.path) or "", target.file.path)
@@ -89,79 +95,84 @@ def can_take_rules(edits: Edits, client: Client) -> bool:
 
 
 def plan_rules(edits: Edits, clients: Sequence[Client] = ()) -> None:
-    """Give these clients their blocks. Those that exist are brought up to date too, since one may point to another."""
+    """Plans the blocks for `clients`. Existing blocks are updated too, because one block may point to another."""
     wanted = wanted_targets(edits, clients)
     chosen = {target.file.path for target in (*wanted, *_existing_targets(edits))}
     if not chosen:
         return
     content = _content(edits.workspace)
-    # Whether each file done so far has the content in full.
+    # For each file planned so far, this says whether its block has the full content rather than a pointer to it.
     is_full: dict[str, bool] = {}
     for target in targets_of(every_client()):
         file = target.file
-        if file.path not in chosen or edits.real(file.path) in is_full:
+        if file.path not in chosen or edits.resolve(file.path) in is_full:
             continue
         text = edits.read(file.path)
         if text and target in wanted and not edits.has(target.part) and (rest := without_generated(text)) != text:
-            edits.keep_copy(file.path)
+            edits.back_up(file.path)
             text = rest
         text = text or file.header
         body = _body(edits, target, text, content, is_full)
-        is_full[edits.real(file.path)] = rule_text.is_full(body)
+        is_full[edits.resolve(file.path)] = rule_text.is_full(body)
         text = with_block(text, body, file.path, on_top=bool(file.limit))
         edits.put(target.part, text)
         if file.limit and len(text.encode()) > file.limit:
             edits.workspace.warn(f"{file.path} is over {file.limit} bytes. {target.client.title} drops the rest.")
     for client in clients:
-        _take_over_rule_folder(edits, client)
+        _remove_npm_rules(edits, client)
 
 
 def _body(edits: Edits, target: Target, text: str, content: rule_text.Content, is_full: dict[str, bool]) -> str:
+    """Returns a block's text: a pointer if the client also loads a file with the full content, or else that content."""
     rules, file = target.client.rules, target.file
-    own_text = without_block(text, file.path)
+    user_text = without_block(text, file.path)
     sources = [*rules.also_reads, *(other.path for other in rules.files if not file.is_override)]
     lines = []
-    if rules.has_imports and edits.exists(AGENTS_MD) and edits.real(AGENTS_MD) != edits.real(file.path):
-        if imports_agents_md(own_text):
+    if rules.has_imports and edits.exists(AGENTS_MD) and edits.resolve(AGENTS_MD) != edits.resolve(file.path):
+        if imports_agents_md(user_text):
             sources.append(AGENTS_MD)
-        elif _should_import(edits, target, text, is_full.get(edits.real(AGENTS_MD), False)):
+        elif _should_import_agents_md(edits, target, text, is_full.get(edits.resolve(AGENTS_MD), False)):
             sources.append(AGENTS_MD)
             lines.append(IMPORT_LINE)
-    if source := next((path for path in sources if is_full.get(edits.real(path))), None):
+    if source := next((path for path in sources if is_full.get(edits.resolve(path))), None):
         return "\n\n".join((*lines, rule_text.pointer(source)))
-    room = file.limit - len(own_text.encode()) - _FRAME_BYTES if file.limit else _MOST_BYTES
-    fitted = rule_text.fitted(content, max(_LEAST_BYTES, min(_MOST_BYTES, room)))
+    room = file.limit - len(user_text.encode()) - _FRAME_BYTES if file.limit else _MAX_BYTES
+    fitted = rule_text.fitted(content, max(_MIN_BYTES, min(_MAX_BYTES, room)))
     if fitted.left_out:
         edits.workspace.warn(f"{file.path} has no room for {'; '.join(fitted.left_out)}.")
     return "\n\n".join((*lines, fitted.text))
 
 
-def _should_import(edits: Edits, target: Target, text: str, has_content: bool) -> bool:
-    """Not where a person keeps both files: they chose which agent reads which."""
+def _should_import_agents_md(edits: Edits, target: Target, text: str, agents_md_is_full: bool) -> bool:
+    """Whether the block should import AGENTS.md.
+
+    amem adds no import if the user has written in both files, because they chose which agent reads which.
+    """
     path = target.file.path
     block = find_block(text, path)
     is_all_ours = not plain(without_block(text, path)).strip()
     if target.client.rules.hides_agents_md and (is_all_ours or (block and imports_agents_md(block.body))):
         return True
-    return has_content and (is_all_ours or not without_block(edits.read(AGENTS_MD) or "", AGENTS_MD).strip())
+    return agents_md_is_full and (is_all_ours or not without_block(edits.read(AGENTS_MD) or "", AGENTS_MD).strip())
 
 
 def _content(workspace: Workspace) -> rule_text.Content:
+    """Returns the pinned files and the critical and high-importance entries that the gate admits to rule files."""
     if not is_store(workspace.store.root):
         return rule_text.Content()
     audience = Audience(is_rule_file=True)
 
     def entries(group: str) -> list[Entry]:
-        rows = admit(workspace, audience, partial(newest_in_group, group=group, limit=_MOST_ENTRIES)).rows
-        # The order of the index differs between machines, and the block must not.
+        rows = admit(workspace, audience, partial(newest_in_group, group=group, limit=_MAX_ENTRIES)).rows
+        # The index's order differs between machines, so the entries are sorted to make the block the same everywhere.
         return sorted((row.entry for row in rows), key=lambda entry: (-entry.created, entry.id))
 
     pinned = admit(workspace, audience, paths=pinned_paths(workspace)).files
     return rule_text.Content(pinned, entries(CRITICAL), entries(HIGH))
 
 
-def _take_over_rule_folder(edits: Edits, client: Client) -> None:
-    """The npm tool wrote a rule for each pinned file."""
+def _remove_npm_rules(edits: Edits, client: Client) -> None:
+    """Plans to remove what the npm tool generated in the client's rule folder: one rule for each pinned file."""
     folder, store = client.rules.folder, edits.workspace.store
 
     def source_text(path: str) -> str:
@@ -170,23 +181,26 @@ def _take_over_rule_folder(edits: Edits, client: Client) -> None:
         return ""
 
     absolute = os.path.join(edits.root, folder)
-    for name in sorted(os.listdir(absolute)) if folder and os.path.isdir(absolute) else ():
+    if not folder or not os.path.isdir(absolute):
+        return
+    for name in sorted(os.listdir(absolute)):
         path = f"{folder}/{name}"
         if name.startswith("amem-") and not edits.leads_outside(path):
             with suppress(AmemError):
                 text = edits.read(path) or ""
                 if (rest := without_generated_rule(text, source_text)) != text:
-                    edits.keep_copy(path)
+                    edits.back_up(path)
                     edits.put(Part("npm", path, lambda text: text), rest)
 
 
 def remove_rules(edits: Edits, targets: Sequence[Target]) -> None:
+    """Plans to remove the targets' blocks, and to restore the npm tool's rules that they replaced."""
     for target in targets:
-        edits.take(target.part)
+        edits.remove(target.part)
         if folder := target.client.rules.folder:
             for key in edits.ledger.repairs_under(f"npm:{folder}/"):
                 path = key.removeprefix("npm:")
                 edits.write(path, edits.ledger.original(key, edits.read(path)))
-    # A block that pointed to one of these now needs the content itself.
+    # A block that pointed to one of the removed blocks now needs the full content itself.
     if targets and is_store(edits.workspace.store.root):
         plan_rules(edits)

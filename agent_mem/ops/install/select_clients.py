@@ -1,4 +1,4 @@
-"""Which agents a command is for."""
+"""Selects the agents that a command applies to, by name or by detecting their files."""
 
 import os
 from collections.abc import Sequence
@@ -13,19 +13,23 @@ def every_client() -> list[Client]:
 
 
 def named_clients(names: Sequence[str]) -> list[Client]:
+    """Validates the names and returns their clients. The name "all" selects every client."""
     given = {choice("client", name, (*NAMES, "all")) for name in listed(names)}
     return [client for client in every_client() if given & {client.name, "all"}]
 
 
 def clients_with_rules(project: str) -> list[Client]:
+    """Returns the clients that have a rule file or a rule folder in the project."""
     return [client for client in every_client() if _has_any(project, _rule_paths(client))]
 
 
 def clients_in_project(project: str) -> list[Client]:
+    """Returns the clients that have rules, or any other sign of use, in the project."""
     return [client for client in every_client() if _has_any(project, (*_rule_paths(client), *client.signs))]
 
 
 def clients_in_home() -> list[Client]:
+    """Returns the clients that the home folder shows to be installed."""
     return [client for client in every_client() if _has_any(os.path.expanduser("~"), [client.home_sign])]
 
 

@@ -1,6 +1,6 @@
-"""`sync`: the memory that an agent must always have, in the rule files that it loads.
+"""`sync`: writes the memory that an agent must always have into the rule files that it loads.
 
-Hooks import this module, so the code that writes is loaded only when it is needed.
+Hooks import this module, so the code that writes files is imported only when it is needed.
 """
 
 import os
@@ -31,7 +31,7 @@ class Synced(NamedTuple):
 
 
 def sync(workspace: Workspace, clients: Sequence[str] = (), *, remove: bool = False, dry_run: bool = False) -> Synced:
-    """Write our block in the rule files of `clients` (names, or "all"), by default of those that the project uses."""
+    """Writes amem's block in the rule files of `clients` (names, or "all"), by default those that the project uses."""
     from agent_mem.ops.install import rules, select_clients
     from agent_mem.ops.install.edits import Edits
 
@@ -46,7 +46,7 @@ def sync(workspace: Workspace, clients: Sequence[str] = (), *, remove: bool = Fa
 
 
 def refresh_rules(workspace: Workspace) -> list[str]:
-    """Bring the blocks that exist up to date, and give the files that changed. A damaged one is a warning."""
+    """Updates the existing blocks, and returns the files that changed. A damaged block causes only a warning."""
     paths = (file.path for name in NAMES for file in client_named(name).rules.files)
     if not any("<!-- amem:" in _rule_text(workspace, path) for path in paths):
         return []
@@ -60,7 +60,7 @@ def refresh_rules(workspace: Workspace) -> list[str]:
 
 
 def pinned_in_rules(workspace: Workspace, client_name: str) -> set[str]:
-    """The pinned files whose present text stands whole in a block that this client loads."""
+    """Returns the pinned files whose current text is included in full in a block that this client loads."""
     bodies = []
     for text in _loaded_texts(workspace, client_named(client_name).rules):
         with suppress(AmemError):
@@ -71,6 +71,8 @@ def pinned_in_rules(workspace: Workspace, client_name: str) -> set[str]:
 
 
 def _loaded_texts(workspace: Workspace, rules: Rules) -> list[str]:
+    """Returns the text of each rule file that the client loads, taking overrides and imports into account."""
+
     def exists(path: str) -> bool:
         return os.path.exists(os.path.join(workspace.store.project, path))
 
@@ -83,6 +85,7 @@ def _loaded_texts(workspace: Workspace, rules: Rules) -> list[str]:
 
 
 def _rule_text(workspace: Workspace, path: str, limit: int = 0) -> str:
+    """Returns a rule file's text, or "" if it cannot be read. A `limit` other than 0 cuts it to that many bytes."""
     file = ProjectFiles(workspace.store.project).resolved(path)
     with suppress(OSError):
         if os.path.isfile(file):
