@@ -1,1 +1,1 @@
-"""`doctor`: one module for each area, and the table of checks in `checks`."""
+"""`amem doctor`: each module checks one area, and `checks` lists and runs all the checks."""

@@ -1,4 +1,4 @@
-"""The table of checks, and running it."""
+"""Lists the checks of `doctor`, runs them, and runs their repairs."""
 
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -16,12 +16,12 @@ from agent_mem.workspace.workspace import Workspace
 
 class Check(NamedTuple):
     name: str
-    look: Callable[[Workspace], Iterable[Finding]]
-    # Settles its findings whose fix is SAFE_FIX.
-    mend: Callable[[Workspace], object] | None = None
+    run: Callable[[Workspace], Iterable[Finding]]
+    # This function repairs the check's findings whose fix is SAFE_FIX.
+    repair: Callable[[Workspace], object] | None = None
 
 
-# Mended in this order.
+# `--fix` runs the repairs in this order.
 CHECKS = (
     Check("store", store.check_store, store.finish_change),
     Check("history", history.check_history, repair_history),
@@ -40,9 +40,9 @@ CHECKS = (
 
 
 class Diagnosis(NamedTuple):
-    # False if any finding is a problem.
+    # This is False if any finding has the severity PROBLEM.
     ok: bool
-    # The most severe first.
+    # The most severe findings come first.
     findings: list[Finding]
     fixed: list[Finding]
     checks: list[str]
@@ -50,43 +50,46 @@ class Diagnosis(NamedTuple):
 
 @needs(recovery=False, valid_config=False)
 def doctor(workspace: Workspace, *, fix: bool = False) -> Diagnosis:
-    """Check the store and its set-up. `fix` mends what can be mended without losing text, and checks again."""
-    before = after = _examine(workspace)
-    mendable = {finding.check for finding in before if fix and finding.fix == SAFE_FIX}
+    """Checks the store and its set-up. `fix` makes the repairs that lose no text, and then checks again."""
+    before = after = _run_checks(workspace)
+    repairable = {finding.check for finding in before if fix and finding.fix == SAFE_FIX}
     for check in CHECKS:
-        if check.mend and check.name in mendable:
+        if check.repair and check.name in repairable:
             try:
-                check.mend(workspace)
+                check.repair(workspace)
             except (AmemError, OSError) as error:
                 workspace.warn(f"Could not fix the {check.name}: {error}")
-    if mendable:
-        after = _examine(workspace)
+    if repairable:
+        after = _run_checks(workspace)
     workspace.warnings[:] = [redact(warning).text for warning in workspace.warnings]
-    left = {finding.check for finding in after if finding.fix == SAFE_FIX}
+    still_failing = {finding.check for finding in after if finding.fix == SAFE_FIX}
     return Diagnosis(
         ok=all(finding.severity != PROBLEM for finding in after),
         findings=after,
-        fixed=[finding for finding in before if finding.fix == SAFE_FIX and finding.check in mendable - left],
+        fixed=[
+            finding for finding in before if finding.fix == SAFE_FIX and finding.check in repairable - still_failing
+        ],
         checks=[check.name for check in CHECKS],
     )
 
 
-def _examine(workspace: Workspace) -> list[Finding]:
-    with closing(ReadOnlyWorkspace(workspace)) as onlooker:
-        # A store in a newer format is refused here, and not judged by this one's rules.
-        _ = onlooker.config
+def _run_checks(workspace: Workspace) -> list[Finding]:
+    """Returns the findings of all checks, most severe first, with secrets redacted. It changes nothing."""
+    with closing(ReadOnlyWorkspace(workspace)) as read_only:
+        # Reading the config raises an error for a store in a newer format, which these checks would misjudge.
+        _ = read_only.config
         found = [
             Finding(finding.severity, redact(finding.message).text, redact(finding.fix).text, check.name)
             for check in CHECKS
-            for finding in _findings_of(check, onlooker)
+            for finding in _findings_of(check, read_only)
         ]
     return sorted(dict.fromkeys(found), key=lambda finding: SEVERITIES.index(finding.severity))
 
 
-def _findings_of(check: Check, onlooker: ReadOnlyWorkspace) -> Iterable[Finding]:
-    """A check that cannot finish does not stop the others."""
+def _findings_of(check: Check, read_only: ReadOnlyWorkspace) -> Iterable[Finding]:
+    """Yields a check's findings. An error becomes a finding too, so that the other checks still run."""
     try:
-        yield from check.look(onlooker)
+        yield from check.run(read_only)
     except (AmemError, OSError) as error:
         hint = error.hint if isinstance(error, AmemError) else ""
         yield Finding(PROBLEM, f"The check could not finish: {error}", hint or "Mend that, then run `amem doctor`.")

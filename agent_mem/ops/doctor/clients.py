@@ -1,4 +1,4 @@
-"""Each coding agent's rules, skill and hooks."""
+"""Checks each coding agent's rule files, skill and hooks."""
 
 import os
 import shlex
@@ -27,30 +27,33 @@ def _edit_command(edits: Edits, path: str) -> str:
 
 
 def _install_command(edits: Edits, client: Client) -> str:
-    return f"amem install --{client.name}" + " --global" * edits.in_home
+    command = f"amem install --{client.name}"
+    return f"{command} --global" if edits.in_home else command
 
 
-def _has(edits: Edits, part: Part | None) -> bool:
+def _is_present(edits: Edits, part: Part | None) -> bool:
     with suppress(AmemError):
         return bool(part and edits.has(part))
     return False
 
 
-def _installed(edits: Edits) -> list[Client]:
-    return [client for client in every_client() if _has(edits, client_settings.hook_part(edits, client))]
+def _clients_with_hooks(edits: Edits) -> list[Client]:
+    return [client for client in every_client() if _is_present(edits, client_settings.hook_part(edits, client))]
 
 
 def check_rules(workspace: Workspace) -> Iterator[Finding]:
+    """Reports rule blocks that are damaged or out of date, and clients that have hooks but no block."""
     edits = Edits(workspace)
     for target in rules.targets_of(every_client()):
         try:
+            # This raises an error if the file is unreadable or its block is damaged.
             edits.has(target.part)
         except AmemError as error:
             yield Finding(PROBLEM, f"{error} {error.hint}", _edit_command(edits, target.file.path))
     rules.plan_rules(edits)
     for change in edits.finish(dry_run=True):
         yield Finding(WARNING, f"The memory in {change.path} is out of date.", SAFE_FIX)
-    for client in _installed(edits):
+    for client in _clients_with_hooks(edits):
         with suppress(AmemError):
             if not any(edits.has(target.part) for target in rules.targets_of([client])):
                 message = f"{client.title} has amem's hooks, but no rule file that tells it how to save."
@@ -58,25 +61,26 @@ def check_rules(workspace: Workspace) -> Iterator[Finding]:
 
 
 def refresh_rules(workspace: Workspace) -> None:
-    """Someone may have typed inside a block, so each file is copied first."""
+    """Updates the rule blocks. Each file is backed up first, because someone may have typed inside its block."""
     with workspace.locked():
-        edits, copies = Edits(workspace), f"rules-{disk.now()}"
+        edits, backup_folder = Edits(workspace), f"rules-{disk.now()}"
         rules.plan_rules(edits)
         for change in edits.finish(dry_run=True):
             old = disk.read_bytes(os.path.join(edits.root, change.path)) or b""
-            disk.replace_file(workspace.store.local(f"{copies}/{change.path}"), old)
+            disk.replace_file(workspace.store.local(f"{backup_folder}/{change.path}"), old)
         if edits.finish(dry_run=False):
-            workspace.warn(f"The rule files as they were are in .context/.local/{copies}.")
+            workspace.warn(f"The rule files as they were are in .context/.local/{backup_folder}.")
 
 
 def _plan_skill(edits: Edits, client: Client) -> None:
-    """Only where a file of ours stands. One that the user edited stays."""
+    """Plans to update the client's skill and its commands, each only if installed. Files that the user edited stay."""
     for assets in (skill_assets(edits, [client]), command_assets(edits, [client])):
-        if any(_has(edits, asset.part) for asset in assets):
+        if any(_is_present(edits, asset.part) for asset in assets):
             plan_assets(edits, assets)
 
 
 def check_skills(workspace: Workspace) -> Iterator[Finding]:
+    """Reports skill and command files that are outdated or missing, in the project and in the home folder."""
     for in_home in (False, True):
         edits, seen = Edits(workspace, in_home=in_home), set[str]()
         for client in every_client():
@@ -85,7 +89,7 @@ def check_skills(workspace: Workspace) -> Iterator[Finding]:
                 fix = _install_command(edits, client) if in_home else SAFE_FIX
                 yield Finding(WARNING, f"Files of the skill are old or missing: {', '.join(sorted(paths))}.", fix)
                 seen |= paths
-        for client in _installed(edits):
+        for client in _clients_with_hooks(edits):
             assets = skill_assets(edits, [client])
             if assets and not any(edits.exists(asset.part.path) for asset in assets):
                 yield Finding(
@@ -102,7 +106,8 @@ def refresh_skills(workspace: Workspace) -> None:
 
 
 def check_hooks(workspace: Workspace) -> Iterator[Finding]:
-    hooked, unreadable = [], list(_unreadable_settings(Edits(workspace)))
+    """Reports hooks that are missing, outdated or unable to run, and hooks that failed recently."""
+    titles_with_hooks, unreadable = [], list(_unreadable_settings(Edits(workspace)))
     yield from (finding for _, finding in unreadable)
     for client in every_client():
         for in_home in (False, True):
@@ -111,24 +116,27 @@ def check_hooks(workspace: Workspace) -> Iterator[Finding]:
                 continue
             try:
                 if edits.has(part):
-                    hooked.append(client.title)
-                    yield from _faults_in_hooks(edits, client, part)
+                    titles_with_hooks.append(client.title)
+                    yield from _check_installed_hooks(edits, client, part)
             except AmemError as error:
                 yield Finding(PROBLEM, str(error), _edit_command(edits, part.path))
-    if hooked and not shutil.which("amem"):
-        message = f"`amem` is not on PATH, so the hooks of {', '.join(dict.fromkeys(hooked))} do nothing."
+    if titles_with_hooks and not shutil.which("amem"):
+        message = f"`amem` is not on PATH, so the hooks of {', '.join(dict.fromkeys(titles_with_hooks))} do nothing."
         yield Finding(PROBLEM, message, _path_command())
     for client in clients_in_project(workspace.store.project):
-        if client.hook_settings and client.title not in hooked and client.name not in dict(unreadable):
+        if client.hook_settings and client.title not in titles_with_hooks and client.name not in dict(unreadable):
             message = f"{client.title} has no hooks, so memory reaches it only by its rules or when it asks."
             yield Finding(NOTE, message, f"amem install --{client.name}")
     yield from _recent_failures(workspace)
 
 
 def _unreadable_settings(edits: Edits) -> Iterator[tuple[str, Finding]]:
-    """By the client's name."""
+    """Yields the client's name and a finding for each settings file that cannot be parsed."""
     for client in every_client():
-        for place in (client.mcp, *([client.hook_settings.file] if client.hook_settings else ())):
+        places = [client.mcp]
+        if client.hook_settings:
+            places.append(client.hook_settings.file)
+        for place in places:
             try:
                 client_settings.check_syntax(edits, client, place)
             except AmemError as error:
@@ -136,10 +144,12 @@ def _unreadable_settings(edits: Edits) -> Iterator[tuple[str, Finding]]:
 
 
 def _path_command() -> str:
+    """Returns the shell command that puts `amem` on the PATH."""
     return f'export PATH={shlex.quote(sysconfig.get_path("scripts"))}:"$PATH"'
 
 
-def _faults_in_hooks(edits: Edits, client: Client, part: Part) -> Iterator[Finding]:
+def _check_installed_hooks(edits: Edits, client: Client, part: Part) -> Iterator[Finding]:
+    """Plans the hooks again as a dry run, and reports any warning or change that results."""
     edits.workspace.warnings.clear()
     client_settings.plan_hooks(edits, client)
     for warning in edits.workspace.warnings:

@@ -1,4 +1,4 @@
-"""The remote's settings, and the graph. The remote itself is never contacted."""
+"""Checks the remote's settings and the graph backend. The remote itself is never contacted."""
 
 import os
 import shlex
@@ -13,10 +13,11 @@ from agent_mem.store.remote.transfer import remote_url
 from agent_mem.store.remote.urls import absolute_url, local_path, scheme_of, shown_url
 from agent_mem.workspace.workspace import Workspace
 
-_NAME_ANOTHER = "amem pull --remote URL"
+_SET_REMOTE_FIX = "amem pull --remote URL"
 
 
 def check_remote(workspace: Workspace) -> Iterator[Finding]:
+    """Reports purges that are not yet shared, and a remote address that is invalid, untrusted or has a login in it."""
     store = workspace.store
     state = sharing_state(store)
     if state.purge_owed:
@@ -28,12 +29,12 @@ def check_remote(workspace: Workspace) -> Iterator[Finding]:
     try:
         path = local_path(absolute_url(url, store.root))
     except AmemError as error:
-        yield Finding(PROBLEM, str(error), _NAME_ANOTHER)
+        yield Finding(PROBLEM, str(error), _SET_REMOTE_FIX)
         return
     if path and not os.path.isdir(path):
-        yield Finding(PROBLEM, f"The remote's folder {path} does not exist.", _NAME_ANOTHER)
+        yield Finding(PROBLEM, f"The remote's folder {path} does not exist.", _SET_REMOTE_FIX)
     elif store.is_adopted() and not is_remote_trusted(store, url):
-        yield Finding(WARNING, "The saved remote is ignored until you name it for this copy.", _NAME_ANOTHER)
+        yield Finding(WARNING, "The saved remote is ignored until you name it for this copy.", _SET_REMOTE_FIX)
     elif scheme_of(url) in ("http", "https") and (shown := shown_url(url)) != url:
         message = f"The saved address of {shown} has a login in plain text. Give it to a git credential helper."
         yield Finding(WARNING, message, f"amem pull --remote {shlex.quote(shown)}")

@@ -1,15 +1,15 @@
-"""What a check reports."""
+"""Defines the findings that checks report, and their severities."""
 
 import shlex
 from typing import NamedTuple
 
-# Something does not work, or is unsafe. Only this fails `doctor`.
+# A problem means that something is broken or unsafe. It is the only severity that makes `doctor` fail.
 PROBLEM = "problem"
 WARNING = "warning"
 NOTE = "note"
 SEVERITIES = (PROBLEM, WARNING, NOTE)
 
-# The fix of a finding that its check can mend without losing text.
+# A finding has this fix if its check can repair it without losing text.
 SAFE_FIX = "amem doctor --fix"
 
 
@@ -21,5 +21,5 @@ class Finding(NamedTuple):
 
 
 def in_editor(file: str) -> str:
-    """The fix that opens it."""
+    """Returns a shell command that opens the file in the user's editor."""
     return "${EDITOR:-vi} " + shlex.quote(file)

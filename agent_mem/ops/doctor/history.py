@@ -1,4 +1,4 @@
-"""The store's own history, and its place in the project's repository."""
+"""Checks the store's own history, and how the project's repository tracks or ignores the store."""
 
 import os
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ def check_history(workspace: Workspace) -> Iterator[Finding]:
     store = workspace.store
     if not git_dir(store) and not is_tracked(store):
         yield Finding(WARNING, "The store has no history, so there is nothing to undo or push.", "amem commit")
-    # Without the lock, one look can fall into the middle of another process's packing.
+    # No lock is held, so another process's repacking can look like damage for a moment. A second check rules that out.
     if find_damage(store) and (damage := find_damage(store)):
         yield Finding(PROBLEM, f"The store's history is damaged ({damage}).", SAFE_FIX)
     if state := unfinished(store):
@@ -29,6 +29,7 @@ def check_history(workspace: Workspace) -> Iterator[Finding]:
 
 
 def check_tracking(workspace: Workspace) -> Iterator[Finding]:
+    """Reports a store that the project's git neither ignores nor tracks properly, and what a tracked store has lost."""
     store = workspace.store
     if not tracking.holder_of(store):
         return
@@ -49,6 +50,7 @@ def check_tracking(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _check_losses(workspace: Workspace) -> Iterator[Finding]:
+    """Reports files and entries that are missing from a tracked store, but are still in the store's own history."""
     losses = find_losses(workspace)
     for path in losses.files:
         message = f".context/{path} is gone, and git never got it. The store's history has a copy to put back."
@@ -59,6 +61,7 @@ def _check_losses(workspace: Workspace) -> Iterator[Finding]:
 
 
 def restore_lost_files(workspace: Workspace) -> None:
+    """Restores, from the store's own history, the missing files that the project's git never received."""
     with changing(workspace, "restore") as change:
         change.subject, change.keeps_file_rules = "restore: files that git never got", False
         for path, data in find_losses(workspace).files.items():

@@ -21,7 +21,7 @@ class ReadOnlyWorkspace(Workspace):
 
     @property
     def index(self) -> Index:
-        """A private copy."""
+        """Returns an up-to-date copy of the index in memory. If the index on disk is corrupt, a new one is built."""
         if not self._index:
             try:
                 self._index = Index(self.store, self.caller.lock_wait_seconds)

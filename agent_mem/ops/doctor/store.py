@@ -1,4 +1,4 @@
-"""The store's folder, its settings and its index."""
+"""Checks the store's folder, its settings and its index."""
 
 import os
 import re
@@ -23,11 +23,12 @@ from agent_mem.workspace.workspace import Workspace
 
 
 def edit_command(workspace: Workspace, path: str) -> str:
-    """For a path in the store."""
+    """Returns a shell command that opens a file of the store in the user's editor."""
     return in_editor(os.path.relpath(workspace.store.absolute(path), workspace.folder))
 
 
 def check_store(workspace: Workspace) -> Iterator[Finding]:
+    """Reports read-only or unreadable files, interrupted operations, and other faults in the store's folder."""
     store = workspace.store
     places = [store.root, store.local(""), store.absolute("memory"), *map(store.absolute, store.scan())]
     if any(os.path.exists(place) and not os.access(place, os.W_OK) for place in places):
@@ -55,17 +56,18 @@ def check_store(workspace: Workspace) -> Iterator[Finding]:
 
 
 def finish_change(workspace: Workspace) -> None:
-    """Taking the lock does it."""
+    """Recovers from an interrupted change. Taking the store's lock runs the recovery."""
     with workspace.locked():
         workspace.files_changed()
 
 
 def check_config(workspace: Workspace) -> Iterator[Finding]:
+    """Reports a config that cannot be parsed, invalid values, likely typos in keys, and a failed semantic search."""
     edit = edit_command(workspace, CONFIG)
     try:
         config = load_config(workspace.store)
     except AmemError as error:
-        # The parser quotes what it stumbled on, which may be a credential.
+        # The parser's message quotes the text that it failed on, which may be a credential.
         cause = re.sub(r"""(["']).{4,}\1""", "…", str(error))
         yield Finding(PROBLEM, cause, "amem resolve" if "amem resolve" in error.hint else edit)
         return
@@ -77,12 +79,12 @@ def check_config(workspace: Workspace) -> Iterator[Finding]:
         message = f"The last search went by words alone. {problem} Mend that, or turn it off."
         yield Finding(WARNING, message, "amem config set search.semantic false")
     for key in sorted(config.written.keys() - {*SETTINGS, *OLD_SETTINGS}):
-        if near := get_close_matches(key, SETTINGS, 1, 0.85):
-            yield Finding(WARNING, f"{CONFIG}: {key} is no setting. Is {near[0]} meant?", edit)
+        if close_matches := get_close_matches(key, SETTINGS, 1, 0.85):
+            yield Finding(WARNING, f"{CONFIG}: {key} is no setting. Is {close_matches[0]} meant?", edit)
 
 
 def check_index(workspace: Workspace) -> Iterator[Finding]:
-    """One that is missing or behind is no fault: the next command brings it up to date."""
+    """Reports a corrupt index. A missing or outdated one is fine, because the next command updates it."""
     try:
         with closing(Index(workspace.store, WAIT_SECONDS)) as index:
             is_sound = index.is_sound()

@@ -1,4 +1,4 @@
-"""One visit to the graph: confirm what has arrived, delete what should not be there, send what is due."""
+"""Delivers the outbox to the graph: confirms stored episodes, deletes unwanted ones, and sends those that are due."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,19 +13,20 @@ from agent_mem.ops.graph.outbox import current_outbox
 from agent_mem.store import disk
 from agent_mem.workspace.workspace import Workspace
 
-# Is told how many episodes are sent or deleted so far, and of how many.
+# The callback receives how many episodes have been sent, deleted or refused so far, and the total.
 Progress = Callable[[int, int], None]
 
-# The server's model takes one episode at a time, so each one ahead in its queue adds a minute to this.
-_PATIENCE_MINUTES = 10
-_LONGEST_PATIENCE_MINUTES = 24 * 60
-_BATCH = 50
-# With less time than this, a call would be cut off, and nobody would know whether it took effect.
-_SPARE_SECONDS = 1.0
+# A queued episode that is not stored within this time is sent again. The time doubles with each try. The server's model
+# processes one episode at a time, so each episode ahead in its queue adds a minute.
+_RETRY_MINUTES = 10
+_MAX_RETRY_MINUTES = 24 * 60
+_BATCH_SIZE = 50
+# No call starts with less time left than this. If it timed out, we would not know whether it took effect.
+_MIN_SECONDS_LEFT = 1.0
 
 
-class Courier:
-    """To be made and used under `sole_deliverer`."""
+class DeliveryRound:
+    """One round of delivery, with counts of what it did. Create and use it only while holding `delivery_lock`."""
 
     def __init__(self, workspace: Workspace, backend: Backend) -> None:
         self._store, self._backend = workspace.store, backend
@@ -34,67 +35,78 @@ class Courier:
         self.refusals: list[RefusedError] = []
 
     def confirm(self, graph: Graph) -> list[Episode]:
-        """Gives the episodes to delete."""
+        """Updates the delivery log from the graph's list of episodes, and returns the episodes to delete."""
         surplus = self.outbox.compare(graph.episodes(), disk.now())
         self._save()
         return surplus
 
     def deliver(
-        self, graph: Graph, *, most: int | None = None, resend: bool = False, progress: Progress | None = None
+        self, graph: Graph, *, limit: int | None = None, resend: bool = False, progress: Progress | None = None
     ) -> None:
-        """Deletions come first: on older servers, a fact that both versions state would go with the old one."""
+        """Deletes and sends episodes, up to `limit` in total.
+
+        Deletions come first. On older servers, deleting an entry's old version afterwards would also delete the facts
+        that both versions state.
+        """
         surplus = self.confirm(graph)
         names = self.outbox.to_send(disk.now(), resend=resend)
-        if most is not None:
-            names = names[: max(0, most - len(surplus))]
+        if limit is not None:
+            names = names[: max(0, limit - len(surplus))]
 
         def report() -> None:
             if progress:
                 progress(self.sent + self.removed + len(self.refusals), len(surplus) + len(names))
 
-        self.remove(graph, surplus, most, report)
-        for start in range(0, len(names), _BATCH):
-            self._send(graph, names[start : start + _BATCH], report)
+        self.remove(graph, surplus, limit, report)
+        for start in range(0, len(names), _BATCH_SIZE):
+            self._send(graph, names[start : start + _BATCH_SIZE], report)
 
     def remove(
         self,
         graph: Graph,
         surplus: Sequence[Episode],
-        most: int | None = None,
+        limit: int | None = None,
         report: Callable[[], None] = lambda: None,
     ) -> None:
-        unwanted, left = set(self.outbox.to_remove()), set(surplus)
+        """Deletes up to `limit` of the `surplus` episodes, and drops the unwanted ones from the delivery log."""
+        unwanted, remaining = set(self.outbox.to_remove()), set(surplus)
         try:
-            for episode in surplus[:most]:
-                if graph.seconds_left < _SPARE_SECONDS:
+            for episode in surplus[:limit]:
+                if graph.seconds_left < _MIN_SECONDS_LEFT:
                     break
                 try:
                     graph.delete(episode.uuid)
-                    left.discard(episode)
+                    remaining.discard(episode)
                     self.removed += 1
                 except RefusedError as refusal:
                     self.refusals.append(refusal)
                 report()
         finally:
-            for name in unwanted & {episode.name for episode in surplus} - {episode.name for episode in left}:
+            deleted = {episode.name for episode in surplus} - {episode.name for episode in remaining}
+            for name in unwanted & deleted:
                 del self.outbox.deliveries[name]
             if surplus:
                 self._save()
 
     def _send(self, graph: Graph, names: Sequence[str], report: Callable[[], None]) -> None:
-        """They are recorded as queued first, so that neither a crash nor a lost answer sends one twice."""
+        """Sends a batch of episodes.
+
+        They are logged as queued before they are sent, so that neither a crash nor a lost reply makes us send one
+        twice.
+        """
         deliveries = self.outbox.deliveries
         untried = {name: self.outbox.delivery(name) for name in names}
         for ahead, (name, before) in enumerate(untried.items(), len(self.outbox.in_state(QUEUED))):
-            minutes = min(_PATIENCE_MINUTES << min(before.tries, 10), _LONGEST_PATIENCE_MINUTES) + ahead
+            backoff = _RETRY_MINUTES << min(before.tries, 10)
+            minutes = min(backoff, _MAX_RETRY_MINUTES) + ahead
             deliveries[name] = Delivery(QUEUED, before.tries + 1, disk.now() + minutes * times.MINUTE)
         self._save()
         try:
             for name in names:
-                if graph.seconds_left < _SPARE_SECONDS:
+                if graph.seconds_left < _MIN_SECONDS_LEFT:
                     break
                 entry, before = self.outbox.wanted[name].entry, untried.pop(name)
-                # What was typed by hand has not been redacted yet.
+                # Text that was edited by hand has not been redacted yet.
                 body = redact(body_of(entry)).text
                 try:
                     graph.add(name, body, f"amem {entry.kind}", times.iso(entry.valid_from or entry.created))
@@ -104,6 +116,7 @@ class Courier:
                     self.refusals.append(refusal)
                 report()
         finally:
+            # The episodes that were never tried go back to their earlier state.
             deliveries |= untried
             self._save()
 

@@ -1,4 +1,7 @@
-"""What this machine knows of each episode that it has sent or seen. It holds no text, so it outlives a purge."""
+"""The delivery log: this machine's record of each episode that it has sent to the graph or seen there.
+
+The log holds no entry text, so a purge does not need to erase it.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,23 +12,25 @@ from agent_mem.store.local_files import GRAPH_DELIVERY, GRAPH_LOCK
 from agent_mem.store.lock import StoreBusyError, hold_lock
 from agent_mem.store.store import Store
 
-# Missing: once confirmed, and gone since. A teammate may have forgotten or purged it, so it is not sent again unasked.
+# An episode is pending until it is sent, then queued until the graph lists it, and then confirmed. It is missing if it
+# disappears after that. A teammate may have forgotten or purged it, so only `--resend` sends it again.
 PENDING, QUEUED, CONFIRMED, MISSING = STATES = ("pending", "queued", "confirmed", "missing")
 
 
 class Delivery(NamedTuple):
     state: str = PENDING
     tries: int = 0
-    # When a queued episode counts as dropped.
+    # If the episode is still queued at this time, we assume that the server dropped it.
     due: int = 0
     uuid: str = ""
 
 
-# By the episode's name.
+# The keys are episode names.
 Deliveries = dict[str, Delivery]
 
 
 def load_deliveries(store: Store, backend: Backend) -> Deliveries:
+    """Returns the delivery log, which is empty if it was saved for another group."""
     saved = store.load_local(GRAPH_DELIVERY)
     episodes = saved.get("episodes")
     if saved.get("group") != backend.group or not isinstance(episodes, dict):
@@ -34,9 +39,10 @@ def load_deliveries(store: Store, backend: Backend) -> Deliveries:
     for name, fields in episodes.items():
         match fields:
             case [str(state), int(tries), int(due), str(uuid)] if state in STATES:
-                # Another address may be the same server, or a new one. Its listing will tell.
-                holds = saved.get("url") == backend.url or state == QUEUED
-                deliveries[name] = Delivery(state, tries, due, uuid) if holds else Delivery()
+                # A changed address may or may not be the same server, so its list of episodes has to confirm them
+                # again. Queued episodes stay queued, because they are not in that list yet.
+                still_valid = saved.get("url") == backend.url or state == QUEUED
+                deliveries[name] = Delivery(state, tries, due, uuid) if still_valid else Delivery()
     return deliveries
 
 
@@ -45,8 +51,11 @@ def save_deliveries(store: Store, backend: Backend, deliveries: Deliveries) -> N
 
 
 @contextmanager
-def sole_deliverer(store: Store, wait: float) -> Iterator[None]:
-    """Not the store's lock: no writer waits for the network."""
+def delivery_lock(store: Store, wait: float) -> Iterator[None]:
+    """Holds the lock that lets only one process deliver at a time.
+
+    It is separate from the store's lock, so that no writer has to wait for the network.
+    """
     is_held = False
     try:
         with hold_lock(store, wait, GRAPH_LOCK):

@@ -1,4 +1,4 @@
-"""The backend's part in `doctor`."""
+"""Checks the Graphiti backend for `doctor`."""
 
 from typing import NamedTuple
 
@@ -8,18 +8,21 @@ from agent_mem.ops.graph.delivery_log import MISSING, PENDING, QUEUED, load_deli
 from agent_mem.ops.graph.outbox import current_outbox
 from agent_mem.workspace.workspace import Workspace
 
-_SYNC = "Run `amem graph sync`."
+_SYNC_FIX = "Run `amem graph sync`."
 
 
 class Problem(NamedTuple):
     message: str
     fix: str
-    # False for what is only worth knowing.
+    # `doctor` reports a serious problem as a failure, and any other as a warning.
     is_serious: bool
 
 
 def check_backend(workspace: Workspace) -> list[Problem]:
-    """It changes nothing. Ask `config.uses_graph` before importing this."""
+    """Returns the problems with the connection and with delivery. It changes nothing.
+
+    Check `config.uses_graph` before importing this module, so that it is not loaded when the backend is off.
+    """
     if not workspace.config.uses_graph:
         return []
     try:
@@ -33,9 +36,9 @@ def check_backend(workspace: Workspace) -> list[Problem]:
     surplus = outbox.compare(listing, workspace.now)
     dropped = [name for name in outbox.in_state(QUEUED) if outbox.delivery(name).due <= workspace.now]
     findings = (
-        (dropped, "Entries that the graph queued but never stored", f"Check its model in its log. {_SYNC}", True),
-        (surplus, "Episodes that are doubled, outdated, forgotten or purged", _SYNC, False),
-        (outbox.in_state(PENDING), "Entries not yet sent to the graph", _SYNC, False),
+        (dropped, "Entries that the graph queued but never stored", f"Check its model in its log. {_SYNC_FIX}", True),
+        (surplus, "Episodes that are doubled, outdated, forgotten or purged", _SYNC_FIX, False),
+        (outbox.in_state(PENDING), "Entries not yet sent to the graph", _SYNC_FIX, False),
         (outbox.in_state(MISSING), "Entries gone from the graph", "Pull, then `amem graph sync --resend`.", False),
     )
     return [Problem(f"{what}: {len(found)}.", fix, is_serious) for found, what, fix, is_serious in findings if found]

@@ -1,4 +1,4 @@
-"""The graph's facts for `recall`, and `graph nodes`."""
+"""Searches the graph: its facts for `recall`, and its entities for `graph nodes`."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -17,17 +17,17 @@ from agent_mem.ops.graph.delivery_log import Deliveries, load_deliveries
 from agent_mem.ops.graph.outbox import Outbox
 from agent_mem.workspace.workspace import Workspace
 
-_MOST_FACTS = 10
-_MOST_SOURCES = 100
+_MAX_FACTS = 10
+_MAX_SOURCES = 100
 
 
 class Fact(NamedTuple):
     text: str
-    # False once the graph has ended it, or every entry that states it is superseded.
+    # This is False once the fact's end date has passed, or if every entry that states it is superseded.
     current: bool
     valid_from: str | None
     valid_until: str | None
-    # The ids of the entries that state it, and the names of episodes that others added.
+    # These are the fact's sources: the ids of amem's entries, and the names of episodes that amem did not send.
     entries: list[str]
     episodes: list[str]
 
@@ -38,14 +38,14 @@ class Nodes(NamedTuple):
 
 
 def facts_about(workspace: Workspace, query: str, limit: int) -> list[Fact] | None:
-    """Those that hold come first. None when the graph could not be asked."""
+    """Returns the facts that match the query, current ones first, or None if the graph is not available."""
     if not (backend := optional_backend(workspace)):
         return None
     deliveries = load_deliveries(workspace.store, backend)
     names = {delivery.uuid: name for name, delivery in deliveries.items()}
     try:
         with backend.open_briefly() as graph:
-            edges = graph.facts(redact(query).text, min(limit, _MOST_FACTS))
+            edges = graph.facts(redact(query).text, min(limit, _MAX_FACTS))
             if any(uuid not in names for edge in edges for uuid in edge.episodes):
                 names |= {episode.uuid: episode.name for episode in graph.episodes()}
     except GraphError as error:
@@ -56,29 +56,35 @@ def facts_about(workspace: Workspace, query: str, limit: int) -> list[Fact] | No
 
 
 def _fact(workspace: Workspace, edge: Edge, names: dict[str, str], deliveries: Deliveries) -> Fact | None:
-    """None if it rests only on what was forgotten or reworded here, though the graph has not heard yet."""
-    sources = [names[uuid] for uuid in edge.episodes if uuid in names][-_MOST_SOURCES:]
-    others = [name for name in sources if not version_named(name)]
+    """Converts an edge of the graph to a fact.
+
+    Returns None if all its sources were forgotten or reworded here, even if they have not been deleted from the graph
+    yet.
+    """
+    sources = [names[uuid] for uuid in edge.episodes if uuid in names][-_MAX_SOURCES:]
+    foreign_episodes = [name for name in sources if not version_named(name)]
     versions = list(filter(None, map(version_named, sources)))
-    rows = rows_with_ids(workspace.index, Scope(workspace.branch, ANY_STATE), (each.id for each in versions))
+    rows = rows_with_ids(workspace.index, Scope(workspace.branch, ANY_STATE), (version.id for version in versions))
     outbox = Outbox(rows, workspace.store.purged_ids(), deliveries)
     ids = list(dict.fromkeys(version.id for version in versions if not outbox.is_obsolete(version)))
-    if sources and not (ids or others):
+    if sources and not (ids or foreign_episodes):
         return None
-    is_superseded = bool(ids) and not others and set(ids) <= {row.entry.id for row in rows if row.entry.superseded}
-    start, end = _time(edge.valid_at), _time(edge.invalid_at) or _time(edge.expired_at)
+    is_superseded = (
+        bool(ids) and not foreign_episodes and set(ids) <= {row.entry.id for row in rows if row.entry.superseded}
+    )
+    start, end = _iso_or_none(edge.valid_at), _iso_or_none(edge.invalid_at) or _iso_or_none(edge.expired_at)
     has_ended = bool(end and times.from_iso(end) <= workspace.now)
-    return Fact(edge.fact, not (has_ended or is_superseded), start, end, ids, others)
+    return Fact(edge.fact, not (has_ended or is_superseded), start, end, ids, foreign_episodes)
 
 
-def _time(text: str) -> str | None:
+def _iso_or_none(text: str) -> str | None:
     with suppress(AmemError, ValueError, OverflowError):
         return times.iso(times.from_iso(text))
     return None
 
 
 def graph_nodes(workspace: Workspace, query: str, limit: int = 10) -> Nodes:
-    """The graph's entities that best match `query`."""
+    """Returns the graph's entities that best match `query`."""
     if not query.strip() or limit < 1:
         raise AmemError("Give a query, and a limit of 1 or more.", "Usage: amem graph nodes WORDS")
     limits.check_size("The query", len(query), limits.ENTRY_BYTES, "Search for a few words.")
