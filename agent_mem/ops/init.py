@@ -1,4 +1,4 @@
-"""`init`: a new store, or the missing parts of one that exists."""
+"""`init`: creates a store, or adds the missing parts to an existing one."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,13 +18,13 @@ from agent_mem.workspace.workspace import Workspace
 
 class Initialized(NamedTuple):
     path: str
-    # False when the store was there already.
+    # This is False if the store already existed.
     created: bool
     written: list[str]
     imported_claude_md: bool
     added_to_gitignore: bool
     commit: str | None
-    # Of the skill and of rule files.
+    # These are the changes to the skill and to rule files.
     changes: Sequence[FileChange] = ()
     imports: Sequence[Imported] = ()
     dry_run: bool = False
@@ -41,13 +41,15 @@ def init(
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> Initialized:
-    """Make the store, install the skill, and sync the rule files that are found and those of `clients`.
+    """Creates the store, installs the skill, and syncs the existing rule files and those of `clients`.
 
-    With `force`, add what an existing store lacks; none of its files is ever replaced.
+    `force` adds the files that an existing store lacks. No file in the store is ever replaced.
     """
     named = select_clients.named_clients(clients)
-    result = _planned(workspace, force) if dry_run else _set_up(workspace, force, follow_git, named)
-    for agent in ["claude"] * from_claude + ["codex"] * from_codex:
+    result = _dry_run_result(workspace, force) if dry_run else _set_up(workspace, force, follow_git, named)
+    for agent, is_requested in (("claude", from_claude), ("codex", from_codex)):
+        if not is_requested:
+            continue
         from agent_mem.ops.importing.agent_homes import import_from_agent
 
         imported = import_from_agent(
@@ -57,7 +59,7 @@ def init(
     return result
 
 
-def _planned(workspace: Workspace, force: bool) -> Initialized:
+def _dry_run_result(workspace: Workspace, force: bool) -> Initialized:
     store = workspace.store
     paths = (CONFIG, *starting_files(workspace)) if is_new_store(store) or force else ()
     written = [path for path in paths if not store.exists(path)]
@@ -65,6 +67,7 @@ def _planned(workspace: Workspace, force: bool) -> Initialized:
 
 
 def _set_up(workspace: Workspace, force: bool, follow_git: bool, named: list[Client]) -> Initialized:
+    """Creates the store and the agents' files. If an earlier `init` was interrupted, this finishes it."""
     store = workspace.store
     claim_folder(store)
     with workspace.locked():
@@ -77,15 +80,9 @@ def _set_up(workspace: Workspace, force: bool, follow_git: bool, named: list[Cli
             return result
         edits = Edits(workspace)
         plan_assets(edits, skill_assets(edits, select_clients.every_client()))
-        found = select_clients.clients_with_rules(workspace.store.project)
-        plan_rules(
-            edits,
-            [
-                client
-                for client in select_clients.every_client()
-                if client in named + found and can_take_rules(edits, client)
-            ],
-        )
+        detected = select_clients.clients_with_rules(workspace.store.project)
+        wanted = [client for client in select_clients.every_client() if client in named or client in detected]
+        plan_rules(edits, [client for client in wanted if can_take_rules(edits, client)])
         changes = edits.finish(dry_run=False)
         recovery.end(store, "init")
         return result._replace(changes=changes)

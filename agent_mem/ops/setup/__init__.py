@@ -1,1 +1,1 @@
-"""Making a store and keeping it in order."""
+"""Creates a store, changes its settings and packs its history."""

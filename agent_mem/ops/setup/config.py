@@ -1,4 +1,4 @@
-"""`config` and `config set`."""
+"""`config` and `config set`: show and change the store's settings."""
 
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from agent_mem.workspace.workspace import Workspace
 
 
 class Settings(NamedTuple):
-    # By dotted key: those in force, then any others in the file.
+    # The keys are dotted names. The known settings come first, followed by any other keys in the file.
     config: dict[str, Any]
 
 
@@ -19,13 +19,13 @@ class SettingChanged(NamedTuple):
 
 
 def config(workspace: Workspace) -> Settings:
-    """The settings in force."""
+    """Returns the current value of every setting."""
     values = {key: workspace.config.values[key] for key in SETTINGS}
     return Settings(values | {key: value for key, value in workspace.config.written.items() if key not in values})
 
 
 def config_set(workspace: Workspace, key: str, value: Value) -> SettingChanged:
-    """Change one setting. The file keeps its comments."""
+    """Changes one setting, and keeps the comments in the config file."""
     from agent_mem.model.markdown.config_text import with_values
     from agent_mem.workspace.transaction import changing
 

@@ -1,4 +1,4 @@
-"""Making a store's first files and its first commit."""
+"""Creates a store's first files and its first commit."""
 
 import os
 from typing import NamedTuple
@@ -37,7 +37,7 @@ limit: 5000
 
 
 class MadeStore(NamedTuple):
-    # False when the store was there already.
+    # This is False if the store already existed.
     created: bool
     written: list[str]
     added_to_gitignore: bool
@@ -45,11 +45,12 @@ class MadeStore(NamedTuple):
 
 
 def is_new_store(store: Store) -> bool:
+    """Whether the store still has to be set up: it does not exist, or it has neither a config nor a roadmap."""
     return not is_store(store.root) or not (store.exists(CONFIG) or store.exists(ROADMAP))
 
 
 def make_store(workspace: Workspace, *, force: bool = False, follow_git: bool = False) -> MadeStore:
-    """The store alone, with no file of any agent."""
+    """Creates the store, without touching any agent's files. `force` adds the missing files to an existing store."""
     store = workspace.store
     claim_folder(store)
     with workspace.locked():
@@ -58,9 +59,9 @@ def make_store(workspace: Workspace, *, force: bool = False, follow_git: bool = 
             config_set(workspace, "branches.follow_git", True)
         if not is_new and not force:
             return MadeStore(False, [], False, None)
-        # A store in another tool's folder has its history already.
-        has_past = bool(git_dir(store)) and store.own_names() is None
-        ignored = is_new and not has_past and not in_project_index(store) and ignore_store(store)
+        # In a folder shared with another tool, `claim_folder` creates the history, so it is no sign of an older store.
+        has_earlier_history = bool(git_dir(store)) and store.own_names() is None
+        ignored = is_new and not has_earlier_history and not in_project_index(store) and ignore_store(store)
         with changing(workspace, "init") as change:
             change.subject = "init: bootstrap context"
             change.keeps_file_rules = False
@@ -74,6 +75,7 @@ def make_store(workspace: Workspace, *, force: bool = False, follow_git: bool = 
 
 
 def starting_files(workspace: Workspace) -> dict[str, str]:
+    """Returns the text of each file that a store starts with, by path. The config is not included."""
     store = workspace.store
     today = times.day(workspace.now)
     files = {
@@ -83,14 +85,15 @@ def starting_files(workspace: Workspace) -> dict[str, str]:
     }
     if is_new_store(store):
         files[PRETTIER_CONFIG] = PRETTIER_RULE
-    # Once: not again after it was pinned or forgotten.
+    # CLAUDE.md is imported only once. Pinning or forgetting the copy moves it, so every folder is searched for it.
     was_imported = any(path.endswith(IMPORTED_RULES.removeprefix("memory")) for path in store.scan())
-    if not was_imported and (rules := _claude_rules(workspace)):
+    if not was_imported and (rules := _read_claude_md(workspace)):
         files[IMPORTED_RULES] = f'---\ndescription: "Imported from CLAUDE.md"\n---\n\n{rules}\n'
     return files
 
 
-def _claude_rules(workspace: Workspace) -> str:
+def _read_claude_md(workspace: Workspace) -> str:
+    """Returns what the user wrote in CLAUDE.md, or "" if the file is missing or cannot be imported."""
     file = os.path.join(workspace.store.project, "CLAUDE.md")
     if not os.path.isfile(file):
         return ""

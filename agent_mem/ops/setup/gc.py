@@ -1,4 +1,4 @@
-"""`gc`: packing the store's history. It drops nothing."""
+"""`gc`: packs the store's history to save space. Nothing is dropped from the history."""
 
 import os
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class Packed(NamedTuple):
 
 
 def gc(workspace: Workspace) -> Packed:
-    """Pack the whole history into one file, with deltas."""
+    """Packs the whole history into one delta-compressed file."""
     if not read_head(workspace.store).commit:
         return Packed(0, 0)
     with workspace.locked(), History(workspace.store) as history:

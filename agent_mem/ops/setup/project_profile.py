@@ -1,4 +1,4 @@
-"""Writes the first `system/project.md` from a project's manifests. Short: every session reads it."""
+"""Generates the first `system/project.md` from a project's manifests. It is short, because every session reads it."""
 
 import json
 import os
@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from agent_mem.model.text.truncate import shortened
 from agent_mem.store.project.files import ProjectFiles
 
-_MOST_NAMES = 20
-_LONGEST_DESCRIPTION = 300
-_GENERATED = frozenset({"node_modules", "__pycache__", "venv", "dist", "build", "target"})
+_MAX_NAMES = 20
+_MAX_DESCRIPTION_LENGTH = 300
+_GENERATED_FOLDERS = frozenset({"node_modules", "__pycache__", "venv", "dist", "build", "target"})
 _SCRIPTS = ("build", "test", "lint", "typecheck", "dev", "start")
 
-# From the name of a dependency to the name that people use.
+# These tables map the name of a dependency to its framework's usual name.
 _NODE_FRAMEWORKS = {
     "typescript": "TypeScript", "next": "Next.js", "react": "React", "vue": "Vue", "nuxt": "Nuxt",
     "svelte": "Svelte", "@sveltejs/kit": "Svelte", "@angular/core": "Angular", "astro": "Astro",
@@ -50,15 +50,15 @@ class _Profile(NamedTuple):
 
 
 def describe_project(folder: str) -> str:
-    """The whole text of `system/project.md` for the project in `folder`."""
+    """Returns the text of `system/project.md` for the project in `folder`."""
     readers = (_node, _python, _rust, _go, _maven, _gradle)
     profiles = [profile for read in readers if (profile := read(folder))]
-    descriptions = (_one_line(p.description) for p in profiles if isinstance(p.description, str))
-    description = shortened(next(filter(None, descriptions), ""), _LONGEST_DESCRIPTION)
+    descriptions = (_one_line(profile.description) for profile in profiles if isinstance(profile.description, str))
+    description = shortened(next(filter(None, descriptions), ""), _MAX_DESCRIPTION_LENGTH)
     blocks = [
         '---\ndescription: "What the project is, its stack and its layout"\nlimit: 10000\n---',
         f"# {_one_line(os.path.basename(os.path.abspath(folder)))}",
-        _as_text(description),
+        _escape_markdown(description),
         _section("Stack", [_stack_line(profile) for profile in profiles] or ["Not detected"]),
         _section("Commands", [f"`{command}`" for profile in profiles for command in profile.commands]),
         _section("Structure", _structure(folder)),
@@ -80,20 +80,23 @@ def _one_line(text: str) -> str:
     return " ".join(text.encode("utf-8", "replace").decode().split())
 
 
-def _as_text(line: str) -> str:
-    """Keep a line from reading as a heading, an entry, a fence or a comment."""
+def _escape_markdown(line: str) -> str:
+    """Escapes a line so that it is not parsed as a heading, an entry, a code fence or a comment."""
     return re.sub(r"^(?=[#>`~=-]|\[\d)|(?=<!--)", r"\\", line)
 
 
 def _structure(folder: str) -> list[str]:
-    names = [name for name in sorted(os.listdir(folder)) if name[0] != "." and name not in _GENERATED]
+    """Returns the first few names in the project's top folder, with folders before files."""
+    names = [name for name in sorted(os.listdir(folder)) if name[0] != "." and name not in _GENERATED_FOLDERS]
     folders = [name + "/" for name in names if os.path.isdir(os.path.join(folder, name))]
     listing = folders + [name for name in names if name + "/" not in folders]
-    shown = [_as_text(_one_line(name)) for name in listing[:_MOST_NAMES]]
-    return shown + ([f"and {len(listing) - len(shown)} more"] if len(listing) > len(shown) else [])
+    shown = [_escape_markdown(_one_line(name)) for name in listing[:_MAX_NAMES]]
+    if len(listing) > len(shown):
+        shown.append(f"and {len(listing) - len(shown)} more")
+    return shown
 
 
-def _has(folder: str, *names: str) -> bool:
+def _has_file(folder: str, *names: str) -> bool:
     return any(os.path.isfile(os.path.join(folder, name)) for name in names)
 
 
@@ -102,24 +105,25 @@ def _read(folder: str, name: str) -> str:
 
 
 def _parsed(parse: Callable[[str], Any], folder: str, name: str) -> Any:
+    """Returns the parsed content of a manifest, or None if it cannot be parsed."""
     try:
         return parse(_read(folder, name))
     except (ValueError, RecursionError):
         return None
 
 
-def _at(data: object, *keys: str) -> object:
+def _value_at(data: object, *keys: str) -> object:
     for key in keys:
         data = data.get(key) if isinstance(data, dict) else None
     return data
 
 
 def _names(data: object) -> list[str]:
-    """The keys of a table or the strings of a list; nothing for any other shape."""
+    """Returns the keys of a table or the strings in a list. Any other value has no names."""
     return [name for name in data if isinstance(name, str)] if isinstance(data, dict | list) else []
 
 
-def _groups(data: object) -> list[object]:
+def _table_values(data: object) -> list[object]:
     return list(data.values()) if isinstance(data, dict) else []
 
 
@@ -128,68 +132,73 @@ def _frameworks(known: dict[str, str], used: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(title for name, title in known.items() if name in names))
 
 
-def _mentioned(known: dict[str, str], text: str) -> list[str]:
+def _frameworks_in_text(known: dict[str, str], text: str) -> list[str]:
     return _frameworks(known, (name for name in known if name in text))
 
 
 def _node(folder: str) -> _Profile | None:
-    if not _has(folder, "package.json"):
+    if not _has_file(folder, "package.json"):
         return None
     manifest = _parsed(json.loads, folder, "package.json")
-    used = _names(_at(manifest, "dependencies")) + _names(_at(manifest, "devDependencies"))
-    if _has(folder, "tsconfig.json"):
+    used = _names(_value_at(manifest, "dependencies")) + _names(_value_at(manifest, "devDependencies"))
+    if _has_file(folder, "tsconfig.json"):
         used.append("typescript")
     locks = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
-    runner = next((tool for lock, tool in locks.items() if _has(folder, lock)), "npm")
-    scripts = _names(_at(manifest, "scripts"))
+    runner = next((tool for lock, tool in locks.items() if _has_file(folder, lock)), "npm")
+    scripts = _names(_value_at(manifest, "scripts"))
     commands = [f"{runner} run {script}" for script in _SCRIPTS if script in scripts]
-    return _Profile("Node.js", _frameworks(_NODE_FRAMEWORKS, used), commands, _at(manifest, "description"))
+    return _Profile("Node.js", _frameworks(_NODE_FRAMEWORKS, used), commands, _value_at(manifest, "description"))
 
 
 def _python(folder: str) -> _Profile | None:
-    if not _has(folder, "pyproject.toml", "requirements.txt", "setup.py"):
+    if not _has_file(folder, "pyproject.toml", "requirements.txt", "setup.py"):
         return None
     manifest = _parsed(tomllib.loads, folder, "pyproject.toml")
-    project, poetry = _at(manifest, "project"), _at(manifest, "tool", "poetry")
+    project, poetry = _value_at(manifest, "project"), _value_at(manifest, "tool", "poetry")
     lists = [
-        _at(project, "dependencies"),
-        *_groups(_at(project, "optional-dependencies")),
-        *_groups(_at(manifest, "dependency-groups")),
-        _at(poetry, "dependencies"),
-        _at(poetry, "dev-dependencies"),
-        *(_at(group, "dependencies") for group in _groups(_at(poetry, "group"))),
+        _value_at(project, "dependencies"),
+        *_table_values(_value_at(project, "optional-dependencies")),
+        *_table_values(_value_at(manifest, "dependency-groups")),
+        _value_at(poetry, "dependencies"),
+        _value_at(poetry, "dev-dependencies"),
+        *(_value_at(group, "dependencies") for group in _table_values(_value_at(poetry, "group"))),
         _read(folder, "requirements.txt").splitlines(),
     ]
     requirements = [line.partition("#")[0].lower() for group in lists for line in _names(group)]
-    # By word, so that Flask-SQLAlchemy and langchain_core name their frameworks.
+    # Requirements are split into words, so that Flask-SQLAlchemy and langchain_core match their frameworks.
     used = re.findall(r"[a-z0-9]+", " ".join(requirements))
-    runner = "uv run " if _has(folder, "uv.lock") else "poetry run " if poetry else ""
+    if _has_file(folder, "uv.lock"):
+        runner = "uv run "
+    elif poetry:
+        runner = "poetry run "
+    else:
+        runner = ""
     tools = {"pytest": "pytest", "ruff": "ruff check", "mypy": "mypy ."}
-    configured = _names(_at(manifest, "tool"))
+    configured = _names(_value_at(manifest, "tool"))
     commands = [runner + command for tool, command in tools.items() if tool in used or tool in configured]
-    description = _at(project, "description") or _at(poetry, "description")
+    description = _value_at(project, "description") or _value_at(poetry, "description")
     return _Profile("Python", _frameworks(_PYTHON_FRAMEWORKS, used), commands, description)
 
 
 def _rust(folder: str) -> _Profile | None:
-    if not _has(folder, "Cargo.toml"):
+    if not _has_file(folder, "Cargo.toml"):
         return None
     manifest = _parsed(tomllib.loads, folder, "Cargo.toml")
-    workspace = _at(manifest, "workspace")
-    used = _names(_at(manifest, "dependencies")) + _names(_at(workspace, "dependencies"))
-    description = _at(workspace, "package", "description") or _at(manifest, "package", "description")
+    workspace = _value_at(manifest, "workspace")
+    used = _names(_value_at(manifest, "dependencies")) + _names(_value_at(workspace, "dependencies"))
+    description = _value_at(workspace, "package", "description") or _value_at(manifest, "package", "description")
     return _Profile("Rust", _frameworks(_RUST_FRAMEWORKS, used), ["cargo build", "cargo test"], description)
 
 
 def _go(folder: str) -> _Profile | None:
-    if not _has(folder, "go.mod"):
+    if not _has_file(folder, "go.mod"):
         return None
     direct = "\n".join(line for line in _read(folder, "go.mod").splitlines() if "// indirect" not in line)
-    return _Profile("Go", _mentioned(_GO_FRAMEWORKS, direct), ["go build ./...", "go test ./..."])
+    return _Profile("Go", _frameworks_in_text(_GO_FRAMEWORKS, direct), ["go build ./...", "go test ./..."])
 
 
 def _maven(folder: str) -> _Profile | None:
-    if not _has(folder, "pom.xml"):
+    if not _has_file(folder, "pom.xml"):
         return None
     from xml.etree import ElementTree
 
@@ -198,17 +207,17 @@ def _maven(folder: str) -> _Profile | None:
         description = ElementTree.fromstring(manifest).findtext("{*}description")
     except ElementTree.ParseError:
         description = None
-    runner = "./mvnw" if _has(folder, "mvnw") else "mvn"
+    runner = "./mvnw" if _has_file(folder, "mvnw") else "mvn"
     commands = [f"{runner} package", f"{runner} test"]
-    return _Profile("Java (Maven)", _mentioned(_JAVA_FRAMEWORKS, manifest), commands, description)
+    return _Profile("Java (Maven)", _frameworks_in_text(_JAVA_FRAMEWORKS, manifest), commands, description)
 
 
 def _gradle(folder: str) -> _Profile | None:
-    if not _has(folder, "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"):
+    if not _has_file(folder, "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"):
         return None
     script = _read(folder, "build.gradle") + "\n" + _read(folder, "build.gradle.kts")
     described = re.search(r"""^description *= *(["'])(.*)\1""", script, re.MULTILINE)
-    runner = "./gradlew" if _has(folder, "gradlew") else "gradle"
+    runner = "./gradlew" if _has_file(folder, "gradlew") else "gradle"
     commands = [f"{runner} build", f"{runner} test"]
-    frameworks = _mentioned(_JAVA_FRAMEWORKS, script)
+    frameworks = _frameworks_in_text(_JAVA_FRAMEWORKS, script)
     return _Profile("Java (Gradle)", frameworks, commands, described[2] if described else None)
