@@ -1,4 +1,4 @@
-"""`search`, `recall` and `show`."""
+"""`search`, `recall` and `show`: finding entries by their words, their age or their id."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -22,25 +22,31 @@ from agent_mem.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from agent_mem.search.semantic.meaning import Meaning
 
-_MOST_ROWS = 2**31
+_MAX_ROWS = 2**31
 
-# Is told how many texts are embedded so far, and of how many.
+# A callback that receives the number of texts embedded so far, and the total.
 Progress = Callable[[int, int], None]
 
 
 class Filters(TypedDict, total=False):
-    """Dates are ISO 8601. An entry needs every tag, and any one of the kinds and importances."""
+    """The keyword arguments that narrow a search.
+
+    Dates are in ISO 8601. An entry must have all of the tags, and any one of the kinds and importances.
+    """
 
     tags: Tags
     kind: Tags
     importance: Tags
+    # These two limit when the entry was created.
     since: str | None
     until: str | None
+    # Whether to include every branch, and forgotten and superseded entries.
     all: bool
-    # What was true then, and what the store knew then.
+    # This selects the entries that were true at that time.
     as_of: str | None
+    # This selects the entries that the store held at that time.
     known_at: str | None
-    # A file or folder of the project.
+    # This selects the entries that cite this file or folder of the project.
     path: str | None
     topic: str | None
 
@@ -55,7 +61,16 @@ def search(
     progress: Progress | None = None,
     **filters: Unpack[Filters],
 ) -> Hits:
-    """The entries and prose that best match `query`."""
+    """Returns the entries and passages of prose that best match `query`, best first.
+
+    `limit` and `skip` select a page, and the result's `total` counts all pages. `mode` is "and" to require every word,
+    "or" to accept any word, or "auto", which also corrects typos. With semantic search on, `progress(done, total)` is
+    called while new entries are embedded.
+
+    The filters are `tags`, `kind`, `importance`, `topic`, `path` (code that the entry cites), `since` and `until` (when
+    it was created), `as_of` (when it was true), `known_at` (when the store held it) and `all` (every state and branch).
+    Dates are in ISO 8601.
+    """
     if not query.strip():
         raise AmemError("The query is empty.", "Usage: amem search WORDS. `amem recall` lists the newest entries.")
     limits.check_size("The query", len(query), limits.ENTRY_BYTES, "Search for a few words.")
@@ -63,14 +78,10 @@ def search(
     limit, skip = checked_page(limit, skip)
     scope = _scope(workspace, filters)._replace(prose=True)
     mode = choice("mode", mode, MODES)
-    with _reading(workspace, scope, query, progress) as meaning:
+    with _reading_index(workspace, scope, query, progress) as meaning:
         ranked = rank(workspace.index, scope, query, mode, skip + limit, workspace.now, meaning)
-    workspace.warn(
-        *(
-            f'No entry has "{word}", so this looked for "{mended}".'
-            for word, mended in (ranked.corrections or {}).items()
-        )
-    )
+    for typo, correction in (ranked.corrections or {}).items():
+        workspace.warn(f'No entry has "{typo}", so this looked for "{correction}".')
     return _hits(workspace, ranked.rows[skip:], ranked.total, skip, query)
 
 
@@ -85,10 +96,14 @@ def recall(
     progress: Progress | None = None,
     **filters: Unpack[Filters],
 ) -> Hits:
-    """As `search`; without a query, the newest entries. `last` asks for that many, newest first."""
+    """Returns the best matches for `query`, or the newest entries if there is no query.
+
+    `last=N` returns the N newest matches instead of the best ones. The other arguments are those of `search`. If a
+    graph is connected, the first page of an unfiltered search also has related facts in its `facts`.
+    """
     if query.strip() and last is None:
         hits = search(workspace, query, limit, skip=skip, mode=mode, progress=progress, **filters)
-        # Facts have no pages, and nothing that a filter could test.
+        # The graph's facts cannot be paged or filtered, so only an unfiltered first page gets them.
         if workspace.config.uses_graph and not skip and not any(filters.values()):
             from agent_mem.ops.graph.query import facts_about
 
@@ -104,7 +119,10 @@ def recall(
 
 
 def show(workspace: Workspace, id: str, *, history: bool = False) -> Record:
-    """One entry, whole. With `history`, who changed what and when."""
+    """Returns the entry with this id, or with an id that starts with it.
+
+    With `history`, the result also lists who changed what, and when.
+    """
     row = find_row(workspace, id, prose=True)
     record = records(workspace, [row])[0]._replace(uses=count_uses(workspace.store, [row.entry.id]))
     if not history:
@@ -114,9 +132,10 @@ def show(workspace: Workspace, id: str, *, history: bool = False) -> Record:
     return record._replace(history=masked_value(events_of(workspace, row)))
 
 
-def _reading(
+def _reading_index(
     workspace: Workspace, scope: Scope, query: str, progress: Progress | None
 ) -> AbstractContextManager["Meaning | None"]:
+    """Opens the index for reading. The context's value has the semantic scores, or is None without them."""
     if not workspace.config.flag("search.semantic"):
         return workspace.index.reading()
     from agent_mem.ops.find.semantic import reading
@@ -125,16 +144,18 @@ def _reading(
 
 
 def checked_page(limit: int, skip: int) -> tuple[int, int]:
+    """Validates `limit` and `skip`, and returns them capped at a size that SQLite accepts."""
     if limit < 1 or skip < 0:
         raise AmemError("The limit must be 1 or more, and skip 0 or more.")
-    return min(limit, _MOST_ROWS), min(skip, _MOST_ROWS)
+    return min(limit, _MAX_ROWS), min(skip, _MAX_ROWS)
 
 
 def _scope(workspace: Workspace, filters: Filters) -> Scope:
+    """Validates the filters and turns them into a scope. `known_at` also rewinds the index to that time."""
     if unknown := filters.keys() - Filters.__optional_keys__:
         raise TypeError(f"unknown filter {min(unknown)!r}")
 
-    def each(given: Tags | None, check: Callable[[str], str]) -> tuple[str, ...]:
+    def checked_values(given: Tags | None, check: Callable[[str], str]) -> tuple[str, ...]:
         return tuple(map(check, listed(given or ())))
 
     def moment(given: str | None, *, end_of_day: bool) -> int | None:
@@ -165,15 +186,16 @@ def _scope(workspace: Workspace, filters: Filters) -> Scope:
         code_path=code_path,
         former_paths=former_paths,
         topic=topic,
-        tags=each(filters.get("tags"), lambda tag: tag.lstrip("#")),
-        kinds=each(filters.get("kind"), lambda kind: choice("kind", kind, (*KINDS, PROSE))),
-        importances=each(filters.get("importance"), importance_level),
+        tags=checked_values(filters.get("tags"), lambda tag: tag.lstrip("#")),
+        kinds=checked_values(filters.get("kind"), lambda kind: choice("kind", kind, (*KINDS, PROSE))),
+        importances=checked_values(filters.get("importance"), importance_level),
         since=moment(filters.get("since"), end_of_day=False),
         until=moment(filters.get("until"), end_of_day=True),
     )
 
 
 def _hits(workspace: Workspace, rows: list[Row], total: int, skip: int, query: str) -> Hits:
+    """Returns the rows as a page of results, and counts one use for each of the first 100."""
     if rows:
         count_uses(workspace.store, [row.entry.id for row in rows[:100]])
     hits = Hits(records(workspace, rows))

@@ -1,4 +1,4 @@
-"""Search by meaning where it can be had, and one word of warning where it cannot."""
+"""Loads the model for semantic search. If that fails, search falls back to keywords and warns once."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -24,15 +24,18 @@ if TYPE_CHECKING:
     from agent_mem.search.semantic.meaning import Meaning
     from agent_mem.search.semantic.vectors import Vectors
 
-# Without a connection, each try would hold up a search.
-_MINUTES_BETWEEN_TRIES = 10
+# A failed download is not retried at once, because offline every attempt would delay a search.
+_RETRY_MINUTES = 10
 
 
 @contextmanager
 def reading(
     workspace: Workspace, scope: Scope, question: str, progress: Callable[[int, int], None] | None
 ) -> Iterator["Meaning | None"]:
-    """As `Index.reading`, with how near each row is to the question."""
+    """Opens the index for reading, and yields how close each row is in meaning to the question.
+
+    It yields None if the model is unavailable.
+    """
     index, vectors = workspace.index, _vectors_or_warning(workspace)
     if not vectors:
         with index.reading():
@@ -40,22 +43,26 @@ def reading(
         return
     from agent_mem.search.semantic.meaning import reading_with_meaning
 
-    with closing(vectors), reading_with_meaning(index, vectors, scope, question, progress or _unseen) as meaning:
+    with (
+        closing(vectors),
+        reading_with_meaning(index, vectors, scope, question, progress or _ignore_progress) as meaning,
+    ):
         if meaning.rows_left_out and not vectors.can_be_saved:
             workspace.warn(f"The store is read-only, so {meaning.rows_left_out} entries are matched by words alone.")
         yield meaning
 
 
 def last_problem(workspace: Workspace) -> str:
-    """Why the last search went without the model, if it did."""
+    """Returns why the last search could not use the model, or "" if it could."""
     return str(workspace.store.load_sealed(MODEL_WARNING).get("problem", ""))
 
 
-def _unseen(done: int, total: int) -> None:
+def _ignore_progress(done: int, total: int) -> None:
     pass
 
 
 def _vectors_or_warning(workspace: Workspace) -> "Vectors | None":
+    """Returns the store's vectors, or None if the model cannot be loaded. It warns only of a new problem."""
     vectors, problem = None, ""
     try:
         vectors = _open_vectors(workspace)
@@ -76,9 +83,9 @@ def _open_vectors(workspace: Workspace) -> "Vectors":
     from agent_mem.search.semantic.encoder import load_encoder
     from agent_mem.search.semantic.vectors import Vectors
 
-    # Not a setting: config.yaml arrives by pull, and must not choose what this machine fetches and runs.
+    # The model is not a setting, because a pulled config.yaml must not choose what this machine downloads and runs.
     model = os.environ.get("AMEM_MODEL") or DEFAULT_MODEL
-    files = _downloaded(workspace, model) if is_hub_name(model) else files_in(model)
+    files = _hub_model_files(workspace, model) if is_hub_name(model) else files_in(model)
     if not files:
         raise AmemError(
             f"No model was found in {model}.",
@@ -88,18 +95,21 @@ def _open_vectors(workspace: Workspace) -> "Vectors":
     return Vectors(workspace.store, load_encoder(files, digest), digest)
 
 
-def _downloaded(workspace: Workspace, name: str) -> ModelFiles | None:
-    """The outcome is kept, since even importing the hub's client takes longer than a search."""
-    last = workspace.store.load_sealed(MODEL_DOWNLOAD)
-    if last.get("name") == name:
-        if "folder" in last and (files := files_in(str(last["folder"]))):
+def _hub_model_files(workspace: Workspace, name: str) -> ModelFiles | None:
+    """Returns the files of a model on Hugging Face, downloading them if that is needed and allowed.
+
+    Success and failure are both cached, because even importing the hub's client takes longer than a search.
+    """
+    cached = workspace.store.load_sealed(MODEL_DOWNLOAD)
+    if cached.get("name") == name:
+        if "folder" in cached and (files := files_in(str(cached["folder"]))):
             return files
-        if "failure" in last and 0 <= workspace.now - last["time"] < _MINUTES_BETWEEN_TRIES * MINUTE:
-            raise AmemError(*last["failure"])
+        if "failure" in cached and 0 <= workspace.now - cached["time"] < _RETRY_MINUTES * MINUTE:
+            raise AmemError(*cached["failure"])
     try:
         folder = download(name) if _may_download(workspace) else downloaded_earlier(name)
     except AmemError as error:
-        failure = (str(error), f"{error.hint} It is tried again after {_MINUTES_BETWEEN_TRIES} minutes.")
+        failure = (str(error), f"{error.hint} It is tried again after {_RETRY_MINUTES} minutes.")
         workspace.store.save_cache(MODEL_DOWNLOAD, {"name": name, "failure": failure, "time": workspace.now})
         raise AmemError(*failure) from error
     if not folder:
@@ -112,10 +122,14 @@ def _downloaded(workspace: Workspace, name: str) -> ModelFiles | None:
 
 
 def _may_download(workspace: Workspace) -> bool:
-    """The setting alone is not enough, since config.yaml comes with a clone or a pull."""
+    """Whether the user has allowed the download on this machine.
+
+    The setting `search.semantic` is not enough, because config.yaml arrives with a clone or a pull.
+    """
     return bool(os.environ.get("AMEM_MODEL")) or trust.is_trusted(workspace.store, trust.MODEL_DOWNLOAD, DEFAULT_MODEL)
 
 
 def allow_download(workspace: Workspace) -> None:
+    """Records that the user allows the default model to be downloaded for this store."""
     if not _may_download(workspace):
         trust.grant_trust(workspace.store, trust.MODEL_DOWNLOAD, DEFAULT_MODEL)

@@ -1,4 +1,4 @@
-"""`entities`, `entity` and `get`: the store by what its entries are about."""
+"""`entities`, `entity` and `get`: browsing entries by topic. An entity and a topic are the same thing."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from agent_mem.workspace.lookup import records
 from agent_mem.workspace.records import Record
 from agent_mem.workspace.workspace import Workspace
 
-_RELATED = 12
+_MAX_RELATED = 12
 
 
 class Counted(NamedTuple):
@@ -31,7 +31,7 @@ class Entity(NamedTuple):
     name: str
     results: list[Record]
     total: int
-    # With the number of entries that they share.
+    # Each related entity comes with the number of entries that mention both.
     related: list[Counted]
 
 
@@ -40,48 +40,57 @@ class TopicMemory(NamedTuple):
     results: list[Record]
     lessons: list[Record]
     total: int
-    # True when no entry has the topic, so that these are a search's results.
+    # Whether the results come from a text search, because no entry has the topic.
     searched: bool
 
 
 def entities(workspace: Workspace, limit: int = 30) -> Entities:
-    """What the live entries are about, the most frequent first."""
+    """Lists the topics of the live entries, most frequent first, each with its number of entries."""
     limit, _ = checked_page(limit, 0)
-    every = top_topics(workspace.index, workspace.branch)
-    return Entities([Counted(*topic) for topic in every[:limit]], len(every))
+    topics = top_topics(workspace.index, workspace.branch)
+    return Entities([Counted(*topic) for topic in topics[:limit]], len(topics))
 
 
 def entity(workspace: Workspace, name: str, limit: int = 10) -> Entity:
-    """The live entries about `name`, and the entities that occur with it."""
+    """Returns the live entries about the topic `name`, and the other topics that those entries have.
+
+    It raises `AmemError` if no live entry has the topic. `entities` lists the names.
+    """
     limit, _ = checked_page(limit, 0)
-    scope, index = _about(workspace, name, LIVE), workspace.index
+    scope, index = _topic_scope(workspace, name, LIVE), workspace.index
     if not (total := count(index, scope)):
         raise AmemError(f'Entity "{scope.topic[:60]}" not found.', _did_you_mean(workspace, scope.topic))
     shared = count_topics(index, scope)
     del shared[scope.topic]
     related = sorted(map(Counted._make, shared.items()), key=lambda other: (-other.entries, other.name))
-    return Entity(scope.topic, _foremost(workspace, scope, limit), total, related[:_RELATED])
+    return Entity(scope.topic, _top_records(workspace, scope, limit), total, related[:_MAX_RELATED])
 
 
 def get(workspace: Workspace, topic: str, limit: int = 10, *, progress: Progress | None = None) -> TopicMemory:
-    """Up to `limit` entries about `topic`, and as many lessons. Where there are none, a search for it."""
+    """Returns up to `limit` lessons about `topic`, and up to `limit` other entries about it.
+
+    If no entry has the topic, it falls back to a text search and sets `searched` in the result.
+    """
     limit, _ = checked_page(limit, 0)
-    scope = _about(workspace, topic, CURRENT)
+    scope = _topic_scope(workspace, topic, CURRENT)
     if total := count(workspace.index, scope):
-        others, lessons = (_foremost(workspace, scope, limit, is_lesson) for is_lesson in (False, True))
+        others = _top_records(workspace, scope, limit, lessons=False)
+        lessons = _top_records(workspace, scope, limit, lessons=True)
         return TopicMemory(scope.topic, others, lessons, total, False)
     hits = search(workspace, topic, limit, progress=progress)
-    others, lessons = [hit for hit in hits if hit.kind != "lesson"], [hit for hit in hits if hit.kind == "lesson"]
+    others = [hit for hit in hits if hit.kind != "lesson"]
+    lessons = [hit for hit in hits if hit.kind == "lesson"]
     return TopicMemory(scope.topic, others, lessons, hits.total, True)
 
 
-def _about(workspace: Workspace, name: str, states: tuple[str, ...]) -> Scope:
+def _topic_scope(workspace: Workspace, name: str, states: tuple[str, ...]) -> Scope:
     if not (key := topic_key(without_surrogates(name))):
         raise AmemError("The name is empty.", "`amem entities` lists the names.")
     return Scope(workspace.branch, states, topic=key)
 
 
-def _foremost(workspace: Workspace, scope: Scope, limit: int, lessons: bool | None = None) -> list[Record]:
+def _top_records(workspace: Workspace, scope: Scope, limit: int, lessons: bool | None = None) -> list[Record]:
+    """Returns the most important entries of the scope, and counts one use for each of the first 100."""
     rows = foremost(workspace.index, scope, limit, lessons=lessons)
     if rows:
         count_uses(workspace.store, [row.entry.id for row in rows[:100]])
@@ -89,9 +98,10 @@ def _foremost(workspace: Workspace, scope: Scope, limit: int, lessons: bool | No
 
 
 def _did_you_mean(workspace: Workspace, key: str) -> str:
+    """Returns the hint for an unknown topic, with up to three similar names."""
     from difflib import get_close_matches
 
     names = [name for name, _ in top_topics(workspace.index, workspace.branch)]
-    near = [name for name in names if key in name][:3] or get_close_matches(key[:60], names, 3, 0.75)
+    similar = [name for name in names if key in name][:3] or get_close_matches(key[:60], names, 3, 0.75)
     advice = "`amem entities` lists them, and `amem get` also searches the text."
-    return f"Did you mean {' or '.join(map(repr, near))}? {advice}" if near else advice
+    return f"Did you mean {' or '.join(map(repr, similar))}? {advice}" if similar else advice

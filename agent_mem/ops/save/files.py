@@ -1,4 +1,4 @@
-"""`read` and `write`: the store's files by their paths."""
+"""`read` and `write`: access to the store's files by path."""
 
 import os
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class FileText(NamedTuple):
     path: str
     text: str
     branch: str
-    # Older entries that `last` left out.
+    # The number of older entries that `last` left out.
     hidden: int
 
 
@@ -28,31 +28,35 @@ class Written(NamedTuple):
     path: str
     created: bool
     characters: int
-    # Entries that the new text dropped, now in the archive.
+    # The number of entries that the new text dropped. They are now in the archive.
     forgotten: int
     commit: str | None
 
 
 def on_branch(workspace: Workspace, path: str) -> str:
-    """A branch has its own memory/; all else is shared."""
+    """Returns where the current branch keeps this path. A branch has its own `memory/`, and shares all else."""
     return layer_folder(workspace.branch) + path if path.startswith("memory/") else path
 
 
 def _is_not_config(path: object = "", *args: object, **kwargs: object) -> bool:
-    """A broken config.yaml must not stop the commands that read and replace it."""
+    """Whether the path is not config.yaml. A broken config must not stop the commands that read and replace it."""
     return not str(path).endswith(CONFIG)
 
 
 @needs(valid_config=_is_not_config)
 def read(workspace: Workspace, path: str, *, last: int | None = None) -> FileText:
-    """A file's text, or the names in a folder. With `last`, its header and only that many of its newest entries."""
+    """Returns the text of a file, or the paths of the files in a folder. `path` is relative to `.context/`.
+
+    `last=N` keeps only the file's header and its last N entries. Secrets in the text are masked.
+    """
     store = workspace.store
     path = store.checked(path)
     branch = MAIN
-    if (own := store.checked(on_branch(workspace, path))) != path and store.exists(own):
-        path, branch = own, workspace.branch
+    if (branch_path := store.checked(on_branch(workspace, path))) != path and store.exists(branch_path):
+        path, branch = branch_path, workspace.branch
     if os.path.isdir(store.absolute(path)):
-        return FileText(path, "\n".join(store.scan(path + "/") | store.scan(on_branch(workspace, path + "/"))), MAIN, 0)
+        names = store.scan(path + "/") | store.scan(on_branch(workspace, path + "/"))
+        return FileText(path, "\n".join(names), MAIN, 0)
     if not store.exists(path):
         raise file_not_found(workspace, path)
     text, hidden = store.text(path), 0
@@ -61,22 +65,27 @@ def read(workspace: Workspace, path: str, *, last: int | None = None) -> FileTex
         text = clean
     if last is not None:
         blocks = split_blocks(text)
-        starts = [at for at, block in enumerate(blocks) if block.id]
-        if (hidden := max(0, len(starts) - last)) and last > 0:
-            text = "".join(block.raw for block in (*blocks[: starts[0]], *blocks[starts[hidden] :]))
+        entry_positions = [at for at, block in enumerate(blocks) if block.id]
+        hidden = max(0, len(entry_positions) - last)
+        if hidden and last > 0:
+            header, newest = blocks[: entry_positions[0]], blocks[entry_positions[hidden] :]
+            text = "".join(block.raw for block in (*header, *newest))
     return FileText(path, text, branch, hidden)
 
 
 def file_not_found(workspace: Workspace, path: str) -> AmemError:
+    """Returns the error for a missing file, with a hint that lists the files near it."""
     folder = path.rpartition("/")[0]
-    near = list(workspace.store.scan(folder and folder + "/") or workspace.store.scan())
-    return AmemError(
-        f"File not found: .context/{path}", f"There are: {', '.join(near[:12])}" + ", ..." * (len(near) > 12)
-    )
+    nearby = list(workspace.store.scan(folder + "/" if folder else "") or workspace.store.scan())
+    more = ", ..." if len(nearby) > 12 else ""
+    return AmemError(f"File not found: .context/{path}", f"There are: {', '.join(nearby[:12])}{more}")
 
 
 def _with_edits_stamped(workspace: Workspace, path: str, content: str) -> str:
-    """For a branch's first version of one of main's files, whose entries would otherwise tie with main's."""
+    """Returns `content` with a new timestamp on each entry field that differs from main's.
+
+    Without these stamps, the edits in a branch's first version of a file would tie with main's values in a merge.
+    """
     from agent_mem.model.markdown.document import Document
     from agent_mem.model.merge.join import stamp_hand_edits
     from agent_mem.workspace.lookup import entry_in
@@ -90,15 +99,18 @@ def _with_edits_stamped(workspace: Workspace, path: str, content: str) -> str:
 
 @needs(valid_config=_is_not_config)
 def write(workspace: Workspace, path: str, content: str) -> Written:
-    """Make or replace a file. What it replaces is committed first, and dropped entries are archived."""
+    """Creates or replaces a file. `path` is relative to `.context/`.
+
+    The old content is committed first, and any entries that the new content lacks move to the archive.
+    """
     from agent_mem.model.markdown.document import Document
     from agent_mem.workspace.append import auto_commit
     from agent_mem.workspace.outside_edits import OutsideEdits
     from agent_mem.workspace.transaction import changing, write_uncommitted
 
     store = workspace.store
-    shared = store.checked(path)
-    path = store.writable(on_branch(workspace, shared))
+    main_path = store.checked(path)
+    path = store.writable(on_branch(workspace, main_path))
     if not store.exists(path):
         refuse_secret_name(path, "file's name")
     if not content.strip("\ufeff \t\r\n"):
@@ -112,13 +124,14 @@ def write(workspace: Workspace, path: str, content: str) -> Written:
     with workspace.locked():
         if not store.exists(path):
             files = {path: content.encode()}
-            check_file_rules(shared, store.read(shared), files[path])
-            if on_main := store.read(shared):
-                base = layer_folder(workspace.branch) + BRANCH_BASE + shared
-                files[base] = Document(shared, decode_markdown(on_main, shared)).prose().encode()
+            check_file_rules(main_path, store.read(main_path), files[path])
+            if main_content := store.read(main_path):
+                # This is a branch's first version of main's file. Main's prose is saved as the merge base.
+                base = layer_folder(workspace.branch) + BRANCH_BASE + main_path
+                files[base] = Document(main_path, decode_markdown(main_content, main_path)).prose().encode()
                 files[path] = _with_edits_stamped(workspace, path, content).encode()
             write_uncommitted(workspace, dict(files))
-            return Written(path, not on_main, len(content), 0, auto_commit(workspace, f"auto: write {path}"))
+            return Written(path, not main_content, len(content), 0, auto_commit(workspace, f"auto: write {path}"))
         with changing(workspace, "write") as change:
             change.subject = f"auto: write {path}" if workspace.config.flag("auto_commit") else f"write: {path}"
             change.draft.write(path, content)

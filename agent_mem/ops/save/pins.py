@@ -1,4 +1,4 @@
-"""`pin` and `unpin`: moving a file into and out of what every session starts with."""
+"""`pin` and `unpin`: moving a file into and out of `system/`, whose files every session starts with."""
 
 import posixpath
 from typing import NamedTuple
@@ -13,24 +13,26 @@ from agent_mem.workspace.workspace import Workspace
 
 class Moved(NamedTuple):
     source: str
-    # The same as `source` when there was nothing to do.
+    # This equals `source` if the file was already in place.
     target: str
 
 
 def pin(workspace: Workspace, path: str) -> Moved:
-    """Move a file to `system/`, whose files are in every snapshot."""
+    """Moves a file to `system/`, so that every snapshot includes it. `path` is relative to `.context/`."""
     path = workspace.store.checked(path)
     if not workspace.store.exists(path):
-        path = next(filter(workspace.store.exists, (on_branch(workspace, path), f"memory/{path}")), path)
+        candidates = (on_branch(workspace, path), f"memory/{path}")
+        path = next(filter(workspace.store.exists, candidates), path)
     if path in (CONFIG, PURGED, ROADMAP):
         raise AmemError(f"Cannot pin {path}: amem reads it where it is.", "Pin a file of memory/.")
     if place_of(path).state != "live":
         raise AmemError(f"Cannot pin {path}: it is archived.", "`amem restore` brings it out of the archive.")
-    return _move(workspace, "pin", path, path if path.startswith("system/") else f"system/{posixpath.basename(path)}")
+    target = path if path.startswith("system/") else f"system/{posixpath.basename(path)}"
+    return _move(workspace, "pin", path, target)
 
 
 def unpin(workspace: Workspace, path: str) -> Moved:
-    """Move a file from `system/` to `memory/`."""
+    """Moves a pinned file from `system/` to `memory/`, so that snapshots no longer include its whole text."""
     path = "system/" + workspace.store.checked(path).removeprefix("system/")
     return _move(workspace, "unpin", workspace.store.checked(path), f"memory/{posixpath.basename(path)}")
 
@@ -50,7 +52,7 @@ def _move(workspace: Workspace, operation: str, source: str, target: str) -> Mov
         draft.write(target, text)
         draft.write(source, None)
         if place_of(target).holds_entries:
-            # The stamp on its home keeps an entry here when it meets a copy in the old file.
+            # Each entry gets a newly stamped `home`, so that it stays here when merged with a copy in the old file.
             for entry in Document(source, text).entries():
                 draft.document(target).put(entry.changed(workspace.now, home=target))
         change.names_entries = False

@@ -1,4 +1,4 @@
-"""`remember` and `lesson`."""
+"""`remember` and `lesson`: saving a new entry."""
 
 import json
 import posixpath
@@ -43,9 +43,15 @@ def remember(
     supersedes: str | None = None,
     valid_from: str | None = None,
 ) -> Record:
-    """Save a fact. Without `kind` it is a plain note, whose wording gives its kind.
+    """Saves a fact and returns its entry. A dict is saved as JSON.
 
-    A ref is `PATH` or `PATH:FIRST-LAST`. The result's `similar` has live entries that closely resemble it.
+    `kind`, such as "decision" or "pattern", also chooses the file, unless `file` names one. Without `kind`, the entry
+    is filed as a note and its kind is inferred from its wording. `importance` is "critical", "high", "normal" or "low".
+    Each of `refs` cites code as `PATH` or `PATH:FIRST-LAST`. `supersedes` is the id of an entry that this one replaces,
+    and `valid_from` is the date on which the fact became true.
+
+    If the same text is already saved, that entry is returned with `duplicate` set. The result's `similar` lists live
+    entries that closely resemble a new one.
     """
     text = entry_text(workspace, text if isinstance(text, str) else json.dumps(text, ensure_ascii=False))
     kind = kind and choice("kind", kind, KINDS)
@@ -61,7 +67,7 @@ def remember(
         home=KIND_FILES[category] if file is None else entry_home(workspace, file),
         valid_from=0 if valid_from is None else parse_moment(valid_from),
     )
-    return _keep(workspace, entry, refs, supersedes, f"auto: remember {category}")
+    return _save_entry(workspace, entry, refs, supersedes, f"auto: remember {category}")
 
 
 def resolve_category(category: str | None, kind: str | None, file: str | None) -> tuple[str, str | None, str | None]:
@@ -85,7 +91,11 @@ def lesson(
     refs: Iterable[str] = (),
     supersedes: str | None = None,
 ) -> Record:
-    """Save a problem with what solved it. `text` is "problem -> resolution", or else the title."""
+    """Saves a problem with its resolution, and returns the entry.
+
+    Pass either `text` in the form "problem -> resolution", or both `problem` and `resolution`. In the second case,
+    `text` is an optional title. The other arguments are those of `remember`.
+    """
     text = entry_text(workspace, text, required=False)
     title = text
     if problem is None and resolution is None:
@@ -95,10 +105,8 @@ def lesson(
             workspace.warn(
                 "The lesson was split at the first of its arrows. --problem and --resolution split it elsewhere."
             )
-    problem, resolution = (
-        entry_text(workspace, part or "", name, required=False)
-        for name, part in (("problem", problem), ("resolution", resolution))
-    )
+    problem = entry_text(workspace, problem or "", "problem", required=False)
+    resolution = entry_text(workspace, resolution or "", "resolution", required=False)
     if not problem or not resolution:
         raise AmemError(
             "A lesson needs both a problem and a resolution.",
@@ -116,10 +124,13 @@ def lesson(
         importance=importance_level(importance),
         home=KIND_FILES["lesson"],
     )
-    return _keep(workspace, entry, refs, supersedes, "auto: lesson learned")
+    return _save_entry(workspace, entry, refs, supersedes, "auto: lesson learned")
 
 
-def _keep(workspace: Workspace, entry: Entry, refs: Iterable[str], supersedes: str | None, subject: str) -> Record:
+def _save_entry(
+    workspace: Workspace, entry: Entry, refs: Iterable[str], supersedes: str | None, subject: str
+) -> Record:
+    """Saves the entry with its code references. `subject` is the commit's subject if `auto_commit` is on."""
     entry = entry._replace(refs=refs_for(workspace, refs, entry.wording))
     if supersedes is not None:
         from agent_mem.ops.save.supersede import supersede
@@ -133,19 +144,24 @@ def _keep(workspace: Workspace, entry: Entry, refs: Iterable[str], supersedes: s
 
 
 def split_lesson(text: str) -> tuple[str, str]:
-    """At the first arrow. One with spaces around it wins, since code has `p->next`."""
+    """Splits text into a problem and a resolution at its first arrow.
+
+    An arrow with spaces around it is preferred, because the text may quote code such as `p->next`.
+    """
     arrow = next((arrow for arrow in (" -> ", "->", "→") if arrow in text), "->")
     problem, _, resolution = text.partition(arrow)
     return problem.strip(), resolution.strip()
 
 
 def entry_home(workspace: Workspace, file: str) -> str:
+    """Validates a file name for entries and returns its path in the store, so "api" becomes "memory/api.md"."""
     home = refuse_secret_name(workspace.store.checked(file), "file's name")
     if not posixpath.splitext(home)[1] and not home.endswith("."):
         home = workspace.store.writable(home) + ".md"
     if "/" not in home and home != ROADMAP and not workspace.store.exists(home):
         home = f"memory/{home}"
     place = place_of(home)
-    if place != (MAIN, home, "live", "") or not place.holds_entries or is_hidden(home) or home[:9] == "branches/":
+    is_live_on_main = place == (MAIN, home, "live", "")
+    if not is_live_on_main or not place.holds_entries or is_hidden(home) or home.startswith("branches/"):
         raise AmemError(f"Invalid path {file!r}: entries cannot go there.", "Name a .md file, such as memory/api.md.")
     return home

@@ -10,17 +10,24 @@ from agent_mem.workspace.workspace import Workspace
 
 
 def supersede(workspace: Workspace, old_id: str, entry: Entry) -> Record:
-    """Where the new text was saved already, as after `remember` named the older entry, that one takes over."""
+    """Saves `entry` as the replacement of the entry `old_id`, and returns it.
+
+    If a live entry already has the new text, that one becomes the replacement. This happens when the user saves a fact,
+    sees the older entry listed as similar, and repeats the command with `--supersedes`.
+    """
     with changing(workspace, "supersede") as change:
-        old, same, now = find_row(workspace, old_id).entry, find_same(workspace, entry), workspace.now
-        if same and same.entry.id == old.id:
+        old = find_row(workspace, old_id).entry
+        duplicate, now = find_same(workspace, entry), workspace.now
+        if duplicate and duplicate.entry.id == old.id:
             raise AmemError(f"{old.id} has this very text, and cannot supersede itself.", "Give the new fact.")
-        if old.superseded and not (same and same.entry.id == old.superseded_by):
+        if old.superseded and not (duplicate and duplicate.entry.id == old.superseded_by):
             raise AmemError(
                 f"{old.id} is already superseded by {old.superseded_by}.", f"Use --supersedes {old.superseded_by}."
             )
-        if same:
-            new = same.entry.changed(now, supersedes=old.id, valid_from=entry.valid_from or same.entry.valid_from)
+        if duplicate:
+            new = duplicate.entry.changed(
+                now, supersedes=old.id, valid_from=entry.valid_from or duplicate.entry.valid_from
+            )
         else:
             new = with_origin(workspace, entry)._replace(supersedes=old.id)
         if not old.superseded:
@@ -29,4 +36,4 @@ def supersede(workspace: Workspace, old_id: str, entry: Entry) -> Record:
             change.put(
                 old.changed(now, superseded=now, superseded_by=new.id, valid_until=new.valid_from or new.created)
             )
-    return record_by_id(workspace, new.id)._replace(duplicate=bool(same), commit=change.commit or None)
+    return record_by_id(workspace, new.id)._replace(duplicate=bool(duplicate), commit=change.commit or None)

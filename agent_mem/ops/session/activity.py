@@ -1,4 +1,4 @@
-"""Which of an agent's edits and commands are worth a line in its session's summary, and that summary."""
+"""Picks out an agent's notable edits and commands, and summarises them for its session."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,21 +7,22 @@ from typing import NamedTuple
 from agent_mem.ops.session.shell_words import simple_commands
 
 EDIT = "edit"
-_FILES_NAMED, _COMMANDS_NAMED = 8, 3
+_MAX_FILES, _MAX_COMMANDS = 8, 3
 
 
-def _table(text: str) -> dict[str, str]:
+def _parse_table(text: str) -> dict[str, str]:
+    """Parses "Name: key key; Name: key" into a mapping from each key to its name."""
     rows = (row.partition(":") for row in text.split(";"))
     return {key: name.strip() for name, _, keys in rows for key in keys.split()}
 
 
-_LANGUAGES = _table(
+_LANGUAGES = _parse_table(
     """Python: py pyi ipynb; TypeScript: ts tsx mts cts; JavaScript: js jsx mjs cjs; Rust: rs; Go: go; Java: java;
     Kotlin: kt kts; Swift: swift; Ruby: rb; PHP: php; C: c h; C++: cc cpp cxx hpp; C#: cs; Scala: scala; Dart: dart;
     Elixir: ex exs; Haskell: hs; Lua: lua; Zig: zig; Shell: sh bash zsh; SQL: sql; Vue: vue; Svelte: svelte;
     Astro: astro; CSS: css scss; HTML: html; Terraform: tf; Protobuf: proto; Docker: dockerfile; Make: makefile"""
 )
-_TOOLS = _table(
+_TOOLS = _parse_table(
     """Python: pip pip3 uv poetry pdm conda hatch pytest unittest tox nox; Django: manage.py; Rust: cargo; Go: go;
     Node.js: npm pnpm yarn bun; Deno: deno; TypeScript: tsc; Jest: jest; Vitest: vitest; Mocha: mocha; Vite: vite;
     Playwright: playwright; Next.js: next; Angular: ng; webpack: webpack; Java: mvn mvnw gradle gradlew javac;
@@ -29,7 +30,7 @@ _TOOLS = _table(
     Elixir: mix; Flutter: flutter; Docker: docker; C/C++: cmake ctest gcc g++ clang ninja; Make: make; Bazel: bazel;
     system: apt apt-get brew dnf"""
 )
-_ACTIVITIES = _table(
+_ACTIVITIES = _parse_table(
     """test: test tests check pytest unittest tox nox jest vitest mocha rspec phpunit ctest verify;
     build: build compile package assemble tsc webpack javac gcc g++ clang ninja xcodebuild cmake;
     install: install add i ci sync get require restore"""
@@ -38,28 +39,36 @@ _LAUNCHERS = ("sudo", "time", "env", "npx", "bunx", "uvx", "python", "python3", 
 
 
 class Activity(NamedTuple):
-    # edit, test, build or install
+    # This is "edit", "test", "build" or "install".
     activity: str
-    # A path or a command.
+    # The path that was edited, or the command that was run.
     subject: str
-    # Its language or framework.
+    # The language or framework that the path or command belongs to.
     stack: str
+    # This is None if the outcome is unknown.
     failed: bool | None = None
 
 
 def edit_of(path: str) -> Activity | None:
-    language = _LANGUAGES.get(path.rpartition("/")[2].rpartition(".")[2].lower())
+    """Returns the activity for an edit of this file, or None if it is not in a known language."""
+    extension = path.rpartition("/")[2].rpartition(".")[2]
+    language = _LANGUAGES.get(extension.lower())
     return Activity(EDIT, path, language) if language else None
 
 
 def commands_in(script: str, failed: bool | None) -> list[Activity]:
-    found = [activity for words in simple_commands(script) if (activity := _command(words))]
-    # When a script of several fails, nothing says which of them did.
-    return [one._replace(failed=None if failed and len(found) > 1 else failed) for one in found]
+    """Returns an activity for each command in the shell script that tests, builds or installs."""
+    found = [activity for words in simple_commands(script) if (activity := _classify_command(words))]
+    if failed and len(found) > 1:
+        # There is no way to know which of the commands failed.
+        failed = None
+    return [activity._replace(failed=failed) for activity in found]
 
 
-def _command(words: list[str]) -> Activity | None:
+def _classify_command(words: list[str]) -> Activity | None:
+    """Returns the activity for one command, or None unless a known tool tests, builds or installs."""
     names = [word.rpartition("/")[2].partition(":")[0] for word in words]
+    # The tool's name may come after launchers such as `sudo`, their options and variable assignments.
     is_prefix = (
         name in _LAUNCHERS or "=" in word or word[0] == "-" or word.isdecimal()
         for word, name in zip(words, names, strict=True)
@@ -67,22 +76,24 @@ def _command(words: list[str]) -> Activity | None:
     start = next((at for at, skipped in enumerate(is_prefix) if not skipped), len(words))
     if start == len(words) or names[start] not in _TOOLS:
         return None
-    head = [name for name in names[start:] if name[:1] != "-"][:3]
-    activity = next((_ACTIVITIES[name] for name in head if name in _ACTIVITIES), "build" if head[0] == "make" else "")
-    # Variables set in front of a command are where secrets tend to be.
+    first_words = [name for name in names[start:] if name[:1] != "-"][:3]
+    fallback = "build" if first_words[0] == "make" else ""
+    activity = next((_ACTIVITIES[name] for name in first_words if name in _ACTIVITIES), fallback)
+    # Variable assignments in front of the command are left out, because they often hold secrets.
     shown = [word for at, word in enumerate(words) if at >= start or "=" not in word]
     return Activity(activity, " ".join(shown), _TOOLS[names[start]]) if activity else None
 
 
 def summary_of(events: Sequence[Activity]) -> str:
-    """Of one session, oldest event first."""
+    """Returns a few sentences that summarise one session's activities, which are given oldest first."""
     sentences = []
     if edits := Counter(event.subject for event in events if event.activity == EDIT):
-        more = f" and {len(edits) - _FILES_NAMED} more" * (len(edits) > _FILES_NAMED)
-        sentences.append(f"Edited {', '.join(path for path, _ in edits.most_common(_FILES_NAMED))}{more}.")
+        more = f" and {len(edits) - _MAX_FILES} more" if len(edits) > _MAX_FILES else ""
+        sentences.append(f"Edited {', '.join(path for path, _ in edits.most_common(_MAX_FILES))}{more}.")
     for activity, verb in (("install", "Installed with"), ("build", "Built with"), ("test", "Tested with")):
         runs = {event.subject: event.failed for event in events if event.activity == activity}
-        named = [f"`{command}`" + " (last run failed)" * bool(failed) for command, failed in runs.items()]
-        sentences += [f"{verb} {', '.join(named[-_COMMANDS_NAMED:])}."] * bool(named)
+        named = [f"`{command}` (last run failed)" if failed else f"`{command}`" for command, failed in runs.items()]
+        if named:
+            sentences.append(f"{verb} {', '.join(named[-_MAX_COMMANDS:])}.")
     stacks = [stack for stack, _ in Counter(event.stack for event in events).most_common(4)]
     return " ".join((*sentences, f"Stack: {', '.join(stacks)}."))

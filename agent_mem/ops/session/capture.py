@@ -13,38 +13,44 @@ from agent_mem.store.local.append_log import has_logged_appends
 from agent_mem.workspace.workspace import Workspace
 
 SOURCE = "hooks"
-_SUBJECT_LENGTH = 100
+_MAX_SUBJECT_LENGTH = 100
 
 
 def in_project(workspace: Workspace, event: Event, paths: tuple[str, ...]) -> list[str]:
-    """Those of an event's paths that lie in the project, relative to its root."""
+    """Returns the paths that are inside the project but outside the store, relative to the project's root."""
     found = []
     for path in paths[:50]:
         if event.folder and path.startswith(os.path.join(event.folder, "")):
             path = os.path.relpath(path, event.folder)
-        full, root = os.path.realpath(os.path.join(workspace.folder, path.replace("\0", ""))), workspace.store.project
+        full = os.path.realpath(os.path.join(workspace.folder, path.replace("\0", "")))
+        root = workspace.store.project
         if full.startswith(os.path.join(root, "")) and not full.startswith(os.path.join(workspace.store.root, "")):
             found.append(full[len(root) :].replace(os.sep, "/").lstrip("/"))
     return found
 
 
 def capture(workspace: Workspace, state: HookState, event: Event, delivery: str) -> None:
+    """Queues the edits and commands of a tool call for the session's summary, with secrets masked."""
     edits = filter(None, map(edit_of, in_project(workspace, event, event.edited)))
     activities = [*edits, *commands_in(event.command, event.failed)]
     if not activities or not workspace.config.flag("hooks.capture"):
         return
-    redacted = [one._replace(subject=masked(one.subject)[:_SUBJECT_LENGTH]) for one in activities]
+    redacted = [activity._replace(subject=masked(activity.subject)[:_MAX_SUBJECT_LENGTH]) for activity in activities]
     state.enqueue(event.session, f"{delivery} {crc32(event.output.encode())}", redacted)
 
 
 def end_turn(workspace: Workspace, state: HookState) -> None:
-    """Write the summaries, and commit all that is pending. A queue that cannot be written now waits for next time."""
+    """Saves the summaries of queued activities, commits what is pending, and refreshes rule files if enabled.
+
+    If a summary cannot be saved now, its activities stay queued for the next turn.
+    """
     from agent_mem.store.history.head import read_head
     from agent_mem.store.history.head_cache import pending_paths
 
-    for session, last in state.unsummarised().items() if workspace.config.flag("hooks.capture") else ():
-        _save_summary(workspace, session, summary_of([Activity(*event) for event in state.events_of(session)]))
-        state.mark_summarised(session, last)
+    if workspace.config.flag("hooks.capture"):
+        for session, last in state.unsummarised().items():
+            _save_summary(workspace, session, summary_of([Activity(*event) for event in state.events_of(session)]))
+            state.mark_summarised(session, last)
     if has_logged_appends(workspace.store) or pending_paths(workspace.store, read_head(workspace.store)):
         from agent_mem.workspace.transaction import CHECKPOINT, commit_pending
 
@@ -57,6 +63,7 @@ def end_turn(workspace: Workspace, state: HookState) -> None:
 
 
 def _save_summary(workspace: Workspace, session: str, text: str) -> None:
+    """Creates or updates the session's automatic summary. A summary that the user forgot stays forgotten."""
     from agent_mem.ops.session.end import session_entry
     from agent_mem.workspace.append import append, with_origin
     from agent_mem.workspace.transaction import changing

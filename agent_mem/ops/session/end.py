@@ -1,4 +1,4 @@
-"""`session end`: leaving word of where work stopped."""
+"""`session end`: saving a summary of where work stopped."""
 
 from typing import NamedTuple
 
@@ -21,11 +21,15 @@ class SessionEnded(NamedTuple):
 
 
 def session_entry(workspace: Workspace, summary: str) -> Entry:
+    """Returns an unsaved entry for the summary, whose home is today's file of sessions."""
     return Entry("", 0, summary, kind="session", home=f"{SESSIONS}{times.day(workspace.now)}.md")
 
 
 def session_end(workspace: Workspace, summary: str) -> SessionEnded:
-    """Save the summary, archive entries of low importance that are past the retention, and commit."""
+    """Saves a summary of where work stopped, for the next session's snapshot, and commits.
+
+    It also archives the entries of low importance that are older than `compact.retain_days`.
+    """
     summary = entry_text(workspace, summary, "summary")
     with workspace.locked():
         entry = with_origin(workspace, session_entry(workspace, summary))
@@ -36,7 +40,7 @@ def session_end(workspace: Workspace, summary: str) -> SessionEnded:
 
 
 def _archive_unimportant(workspace: Workspace) -> tuple[int, str]:
-    """Returns how many entries were archived, and the commit."""
+    """Archives old entries of low importance. Returns how many there were, and the commit."""
     with changing(workspace, "compact") as change:
         change.keeps_file_rules = False
         archived = sum(archive_entries(change, ["low"]).values())

@@ -1,4 +1,4 @@
-"""The entries that hooks send unasked: for a prompt, for a file that the agent touched, or for a failed command."""
+"""Selects the entries that hooks send to an agent: for a prompt, a file that it touched or a failed command."""
 
 from collections.abc import Container
 
@@ -22,6 +22,7 @@ _SIGNS_OF_FAILURE = (
 
 
 def for_prompt(workspace: Workspace, prompt: str, already_sent: Container[str] = ()) -> list[Row]:
+    """Returns the few entries that are relevant to the user's prompt, except those already sent."""
     from agent_mem.search.relevance import relevant_to_prompt
 
     def query(index: Index, scope: Scope) -> list[Row]:

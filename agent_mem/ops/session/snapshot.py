@@ -1,4 +1,4 @@
-"""`snapshot`: what an agent should know as it starts. The view decides how much of it fits."""
+"""`snapshot`: what an agent should know at the start of a session. The view decides how much of it fits."""
 
 from collections.abc import Container
 from functools import partial
@@ -18,17 +18,17 @@ from agent_mem.workspace.overview import Status, status
 from agent_mem.workspace.records import Record, record_of
 from agent_mem.workspace.workspace import Workspace
 
-# Each limit is about as many as could ever fit in a snapshot.
+# Each limit is roughly the most items that could fit in a snapshot.
 _MAX_CRITICAL, _MAX_IMPORTANT, _MAX_TASKS, _MAX_RECENT = 40, 12, 10, 10
 _MAX_FILES, _MAX_TOPICS, _MAX_BRANCHES = 15, 12, 8
-# Clocks differ by this much without being wrong.
-_CLOCK_SLACK = 10 * times.MINUTE
+# An entry may be dated this far ahead before its author's clock counts as wrong.
+_MAX_CLOCK_SKEW = 10 * times.MINUTE
 # The npm tool wrote these in every new roadmap.
 _PLACEHOLDER_GOALS = ("Define project goals", "Define milestones")
 
 
 class Group(NamedTuple):
-    """The newest entries of some sort, and how many of that sort there are."""
+    """The newest entries of a group, such as the open tasks, and the size of the whole group."""
 
     entries: list[Record]
     total: int
@@ -66,13 +66,18 @@ class Snapshot(NamedTuple):
     file_total: int
     topics: list[Topic]
     branches: list[BranchPurpose]
-    # The branches whose code has landed, and whose memory awaits `merge`.
+    # The branches whose code has been merged, but whose memory has not.
     landed: list[str]
+    # The summary of the latest reflection.
     reflection: str | None
 
 
 def snapshot(workspace: Workspace) -> Snapshot:
-    """Return the pinned files, the goals and the entries that matter most."""
+    """Returns what an agent should know at the start of a session.
+
+    That includes the pinned files, the open goals and tasks, the last session's summary, and the most important and
+    most recent entries.
+    """
     return snapshot_without(workspace, ())
 
 
@@ -82,7 +87,7 @@ def snapshot_without(workspace: Workspace, sent_files: Container[str]) -> Snapsh
     critical = _group(workspace, listings.CRITICAL, _MAX_CRITICAL)
     important = _group(workspace, listings.HIGH_EXCEPT_TASKS, _MAX_IMPORTANT)
     tasks = _group(workspace, listings.TASKS_EXCEPT_CRITICAL, _MAX_TASKS)
-    # Counting the ordinary entries would visit every row, so their total is what the other groups leave.
+    # Counting the ordinary entries would visit every row, so their total is found by subtracting the other groups.
     recent = _newest(workspace, partial(listings.newest_in_group, group=listings.ORDINARY, limit=_MAX_RECENT))
     others = state.entries - critical.total - important.total - tasks.total
     files, file_total = _memory_files(workspace)
@@ -112,7 +117,9 @@ def _group(workspace: Workspace, group: str, limit: int) -> Group:
     def query(index: Index, scope: Scope) -> list[Row]:
         nonlocal total
         rows = listings.newest_in_group(index, scope, group, limit)
-        total = total or (listings.count_in_group(index, scope, group) if len(rows) == limit else len(rows))
+        # `_newest` may run the query again with a narrower scope, which must not replace the total.
+        if not total:
+            total = listings.count_in_group(index, scope, group) if len(rows) == limit else len(rows)
         return rows
 
     rows = _newest(workspace, query)
@@ -120,11 +127,11 @@ def _group(workspace: Workspace, group: str, limit: int) -> Group:
 
 
 def _newest(workspace: Workspace, query: Query, *, takes_archived: bool = False) -> list[Row]:
-    """Returns the admitted rows of a query that lists the newest first.
+    """Runs a query that lists the newest rows first, and returns those that the gate admits.
 
-    Entries from a clock that was ahead go last, since they would otherwise stay on top until their day comes.
+    Entries dated in the future go last, because they would otherwise stay on top until that date.
     """
-    audience, latest = Audience(takes_archived=takes_archived), workspace.now + _CLOCK_SLACK
+    audience, latest = Audience(takes_archived=takes_archived), workspace.now + _MAX_CLOCK_SKEW
     rows = admit(workspace, audience, query).rows
     if future := [row for row in rows if row.entry.created > latest]:
         past = admit(workspace, audience, lambda index, scope: query(index, scope._replace(until=latest))).rows
@@ -133,16 +140,17 @@ def _newest(workspace: Workspace, query: Query, *, takes_archived: bool = False)
 
 
 def _text_of(workspace: Workspace, *paths: str) -> str:
-    """Returns the admitted text of the first of these files that has any."""
+    """Returns the text of the first of these files that the gate admits and that is not empty."""
     files = admit(workspace, Audience(), paths=paths).files
     return files[0].text if files else ""
 
 
 def _last_session(workspace: Workspace) -> Record | None:
+    """Returns the summary of the latest session, if there is one."""
     rows = _newest(workspace, partial(listings.newest_sessions, limit=3), takes_archived=True)
     if not rows:
         return None
-    # The agent's own summary says more than the one that hooks made of the same session.
+    # The agent's own summary is preferred, because it says more than the automatic one for the same session.
     newest = rows[0].entry
     by_agent = (row for row in rows if not row.entry.source and row.entry.session in ("", newest.session))
     own_summaries = [row for row in by_agent if 0 <= newest.created - row.entry.created < times.HOUR]
@@ -163,7 +171,7 @@ def _open_goals(roadmap: str) -> list[str]:
 
 
 def _memory_files(workspace: Workspace) -> tuple[list[MemoryFile], int]:
-    """Returns the fullest memory files, and how many there are in all. The files of sessions count as one."""
+    """Returns the memory files with the most entries, and the number of files. All session files count as one."""
     index = workspace.index
     totals = entries_by_home(index, workspace.branch)
     descriptions = {}
