@@ -1,4 +1,4 @@
-"""`view`: everything that a person needs to check what the agents believe."""
+"""Gathers the data for the review page, on which a person checks what the agents have saved."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -24,12 +24,14 @@ _EXCERPT_LINES, _EXCERPT_CHARACTERS = 12, 2000
 
 
 class Concern(NamedTuple):
-    # contradiction, code, prose, markers or duplicate
+    """Something in memory that needs a person's attention."""
+
+    # This is "contradiction", "code", "prose", "markers" or "duplicate".
     kind: str
-    # As the branch in force sees them, the older first.
+    # The entries concerned, as the current branch sees them. The older one comes first.
     ids: list[str]
     reason: str | None = None
-    # In the store, and on this machine.
+    # `path` is relative to the store, and `file` is the same path made absolute.
     path: str | None = None
     file: str | None = None
     line: int | None = None
@@ -37,26 +39,27 @@ class Concern(NamedTuple):
 
 
 class Review(NamedTuple):
-    # Every state and branch, and prose. An id stands once more for each branch that changed it.
+    # This covers every state and branch, and prose too. An entry appears again for each branch that changed it.
     entries: list[Record]
     concerns: list[Concern]
     branches: list[Branch]
-    # For each branch but main, the days on which its entries were last written, merged ones too.
+    # For each branch except main, this lists the days on which its entries, merged or not, were last written.
     branch_days: dict[str, list[str]]
     snapshot: Snapshot
 
 
 @masks_secrets
 def review(workspace: Workspace) -> Review:
+    """Returns all that the review page shows: the entries, concerns, branches and next snapshot."""
     rows = select(workspace.index, Scope(None, ANY_STATE, prose=True))
-    coming = snapshot(workspace)
-    concerns = _concerns(workspace, coming.status.conflicts)
-    events = _histories(workspace, rows, is_committed=not coming.status.uncommitted)
+    next_snapshot = snapshot(workspace)
+    concerns = _concerns(workspace, next_snapshot.status.conflicts)
+    events = _histories(workspace, rows, is_committed=not next_snapshot.status.uncommitted)
     entries = [
         record._replace(history=masked_value(events[record.id])) if _has_changed(row) else record
         for row, record in zip(rows, records(workspace, rows), strict=True)
     ]
-    return Review(entries, concerns, branches(workspace).branches, _branch_days(workspace), coming)
+    return Review(entries, concerns, branches(workspace).branches, _branch_days(workspace), next_snapshot)
 
 
 def _has_changed(row: Row) -> bool:
@@ -64,27 +67,29 @@ def _has_changed(row: Row) -> bool:
 
 
 def _histories(workspace: Workspace, rows: list[Row], *, is_committed: bool) -> dict[str, list[Event]]:
-    """What happened to each changed entry after its creation.
+    """Returns the events after the creation of each changed entry, by id.
 
-    Each commit that is read costs two parses of a whole file, so a history is kept until its entry changes again.
+    Reading one commit means parsing a whole file twice, so an entry's events are cached until it changes again.
     """
     changed = list(filter(_has_changed, rows))
     versions: defaultdict[str, str] = defaultdict(str)
     for row in changed:
         versions[row.entry.id] += repr((row.layer, row.entry.stamps, [note.time for note in row.entry.notes]))
-    kept = workspace.store.load_sealed(REVIEW_HISTORIES)
-    known = {name: kept[name] for name, version in versions.items() if kept.get(name, [""])[0] == version}
+    cached = workspace.store.load_sealed(REVIEW_HISTORIES)
+    known = {
+        entry_id: cached[entry_id] for entry_id, version in versions.items() if cached.get(entry_id, [""])[0] == version
+    }
     if unknown := [row for row in changed if row.entry.id not in known]:
-        for name, events in events_by_id(workspace, unknown).items():
-            known[name] = [versions[name], *events[1:]]
-        # In a tracked store, a teammate's change stands in the files before any commit of ours tells of it.
+        for entry_id, events in events_by_id(workspace, unknown).items():
+            known[entry_id] = [versions[entry_id], *events[1:]]
+        # In a tracked store, a teammate's change reaches the files before our history. Caching then would miss it.
         if is_committed or not is_tracked(workspace.store):
             workspace.store.save_cache(REVIEW_HISTORIES, known)
-    return {name: list(map(Event._make, events)) for name, (_, *events) in known.items()}
+    return {entry_id: list(map(Event._make, events)) for entry_id, (_, *events) in known.items()}
 
 
 def _concerns(workspace: Workspace, conflicts: list[str]) -> list[Concern]:
-    """What could mislead an agent comes before what only wastes its tokens."""
+    """Returns the concerns. Those that could mislead an agent come before those that only waste its tokens."""
     pairs = [
         Concern(pair.relation, [pair.older.entry.id, pair.newer.entry.id], pair.reason)
         for pair in alike_pairs(workspace)
@@ -93,12 +98,13 @@ def _concerns(workspace: Workspace, conflicts: list[str]) -> list[Concern]:
         *(Concern("markers", [], path=path) for path in conflicts),
         *(pair for pair in pairs if pair.kind == "contradiction"),
         *(Concern("code", [record.id]) for record in reversed(entries_with_changed_code(workspace))),
-        *(_edited_twice(workspace, path, line) for _, path, line in open_overlaps(workspace.store.read)),
+        *(_prose_conflict(workspace, path, line) for _, path, line in open_overlaps(workspace.store.read)),
         *(pair for pair in pairs if pair.kind == "duplicate"),
     ]
 
 
-def _edited_twice(workspace: Workspace, path: str, line: int) -> Concern:
+def _prose_conflict(workspace: Workspace, path: str, line: int) -> Concern:
+    """Returns the concern for a passage that both sides of a merge edited, with an excerpt of it."""
     lines = workspace.store.lenient_text(path).replace("\r\n", "\n").split("\n")
     excerpt = "\n".join(lines[line - 1 :][:_EXCERPT_LINES]).strip()[:_EXCERPT_CHARACTERS]
     return Concern("prose", [], path=path, file=workspace.store.absolute(path), line=line, excerpt=excerpt)

@@ -22,14 +22,18 @@ class Page(NamedTuple):
 def write_page(workspace: Workspace, render: Callable[[Review], bytes], output: str | os.PathLike[str] | None) -> Page:
     """Writes the page that `render` makes of the store, by default to `.context/.local/review.html`."""
     path = _page_path(workspace, output)
-    found = review(workspace)
-    page = render(found)
+    data = review(workspace)
+    page = render(data)
     disk.replace_file(path, page, durable=False)
-    return Page(path, sum(record.kind != PROSE for record in found.entries), len(found.concerns), len(page))
+    entries = sum(1 for record in data.entries if record.kind != PROSE)
+    return Page(path, entries, len(data.concerns), len(page))
 
 
 def _page_path(workspace: Workspace, output: str | os.PathLike[str] | None) -> str:
-    """The default is under `.local/`, because that is never committed and `purge` empties it."""
+    """Validates `output` and returns the page's path.
+
+    The default is under `.local/`, because that folder is never committed and `purge` clears it.
+    """
     store = workspace.store
     if not output:
         store.prepare_local()

@@ -1,4 +1,4 @@
-"""Which entries cite code that has changed or gone, and confirming that one of them still holds."""
+"""`verify`: finding entries whose cited code has changed or gone, and confirming those that are still true."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -14,13 +14,14 @@ from agent_mem.workspace.workspace import Workspace
 
 class Accepted(NamedTuple):
     id: str
-    # What it cites now.
+    # The references that the entry has now.
     refs: list[RefStatus]
+    # The references that were removed because their code is gone.
     dropped: list[RefStatus]
 
 
 class Verification(NamedTuple):
-    # The entries whose code is not fresh.
+    # The entries whose cited code has changed or is missing.
     results: list[Record]
     total: int
     # How many live entries cite code.
@@ -30,7 +31,11 @@ class Verification(NamedTuple):
 
 
 def verify(workspace: Workspace, *, accept: str | Iterable[str] = ()) -> Verification:
-    """Check the live entries against the code, after confirming those whose ids are in `accept`."""
+    """Lists the live entries whose cited code has changed or is missing.
+
+    `accept` takes the ids of entries that are still true. Before the check, their references are updated to the current
+    code, and references to missing code are dropped.
+    """
     ids = [accept] if isinstance(accept, str) else list(accept)
     accepted, commit = _accept(workspace, ids) if ids else (None, None)
     results = entries_with_changed_code(workspace)
@@ -39,16 +44,17 @@ def verify(workspace: Workspace, *, accept: str | Iterable[str] = ()) -> Verific
 
 
 def entries_with_changed_code(workspace: Workspace) -> list[Record]:
-    """The live entries of the branch in force with a ref that is changed or missing, oldest first."""
+    """Returns the current branch's live entries that cite changed or missing code, oldest first."""
     rows = rows_with_refs(workspace.index, Scope(workspace.branch, LIVE))
     checker = RefChecker(workspace)
-    # In order of path, so that each file is read once however many there are.
+    # The references are sorted by path, so that each file is read only once.
     refs = sorted({ref for row in rows for ref in row.entry.refs})
-    doubtful = {ref for ref in refs if checker.status(ref).status != "fresh"}
-    return [record_of(row, checker.statuses(row.entry)) for row in rows if not doubtful.isdisjoint(row.entry.refs)]
+    outdated = {ref for ref in refs if checker.status(ref).status != "fresh"}
+    return [record_of(row, checker.statuses(row.entry)) for row in rows if not outdated.isdisjoint(row.entry.refs)]
 
 
 def _accept(workspace: Workspace, ids: list[str]) -> tuple[list[Accepted], str | None]:
+    """Updates the entries' references to the current code. Returns the outcome for each, and the commit."""
     from agent_mem.workspace.transaction import changing
 
     checker = RefChecker(workspace)

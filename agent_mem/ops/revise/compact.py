@@ -1,4 +1,4 @@
-"""`compact`: moving old entries out of the way. They can still be searched and restored."""
+"""`compact`: moving old entries to the archive, where they can still be searched and restored."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class Compacted(NamedTuple):
     files: list[FileCompacted]
     pinned: list[str]
     reflections: list[str]
-    # Of all but the archive.
+    # These two are the size of the store without its archive.
     bytes_before: int
     bytes_after: int
     archive: str
@@ -34,9 +34,11 @@ class Compacted(NamedTuple):
 
 
 def compact(workspace: Workspace, *, hard: bool = False, dry_run: bool = False) -> Compacted:
-    """Archive entries older than `compact.retain_days`, but for critical and high ones and open tasks.
+    """Archives the entries older than `compact.retain_days`. They can still be searched and restored.
 
-    With `hard`, every entry of memory/ goes.
+    Critical and high-importance entries, open tasks and pinned files are kept. On main, all reflections but the newest
+    are archived too. `hard` archives every entry in `memory/` and, on main, every reflection. `dry_run` reports the
+    result without changing anything.
     """
     if not dry_run:
         checkpoint_before(workspace, "compact")
@@ -45,10 +47,14 @@ def compact(workspace: Workspace, *, hard: bool = False, dry_run: bool = False) 
         totals = entries_by_home(workspace.index, workspace.branch)
         pinned = [path for path in workspace.index.files if path.startswith("system/")]
         archived = archive_entries(change, IMPORTANCES if hard else ("normal", "low"), hard=hard)
-        reflections = reflection_paths(workspace)[: None if hard else -1] if workspace.branch == MAIN else []
+        reflections = reflection_paths(workspace) if workspace.branch == MAIN else []
+        if not hard:
+            # The newest reflection stays.
+            reflections = reflections[:-1]
         for path in reflections:
             _archive_reflection(change, path)
-        change.subject = f"compact{' --hard' * hard}: archived {sum(archived.values()) + len(reflections)} items"
+        command = "compact --hard" if hard else "compact"
+        change.subject = f"{command}: archived {sum(archived.values()) + len(reflections)} items"
         before = {path: stat.st_size for path, stat in workspace.store.scan().items()}
     after = before | {path: len(data or b"") for path, data in change.files.items()}
     return Compacted(
@@ -86,7 +92,7 @@ def archive_entries(change: Change, importances: Sequence[str], *, hard: bool = 
 
 
 def _last_written(entry: Entry) -> int:
-    """An entry that was reworded or got a note is as young as that."""
+    """Returns when the entry was created, last reworded or last given a note, whichever is latest."""
     reworded = (stamp for name, stamp in entry.stamps if name in WORDING)
     return max((entry.created, *reworded, *(note.time for note in entry.notes)))
 
@@ -101,4 +107,6 @@ def _archive_reflection(change: Change, path: str) -> None:
 
 
 def _live_bytes(sizes: dict[str, int]) -> int:
-    return sum(size for path, size in sizes.items() if place_of(path).state == "live" and path[:8] != "archive/")
+    return sum(
+        size for path, size in sizes.items() if place_of(path).state == "live" and not path.startswith("archive/")
+    )

@@ -1,4 +1,4 @@
-"""`forget`: moving entries and files to the archive, from where `restore` brings them back."""
+"""`forget`: moving entries and files to the archive, from which `restore` can bring them back."""
 
 import os
 from typing import NamedTuple
@@ -20,9 +20,9 @@ from agent_mem.workspace.workspace import Workspace
 
 class Forgotten(NamedTuple):
     entries: list[Record]
-    # The archived copy of each file, by the path that it had.
+    # This maps each file's original path to its path in the archive.
     files: dict[str, str]
-    # True when nothing was done, since `yes` is missing.
+    # Whether the entries were only listed, because `yes` was not given.
     needs_yes: bool
     commit: str | None
 
@@ -30,18 +30,23 @@ class Forgotten(NamedTuple):
 def forget(
     workspace: Workspace, *targets: str, tags: Tags = (), topic: str | None = None, yes: bool = False
 ) -> Forgotten:
-    """Archive entries by id, files by path or, with `yes`, all entries that have some tags or a topic."""
+    """Moves entries or files to the archive and out of search results. `restore` brings them back.
+
+    Each target is an entry's id, or the path of a file or folder. Instead of targets, `tags` or `topic` selects every
+    entry that has them. Such a selection is only listed unless `yes` is true. To erase something permanently, use
+    `purge`.
+    """
     tags = [tag.lstrip("#") for tag in listed(tags)]
     topic = topic_key(topic or "")
     if bool(targets) == bool(tags or topic):
         raise AmemError("Say what to forget.", "Usage: amem forget ID|PATH, or --tag TAG, or --topic TOPIC")
-    chosen = Scope(workspace.branch, tags=tags, topic=topic)
+    scope = Scope(workspace.branch, tags=tags, topic=topic)
     if not targets and not yes:
-        listing = records(workspace, select(workspace.index, chosen))
+        listing = records(workspace, select(workspace.index, scope))
         return Forgotten(listing, {}, bool(listing), None)
     files: dict[str, str] = {}
     with changing(workspace, "forget") as change:
-        rows = [] if targets else select(workspace.index, chosen)
+        rows = [] if targets else select(workspace.index, scope)
         for target in targets:
             if names_a_path(workspace, target):
                 files |= _forget_path(change, target)
@@ -49,7 +54,7 @@ def forget(
                 rows.append(find_row(workspace, target))
         for entry in (row.entry for row in rows if not row.entry.forgotten):
             change.put(entry.changed(workspace.now, forgotten=workspace.now))
-        # A file's archived copy has its front matter, but is not bound by it.
+        # An archived copy keeps the file's front matter, but its rules apply only to live files.
         change.keeps_file_rules = False
         for path, data in change.draft.changes().items():
             if place_of(path).state == "live":
@@ -60,6 +65,7 @@ def forget(
 
 
 def _forget_path(change: Change, given: str) -> dict[str, str]:
+    """Forgets a file or folder, and returns the archive path of each file that moved, by its original path."""
     workspace = change.workspace
     store = workspace.store
     path = store.checked(given)
@@ -69,12 +75,13 @@ def _forget_path(change: Change, given: str) -> dict[str, str]:
         raise AmemError(f"Cannot forget config: the store needs {path}.", "`amem config set` changes a setting.")
     if path.startswith("branches") and os.path.isdir(store.absolute(path)):
         raise AmemError(f"Cannot forget the folder {path}.", "`amem branch --delete NAME` archives a branch.")
-    shared, own = _files_at(workspace, path), _files_at(workspace, on_branch(workspace, path + "/").rstrip("/"))
-    if not shared and not own:
+    main_files = _files_at(workspace, path)
+    branch_files = _files_at(workspace, on_branch(workspace, path + "/").rstrip("/"))
+    if not main_files and not branch_files:
         raise file_not_found(workspace, path)
-    archived = {file: _archive_file(change, file) for file in own if place_of(file).state != "forgotten"}
-    for file in (file for file in shared if file not in own):
-        # Main keeps its file until the merge: the branch only holds a tombstone for each entry.
+    archived = {file: _archive_file(change, file) for file in branch_files if place_of(file).state != "forgotten"}
+    for file in (file for file in main_files if file not in branch_files):
+        # Main keeps its file until the merge. The branch only marks each of the file's entries as forgotten.
         for row in live_rows_inherited_from(workspace.index, workspace.branch, file):
             change.put(row.entry.changed(workspace.now, forgotten=workspace.now))
         if _has_prose(change.draft, file):
@@ -87,14 +94,16 @@ def _files_at(workspace: Workspace, path: str) -> list[str]:
 
 
 def _has_prose(draft: Draft, path: str) -> bool:
+    """Whether the file exists and has content other than entries and its header."""
     if not draft.exists(path) or not place_of(path).holds_entries:
         return draft.exists(path)
     return bool(Document(path, draft.text(path)).statements())
 
 
 def _archive_file(change: Change, path: str) -> str:
+    """Moves a file to the archive, marks its entries as forgotten, and returns its new path."""
     draft, now, place = change.draft, change.workspace.now, place_of(path)
-    # A second version on one day gets a folder of its own, so that each can come back as it was.
+    # A second version forgotten on the same day gets its own folder, so that each can be restored intact.
     targets = (layer_folder(place.layer) + archive_path(place.home, "forgotten", day) for day in archive_days(now))
     target = next(target for target in targets if not _has_prose(draft, target))
     if not place.holds_entries:

@@ -1,4 +1,4 @@
-"""`purge`: the one operation that erases. Afterwards the text is in no file, index or git object of the store."""
+"""`purge`: the only operation that erases permanently, from the store's files, index and git objects."""
 
 import os
 import shutil
@@ -29,25 +29,32 @@ from agent_mem.workspace.lookup import find_row, rows_with_prefix
 from agent_mem.workspace.transaction import Change, changing, checkpoint_before, commit_message
 from agent_mem.workspace.workspace import Workspace
 
-_SHORTEST = 4
+_MIN_SECRET_LENGTH = 4
 
 
 class Purged(NamedTuple):
     ids: list[str]
     files: list[str]
+    # The number of commits that held the text.
     commits: int
-    # Other entries that quote a purged one.
+    # The ids of other entries that quote a purged one.
     same_text: list[str]
+    # The places that may still hold a copy, and that this purge could not change.
     out_of_reach: list[str]
-    # True when nothing was done, since `yes` is missing.
+    # Whether the matches were only listed, because `yes` was not given.
     needs_yes: bool
     commit: str | None
 
 
 def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = False) -> Purged:
-    """Erase entries, or each entry that holds `text` and that text anywhere else. Without `yes`, only list.
+    """Permanently erases entries or text from the store and its history. This cannot be undone.
 
-    With neither ids nor text, it erases what the store records as purged, which finishes a teammate's purge.
+    `ids` names the entries to erase. `text` erases every entry that contains it, and every other occurrence of it.
+    Unless `yes` is true, the call only reports what it would erase. The result's `out_of_reach` lists the places that
+    may still hold a copy.
+
+    With neither ids nor text, it erases everything that the store records as purged. Do this after pulling a teammate's
+    purge.
     """
     store = workspace.store
     secret = _checked_secret(workspace, text)
@@ -57,9 +64,10 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
         recorded = sorted(store.purged_ids())
         if not (ids or secret or recorded):
             raise AmemError("Say what to purge.", "Usage: amem purge ID --yes, or amem purge --text - --yes < FILE")
-        erasure, named, same_text = _plan(workspace, ids, secret, recorded)
+        erasure, named_ids, same_text = _plan(workspace, ids, secret, recorded)
+        # A derived id need not be written in its file, so finding its entry means parsing every file.
         thorough = any(map(is_derived, erasure.ids))
-        # One that was cut short may have left objects that no commit names any more.
+        # An interrupted purge may have left git objects that no commit refers to.
         was_interrupted = recovery.is_unfinished(store, "purge")
         if yes:
             recovery.begin(store, "purge")
@@ -67,30 +75,34 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
         with changing(workspace, "purge", dry_run=not yes) as change:
             change.keeps_file_rules = change.names_entries = False
             files = _erase_files(change, erasure, thorough)
-            affected = _affected_commits(store, erasure, thorough) if not (yes and files) else 1
-            new = [name for name in named if name not in recorded]
-            if new or (secret and (files or affected)):
-                # Text without an entry leaves a line too, by which clones learn of the purge.
-                lines = [*recorded, *(new or [f"text-{id_from_bytes(os.urandom(8))}"])]
+            # If the history is certain to be rewritten, the rewrite below counts the commits.
+            affected = 1 if yes and files else _affected_commits(store, erasure, thorough)
+            new_ids = [name for name in named_ids if name not in recorded]
+            if new_ids or (secret and (files or affected)):
+                # Purging text that is in no entry also adds a line, so that other clones learn of the purge.
+                lines = [*recorded, *(new_ids or [f"text-{id_from_bytes(os.urandom(8))}"])]
                 change.draft.write(PURGED, "".join(f"{line}\n" for line in sorted(lines)))
-            change.subject = f"purge: {' '.join(new[:8]) or 'text'}"
-        is_due = bool(files or affected or was_interrupted or sharing_state(store).purge_owed)
-        if yes and is_due:
+            change.subject = f"purge: {' '.join(new_ids[:8]) or 'text'}"
+        has_work = bool(files or affected or was_interrupted or sharing_state(store).purge_owed)
+        if yes and has_work:
             affected = _erase_history(workspace, erasure, thorough)
         if yes:
             refresh_rules(workspace)
             workspace.close()
             _erase_local(store, erasure)
             recovery.end(store, "purge")
-    commit = read_head(store).commit if yes and is_due else None
-    out_of_reach = _erase_episodes(workspace, yes) + _out_of_reach(store)
-    return Purged(named * is_due, files, affected, same_text, out_of_reach, is_due and not yes, commit)
+    commit = read_head(store).commit if yes and has_work else None
+    out_of_reach = _erase_from_graph(workspace, yes) + _out_of_reach(store)
+    return Purged(named_ids if has_work else [], files, affected, same_text, out_of_reach, has_work and not yes, commit)
 
 
 def _checked_secret(workspace: Workspace, text: str | None) -> str:
+    """Returns the text to purge, after checking that it is long enough and that the store works without it."""
     secret = plain(text or "").strip()
-    if text is not None and len(secret) < _SHORTEST:
-        raise AmemError(f"The text to purge must have {_SHORTEST} characters or more.", "Give the whole secret.")
+    if text is not None and len(secret) < _MIN_SECRET_LENGTH:
+        raise AmemError(
+            f"The text to purge must have {_MIN_SECRET_LENGTH} characters or more.", "Give the whole secret."
+        )
     if secret and is_structural_word(secret):
         raise AmemError("That text is part of how every store is laid out.", "Give the whole secret.")
     if secret and secret in workspace.store.text(CONFIG):
@@ -104,36 +116,40 @@ def _checked_secret(workspace: Workspace, text: str | None) -> str:
 def _plan(
     workspace: Workspace, given: tuple[str, ...], secret: str, recorded: list[str]
 ) -> tuple[Erasure, list[str], list[str]]:
-    """What to erase, the ids that this call names, and other entries with the same text."""
+    """Returns what to erase, the ids to report as purged, and the ids of other entries that quote them."""
     ids = {name if name in recorded else _id_on_any_branch(workspace, name) for name in given}
     quotes: set[str] = set()
     if ids:
         versions = [entry for _, (_, *both) in changes_to(workspace, ids) for entry in both if entry]
         versions += [row.entry for name in ids for row in copies_of(workspace.index, name)]
         quotes = {text for entry in versions for text in texts_of(entry)}
-    search, same_text = Erasure((), secret), set()
-    for row in every_entry_row(workspace.index) if ids or secret else ():
-        if search.holds_secret(row.entry):
+    matcher, same_text = Erasure((), secret), set()
+    rows = every_entry_row(workspace.index) if ids or secret else ()
+    for row in rows:
+        if matcher.holds_secret(row.entry):
             ids.add(row.entry.id)
         elif any(quote in row.entry.wording for quote in quotes):
             same_text.add(row.entry.id)
-    every = ids | set(filter(is_id, recorded))
-    return Erasure(every, secret, quotes), sorted(ids if given or secret else every), sorted(same_text - ids)
+    all_ids = ids | set(filter(is_id, recorded))
+    return Erasure(all_ids, secret, quotes), sorted(ids if given or secret else all_ids), sorted(same_text - ids)
 
 
 def _id_on_any_branch(workspace: Workspace, given: str) -> str:
+    """Expands an id prefix to a whole id, looking on every branch."""
     found = {row.entry.id for row in rows_with_prefix(workspace, given, None) if row.entry.kind != PROSE}
     return found.pop() if given and len(found) == 1 else find_row(workspace, given).entry.id
 
 
 def _erase_files(change: Change, erasure: Erasure, thorough: bool) -> list[str]:
+    """Erases from the contents and names of the store's files, and returns the paths that changed."""
     touched = []
     for path in change.workspace.store.scan():
         data = change.workspace.store.read(path) or b""
         cleaned, target = erasure.from_file(path, data, thorough=thorough), erasure.from_path(path)
         if (cleaned, target) != (data, path):
             while target != path and change.draft.exists(target):
-                target = f"{MARK}-".join(target.rpartition(MARK)[::2])
+                before, _, after = target.rpartition(MARK)
+                target = f"{before}{MARK}-{after}"
             change.draft.write(path, None)
             change.draft.write(target, cleaned)
             touched.append(target)
@@ -141,20 +157,22 @@ def _erase_files(change: Change, erasure: Erasure, thorough: bool) -> list[str]:
 
 
 def _affected_commits(store: Store, erasure: Erasure, thorough: bool) -> int:
+    """Returns how many commits a rewrite would change, or 1 if only some other git object holds the secret."""
     if not read_head(store).commit:
         return 0
     with History(store) as history:
-        return Rewrite(history, erasure, thorough=thorough, dry_run=True).affected or int(
-            bool(erasure.secret) and any_object_holds(history, erasure.secret)
-        )
+        if affected := Rewrite(history, erasure, thorough=thorough, dry_run=True).affected:
+            return affected
+        return 1 if erasure.secret and any_object_holds(history, erasure.secret) else 0
 
 
 def _erase_history(workspace: Workspace, erasure: Erasure, thorough: bool) -> int:
+    """Rewrites the history without the purged text, and returns how many commits were affected."""
     store = workspace.store
     state = sharing_state(store)
     with History(store) as history:
         if state.purge_owed and state.seen:
-            # We were never told the text, so none of our commits can be trusted to be without it.
+            # We do not know what text the teammate purged, so any of our own commits may still hold it.
             message = commit_message("purge: local changes, on the purged history", "purge", workspace.branch, None)
             restart_from(history, state.seen, message)
         rewrite = Rewrite(history, erasure, thorough=thorough, dry_run=False)
@@ -166,34 +184,35 @@ def _erase_history(workspace: Workspace, erasure: Erasure, thorough: bool) -> in
 
 
 def _erase_local(store: Store, erasure: Erasure) -> None:
+    """Erases from what is never committed: the index, the rest of `.local/`, and editors' leftover files."""
     delete_index(store)
     for item in os.scandir(store.local("")):
-        # These are the only copies of files that `install` replaced. The rest is derived or short-lived.
+        # The backups of files that `install` replaced cannot be rebuilt, so they are cleaned instead of deleted.
         if item.name == REPLACED:
-            _erase_copies(item.path, erasure)
+            _erase_from_backups(item.path, erasure)
         elif item.name not in KEPT_BY_PURGE:
             with suppress(FileNotFoundError):
                 shutil.rmtree(item.path) if item.is_dir() else os.remove(item.path)
     if (name := chosen_branch(store)) != erasure.from_path(name):
         choose_branch(store, erasure.from_path(name))
-    # An editor's swap and backup files are not part of the store, but lie in it.
+    # An editor's swap and backup files are not part of the store, but they may hold the text too.
     for path in store.litter():
         if erasure.may_touch(store.read(path) or b""):
             os.remove(store.absolute(path))
 
 
-def _erase_copies(folder: str, erasure: Erasure) -> None:
+def _erase_from_backups(folder: str, erasure: Erasure) -> None:
     for path in (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names):
         text = (disk.read_bytes(path) or b"").decode(errors="surrogateescape")
         if (cleaned := erasure.from_text(text)) != text:
             disk.replace_file(path, cleaned.encode(errors="surrogateescape"))
 
 
-def _erase_episodes(workspace: Workspace, yes: bool) -> list[str]:
-    """Gives what of the graph is out of reach."""
+def _erase_from_graph(workspace: Workspace, yes: bool) -> list[str]:
+    """Removes the purged entries from the graph if `yes` is set. Returns notes on what the graph may still hold."""
     if not workspace.config.uses_graph:
         was_used = os.path.exists(workspace.store.local(GRAPH_DELIVERY))
-        return ["the graph, until memory.backend is graphiti again and `amem graph sync` has run"] * was_used
+        return ["the graph, until memory.backend is graphiti again and `amem graph sync` has run"] if was_used else []
     if not yes:
         return []
     from agent_mem.ops.graph.sync import remove_purged
@@ -202,13 +221,15 @@ def _erase_episodes(workspace: Workspace, yes: bool) -> list[str]:
 
 
 def _out_of_reach(store: Store) -> list[str]:
+    """Returns the places outside the store that may still hold the text."""
     places = ["remotes and teammates' clones"]
     if sharing_state(store).purge_unpushed:
         places = [
             "the remote, until `amem push --after-purge` and its own `git gc`",
             "teammates' clones, until each pulls and purges",
         ]
-    places += ["the project's git history, which tracks .context/"] * is_tracked(store)
+    if is_tracked(store):
+        places.append("the project's git history, which tracks .context/")
     return [
         *places,
         "rule files already committed, share files, backups and agents' transcripts. Revoke a leaked secret.",

@@ -25,7 +25,11 @@ class Restored(NamedTuple):
 
 
 def restore(workspace: Workspace, *targets: str) -> Restored:
-    """A target is an id, a file or folder of the archive, or the path that a file had."""
+    """Brings back entries, files or branches that were archived, forgotten, superseded or deleted.
+
+    Each target is an entry's id, a file or folder in the archive, the path that a file had before it was archived, or
+    the name of a deleted branch.
+    """
     if not targets:
         raise AmemError("Say what to restore.", "Usage: amem restore ID|PATH")
     files: list[str] = []
@@ -33,28 +37,30 @@ def restore(workspace: Workspace, *targets: str) -> Restored:
         change.keeps_file_rules = False
         change.subject = f"restore: {', '.join(targets)[:200]}"
         for target in targets:
-            if deleted := _deleted_branch(workspace, target):
+            if deleted := _deleted_branch_folder(workspace, target):
                 files.append(_restore_branch(change, deleted))
-            elif entry := _on_deleted_branch(workspace, target):
+            elif entry := _entry_on_deleted_branch(workspace, target):
                 change.put(_revived(entry, workspace.now))
             elif names_a_path(workspace, target):
                 files += _restore_path(change, workspace.store.checked(target))
             elif lost := _only_in_history(workspace, target):
-                change.put(
-                    _revived(lost.entry, workspace.now), lost.layer if workspace.branches.exists(lost.layer) else ""
-                )
+                layer = lost.layer if workspace.branches.exists(lost.layer) else ""
+                change.put(_revived(lost.entry, workspace.now), layer)
             elif (entry := find_row(workspace, target).entry).state != "live":
                 change.put(_revived(entry, workspace.now))
     return Restored(placed_records(workspace, change.draft.placed), list(dict.fromkeys(files)), change.commit or None)
 
 
 def _day_order(day: str) -> tuple[str, int, str]:
-    """`DATE` comes before `DATE-2`, and that before `DATE-10`."""
+    """Returns a sort key for the archive's folders, so that `DATE` < `DATE-2` < `DATE-10`."""
     return day[:10], len(day), day
 
 
-def _deleted_branch(workspace: Workspace, target: str) -> str:
-    """Its newest folder in the archive, given that folder or the one it had."""
+def _deleted_branch_folder(workspace: Workspace, target: str) -> str:
+    """Returns the archive folder of the deleted branch that `target` names, or "" if it names none.
+
+    `target` is that folder, the branch's name or its original folder. If several match, the newest wins.
+    """
     deleted = {place_of(path).layer for path in workspace.store.scan("archive/")} - {MAIN}
     layers = sorted(deleted, key=lambda layer: _day_order(layer.split("/")[1].partition("-")[2]), reverse=True)
     path = target.removeprefix(".context/").rstrip("/")
@@ -63,6 +69,7 @@ def _deleted_branch(workspace: Workspace, target: str) -> str:
 
 
 def _restore_branch(change: Change, layer: str) -> str:
+    """Moves a deleted branch's files out of the archive, and returns the branch's folder."""
     name = unquote(layer.rpartition("/")[2])
     check_is_free(change.workspace, name)
     for path in change.workspace.store.scan(layer + "/"):
@@ -71,7 +78,8 @@ def _restore_branch(change: Change, layer: str) -> str:
     return layer_folder(name)
 
 
-def _on_deleted_branch(workspace: Workspace, given: str) -> Entry | None:
+def _entry_on_deleted_branch(workspace: Workspace, given: str) -> Entry | None:
+    """Returns the entry with this id prefix from a deleted branch, if the current branch has no match."""
     if not given.isalnum() or rows_with_prefix(workspace, given, workspace.branch):
         return None
     rows = [row for row in rows_with_prefix(workspace, given, None) if is_deleted_branch(row.layer)]
@@ -79,17 +87,20 @@ def _on_deleted_branch(workspace: Workspace, given: str) -> Entry | None:
 
 
 def _only_in_history(workspace: Workspace, given: str) -> Vanished | None:
+    """Returns the entry with this id prefix if it is in no file, but can be recovered from the history."""
     if not is_id(given) or rows_with_prefix(workspace, given, None):
         return None
     return next((lost for lost in vanished_entries(workspace) if lost.entry.id.startswith(given)), None)
 
 
 def _revived(entry: Entry, now: int) -> Entry:
-    ended = {"superseded_by": "", "valid_until": 0} if entry.superseded else {}
-    return entry.changed(now, archived=0, forgotten=0, superseded=0, **ended)
+    """Returns the entry in the live state."""
+    cleared = {"superseded_by": "", "valid_until": 0} if entry.superseded else {}
+    return entry.changed(now, archived=0, forgotten=0, superseded=0, **cleared)
 
 
 def _restore_path(change: Change, path: str) -> list[str]:
+    """Restores a file or folder, named by its archived or its original path. Returns the restored paths."""
     workspace = change.workspace
     archived = {file: place for file in workspace.store.scan() if (place := place_of(file)).state != "live"}
     if named := [file for file in archived if f"{file}/".startswith(f"{path}/")]:
@@ -103,17 +114,20 @@ def _restore_path(change: Change, path: str) -> list[str]:
         raise AmemError(f"{path} was not found in the archive.", "`amem read archive` lists what is there.")
     restored = []
     for files in versions.values():
-        # By its old path a file gets back what last left it, not all that was ever forgotten of it.
+        # A file named by its original path gets back only what was removed last, not everything ever forgotten from it.
         forgotten = [file for file in files if archived[file].state == "forgotten"][-1:]
         is_gone = bool(forgotten) and not workspace.store.exists(archived[files[0]].home)
         compacted = [file for file in files if archived[file].state == "archived"]
-        wanted = forgotten if is_gone else max(compacted, forgotten, key=lambda group: _last_arrival(change, group))
+        wanted = forgotten if is_gone else max(compacted, forgotten, key=lambda group: _last_archived_at(change, group))
         restored += [_restore_file(change, file, only_last_forgotten=wanted is forgotten) for file in wanted]
     return restored
 
 
-def _last_arrival(change: Change, paths: list[str]) -> tuple[str, int]:
-    """The day's folder and, within that, the time. It sorts first where there is no file."""
+def _last_archived_at(change: Change, paths: list[str]) -> tuple[str, int]:
+    """Returns a sort key for when the last of these files was archived: the day, then the time.
+
+    An empty list sorts first.
+    """
     if not paths:
         return "", -1
     place = place_of(paths[-1])
@@ -122,6 +136,10 @@ def _last_arrival(change: Change, paths: list[str]) -> tuple[str, int]:
 
 
 def _restore_file(change: Change, path: str, *, only_last_forgotten: bool) -> str:
+    """Moves an archived file's content back to its original path, and returns that path.
+
+    With `only_last_forgotten`, only the entries that were forgotten most recently come back.
+    """
     workspace, draft, place = change.workspace, change.draft, place_of(path)
     home = layer_folder(place.layer) + place.home
     if not place.holds_entries:
@@ -134,6 +152,7 @@ def _restore_file(change: Change, path: str, *, only_last_forgotten: bool) -> st
     entries = list(Document(path, text).entries())
     last = max((entry.forgotten for entry in entries), default=0)
     staying = [entry for entry in entries if only_last_forgotten and entry.forgotten != last]
+    # Restoring main's entries on a branch changes only that branch, so main's archived file stays.
     layer = workspace.branch if place.layer == MAIN else place.layer
     if layer == place.layer or not entries:
         draft.write(home, merge_layout(home, None, draft.text(home) if draft.exists(home) else None, text)[0])
@@ -143,7 +162,6 @@ def _restore_file(change: Change, path: str, *, only_last_forgotten: bool) -> st
             draft.document(path).put(entry)
     for entry in entries:
         if entry not in staying:
-            change.put(
-                _revived(find_row(workspace, entry.id).entry if layer != place.layer else entry, workspace.now), layer
-            )
+            current = entry if layer == place.layer else find_row(workspace, entry.id).entry
+            change.put(_revived(current, workspace.now), layer)
     return home

@@ -1,4 +1,4 @@
-"""`undo`: reversing one operation with newly stamped values, so that it merges like any other change."""
+"""`undo`: reversing one operation. The old values get new timestamps, so an undo merges like any other change."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -16,28 +16,33 @@ from agent_mem.workspace.lookup import entry_in
 from agent_mem.workspace.transaction import CHECKPOINT, Change, changing
 from agent_mem.workspace.workspace import Workspace
 
-# These only add or only record, or are not this user's own doing. `undo COMMIT` still takes most of them.
-_PASSED_OVER = (None, CHECKPOINT, "commit", "init", "branch", "spawn", "pull", "purge", "undo")
+# A plain `undo` skips these operations, which mostly just add or record things, or bring in other people's work.
+# `undo COMMIT` can still reverse most of them.
+_SKIPPED_OPERATIONS = (None, CHECKPOINT, "commit", "init", "branch", "spawn", "pull", "purge", "undo")
 
 
 class Undone(NamedTuple):
-    # None when there was nothing to undo.
+    # The commit that was reversed, or None if there was nothing to undo.
     undone: str | None
     message: str
     entries: int
-    # Entries with a later change to the same field, which stays.
+    # The ids of entries that were not fully reverted, because a later change to the same field is kept.
     kept: list[str]
     commit: str | None
 
 
 def undo(workspace: Workspace, commit: str | None = None) -> Undone:
-    """Reverse an operation from the log, by default this branch's newest that is not yet undone."""
+    """Reverses one operation in a new commit, and keeps any later changes.
+
+    `commit` is a hash from `log`, or the start of one. The default is the current branch's newest operation that has
+    not been undone, such as an update, a forget or a merge. Plain commits, pulls and earlier undos are skipped. A purge
+    cannot be undone.
+    """
     with changing(workspace, "undo") as change, History(workspace.store) as history:
-        revision = (
-            _named(history, commit)
-            if commit is not None
-            else _newest(history, workspace.branch, sharing_state(workspace.store).cloned_at)
-        )
+        if commit is None:
+            revision = _newest_undoable(history, workspace.branch, sharing_state(workspace.store).cloned_at)
+        else:
+            revision = _named_commit(history, commit)
         if not revision:
             return Undone(None, "", 0, [], None)
         change.keeps_file_rules = False
@@ -47,7 +52,8 @@ def undo(workspace: Workspace, commit: str | None = None) -> Undone:
     return Undone(revision.commit, revision.subject, len(change.draft.placed) - len(kept), kept, change.commit or None)
 
 
-def _newest(history: History, branch: str, cloned_at: str) -> Revision | None:
+def _newest_undoable(history: History, branch: str, cloned_at: str) -> Revision | None:
+    """Returns the commit that a plain `undo` reverses, looking no further back than the clone."""
     undone = set()
     for revision in history.own_line():
         trailers = revision.trailers
@@ -56,12 +62,13 @@ def _newest(history: History, branch: str, cloned_at: str) -> Revision | None:
         if revision.commit in undone:
             continue
         undone.add(trailers.get("undoes"))
-        if trailers.get("operation") not in _PASSED_OVER and trailers.get("branch") == branch:
+        if trailers.get("operation") not in _SKIPPED_OPERATIONS and trailers.get("branch") == branch:
             return revision
     return None
 
 
-def _named(history: History, given: str) -> Revision:
+def _named_commit(history: History, given: str) -> Revision:
+    """Returns the commit whose hash starts with `given`. Raises AmemError unless it is unique and can be undone."""
     revisions = history.ancestry(history.head())
     found = [revision for revision in revisions if given and revision.commit.startswith(given.lower())]
     if len(found) != 1:
@@ -74,16 +81,20 @@ def _named(history: History, given: str) -> Revision:
 
 
 class _Reversal:
+    """Writes the reverse of one commit into a change's draft."""
+
     def __init__(self, change: Change, history: History, revision: Revision) -> None:
         self.change, self.history, self.revision = change, history, revision
         self.workspace = change.workspace
 
     def apply(self) -> list[str]:
+        """Reverses the commit, and returns the ids of the entries that could not be fully reverted."""
         draft = self.change.draft
         blobs = {path: pair for path, pair in self.history.changes(self.revision).items() if path != PURGED}
         self._move_back(blobs)
         before: Files = {path: self.history.blob(old) for path, (old, _) in blobs.items()}
         after: Files = {path: self.history.blob(new) for path, (_, new) in blobs.items()}
+        # A three-way merge with the commit's result as the merge base reverts the prose and keeps later edits.
         for path in blobs:
             draft.write(path, merge_file(path, after[path], draft.read(path), before[path]).content)
         old, new = Version(before), Version(after)
@@ -98,21 +109,26 @@ class _Reversal:
                 draft.remove(entry.id, found_in)
                 continue
             current = entry_in(self.workspace, layer, entry.id) or entry
-            reverted, is_whole = self._reverted(difference, current)
+            reverted, is_complete = self._reverted(difference, current)
             draft.put(reverted, layer, found_in)
-            kept += [entry.id] * (not is_whole)
+            if not is_complete:
+                kept.append(entry.id)
             self._keep_on_merged_branch(current, reverted)
+        # A file that the commit created is removed if nothing is left in it.
         for path in blobs:
             if before[path] is None and draft.exists(path) and place_of(path).holds_entries:
                 draft.write(path, None if draft.document(path).is_bare() else draft.read(path))
         return kept
 
     def _move_back(self, blobs: dict[str, tuple[str | None, str | None]]) -> None:
-        """Files that went unchanged from one layer to another, as those of a deleted branch do."""
+        """Moves back the files that the commit moved unchanged between layers, and removes them from `blobs`.
+
+        Deleting a branch moves its files in this way.
+        """
         draft = self.change.draft
-        arrived = {(new, place_of(path).home): path for path, (old, new) in blobs.items() if not old}
+        created = {(new, place_of(path).home): path for path, (old, new) in blobs.items() if not old}
         for path, (old, new) in list(blobs.items()):
-            target = arrived.get((old, place_of(path).home))
+            target = created.get((old, place_of(path).home))
             if not new and target in blobs and target and place_of(target).layer != place_of(path).layer:
                 if draft.exists(target) and not draft.exists(path):
                     draft.write(path, draft.read(target))
@@ -121,11 +137,12 @@ class _Reversal:
 
     @cached_property
     def _main_before(self) -> Version:
+        """Returns main's files as they were before the commit."""
         files = self.history.files(self.revision.parents[0])
         return Version({path: self.history.blob(blob) for path, blob in files.items() if place_of(path).layer == MAIN})
 
     def _reverted(self, difference: Difference, current: Entry) -> tuple[Entry, bool]:
-        """Tells too whether all of the operation's change could be taken back."""
+        """Returns `current` with the commit's change reverted, and whether all of that change could be reverted."""
         layer, was, became = difference
         now = self.workspace.now
         if not became:
@@ -133,20 +150,23 @@ class _Reversal:
         if layer != MAIN and (inherited := self._main_before.entry((MAIN, became.id))):
             was = join(was, inherited) if was else inherited
         if not was:
+            # The commit added the entry, so the undo forgets it, unless it has been edited since.
             if current.wording != became.wording or current.notes != became.notes:
                 return current, False
             return current.changed(now, forgotten=current.forgotten or now), True
         changed = differences(was, became)
+        # A field is reverted only if it still has the value that the commit set.
         values = {name: getattr(was, name) for name, value in changed.items() if getattr(current, name) == value}
         if added := {note.time for note in became.notes} - {note.time for note in was.notes}:
             values["withdrawn"] = tuple(sorted({*values.get("withdrawn", current.withdrawn), *added}))
         reverted = current.changed(now, **values)
-        return reverted, all(getattr(reverted, name) == getattr(was, name) for name in changed if name != "withdrawn")
+        is_complete = all(getattr(reverted, name) == getattr(was, name) for name in changed if name != "withdrawn")
+        return reverted, is_complete
 
     def _keep_on_merged_branch(self, current: Entry, reverted: Entry) -> None:
-        """Undoing a merge takes nothing from the branch, which can be merged again."""
+        """Keeps the branch's version of an entry when a merge is undone, so that it can be merged again."""
         branch = self.revision.trailers.get("merged")
         index = self.workspace.index
         if branch and index.paths_of(branch, current.id) and self.workspace.store.scan(layer_folder(branch)):
-            seen = entry_in(self.workspace, branch, current.id) or current
-            self.change.put(reverted.changed(self.workspace.now, **differences(reverted, seen)), branch)
+            on_branch = entry_in(self.workspace, branch, current.id) or current
+            self.change.put(reverted.changed(self.workspace.now, **differences(reverted, on_branch)), branch)

@@ -1,4 +1,4 @@
-"""`update` and `evolve`. The id stays, and the history keeps what was there."""
+"""`update` and `evolve`: changing an entry. Its id stays the same, and the history keeps the old version."""
 
 import json
 from collections.abc import Iterable
@@ -34,14 +34,19 @@ def update(
     refs: Iterable[str] = (),
     valid_from: str | None = None,
 ) -> Record:
-    """Change an entry. With `merge`, the text, its JSON fields and the tags are added to those it has."""
+    """Changes the given fields of an entry, and returns the entry. The history keeps the old version.
+
+    With `merge`, the new text, JSON fields and tags are added to the existing ones instead of replacing them. `problem`
+    and `resolution` apply only to a lesson. `done` closes or reopens a task. Each of `refs` replaces the entry's
+    earlier references to the same file.
+    """
     refs = [refs] if isinstance(refs, str) else list(refs)
     given = (text, title, problem, resolution, kind, tags, importance, done, valid_from)
     if not refs and all(value is None for value in given):
         raise AmemError("Nothing to change.", "Usage: amem update ID [-] [-i LEVEL] [-t TAGS] [--done]; - reads stdin")
     with changing(workspace, "update") as change:
-        entry = _revisable(workspace, id)
-        values = _wording(workspace, entry, text, problem, resolution, merge)
+        entry = _editable_entry(workspace, id)
+        values = _new_wording(workspace, entry, text, problem, resolution, merge)
         if title is not None:
             values["title"] = one_line(workspace, title, "title")
         if kind is not None:
@@ -49,7 +54,8 @@ def update(
             if values["kind"] != entry.kind and entry.home in KIND_FILES.values():
                 values["home"] = KIND_FILES[category_of(values["kind"])]
         if tags is not None:
-            values["tags"] = tag_list(workspace, [*entry.tags * merge, *tag_list(workspace, tags)])
+            kept_tags = entry.tags if merge else ()
+            values["tags"] = tag_list(workspace, [*kept_tags, *tag_list(workspace, tags)])
         if importance is not None:
             values["importance"] = importance_level(importance)
         if done is not None:
@@ -60,7 +66,7 @@ def update(
         if wording != entry.wording:
             values["stale"] = ""
         if wording != entry.wording or refs:
-            values["refs"] = _retied(entry.refs, refs_for(workspace, refs, wording))
+            values["refs"] = _updated_refs(entry.refs, refs_for(workspace, refs, wording))
         if (revised := entry.changed(workspace.now, **values)) != entry:
             change.subject = f"update: {entry.id}"
             change.put(revised)
@@ -70,10 +76,10 @@ def update(
 
 
 def evolve(workspace: Workspace, id: str, note: str) -> Record:
-    """Add a dated note to an entry."""
+    """Adds a dated note to an entry without changing its text, and returns the entry."""
     note = entry_text(workspace, note, "note")
     with changing(workspace, "evolve") as change:
-        entry = _revisable(workspace, id)
+        entry = _editable_entry(workspace, id)
         change.subject = f"evolve: {entry.id}"
         author = current_identity(workspace.store).name
         change.put(entry.with_notes(Note(entry.next_stamp(workspace.now), author, note)))
@@ -81,13 +87,17 @@ def evolve(workspace: Workspace, id: str, note: str) -> Record:
 
 
 def _move_end_of_predecessor(change: Change, entry: Entry) -> None:
-    """Or on the days between, both facts would hold, or neither."""
+    """Makes the entry that `entry` supersedes end when `entry` becomes valid.
+
+    Otherwise both facts, or neither, would be true between the old date and the new.
+    """
     earlier = entry_in(change.workspace, change.branch, entry.supersedes)
     if earlier and earlier.superseded_by == entry.id:
         change.put(earlier.changed(change.workspace.now, valid_until=entry.valid_from))
 
 
-def _revisable(workspace: Workspace, given: str) -> Entry:
+def _editable_entry(workspace: Workspace, given: str) -> Entry:
+    """Returns the entry with this id. Raises AmemError if it is forgotten, and warns if it is superseded."""
     entry = find_row(workspace, given).entry
     if entry.forgotten:
         raise AmemError(f"{entry.id} is forgotten.", f"`amem restore {entry.id}` brings it back first.")
@@ -96,9 +106,10 @@ def _revisable(workspace: Workspace, given: str) -> Entry:
     return entry
 
 
-def _wording(
+def _new_wording(
     workspace: Workspace, entry: Entry, text: str | None, problem: str | None, resolution: str | None, merge: bool
 ) -> dict[str, Any]:
+    """Returns the new values of the entry's text fields, by field name."""
     parts = {"text": text, "problem": problem, "resolution": resolution}
     if not entry.is_lesson and (problem, resolution) != (None, None):
         raise AmemError(f"{entry.id} is not a lesson.", "Give the new text after the id.")
@@ -112,35 +123,43 @@ def _wording(
     for name, part in parts.items():
         if part is not None:
             added = entry_text(workspace, part, name)
-            values[name] = entry_text(workspace, _merged(getattr(entry, name), added), name) if merge else added
-    # A title that only repeated the lesson follows it.
+            values[name] = entry_text(workspace, _merge_text(getattr(entry, name), added), name) if merge else added
+    # A title that only repeated the lesson's text is updated along with that text.
     if entry.is_lesson and values and entry.body == entry._replace(title="").body:
         revised = entry._replace(**values)  # type: ignore[arg-type]
-        was_pair = entry.title.split() != entry.problem.split()
-        values["title"] = " ".join((revised.problem + f" — {revised.resolution}" * was_pair).split())
+        had_both_parts = entry.title.split() != entry.problem.split()
+        title = f"{revised.problem} — {revised.resolution}" if had_both_parts else revised.problem
+        values["title"] = " ".join(title.split())
     return values
 
 
-def _merged(old: str, added: str) -> str:
+def _merge_text(old: str, added: str) -> str:
+    """Returns `old` with `added` appended, unless it is already there. JSON objects are merged by field."""
     old_fields, new_fields = json_fields(old), json_fields(added)
     if old_fields is not None and new_fields is not None:
-        return json.dumps(_united(old_fields, new_fields), ensure_ascii=False)
+        return json.dumps(_merge_json(old_fields, new_fields), ensure_ascii=False)
     if old_fields is not None:
-        # Text after the closing brace would turn the fields into text too.
+        # The addition goes into the "text" field, because text after the closing brace would make the JSON invalid.
         earlier = old_fields.get("text")
-        text = added if earlier is None else _merged(str(earlier), added)
+        text = added if earlier is None else _merge_text(str(earlier), added)
         return json.dumps(old_fields | {"text": text}, ensure_ascii=False)
     return old if f"\n{added}\n" in f"\n{old}\n" else f"{old}\n{added}".strip()
 
 
-def _united(old: Any, new: Any) -> Any:
+def _merge_json(old: Any, new: Any) -> Any:
+    """Merges two JSON values recursively. The new value wins unless both are objects."""
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return new
-    return old | {key: _united(old.get(key), value) for key, value in new.items()}
+    return old | {key: _merge_json(old.get(key), value) for key, value in new.items()}
 
 
-def _retied(old: tuple[Ref, ...], new: tuple[Ref, ...]) -> tuple[Ref, ...]:
-    """A ref that was given stays until another is given for its file. Named ones follow the text."""
-    given = [ref for ref in new if not ref.loose]
-    kept = [ref for ref in old if not ref.loose and ref.path not in {ref.path for ref in given}]
-    return (*kept, *(ref for ref in new if not ref.loose or ref.path not in {ref.path for ref in kept}))
+def _updated_refs(old: tuple[Ref, ...], new: tuple[Ref, ...]) -> tuple[Ref, ...]:
+    """Returns an entry's code references after an update.
+
+    An explicit reference stays until a new one is given for the same file. Loose references, which come from paths that
+    the text mentions, are taken from the new text.
+    """
+    replaced_paths = {ref.path for ref in new if not ref.loose}
+    kept = [ref for ref in old if not ref.loose and ref.path not in replaced_paths]
+    kept_paths = {ref.path for ref in kept}
+    return (*kept, *(ref for ref in new if not ref.loose or ref.path not in kept_paths))

@@ -1,4 +1,4 @@
-"""`reflect defrag`: the health of memory, and marks on the entries that have gone stale."""
+"""`reflect defrag`: reporting on the health of memory, and marking old entries as stale."""
 
 import re
 from collections import Counter
@@ -18,9 +18,9 @@ from agent_mem.workspace.masking import masks_secrets
 from agent_mem.workspace.transaction import changing
 from agent_mem.workspace.workspace import Workspace
 
-_SHOWN = 15
+_MAX_SHOWN = 15
 # A reflection validates an entry by its id, or by quoting this many of its first characters.
-_QUOTED = 30
+_QUOTE_LENGTH = 30
 _HEADER_LINES = 6
 
 
@@ -36,17 +36,17 @@ class Flaw(NamedTuple):
 
 
 class Defragged(NamedTuple):
-    # GOOD, FAIR or NEEDS_ATTENTION
+    # This is "GOOD", "FAIR" or "NEEDS_ATTENTION".
     health: str
     issues: int
     entries: int
     oversized: Listing[Oversized]
     duplicates: Listing[BriefPair]
     contradictions: Listing[BriefPair]
-    # With those that were marked before.
+    # This includes the entries that were already marked stale.
     stale: Listing[Brief]
     structural: Listing[Flaw]
-    # In a dry run, how many would be.
+    # The number of entries newly marked stale, or that would be in a dry run.
     marked: int
     dry_run: bool
     commit: str | None
@@ -54,20 +54,25 @@ class Defragged(NamedTuple):
 
 @masks_secrets
 def reflect_defrag(workspace: Workspace, *, dry_run: bool = False) -> Defragged:
-    """Report oversized files, likely duplicates and stale entries, and mark the stale ones once."""
-    # The slow part needs no lock, so writers do not wait for it.
+    """Reports oversized or malformed files, likely duplicates and contradictions, and stale entries.
+
+    It also marks as stale the entries that have not changed for `reflection.stale_days`, except critical, pinned and
+    finished ones, session summaries, and those that a reflection validated. Nothing is removed. `dry_run` reports
+    without marking.
+    """
+    # The slow search for similar pairs runs without the lock, so that writers need not wait for it.
     rows = live_rows(workspace)
     files = _memory_files(workspace)
     counts = Counter(row.path for row in rows)
     duplicates, contradictions = _pairs(workspace, rows)
     marked_before = [row for row in rows if row.entry.stale]
-    flagged = Listing([brief_of(row, 120) for row in marked_before[:_SHOWN]], len(marked_before))
-    due, commit = _mark_stale(workspace, rows, dry_run)
-    stale = Listing([*due.shown, *flagged.shown][:_SHOWN], due.total + flagged.total)
-    oversized, flaws = _oversized(workspace, files, counts), _flaws(workspace, files, counts)
+    already_stale = Listing([brief_of(row, 120) for row in marked_before[:_MAX_SHOWN]], len(marked_before))
+    newly_stale, commit = _mark_stale(workspace, rows, dry_run)
+    stale = Listing([*newly_stale.shown, *already_stale.shown][:_MAX_SHOWN], newly_stale.total + already_stale.total)
+    oversized, flaws = _oversized(workspace, files, counts), _structural_problems(workspace, files, counts)
     issues = sum(listing.total for listing in (oversized, duplicates, contradictions, stale, flaws))
     return Defragged(
-        health="GOOD" if not issues else "FAIR" if issues <= 3 else "NEEDS_ATTENTION",
+        health=_health(issues),
         issues=issues,
         entries=counts.total(),
         oversized=oversized,
@@ -75,39 +80,55 @@ def reflect_defrag(workspace: Workspace, *, dry_run: bool = False) -> Defragged:
         contradictions=contradictions,
         stale=stale,
         structural=flaws,
-        marked=due.total,
+        marked=newly_stale.total,
         dry_run=dry_run,
         commit=commit or None,
     )
 
 
+def _health(issues: int) -> str:
+    if not issues:
+        return "GOOD"
+    return "FAIR" if issues <= 3 else "NEEDS_ATTENTION"
+
+
 def _pairs(workspace: Workspace, rows: list[Row]) -> list[Listing[BriefPair]]:
+    """Returns two listings: the likely duplicates, and the likely contradictions."""
     pairs = alike_pairs(workspace, rows, stale=True)
     groups = ([pair for pair in pairs if pair.relation == relation] for relation in (DUPLICATE, CONTRADICTION))
-    return [Listing(list(map(brief_pair, group[:_SHOWN])), len(group)) for group in groups]
+    return [Listing(list(map(brief_pair, group[:_MAX_SHOWN])), len(group)) for group in groups]
 
 
 def _mark_stale(workspace: Workspace, rows: list[Row], dry_run: bool) -> tuple[Listing[Brief], str]:
-    """Uses up `rows`, so that a large store is not held twice."""
-    read_from = _versions(workspace)
+    """Marks old entries as stale, and returns them with the commit.
+
+    It empties `rows` as it goes, so that a large store is not held in memory twice.
+    """
+    versions_before_lock = _file_versions(workspace)
     shown: list[Brief] = []
     total = 0
     with changing(workspace, "defrag", dry_run=dry_run) as change:
-        # A mark is not new text, so no `limit` holds it back. Read-only files are left out below.
+        # A stale mark is not new text, so a file's size limit does not apply. Read-only files are skipped below.
         change.keeps_file_rules = False
         now, day = workspace.now, times.day(workspace.now)
         cutoff = now - workspace.config.number("reflection.stale_days") * times.DAY
-        is_validated, files = _validation(workspace), workspace.index.files
-        if _versions(workspace) != read_from:
+        is_validated, files = _validation_test(workspace), workspace.index.files
+        if _file_versions(workspace) != versions_before_lock:
+            # A file changed before the lock was taken, so the rows are out of date.
             rows.clear()
             rows += live_rows(workspace)
         rows.reverse()
         while rows:
             row = rows.pop()
             entry = row.entry
-            if _can_age(entry) and entry.updated < cutoff and not files[row.path].read_only and not is_validated(entry):
+            if (
+                _can_go_stale(entry)
+                and entry.updated < cutoff
+                and not files[row.path].read_only
+                and not is_validated(entry)
+            ):
                 total += 1
-                if total <= _SHOWN:
+                if total <= _MAX_SHOWN:
                     shown.append(brief_of(row, 120))
                 if not dry_run:
                     change.put(entry.changed(now, stale=day), row.layer)
@@ -115,36 +136,39 @@ def _mark_stale(workspace: Workspace, rows: list[Row], dry_run: bool) -> tuple[L
     return Listing(shown, total), change.commit
 
 
-def _versions(workspace: Workspace) -> list[tuple[str, int, int]]:
+def _file_versions(workspace: Workspace) -> list[tuple[str, int, int]]:
     return sorted((file.path, file.size, file.checksum) for file in workspace.index.files.values())
 
 
-def _can_age(entry: Entry) -> bool:
+def _can_go_stale(entry: Entry) -> bool:
     is_record_of_the_past = entry.kind == "session" or entry.done
     return not (
         entry.stale or entry.importance == "critical" or entry.home.startswith("system/") or is_record_of_the_past
     )
 
 
-def _validation(workspace: Workspace) -> Callable[[Entry], bool]:
-    """Tells whether any reflection names an entry under Patterns Identified or Decisions Validated."""
+def _validation_test(workspace: Workspace) -> Callable[[Entry], bool]:
+    """Returns a test for whether any reflection names an entry under Patterns Identified or Decisions Validated."""
     reflections = (read_sections(workspace, path) for path in saved_reflections(workspace))
     text = comparable(
         " ".join(joined(found.get(name, [])) for found in reflections for name in ("patterns", "validated"))
     )
     words = set(re.findall(r"[a-z0-9]+", text))
-    openings = {text[start.start() : start.start() + _QUOTED] for start in re.finditer(r"(?<![a-z0-9])\S", text)}
+    openings = {text[start.start() : start.start() + _QUOTE_LENGTH] for start in re.finditer(r"(?<![a-z0-9])\S", text)}
 
     def is_validated(entry: Entry) -> bool:
-        opening = comparable(entry.wording[: 8 * _QUOTED])[:_QUOTED]
-        return entry.id in words or (
-            opening in openings if len(opening) == _QUOTED else bool(opening) and opening in text
-        )
+        opening = comparable(entry.wording[: 8 * _QUOTE_LENGTH])[:_QUOTE_LENGTH]
+        if entry.id in words:
+            return True
+        if len(opening) == _QUOTE_LENGTH:
+            return opening in openings
+        return bool(opening) and opening in text
 
     return is_validated if text else lambda entry: False
 
 
 def _memory_files(workspace: Workspace) -> list[IndexedFile]:
+    """Returns the live files of entries in `memory/` that the current branch sees, except session files."""
     return [
         file
         for path, file in sorted(workspace.index.files.items())
@@ -157,17 +181,17 @@ def _memory_files(workspace: Workspace) -> list[IndexedFile]:
 
 
 def _oversized(workspace: Workspace, files: list[IndexedFile], counts: Counter[str]) -> Listing[Oversized]:
-    most_entries = workspace.config.number("reflection.defrag_threshold")
-    most_bytes = workspace.config.number("reflection.defrag_size_kb") * 1024
+    max_entries = workspace.config.number("reflection.defrag_threshold")
+    max_bytes = workspace.config.number("reflection.defrag_size_kb") * 1024
     found = [
         Oversized(file.path, counts[file.path], round(file.size / 1024, 1))
         for file in sorted(files, key=lambda file: -file.size)
-        if counts[file.path] > most_entries or file.size > most_bytes
+        if counts[file.path] > max_entries or file.size > max_bytes
     ]
-    return Listing(found[:_SHOWN], len(found))
+    return Listing(found[:_MAX_SHOWN], len(found))
 
 
-def _flaws(workspace: Workspace, files: list[IndexedFile], counts: Counter[str]) -> Listing[Flaw]:
+def _structural_problems(workspace: Workspace, files: list[IndexedFile], counts: Counter[str]) -> Listing[Flaw]:
     found = []
     for file in files:
         if file.problem:
@@ -179,4 +203,4 @@ def _flaws(workspace: Workspace, files: list[IndexedFile], counts: Counter[str])
             found.append(Flaw(file.path, "conflict markers; run `amem resolve`"))
         if not counts[file.path] and not file.tail and workspace.store.text(file.path).count("\n") < _HEADER_LINES:
             found.append(Flaw(file.path, "no entries"))
-    return Listing(found[:_SHOWN], len(found))
+    return Listing(found[:_MAX_SHOWN], len(found))

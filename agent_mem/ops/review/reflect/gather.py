@@ -1,4 +1,4 @@
-"""`reflect`: the material for a reflection. It changes nothing."""
+"""`reflect`: gathering the material that an agent needs to write a reflection. It changes nothing."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -21,9 +21,9 @@ from agent_mem.workspace.masking import masks_secrets
 from agent_mem.workspace.overview import branch_names
 from agent_mem.workspace.workspace import Workspace
 
-# Of 20,000 bytes in all. The rest is for headings, questions and instructions.
+# The lists get this much of the report's 20,000 bytes. The rest is for headings, questions and instructions.
 _LISTED_BYTES = 17_000
-_COMMITS, _DIFF_LINES_A_FILE = 50, 12
+_MAX_COMMITS, _DIFF_LINES_PER_FILE = 50, 12
 
 
 class CommitLine(NamedTuple):
@@ -39,7 +39,7 @@ class FileCount(NamedTuple):
 
 class Gathered(NamedTuple):
     branch: str
-    # None for all of the past.
+    # This is None if the window covers the whole history.
     window_start: str | None
     window_end: str
     has_activity: bool
@@ -47,7 +47,7 @@ class Gathered(NamedTuple):
     commits: Listing[CommitLine]
     files_changed: Listing[str]
     branches: Listing[str]
-    # Empty without `deep`.
+    # This is empty unless `deep` is set.
     diffs: Listing[str]
     changed: Listing[Brief]
     retired: Listing[Brief]
@@ -70,34 +70,43 @@ class _Activity(NamedTuple):
 def reflect(
     workspace: Workspace, *, since: str | None = None, deep: bool = False, compaction: bool = False
 ) -> Gathered:
-    """What changed since the last saved reflection, or since a commit or date, and what looks wrong in memory."""
+    """Gathers the material for a reflection: recent changes, likely duplicates and contradictions, and more.
+
+    It covers the time since the last saved reflection, or since `since`, which is a date or a commit. `deep` adds the
+    lines that changed in memory files. `compaction` marks the result as preparation for a compaction. The call changes
+    nothing; pass the reflection that you write to `reflect_save`.
+    """
     window = find_window(workspace, since)
     activity = _activity(workspace, window, deep)
 
-    def is_inside(row: Row) -> bool:
+    def is_in_window(row: Row) -> bool:
         return row.entry.id in activity.ids if window.starts_at_base else row.entry.updated >= window.start
 
-    def ranked(rows: list[Row]) -> Iterator[Brief]:
+    def by_importance(rows: list[Row]) -> Iterator[Brief]:
         return (brief_of(row) for level in IMPORTANCES for row in reversed(rows) if row.entry.importance == level)
 
     live = live_rows(workspace)
-    changed, unchanged = [row for row in live if is_inside(row)], [row for row in live if not is_inside(row)]
-    retired = list(filter(is_inside, recently_retired(workspace.index, workspace.branch)))
-    pairs = sorted(alike_pairs(workspace, live), key=lambda pair: not (is_inside(pair.newer) or is_inside(pair.older)))
+    changed = [row for row in live if is_in_window(row)]
+    unchanged = [row for row in live if not is_in_window(row)]
+    retired = list(filter(is_in_window, recently_retired(workspace.index, workspace.branch)))
+    # Pairs with an entry that changed in the window come first.
+    pairs = sorted(
+        alike_pairs(workspace, live), key=lambda pair: not (is_in_window(pair.newer) or is_in_window(pair.older))
+    )
     outdated = entries_with_changed_code(workspace)
     homes = Counter(row.entry.home for row in live).most_common()
     branches = branch_names(workspace)
     commits = (
         CommitLine(commit.commit[:7], times.day(commit.time), shortened(commit.subject, 80))
-        for commit in window.commits[:_COMMITS]
+        for commit in window.commits[:_MAX_COMMITS]
     )
     budget = Budget(_LISTED_BYTES)
 
-    def related(relation: str, share: float) -> Listing[BriefPair]:
+    def pairs_listing(relation: str, share: float) -> Listing[BriefPair]:
         found = [pair for pair in pairs if pair.relation == relation]
         return budget.take(map(brief_pair, found), len(found), share)
 
-    # In this order: each takes at most its share of what those before it left.
+    # The order matters, because each list takes at most its share of the bytes that the earlier ones left.
     return Gathered(
         branch=workspace.branch,
         window_start=times.iso(window.start) if window.start else None,
@@ -109,17 +118,18 @@ def reflect(
         files_changed=budget.take(activity.paths, len(activity.paths), 0.04),
         branches=budget.take(branches, len(branches), 0.02),
         files=budget.take(map(FileCount._make, homes), len(homes), 0.05),
-        contradictions=related(CONTRADICTION, 0.22),
+        contradictions=pairs_listing(CONTRADICTION, 0.22),
         code_changed=budget.take(map(brief_of, outdated), len(outdated), 0.18),
-        duplicates=related(DUPLICATE, 0.2),
+        duplicates=pairs_listing(DUPLICATE, 0.2),
         diffs=budget.take(activity.diff, activity.diff_total, 0.35),
         retired=budget.take(map(brief_of, retired), len(retired), 0.12),
-        changed=budget.take(ranked(changed), len(changed), 0.8 if unchanged else 1),
-        unchanged=budget.take(ranked(unchanged), len(unchanged), 1),
+        changed=budget.take(by_importance(changed), len(changed), 0.8 if unchanged else 1),
+        unchanged=budget.take(by_importance(unchanged), len(unchanged), 1),
     )
 
 
 def _last_reflection(workspace: Workspace, budget: Budget) -> PastReflection | None:
+    """Returns the last saved reflection, if there is one and it fits in the budget."""
     for path in saved_reflections(workspace)[-1:]:
         last = past_reflection(workspace, path)
         last = last._replace(themes=Budget(600).take(last.themes, 0, 1).shown)
@@ -128,6 +138,7 @@ def _last_reflection(workspace: Workspace, budget: Budget) -> PastReflection | N
 
 
 def _activity(workspace: Workspace, window: Window, deep: bool) -> _Activity:
+    """Returns the files and entries that changed in the window and, with `deep`, the changed lines."""
     paths: list[str] = []
     ids: set[str] = set()
     diff: list[str] = []
@@ -141,11 +152,16 @@ def _activity(workspace: Workspace, window: Window, deep: bool) -> _Activity:
             sides = _removed_and_added(change)
             diff_total += sum(map(len, sides))
             for sign, lines in zip("-+", sides, strict=True):
-                shown = islice(reversed(lines), _DIFF_LINES_A_FILE)
+                shown = islice(reversed(lines), _DIFF_LINES_PER_FILE)
                 diff += [f"{sign} {change.path}: {shortened(line.partition('<!--')[0], 160)}" for line in shown]
     return _Activity(paths, ids, diff, diff_total)
 
 
+def _distinct_lines(text: str) -> dict[str, None]:
+    """Returns the stripped, non-empty lines as an ordered set."""
+    return dict.fromkeys(filter(None, map(str.strip, text.split("\n"))))
+
+
 def _removed_and_added(change: FileChange) -> tuple[list[str], list[str]]:
-    before, after = (dict.fromkeys(filter(None, map(str.strip, text.split("\n")))) for text in change[1:])
+    before, after = _distinct_lines(change.before), _distinct_lines(change.after)
     return [line for line in before if line not in after], [line for line in after if line not in before]

@@ -1,4 +1,4 @@
-"""The saved reflections, and `reflect history`."""
+"""Reads the saved reflections, for `reflect history` and the other `reflect` commands."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from agent_mem.workspace.masking import masks_secrets
 from agent_mem.workspace.overview import reflection_order
 from agent_mem.workspace.workspace import Workspace
 
-_RECURS_FROM, _MOST_THEMES = 3, 10
+_MIN_RECURRENCES, _MAX_THEMES = 3, 10
 
 
 class PastReflection(NamedTuple):
@@ -37,14 +37,14 @@ class ReflectionHistory(NamedTuple):
 
 
 def saved_reflections(workspace: Workspace) -> list[str]:
-    """Oldest first, with those that compaction archived."""
+    """Returns the paths of the saved reflections, oldest first, including those that `compact` archived."""
     places = {path: place_of(path) for path, file in workspace.index.files.items() if not file.problem}
     paths = [
         path
         for path, place in places.items()
         if place.layer == MAIN and place.home.startswith("reflections/") and place.state in ("live", "archived")
     ]
-    # A name that is no date says nothing of when, so it must not pass for the newest.
+    # Files whose names are not dates sort first, so that none of them is mistaken for the newest.
     return sorted(paths, key=lambda path: (path.rpartition("/")[2][:4].isdecimal(), reflection_order(path), path))
 
 
@@ -53,6 +53,7 @@ def read_sections(workspace: Workspace, path: str) -> Sections:
 
 
 def past_reflection(workspace: Workspace, path: str) -> PastReflection:
+    """Reads the date, summary, themes and counts of a saved reflection."""
     text = workspace.store.text(path)
     values, body = front_matter(text).values, without_front_matter(text)
     sections = sections_of(body)
@@ -65,7 +66,7 @@ def past_reflection(workspace: Workspace, path: str) -> PastReflection:
         path,
         (values.get("date") or path.rpartition("/")[2])[:10],
         shortened(joined(sections.get("summary", [])) or opening, 400),
-        [shortened(item.text, 120) for item in sections.get("themes", [])[:_MOST_THEMES]],
+        [shortened(item.text, 120) for item in sections.get("themes", [])[:_MAX_THEMES]],
         number("commits_reviewed"),
         number("entries_extracted"),
     )
@@ -73,14 +74,16 @@ def past_reflection(workspace: Workspace, path: str) -> PastReflection:
 
 @masks_secrets
 def reflect_history(workspace: Workspace, last: int = 5) -> ReflectionHistory:
-    """The newest reflections, and the words that three or more of them have in their themes."""
+    """Returns the `last` newest reflections, and the words that recur in the themes of three or more of them."""
     paths = saved_reflections(workspace)
     shown = [past_reflection(workspace, path) for path in paths[::-1][: max(last, 0)]]
-    seen = Counter(
+    word_counts = Counter(
         word
         for reflection in shown
         for word in sorted(set(words_of(" ".join(reflection.themes))) - STOP_WORDS)
         if len(word) > 3 or not word.isascii()
     )
-    recurring = [Theme(word, times) for word, times in seen.most_common(_MOST_THEMES) if times >= _RECURS_FROM]
+    recurring = [
+        Theme(word, count) for word, count in word_counts.most_common(_MAX_THEMES) if count >= _MIN_RECURRENCES
+    ]
     return ReflectionHistory(shown, len(paths), recurring)

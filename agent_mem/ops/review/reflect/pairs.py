@@ -1,4 +1,4 @@
-"""Live entries that probably repeat or contradict each other."""
+"""Finds pairs of live entries that probably repeat or contradict each other."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +14,7 @@ class AlikePair(NamedTuple):
     older: Row
     newer: Row
     resemblance: float
-    # "duplicate" or "contradiction"
+    # This is "duplicate" or "contradiction"
     relation: str
     reason: str
 
@@ -27,27 +27,29 @@ class BriefPair(NamedTuple):
 
 
 def live_rows(workspace: Workspace) -> list[Row]:
-    """Oldest first."""
+    """Returns the current branch's live entries, oldest first."""
     return select(workspace.index, Scope(workspace.branch, LIVE))
 
 
 def alike_pairs(workspace: Workspace, rows: Sequence[Row] | None = None, *, stale: bool = False) -> list[AlikePair]:
-    """Newest first. `rows`, oldest first, are the branch's live entries unless given.
+    """Returns the likely duplicates and contradictions among `rows`, newest first.
 
-    Entries marked stale have been dealt with, and count only with `stale`. Sessions and finished tasks claim nothing.
+    `rows` must be oldest first, and defaults to the current branch's live entries. Entries marked stale have already
+    been dealt with, so they are compared only if `stale` is set. Session summaries and finished tasks state no current
+    fact, so they are never compared.
     """
+    if rows is None:
+        rows = live_rows(workspace)
     claims = [
-        row
-        for row in (live_rows(workspace) if rows is None else rows)
-        if row.entry.kind != "session" and not row.entry.done and (stale or not row.entry.stale)
+        row for row in rows if row.entry.kind != "session" and not row.entry.done and (stale or not row.entry.stale)
     ]
+    pairs = find_similar_pairs([row.entry.wording for row in claims])
     return [
         AlikePair(claims[earlier], claims[later], round(score, 2), relation, reason)
-        for earlier, later, score, relation, reason in reversed(
-            find_similar_pairs([row.entry.wording for row in claims])
-        )
+        for earlier, later, score, relation, reason in reversed(pairs)
     ]
 
 
 def brief_pair(pair: AlikePair) -> BriefPair:
+    """Returns the pair with both entries in short form."""
     return BriefPair(brief_of(pair.older, 140), brief_of(pair.newer, 140), pair.resemblance, pair.reason)

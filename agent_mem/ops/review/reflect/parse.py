@@ -1,4 +1,4 @@
-"""Reading a reflection: its sections, their items, and what an item asks for."""
+"""Parses a reflection's Markdown into sections, their items, and the fields of each item."""
 
 import re
 from typing import NamedTuple
@@ -17,20 +17,20 @@ _SECTIONS = {
     "themes": ("theme",),
     "summary": ("summar",),
 }
-_KEYS = "type|text|problem|resolution|tags"
+_FIELD_NAMES = "type|text|problem|resolution|tags"
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 _BULLET = re.compile(r"(?:[-*+]|\d{1,3}[.)])(?:[ \t]+|$)")
-_FIELD = re.compile(rf"\*{{0,2}}({_KEYS})\*{{0,2}}:\*{{0,2}}[ \t]*", re.IGNORECASE)
-_NEXT_FIELD = re.compile(rf"[,;|] ?(?=(?:{_KEYS}):)", re.IGNORECASE)
-_NOTHING = re.compile(r"(none( found| identified| yet)?|n/a|nothing( new)?|)", re.IGNORECASE)
-_PLACE = re.compile(
+_FIELD = re.compile(rf"\*{{0,2}}({_FIELD_NAMES})\*{{0,2}}:\*{{0,2}}[ \t]*", re.IGNORECASE)
+_NEXT_FIELD = re.compile(rf"[,;|] ?(?=(?:{_FIELD_NAMES}):)", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"(none( found| identified| yet)?|n/a|nothing( new)?|)", re.IGNORECASE)
+_FILE_AND_LINE = re.compile(
     r"`?(?:\.context/)?([\w./%-]{1,200}\.md)`?(?:(?:,? line |:)(\d{1,9})\b)?`?[ \t]*(?:[:\u2014\u2013-]|$)",
     re.IGNORECASE,
 )
 
 
 class Item(NamedTuple):
-    """A bullet with the lines that continue it, or one line of other text."""
+    """A bullet with its continuation lines, or one line of other text."""
 
     line: int
     lines: list[str]
@@ -42,6 +42,8 @@ class Item(NamedTuple):
 
 
 class StaleClaim(NamedTuple):
+    """An item under Stale Entries: its text, and the file and line that it names, if any."""
+
     text: str
     path: str = ""
     line: int = 0
@@ -51,49 +53,55 @@ Sections = dict[str, list[Item]]
 
 
 def sections_of(text: str) -> Sections:
-    """The items under each known heading, without those that only say "none"."""
+    """Returns the items under each known heading, except placeholders such as "none"."""
     lines = text.split("\n")
-    level = 2 if any(line.startswith(("## ", "##\t")) for line in lines) else 6
+    # If the text has `##` headings, deeper ones do not start a section. Otherwise any heading does.
+    section_level = 2 if any(line.startswith(("## ", "##\t")) for line in lines) else 6
     sections: Sections = {}
     items: list[Item] = []
     bullet: Item | None = None
-    margin, fence = 0, ""
+    bullet_indent, fence = 0, ""
     for number, line in enumerate(lines, 1):
         content = line.strip()
         indent = len(line) - len(line.lstrip())
-        above, fence = fence, fence_after(content, fence)
-        is_code = bool(above or fence)
+        previous_fence, fence = fence, fence_after(content, fence)
+        is_code = bool(previous_fence or fence)
         marker = None if is_code else _BULLET.match(content)
         if not is_code and (heading := _HEADING.match(line)):
             bullet = None
-            if len(heading[1]) <= level:
+            if len(heading[1]) <= section_level:
                 name = _section_named(heading[2])
                 items = sections.setdefault(name, []) if name else []
-        elif bullet and (not content or indent > margin or (not marker and _FIELD.match(content))):
-            bullet.lines.append(line[min(indent, margin + 2) :].rstrip())
+        elif bullet and (not content or indent > bullet_indent or (not marker and _FIELD.match(content))):
+            bullet.lines.append(line[min(indent, bullet_indent + 2) :].rstrip())
         elif marker:
-            bullet, margin = Item(number, [content[marker.end() :]], True), indent
+            bullet, bullet_indent = Item(number, [content[marker.end() :]], True), indent
             items.append(bullet)
         elif content:
             bullet = None
             items.append(Item(number, [content], False))
-    return {name: [item for item in found if _says_something(item)] for name, found in sections.items()}
+    return {name: [item for item in found if _has_content(item)] for name, found in sections.items()}
 
 
 def _section_named(heading: str) -> str:
+    """Returns the section that a heading starts, or "" if the heading is unknown."""
     return next((name for name, words in _SECTIONS.items() if any(word in heading.lower() for word in words)), "")
 
 
-def _says_something(item: Item) -> bool:
-    return not _NOTHING.fullmatch(item.text.strip("()_*.- "))
+def _has_content(item: Item) -> bool:
+    return not _PLACEHOLDER.fullmatch(item.text.strip("()_*.- "))
 
 
 def joined(items: list[Item]) -> str:
+    """Returns the text of all the items on one line."""
     return " ".join(word for item in items for word in item.text.split())
 
 
 def fields_of(item: Item) -> dict[str, str]:
-    """`type`, `text`, `problem`, `resolution` and `tags`, on one line or several. A plain bullet is its `text`."""
+    """Parses an item's `type`, `text`, `problem`, `resolution` and `tags`, which may be on one line or several.
+
+    A bullet that does not start with one of these labels is all `text`.
+    """
     first, *rest = item.lines
     if not _FIELD.match(first):
         return {"text": item.text}
@@ -117,13 +125,13 @@ def _unquoted(value: str) -> str:
 
 
 def stale_claim(item: Item) -> StaleClaim:
-    """From `memory/FILE.md[ line N]: TEXT`, or from the text alone."""
+    """Parses an item of the form `memory/FILE.md[ line N]: TEXT`, or just `TEXT`."""
     text = " ".join(item.text.split())
-    if place := _PLACE.match(text):
+    if place := _FILE_AND_LINE.match(text):
         return StaleClaim(text[place.end() :].strip(), place[1], int(place[2] or 0))
     return StaleClaim(text)
 
 
 def comparable(text: str) -> str:
-    """As it is matched against a quotation of it."""
+    """Normalises case, spaces and surrounding punctuation, so that a text matches a quotation of it."""
     return " ".join(text.casefold().split()).strip("\"'`\u201c\u201d.\u2026 ")

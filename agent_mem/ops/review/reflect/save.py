@@ -1,4 +1,4 @@
-"""`reflect save`: keep a reflection and act on it, in one commit."""
+"""`reflect save`: saving a reflection and applying its conclusions, in one commit."""
 
 from collections.abc import Callable
 from itertools import count
@@ -27,6 +27,8 @@ from agent_mem.workspace.workspace import Workspace
 
 
 class UnusedLine(NamedTuple):
+    """An item of the reflection that could not be applied, and why."""
+
     line: int
     text: str
     reason: str
@@ -44,7 +46,12 @@ class Reflected(NamedTuple):
 
 
 def reflect_save(workspace: Workspace, text: str, *, dry_run: bool = False) -> Reflected:
-    """Save a reflection. Its lessons and gaps become entries on main, and its stale entries are marked."""
+    """Saves a reflection written in Markdown, and applies its conclusions.
+
+    Bullets under a heading about lessons or gaps become entries on main. Entries named under a heading about stale
+    entries are marked stale. The result's `unused` lists the items that could not be applied, each with the reason.
+    `dry_run` reports the result without changing anything.
+    """
     text = plain(text).rstrip()
     if not text:
         raise AmemError("The reflection is empty.", "Usage: amem reflect save -, and send it on stdin with <<'EOF'.")
@@ -57,15 +64,17 @@ def reflect_save(workspace: Workspace, text: str, *, dry_run: bool = False) -> R
         )
         text = f"## Raw Reflection\n\n{text}"
     with changing(workspace, "reflect", dry_run=dry_run) as change:
-        # The rules are checked line by line, so that one full file does not cost the whole reflection.
+        # File rules are checked for each item instead, so that one full file does not fail the whole reflection.
         change.keeps_file_rules = False
         actions = _Actions(change)
-        actions.each(sections.get("lessons", []), lambda item: actions.add(_entry(workspace, item, "lesson")))
-        actions.each(sections.get("gaps", []), lambda item: actions.add(_entry(workspace, item, "")))
-        actions.each(sections.get("stale", []), actions.mark)
+        actions.apply_each(
+            sections.get("lessons", []), lambda item: actions.add(_entry_from_item(workspace, item, "lesson"))
+        )
+        actions.apply_each(sections.get("gaps", []), lambda item: actions.add(_entry_from_item(workspace, item, "")))
+        actions.apply_each(sections.get("stale", []), actions.mark_stale)
         day = times.day(workspace.now)
         path = _unused_path(workspace, day)
-        change.draft.write(path, f"{_header(workspace, len(actions.created))}\n# Reflection: {day}\n\n{text}\n")
+        change.draft.write(path, f"{_front_matter(workspace, len(actions.created))}\n# Reflection: {day}\n\n{text}\n")
         change.subject = f"reflect: {joined(sections.get('summary', []))[:60] or day}"
     return Reflected(
         path,
@@ -80,6 +89,8 @@ def reflect_save(workspace: Workspace, text: str, *, dry_run: bool = False) -> R
 
 
 class _Actions:
+    """Applies a reflection's items to a change, and collects the outcome of each."""
+
     def __init__(self, change: Change) -> None:
         self._change, self._workspace = change, change.workspace
         self._finder = StaleFinder(change.workspace)
@@ -92,7 +103,8 @@ class _Actions:
         self.already_stale: list[Brief] = []
         self.unused: list[UnusedLine] = []
 
-    def each(self, items: list[Item], act: Callable[[Item], None]) -> None:
+    def apply_each(self, items: list[Item], act: Callable[[Item], None]) -> None:
+        """Calls `act` on each bullet. An item that fails or is not a bullet is recorded as unused."""
         for item in items:
             try:
                 if not item.is_bullet:
@@ -102,13 +114,14 @@ class _Actions:
                 self.unused.append(UnusedLine(item.line, shortened(item.text, 100), str(error).rstrip(".")))
 
     def add(self, entry: Entry) -> None:
+        """Adds the entry to main, unless main or an earlier item has the same text."""
         workspace = self._workspace
         if entry.body in self._bodies:
             return
         if same := find_same(workspace, entry, Scope(MAIN, LIVE)):
             self.already_known.append(brief_of(same))
         else:
-            # The branch's own entry goes to main under its id, so that a merge finds one entry and not two.
+            # If the branch already has this entry, main gets it under the same id, so that a merge makes no duplicate.
             same = find_same(workspace, entry)
             entry = same.entry if same else with_origin(workspace, entry)
             self._check_room(entry)
@@ -117,6 +130,7 @@ class _Actions:
         self._bodies.add(entry.body)
 
     def _check_room(self, entry: Entry) -> None:
+        """Raises AmemError if the entry's file is unreadable, is read-only or would exceed its size limit."""
         if file := self._workspace.index.files.get(entry.home):
             if file.problem:
                 raise AmemError(file.problem)
@@ -124,7 +138,8 @@ class _Actions:
             check_growth(file.path, file.read_only, file.size_limit, file.characters, file.characters + growth)
             self._growth[file.path] = growth
 
-    def mark(self, item: Item) -> None:
+    def mark_stale(self, item: Item) -> None:
+        """Marks the entries that the item names as stale. If one of them cannot be marked, none is."""
         now = self._workspace.now
         rows = [row for row in self._finder.rows_for(stale_claim(item)) if row.entry.id not in self._marked]
         for row in rows:
@@ -141,7 +156,8 @@ class _Actions:
                 self.marked_stale.append(brief_of(row))
 
 
-def _entry(workspace: Workspace, item: Item, default_kind: str) -> Entry:
+def _entry_from_item(workspace: Workspace, item: Item, default_kind: str) -> Entry:
+    """Builds an unsaved entry from an item's fields."""
     fields = fields_of(item)
     text, problem, resolution = (
         entry_text(workspace, fields.get(name, ""), name, required=False) for name in ("text", "problem", "resolution")
@@ -155,7 +171,8 @@ def _entry(workspace: Workspace, item: Item, default_kind: str) -> Entry:
     )
     if kind == "lesson" and not (problem or resolution):
         if (" -> " in text or "→" in text) and all(sides := split_lesson(text)):
-            (problem, resolution), text = sides, " — ".join(sides)
+            problem, resolution = sides
+            text = f"{problem} — {resolution}"
         elif "type" in fields:
             problem = resolution = text
     if kind != "lesson" or not (problem or resolution):
@@ -165,7 +182,10 @@ def _entry(workspace: Workspace, item: Item, default_kind: str) -> Entry:
 
 
 def _unused_path(workspace: Workspace, day: str) -> str:
-    """After all of that day's, archived ones too, so that names keep their order."""
+    """Returns the path for a new reflection on this day.
+
+    Its number is higher than any other of that day, including archived ones, so that the names stay in order.
+    """
     stem = f"reflections/{day}"
     homes = [place_of(path).home for path in workspace.index.files]
     suffixes = [home.removeprefix(stem).removesuffix(".md")[1:] or "1" for home in homes if home.startswith(stem)]
@@ -174,7 +194,8 @@ def _unused_path(workspace: Workspace, day: str) -> str:
     return workspace.store.writable(next(path for path in paths if not workspace.store.exists(path)))
 
 
-def _header(workspace: Workspace, extracted: int) -> str:
+def _front_matter(workspace: Workspace, extracted: int) -> str:
+    """Returns the reflection's front matter. `extracted` is the number of entries that it created."""
     window, day = find_window(workspace), times.day(workspace.now)
     start = window.start or min((commit.time for commit in window.commits), default=workspace.now)
     lines = (

@@ -1,4 +1,4 @@
-"""Entries cut short, and lists cut to a size, for reports that must stay small."""
+"""Shortens entries and lists, for reports that must stay small."""
 
 import json
 from collections.abc import Iterable
@@ -13,24 +13,31 @@ Shown = TypeVar("Shown")
 
 
 class Brief(NamedTuple):
+    """An entry in short form."""
+
     id: str
     kind: str
     day: str
     text: str
-    # Such as "stale" or "code changed: src/auth.py".
+    # These are warnings such as "stale" or "code changed: src/auth.py".
     cautions: list[str] | None = None
 
 
 class Listing(NamedTuple, Generic[Shown]):
-    """The first few of `total`."""
+    """The first items of a list, and the length of the whole list."""
 
     shown: list[Shown]
     total: int
 
 
 def brief_of(source: Row | Record, width: int = 200) -> Brief:
+    """Returns the short form of an entry, with its text cut to `width`."""
     record = record_of(source, []) if isinstance(source, Row) else source
-    cautions = [record.state] * (record.state != "live") + ["stale"] * bool(record.stale) + ["done"] * bool(record.done)
+    cautions = [] if record.state == "live" else [record.state]
+    if record.stale:
+        cautions.append("stale")
+    if record.done:
+        cautions.append("done")
     cautions += [f"code {ref.status}: {shortened(ref.path, 80)}" for ref in record.refs if ref.status != "fresh"][:2]
     text = f"{record.title}: {record.text}" if record.title and record.problem is None else record.text
     day = times.day(times.from_iso(record.created))
@@ -38,13 +45,13 @@ def brief_of(source: Row | Record, width: int = 200) -> Brief:
 
 
 class Budget:
-    """Bytes to share among lists. They are counted as JSON, which is longer than the text view."""
+    """A number of bytes to divide among lists. Items are measured as JSON, which is longer than the text view."""
 
     def __init__(self, size: int) -> None:
         self.left = size
 
     def take(self, items: Iterable[Shown], total: int, share: float) -> Listing[Shown]:
-        """As many as fit in this share of what is left."""
+        """Returns the first items that fit in the fraction `share` of the remaining bytes, and deducts their size."""
         room = int(self.left * share)
         shown = []
         for item in items:

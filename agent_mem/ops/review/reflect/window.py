@@ -1,4 +1,4 @@
-"""The stretch of the store's past that a reflection looks at, and what changed in it."""
+"""Finds the window, which is the period that a reflection covers, and what changed during it."""
 
 import re
 from collections.abc import Iterator
@@ -19,13 +19,13 @@ from agent_mem.workspace.workspace import Workspace
 
 
 class Window(NamedTuple):
-    # 0 for all of the past.
+    # The start time, or 0 if the window covers the whole history.
     start: int
-    # Newest first.
+    # The commits inside the window, newest first.
     commits: list[Revision]
-    # The last commit before it; empty if there is none.
+    # The last commit before the window, or "" if there is none.
     base: str
-    # Whether it starts exactly at `base`. If not, an entry's own times say whether it is inside.
+    # Whether the window starts exactly at `base`. If not, an entry's timestamps decide whether it is inside.
     starts_at_base: bool
 
 
@@ -36,37 +36,41 @@ class FileChange(NamedTuple):
 
 
 def find_window(workspace: Workspace, since: str | None = None) -> Window:
-    """From `since`, a commit or a date, or else from the last saved reflection."""
+    """Returns the window that starts at `since`, a commit or a date, or else at the last saved reflection."""
     head = read_head(workspace.store).commit
     if not head:
-        return _from_time([], _given_time(since) if since else _last_saved(workspace)[1])
+        return _window_from_time([], _parse_since(since) if since else _last_saved(workspace)[1])
     with History(workspace.store) as history:
         revisions = history.ancestry(head)
         if since:
             base = _named_commit(revisions, since.strip())
-            start = base.time if base else _given_time(since)
+            start = base.time if base else _parse_since(since)
         else:
             name, start = _last_saved(workspace)
             saves = (revision for revision in revisions if name and revision.subject.startswith("reflect:"))
             base = next((save for save in saves if f"reflections/{name}" in history.changes(save)), None)
     if not base:
-        return _from_time(revisions, start)
-    before = {base.commit}
+        return _window_from_time(revisions, start)
+    ancestors = {base.commit}
     for revision in revisions:
-        if revision.commit in before:
-            before.update(revision.parents)
-    return Window(start, [revision for revision in revisions if revision.commit not in before], base.commit, True)
+        if revision.commit in ancestors:
+            ancestors.update(revision.parents)
+    return Window(start, [revision for revision in revisions if revision.commit not in ancestors], base.commit, True)
 
 
-def _from_time(revisions: list[Revision], start: int) -> Window:
-    """The first commit only made the store, so it is never activity."""
+def _window_from_time(revisions: list[Revision], start: int) -> Window:
+    """Returns the window that starts at a time. The first commit only created the store, so it is left out."""
+    # Commit times are in whole seconds, so `start` is rounded down.
     inside = [revision for revision in revisions if revision.parents and revision.time >= start - start % 1000]
     base = next((revision.commit for revision in revisions if revision.time < start or not revision.parents), "")
     return Window(start, inside, base, False)
 
 
 def _last_saved(workspace: Workspace) -> tuple[str, int]:
-    """Its file's name and its time. Of the npm tool's, only the day is known."""
+    """Returns the file name and time of the last saved reflection, or ("", 0) if there is none.
+
+    The npm tool recorded only the day of a reflection.
+    """
     for path in saved_reflections(workspace)[-1:]:
         name, values = path.rpartition("/")[2], front_matter(workspace.store.text(path)).values
         for written in (values.get("saved_at", ""), values.get("date", ""), name[:10]):
@@ -76,6 +80,7 @@ def _last_saved(workspace: Workspace) -> tuple[str, int]:
 
 
 def _named_commit(revisions: list[Revision], name: str) -> Revision | None:
+    """Returns the commit that a hash prefix or a name such as `HEAD~3` refers to, or None if there is none."""
     parts = re.fullmatch(r"(head|[0-9a-f]{4,40})(?:~(\d{1,9})|([~^]*))", name.lower())
     if not parts:
         return None
@@ -92,7 +97,7 @@ def _named_commit(revisions: list[Revision], name: str) -> Revision | None:
     return revision
 
 
-def _given_time(since: str) -> int:
+def _parse_since(since: str) -> int:
     try:
         return times.from_iso(since.strip())
     except ValueError:
@@ -103,7 +108,7 @@ def _given_time(since: str) -> int:
 
 
 def changed_files(workspace: Workspace, window: Window) -> Iterator[FileChange]:
-    """Against the window's base, committed or not."""
+    """Yields the files that differ from the window's base commit, whether or not the change is committed."""
     store, head = workspace.store, read_head(workspace.store)
     if not window.base:
         return
@@ -120,7 +125,7 @@ def changed_files(workspace: Workspace, window: Window) -> Iterator[FileChange]:
 
 
 def changed_ids(change: FileChange) -> set[str]:
-    """The entries that are new in the file, or read differently."""
+    """Returns the ids of the entries that were added to the file or changed in it."""
     if not place_of(change.path).holds_entries:
         return set()
     old = {block.raw.rstrip() for block in split_blocks(change.before)}
