@@ -1,4 +1,4 @@
-"""`branch`, `switch` and `branches`."""
+"""`branch`, `switch` and `branches`: creating, choosing, deleting and listing memory branches."""
 
 from typing import NamedTuple
 
@@ -41,9 +41,9 @@ class Branch(NamedTuple):
     name: str
     purpose: str
     active: bool
-    # For main its live entries; for another branch those that it added or changed.
+    # For main, this counts the live entries. For another branch, it counts those that the branch added or changed.
     entries: int
-    # Entries and files of prose that a merge would bring to main.
+    # The number of entries and prose files that a merge would add to main or change there.
     unmerged: int
     merged: bool
 
@@ -53,7 +53,10 @@ class Branches(NamedTuple):
 
 
 def branch(workspace: Workspace, name: str, purpose: str = "", *, switch: bool = True) -> Branched:
-    """Make a branch. It sees main's memory under its own, and main sees its changes after `merge`."""
+    """Creates a memory branch and switches to it, unless `switch` is false.
+
+    The branch sees main's memory as well as its own. Main sees the branch's changes only after `merge`.
+    """
     purpose = entry_text(workspace, purpose, "purpose", required=False)
     with workspace.locked():
         check_is_free(workspace, name)
@@ -64,6 +67,7 @@ def branch(workspace: Workspace, name: str, purpose: str = "", *, switch: bool =
 
 
 def check_is_free(workspace: Workspace, name: str) -> None:
+    """Raises AmemError unless `name` is a valid branch name that is not in use."""
     refuse_secret_name(name, "branch's name")
     # Names that differ only in case would share a folder on a teammate's Mac.
     taken = {other.casefold(): other for other in (MAIN, *branch_names(workspace))}
@@ -72,7 +76,7 @@ def check_is_free(workspace: Workspace, name: str) -> None:
 
 
 def switch(workspace: Workspace, name: str) -> Switched:
-    """Choose the branch in force for this worktree."""
+    """Makes `name` the current memory branch of this worktree."""
     with workspace.locked():
         previous = workspace.branch
         choose_branch(workspace.store, workspace.branches.require(name))
@@ -82,25 +86,27 @@ def switch(workspace: Workspace, name: str) -> Switched:
 
 
 def leave_branch(workspace: Workspace) -> None:
-    """Back to main; under `branches.follow_git`, to the memory of the code branch."""
+    """Switches to main or, with `branches.follow_git`, to the memory branch that follows the code branch."""
     with workspace.locked():
         choose_branch(workspace.store, "" if workspace.config.flag("branches.follow_git") else MAIN)
 
 
 def delete_branch(workspace: Workspace, name: str) -> BranchDeleted:
-    """Move a branch to the archive, from where `restore` brings it back."""
+    """Moves a branch to the archive. `restore` can bring it back."""
     if name == MAIN:
         raise AmemError("Cannot delete main.", "`amem compact --hard` archives its entries.")
     with changing(workspace, "delete-branch") as change:
         unmerged = describe(workspace, workspace.branches.require(name), "").unmerged
         folder = layer_folder(name).removeprefix("branches")
-        days = archive_days(workspace.now)
-        archive = next(path for day in days if not workspace.store.scan(path := DELETED_BRANCH + day + folder))
+        candidates = (DELETED_BRANCH + day + folder for day in archive_days(workspace.now))
+        archive = next(path for path in candidates if not workspace.store.scan(path))
         for inner, path in files_of(workspace, name).items():
             change.draft.write(archive + inner, change.draft.read(path))
             change.draft.write(path, None)
-        change.subject, change.keeps_file_rules = f"branch: deleted {name}", False
-        change.branch = MAIN if change.branch == name else change.branch
+        change.subject = f"branch: deleted {name}"
+        change.keeps_file_rules = False
+        if change.branch == name:
+            change.branch = MAIN
     if workspace.branch == name:
         leave_branch(workspace)
     return BranchDeleted(name, archive, unmerged, change.commit or None)
@@ -108,7 +114,7 @@ def delete_branch(workspace: Workspace, name: str) -> BranchDeleted:
 
 @masks_secrets
 def branches(workspace: Workspace) -> Branches:
-    """Every branch, main first, with what awaits its merge."""
+    """Lists the branches, main first, each with its purpose and its number of unmerged changes."""
     on_main = sum(entries_by_home(workspace.index, MAIN).values())
     records = merge_records(workspace)
     names = sorted({*branch_names(workspace), workspace.branch} - {MAIN})
@@ -117,21 +123,24 @@ def branches(workspace: Workspace) -> Branches:
 
 
 def merge_records(workspace: Workspace) -> str:
+    """Returns the text of main's `decisions.md`, where `merge` records each branch that it merged."""
     return plain(workspace.store.lenient_text(KIND_FILES["decision"])) + "\n"
 
 
 def describe(workspace: Workspace, name: str, records: str) -> Branch:
+    """Returns a branch's purpose, size and merge state. `records` is the result of `merge_records`."""
     report = lay_over_main(workspace, Draft(workspace.store.read), name)
     unmerged = len(report.added) + len(report.changed) + len(report.files)
     purpose = purpose_of(workspace, name)
-    # With the purpose, since a deleted branch may have had this name.
+    # The record must match the purpose too, because a deleted branch may have had the same name.
     _, is_recorded, record = records.rpartition(merge_record_start(name, purpose))
-    is_closed = SUMMARY_ONLY in record.partition("\n## [")[0]
+    was_summary_only = SUMMARY_ONLY in record.partition("\n## [")[0]
     entries = count_on_branch(workspace.index, name)
-    merged = bool((is_recorded and (is_closed or not unmerged)) or (entries and not unmerged))
+    merged = bool((is_recorded and (was_summary_only or not unmerged)) or (entries and not unmerged))
     return Branch(name, purpose, workspace.branch == name, entries, unmerged, merged)
 
 
 def purpose_of(workspace: Workspace, name: str) -> str:
+    """Returns the purpose written in the branch's `purpose.md`, or "" if it has none."""
     path = files_of(workspace, name).get("purpose.md")
     return purpose_in(workspace.store.text(path)) if path else ""

@@ -1,4 +1,4 @@
-"""`merge` and `diff`: a branch's memory, into main or beside it."""
+"""`merge` and `diff`: merging a branch's memory into main, and previewing that merge."""
 
 from typing import NamedTuple
 
@@ -25,20 +25,20 @@ _DECISIONS = KIND_FILES["decision"]
 
 
 class Arrived(NamedTuple):
-    """What a merge or a pull brought."""
+    """The changes that a merge or a pull brought in."""
 
     added: int
     updated: int
     forgotten: int
-    # Of the added entries.
+    # The number of added entries by each author.
     authors: dict[str, int]
-    # Whose prose changed.
+    # The files whose prose changed.
     files: list[str]
-    # Edited on one side and forgotten on the other.
+    # The ids of entries that one side edited and the other forgot.
     forgotten_with_edit: list[str]
-    # Changed on both sides: the earlier value is now a note.
+    # The ids of entries that both sides changed. The earlier value is now a note on the entry.
     noted: list[str]
-    # Files that now hold both versions of something.
+    # The files that now hold both versions of a conflicting passage.
     overlaps: list[str]
 
 
@@ -53,7 +53,7 @@ class Merged(NamedTuple):
 
 class EntryDiff(NamedTuple):
     id: str
-    # added, changed, archived, superseded or forgotten
+    # This is "added", "changed", "archived", "superseded" or "forgotten".
     change: str
     text: str
     text_on_main: str | None
@@ -74,7 +74,8 @@ class Diff(NamedTuple):
 
 
 def arrived(report: MergeReport) -> Arrived:
-    forgotten = sum(bool(entry.forgotten) for entry in report.changed)
+    """Summarises a merge report for the result of `merge`, `pull` or `push`."""
+    forgotten = sum(1 for entry in report.changed if entry.forgotten)
     return Arrived(
         len(report.added),
         len(report.changed) - forgotten,
@@ -87,7 +88,8 @@ def arrived(report: MergeReport) -> Arrived:
     )
 
 
-def _other_branch(workspace: Workspace, name: str) -> str:
+def _require_other_branch(workspace: Workspace, name: str) -> str:
+    """Returns `name` after checking that it is an existing branch other than main."""
     if name == MAIN:
         raise AmemError("main is what branches are merged into and compared with.", "`amem branches` lists the others.")
     return workspace.branches.require(name)
@@ -96,11 +98,19 @@ def _other_branch(workspace: Workspace, name: str) -> str:
 def merge(
     workspace: Workspace, name: str, summary: str = "", *, summary_only: bool = False, dry_run: bool = False
 ) -> Merged:
-    """Bring a branch's changes to main, record the outcome in `decisions.md`, and switch to main."""
+    """Merges a branch's changes into main, records the merge in `decisions.md`, and switches to main.
+
+    `summary` is saved as a decision. With `summary_only`, main gets only the summary, which suits a failed experiment.
+    The branch itself is kept. `dry_run` reports the result without changing anything.
+
+    With `branches.follow_git`, it switches to the memory of the current code branch instead of main.
+    """
     summary = entry_text(workspace, summary, "summary", required=summary_only)
     with changing(workspace, "merge", dry_run=dry_run) as change:
-        _other_branch(workspace, name)
-        change.branch, change.subject, change.keeps_file_rules = MAIN, f"merge: {name}", False
+        _require_other_branch(workspace, name)
+        change.branch = MAIN
+        change.subject = f"merge: {name}"
+        change.keeps_file_rules = False
         change.trailers["Merged"] = name
         report = MergeReport() if summary_only else lay_over_main(workspace, change.draft, name)
         _record_outcome(change, name, summary, summary_only)
@@ -110,52 +120,63 @@ def merge(
 
 
 def _record_outcome(change: Change, name: str, summary: str, summary_only: bool) -> None:
-    """Once for each branch. The summary is an entry, so that snapshots show it and it can be revised."""
+    """Records the merge in `decisions.md`, and saves the summary if it is new.
+
+    Only a branch's first merge gets a record. The summary is an entry, so that snapshots show it and it can be revised.
+    """
     workspace, draft = change.workspace, change.draft
     start = merge_record_start(name, purpose_of(workspace, name))
+    # Opening the document gives the file its header if it does not exist yet.
     draft.document(_DECISIONS)
-    is_first = start not in plain(draft.text(_DECISIONS))
+    is_first_merge = start not in plain(draft.text(_DECISIONS))
 
-    def add(prose: str) -> None:
+    def append_prose(prose: str) -> None:
         text = draft.text(_DECISIONS)
-        gap = "\n" * (2 - (len(plain(text)) - len(plain(text).rstrip("\n"))))
+        trailing_newlines = len(plain(text)) - len(plain(text).rstrip("\n"))
+        gap = "\n" * (2 - trailing_newlines)
         draft.write(_DECISIONS, text + (gap + prose).replace("\n", newline_of(text)))
 
     entry = Entry("", 0, summary, kind="decision", home=_DECISIONS, source=f"branch {name}")
     is_new_summary = summary and not find_same(workspace, entry, Scope(MAIN))
-    if is_first:
-        only = f"{SUMMARY_ONLY}\n" * summary_only
-        add(f"## [{times.day(workspace.now)}] {start}{only}" + "### Summary\n" * bool(is_new_summary))
+    if is_first_merge:
+        remark = f"{SUMMARY_ONLY}\n" if summary_only else ""
+        heading = "### Summary\n" if is_new_summary else ""
+        append_prose(f"## [{times.day(workspace.now)}] {start}{remark}{heading}")
     if is_new_summary:
         change.put(with_origin(workspace, entry))
-    if is_first:
+    if is_first_merge:
         commits = files_of(workspace, name).get("commits.md")
-        add(merge_record_end(draft.text(commits) if commits else ""))
+        append_prose(merge_record_end(draft.text(commits) if commits else ""))
 
 
 @masks_secrets
 def diff(workspace: Workspace, name: str) -> Diff:
-    """What merging the branch would change on main, by file and entry."""
+    """Returns what merging the branch would change on main, by file and by entry."""
     draft = Draft(workspace.store.read)
-    report = lay_over_main(workspace, draft, _other_branch(workspace, name))
+    report = lay_over_main(workspace, draft, _require_other_branch(workspace, name))
     entries: dict[str, list[EntryDiff]] = {path: [] for path in report.files}
     for entry in (*report.added, *report.changed):
         old = entry_in(workspace, MAIN, entry.id)
-        change = entry.state if entry.state not in ("live", old and old.state) else "changed" if old else "added"
+        change = _kind_of_change(old, entry)
         entries.setdefault(entry.home, []).append(EntryDiff(entry.id, change, entry.wording, old and old.wording))
     files = []
     for path in sorted(entries):
-        before, after = (
-            _statements(path, data) if path in report.files else [] for data in (draft.original(path), draft.read(path))
-        )
+        before = _statements(path, draft.original(path)) if path in report.files else []
+        after = _statements(path, draft.read(path)) if path in report.files else []
         lines = len((draft.read(path) or b"").splitlines())
-        added, removed = (
-            [text for text in one if text not in other] for one, other in ((after, before), (before, after))
-        )
+        added = [text for text in after if text not in before]
+        removed = [text for text in before if text not in after]
         files.append(FileDiff(path, draft.original(path) is None, lines, entries[path], added, removed))
     return Diff(name, files)
 
 
+def _kind_of_change(old: Entry | None, new: Entry) -> str:
+    if new.state != "live" and (not old or old.state != new.state):
+        return new.state
+    return "changed" if old else "added"
+
+
 def _statements(path: str, data: bytes | None) -> list[str]:
+    """Returns the pieces of a file's prose that `diff` compares."""
     text = lenient_text(data)
     return Document(path, text).statements() if place_of(path).holds_entries else text.splitlines()

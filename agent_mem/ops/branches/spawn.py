@@ -1,4 +1,4 @@
-"""`spawn`: a branch for each sub-agent, with the items that it is to work through."""
+"""`spawn`: creating a branch and a prompt for each sub-agent, from a list of work items."""
 
 import re
 from typing import NamedTuple
@@ -17,12 +17,12 @@ from agent_mem.workspace.transaction import write_uncommitted
 from agent_mem.workspace.validation import one_line
 from agent_mem.workspace.workspace import Workspace
 
-_TITLE_LENGTH = 80
+_MAX_TITLE_LENGTH = 80
 
 
 class Item(NamedTuple):
     text: str
-    # Its finding is saved under this title, by which `resume` knows that it is done.
+    # The item's finding is saved under this title, which is how `resume` knows that the item is done.
     title: str
 
 
@@ -38,58 +38,81 @@ class Spawned(NamedTuple):
 
 
 def spawn(workspace: Workspace, name: str, *items: str, split: int = 1, resume: bool = False) -> Spawned:
-    """Make a branch without switching to it, or `split` of them. With `resume`, give the items with no finding."""
+    """Creates a branch for a sub-agent, and returns a prompt that takes the sub-agent through `items`.
+
+    The current branch stays the same. `split=N` divides the items among up to N branches, named `NAME-1`, `NAME-2` and
+    so on. `resume` creates nothing, and returns prompts for the items that have no saved finding yet.
+    """
     if resume and items:
         raise AmemError("--resume takes no items.", f"`amem spawn {name} --resume` goes on with those given before.")
     if resume:
-        return Spawned([_remaining(workspace, branch) for branch in _spawned_as(workspace, name)])
+        return Spawned([_remaining_assignment(workspace, branch) for branch in _spawned_branches(workspace, name)])
     texts = list(dict.fromkeys(filter(None, (one_line(workspace, item, "item") for item in items))))
     if not texts or split < 1:
         raise AmemError("There are no items.", "Usage: amem spawn NAME -, with one item a line on stdin")
-    hands = {f"{name}-{at + 1}" if split > 1 else name: texts[at::split] for at in range(min(split, len(texts)))}
+    if split > 1:
+        items_by_branch = {f"{name}-{at + 1}": texts[at::split] for at in range(min(split, len(texts)))}
+    else:
+        items_by_branch = {name: texts}
     with workspace.locked():
         files: Files = {}
-        for branch, hand in hands.items():
-            if workspace.branches.exists(branch) and _items(workspace, branch):
+        for branch, branch_items in items_by_branch.items():
+            if workspace.branches.exists(branch) and _recorded_items(workspace, branch):
                 raise AmemError(f'Branch "{branch}" already exists.', f"`amem spawn {name} --resume` goes on with it.")
             check_is_free(workspace, branch)
-            files |= new_branch_files(branch, f"Sub-agent: {'; '.join(hand)[:200]}", workspace.now, hand)
+            files |= new_branch_files(
+                branch, f"Sub-agent: {'; '.join(branch_items)[:200]}", workspace.now, branch_items
+            )
         write_uncommitted(workspace, files)
-    return Spawned([_assignment(branch, _titled(hand), 0) for branch, hand in hands.items()])
+    return Spawned(
+        [_assignment(branch, _titled_items(branch_items), 0) for branch, branch_items in items_by_branch.items()]
+    )
 
 
-def _titled(texts: list[str]) -> list[Item]:
-    """A title of `-` would read stdin, so it gets a number as a long one does."""
+def _titled_items(texts: list[str]) -> list[Item]:
+    """Turns texts into items, each titled with its own text.
+
+    A long title is shortened and numbered. The title `-` is numbered too, because as an argument it would read stdin.
+    """
     return [
-        Item(text, text if len(text) <= _TITLE_LENGTH and text != "-" else f"{text[:_TITLE_LENGTH]}… (item {number})")
+        Item(
+            text,
+            text if len(text) <= _MAX_TITLE_LENGTH and text != "-" else f"{text[:_MAX_TITLE_LENGTH]}… (item {number})",
+        )
         for number, text in enumerate(texts, 1)
     ]
 
 
-def _items(workspace: Workspace, branch: str) -> list[Item]:
+def _recorded_items(workspace: Workspace, branch: str) -> list[Item]:
+    """Returns the items that `spawn` recorded in the branch's `trace.md`."""
     trace = files_of(workspace, branch).get("trace.md")
-    return _titled(items_in(workspace.store.text(trace))) if trace else []
+    return _titled_items(items_in(workspace.store.text(trace))) if trace else []
 
 
-def _spawned_as(workspace: Workspace, name: str) -> list[str]:
+def _spawned_branches(workspace: Workspace, name: str) -> list[str]:
+    """Returns the branches that `spawn` created for `name`: that branch itself, or its numbered parts."""
     parts = [other for other in branch_names(workspace) if re.fullmatch(rf"{re.escape(name)}-\d+", other)]
-    names = (
-        sorted(parts, key=lambda part: (len(part), part)) if parts and not workspace.branches.exists(name) else [name]
-    )
-    if not all(_items(workspace, workspace.branches.require(branch)) for branch in names):
+    was_split = parts and not workspace.branches.exists(name)
+    names = sorted(parts, key=lambda part: (len(part), part)) if was_split else [name]
+    if not all(_recorded_items(workspace, workspace.branches.require(branch)) for branch in names):
         raise AmemError(f'Branch "{name}" has no items.', "`amem spawn NAME -` makes a branch that has.")
     return names
 
 
-def _remaining(workspace: Workspace, branch: str) -> Assignment:
-    items = _items(workspace, branch)
-    done = {_answered(row.entry, items) for row in rows_on_branch(workspace.index, branch) if not row.entry.forgotten}
+def _remaining_assignment(workspace: Workspace, branch: str) -> Assignment:
+    """Returns an assignment of the branch's items that have no finding yet."""
+    items = _recorded_items(workspace, branch)
+    done = {
+        _item_answered_by(row.entry, items)
+        for row in rows_on_branch(workspace.index, branch)
+        if not row.entry.forgotten
+    }
     return _assignment(branch, [item for item in items if item not in done], len(done - {None}))
 
 
-def _answered(entry: Entry, items: list[Item]) -> Item | None:
-    """By its title; failing that, the longest item that its text names."""
-    # The printed prompt has a title without its frame tags.
+def _item_answered_by(entry: Entry, items: list[Item]) -> Item | None:
+    """Returns the item that the entry is a finding for: the one with its title, or else the longest that it quotes."""
+    # Frame tags are removed from the printed prompt, so the sub-agent may have saved the title without them.
     titled = [item for item in items if entry.title in (item.title, without_frames(item.title))]
     text = " ".join(entry.wording.split())
     named = titled or [item for item in items if re.search(rf"(?<!\w){re.escape(item.text)}(?!\w)", text)]
@@ -97,7 +120,10 @@ def _answered(entry: Entry, items: list[Item]) -> Item | None:
 
 
 def _assignment(branch: str, items: list[Item], done: int) -> Assignment:
-    """Sub-agents skip a separate block of instructions, so every step is in the one list."""
+    """Returns the assignment with its prompt. `done` is the number of items that were finished earlier.
+
+    Every step is in one numbered list, because sub-agents tend to skip a separate block of instructions.
+    """
     from shlex import quote
 
     on_branch = f"--branch {quote(branch)}"

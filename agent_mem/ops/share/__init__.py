@@ -1,1 +1,1 @@
-"""Sharing memory by a remote, the project's git or a file."""
+"""Sharing memory through a remote, the project's git repository or a file."""

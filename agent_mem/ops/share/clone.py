@@ -1,4 +1,4 @@
-"""Making a store from a remote's."""
+"""Creates a store by cloning a remote."""
 
 import os
 import shutil
@@ -9,7 +9,7 @@ from agent_mem.model.merge.entry_diff import Version
 from agent_mem.model.merge.tree_merge import MergeReport
 from agent_mem.ops.branches.manage import leave_branch
 from agent_mem.ops.setup.create_store import make_store
-from agent_mem.ops.share.merge_remote import Taken
+from agent_mem.ops.share.merge_remote import RemoteMerge
 from agent_mem.ops.share.remotes import keep_remote
 from agent_mem.ops.share.validate_remote import check_config, incoming
 from agent_mem.store.git_dirs import git_dir
@@ -24,38 +24,42 @@ from agent_mem.workspace.transaction import commit_pending, write_uncommitted
 from agent_mem.workspace.workspace import Workspace
 
 
-def clone(workspace: Workspace, url: str) -> Taken:
-    """A failure leaves no store. An empty remote gives a new one."""
+def clone(workspace: Workspace, url: str) -> RemoteMerge:
+    """Creates the store from the remote at `url`. An empty remote results in a new, empty store.
+
+    If the fetch or the checkout fails, the folder that this call created is removed.
+    """
     store = workspace.store
-    is_ours = not os.path.isdir(store.root)
-    os.makedirs(store.root, exist_ok=not is_ours)
+    created_folder = not os.path.isdir(store.root)
+    os.makedirs(store.root, exist_ok=not created_folder)
     claim_folder(store)
     try:
         with workspace.locked():
             if not is_blank(store):
-                is_ours = False
+                created_folder = False
                 raise AmemError("Another process has just made a store here.", "Run the command again.")
             if not git_dir(store):
                 create_history(store, tracked=False)
-            taken = _check_out(workspace, transfer.fetch(store, url).commit)
-            # The npm tool pushed its active branch as a setting.
+            cloned = _check_out(workspace, transfer.fetch(store, url).commit)
+            # The npm tool pushed its active branch as a setting, and a clone should not start on that branch.
             leave_branch(workspace)
     except BaseException:
-        if is_ours:
+        if created_folder:
             shutil.rmtree(store.root, ignore_errors=True)
         raise
     make_store(workspace)
     commit_pending(workspace, "pull: took the store out of the remote's project", "pull")
-    keep_remote(workspace, url, taken.state)
-    return taken._replace(commit=read_head(store).commit)
+    keep_remote(workspace, url, cloned.state)
+    return cloned._replace(commit=read_head(store).commit)
 
 
-def _check_out(workspace: Workspace, tip: str) -> Taken:
+def _check_out(workspace: Workspace, tip: str) -> RemoteMerge:
+    """Validates and writes the files of the remote's commit, and adopts its history unless that is a project's."""
     with History(workspace.store) as history:
         theirs = incoming(history, tip)
         files: Files = {path: history.blob(blob) for path, blob in theirs.blobs.items()}
         check_config(files)
-        # Before the first file: from then on, a clone that is killed has left a store, which `pull` completes.
+        # This precedes the first file, because a clone killed after that leaves a store, which `pull` completes.
         ignore_store(workspace.store)
         write_uncommitted(workspace, files)
         if tip and not theirs.is_whole_project:
@@ -64,4 +68,4 @@ def _check_out(workspace: Workspace, tip: str) -> Taken:
         committers = list(dict.fromkeys(revision.author for revision in history.ancestry(tip)))
     report, version = MergeReport(), Version(files)
     report.added = [entry for key in version if (entry := version.entry(key))]
-    return Taken(report, SharingState(seen=tip, cloned_at=tip), committers)
+    return RemoteMerge(report, SharingState(seen=tip, cloned_at=tip), committers)

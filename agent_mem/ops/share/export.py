@@ -1,4 +1,4 @@
-"""`export`: entries as the lines that `import` takes."""
+"""`export`: listing entries in the form that `import` reads."""
 
 from typing import Any
 
@@ -11,12 +11,15 @@ from agent_mem.workspace.lookup import records
 from agent_mem.workspace.records import Record
 from agent_mem.workspace.workspace import Workspace
 
-# What a merge needs and the public fields do not say.
+# A merge needs these fields, which a record's public fields do not fully cover.
 MERGE_FIELDS = ("archived", "superseded", "forgotten", "refs", "withdrawn", "stamps", "extra")
 
 
 def export(workspace: Workspace, *, all: bool = False) -> list[Record]:
-    """The live entries of the branch in force, oldest first. With `all`, every state and branch."""
+    """Returns the current branch's live entries, oldest first, with the data that an import needs to merge them.
+
+    With `all`, it returns the entries of every state and branch.
+    """
     scope = Scope(None, ANY_STATE) if all else Scope(workspace.branch, LIVE)
     rows = select(workspace.index, scope)
     return [
@@ -26,6 +29,7 @@ def export(workspace: Workspace, *, all: bool = False) -> list[Record]:
 
 
 def _merge_data(entry: Entry) -> dict[str, Any] | None:
+    """Returns the value of an exported record's `merge` field, or None if the entry needs none."""
     data: dict[str, Any] = {}
     if values := {name: value for name in MERGE_FIELDS if (value := getattr(entry, name))}:
         data["comment"] = write_comment(values).removeprefix("<!-- ").removesuffix(" -->")

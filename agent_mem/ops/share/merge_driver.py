@@ -1,4 +1,7 @@
-"""What git calls for a file of a tracked store that both sides changed. It takes no lock and reads no config."""
+"""The merge driver, which git runs for a file of a tracked store that both sides changed.
+
+It takes no lock and reads no config.
+"""
 
 import os
 from contextlib import suppress
@@ -19,7 +22,10 @@ from agent_mem.store.store import Store
 
 
 def merge_for_git(folder: str, base: str, ours: str, theirs: str, name: str) -> None:
-    """Replace the file `ours` with the merge. `name` is its path in the project, whose top is `folder`."""
+    """Merges the files `base`, `ours` and `theirs`, and writes the result over `ours`.
+
+    `name` is the merged file's path in the project, and `folder` is the project's root.
+    """
     parent, found, path = f"/{name}".rpartition(f"/{STORE_FOLDER}/")
     if not found:
         raise AmemError(f"{name} is not in a store.", "Set merge=amem only for files in .context/.")
@@ -32,6 +38,7 @@ def merge_for_git(folder: str, base: str, ours: str, theirs: str, name: str) -> 
 
     @cache
     def copies_elsewhere(by_us: bool) -> dict[str, list[tuple[str, Entry]]]:
+        """Returns one side's entries outside this file, as (layer, entry) pairs by id."""
         files: Files = {file: store.read(file) for file in store.scan()} if by_us or not incoming else incoming
         version = Version(files | {path: None})
         copies: dict[str, list[tuple[str, Entry]]] = {}
@@ -41,22 +48,23 @@ def merge_for_git(folder: str, base: str, ours: str, theirs: str, name: str) -> 
         return copies
 
     def was_moved(entry: Entry, by_us: bool) -> bool:
+        """Whether an entry that one side removed from this file is in another of that side's files."""
         layer = place_of(path).layer
-        # A branch's entry may also have gone to main, or to the archive with its branch.
+        # A branch's entry may also have been merged into main, or archived along with its branch.
         return any(
             layer == found_on or (layer != MAIN and join(copy, entry) == copy)
             for found_on, copy in copies_elsewhere(by_us).get(entry.id, ())
         )
 
     purged = b"\n".join((store.read(PURGED) or b"", (incoming or {}).get(PURGED) or b""))
-    # Where both sides added the file, git gives an empty ancestor.
     mine, other = with_moved_edits_stamped(path, old, mine, other, partial(ancestor_files, store))
+    # If both sides added the file, git passes an empty merge base.
     merged = merge_single_file(path, old or None, mine, other, purged, was_moved)
     if merged.unmerged_theirs is not None:
         raise AmemError(f"{name} cannot be merged entry by entry.", "git merges its lines instead.")
     disk.replace_file(os.path.join(folder, ours), merged.content or b"", durable=False)
     if merged.overlaps:
-        # No file that git tracks may change under it, so the record stays in this clone.
+        # Other tracked files must not change while git is merging, so the overlaps are recorded under `.local/`.
         with suppress(OSError):
             store.prepare_local()
             with open(store.local(LOCAL_OVERLAPS.removeprefix(".local/")), "ab") as file:

@@ -1,4 +1,4 @@
-"""Merging a remote's commit into the store. `pull` is this, and `push` starts with it."""
+"""Merges a remote's commit into the store. This is the core of `pull`, and the first step of `push`."""
 
 from typing import NamedTuple
 
@@ -18,57 +18,65 @@ from agent_mem.store.local.sharing_state import SharingState
 from agent_mem.workspace.transaction import changing, checkpoint_before
 from agent_mem.workspace.workspace import Workspace
 
-_LOST_A_PURGE = (
+_LOST_PURGE_WARNING = (
     "The remote was forced to a history that lacks a purge, so its entries were merged but not its prose. "
     "`amem push --after-purge` replaces it."
 )
 
 
-class Taken(NamedTuple):
+class RemoteMerge(NamedTuple):
+    """The outcome of merging or cloning a remote's commit."""
+
     report: MergeReport
     state: SharingState
-    # Of the commits that arrived.
+    # The authors of the commits that arrived.
     committers: list[str]
-    # Empty when the remote had nothing new.
+    # The merge commit, or "" if the remote had nothing new.
     commit: str = ""
 
 
 class _Lineage(NamedTuple):
-    """How the remote's history stands to ours."""
+    """How the remote's history relates to ours."""
 
-    # Empty when the two are unrelated.
-    ancestor: str
+    # The merge base, or "" if the two histories are unrelated.
+    merge_base: str
     committers: list[str]
-    # Of something that our history may hold.
+    # Whether the remote purged something whose text may still be in our history.
     brings_a_purge: bool
-    # Someone forced it to a history without a purge that it had.
+    # Whether someone force-pushed a history that lacks a purge that the remote had before.
     lost_a_purge: bool
 
 
-def take_in(workspace: Workspace, url: str, tip: str) -> Taken:
-    """Merge the remote's commit `tip`, which was just fetched, and keep `url` as the remote."""
+def merge_fetched(workspace: Workspace, url: str, tip: str) -> RemoteMerge:
+    """Merges the remote's commit `tip`, which was just fetched, and saves `url` as the store's remote."""
     with workspace.locked():
         state = state_for(workspace, url, tip)
         with History(workspace.store) as history:
             is_new = _is_new(history, state, tip)
-            taken = _merge_commit(workspace, history, state, tip) if is_new else Taken(MergeReport(), state, [])
-            holds_old_history = taken.state.purge_unpushed and history.has(tip)
-        state = taken.state._replace(seen=tip)
+            merged = _merge_commit(workspace, history, state, tip) if is_new else RemoteMerge(MergeReport(), state, [])
+            holds_old_history = merged.state.purge_unpushed and history.has(tip)
+        state = merged.state._replace(seen=tip)
         keep_remote(workspace, url, state)
-        # A purge that is owed starts from `tip`, and so needs its objects.
+        # Finishing a teammate's purge restarts our history from `tip`, so in that case its objects must stay.
         if holds_old_history and not state.purge_owed:
             drop_fetched(workspace)
-    return taken._replace(state=state)
+    return merged._replace(state=state)
 
 
 def _is_new(history: History, state: SharingState, tip: str) -> bool:
-    """Having seen it is not enough, since `git reset` may have taken it out of our history again."""
-    if not tip or (tip == state.seen and (state.purge_unpushed or incoming(history, tip).is_whole_project)):
+    """Whether the remote's commit still needs merging.
+
+    A commit that we saw before may need it again, because `git reset` may have removed it from our history.
+    """
+    if not tip:
+        return False
+    # In these two cases the remote's commits never join our history, so `seen` is the only record of the merge.
+    if tip == state.seen and (state.purge_unpushed or incoming(history, tip).is_whole_project):
         return False
     return all(revision.commit != tip for revision in history.ancestry(history.head()))
 
 
-def _merge_commit(workspace: Workspace, history: History, state: SharingState, tip: str) -> Taken:
+def _merge_commit(workspace: Workspace, history: History, state: SharingState, tip: str) -> RemoteMerge:
     theirs = incoming(history, tip)
     checkpoint_before(workspace, "pull")
     lineage = _lineage(workspace, history, state, tip, theirs)
@@ -76,21 +84,24 @@ def _merge_commit(workspace: Workspace, history: History, state: SharingState, t
         change.subject = "pull: merged the remote"
         change.keeps_file_rules = change.names_entries = False
         if lineage.lost_a_purge:
-            workspace.warn(_LOST_A_PURGE)
+            workspace.warn(_LOST_PURGE_WARNING)
             report = _merge_entries(history, change.draft, theirs.blobs)
         else:
-            report = _merge_files(history, change.draft, incoming(history, lineage.ancestor).blobs, theirs.blobs)
+            report = _merge_files(history, change.draft, incoming(history, lineage.merge_base).blobs, theirs.blobs)
         if lineage.brings_a_purge:
             _record_purged_text(workspace, change.draft)
-        is_tainted = state.purge_unpushed or report.offered_purged or lineage.lost_a_purge
+        remote_has_purged_text = state.purge_unpushed or report.offered_purged or lineage.lost_a_purge
         # Neither purged text nor the project's code may enter our history.
-        change.parents = () if is_tainted or theirs.is_whole_project else (tip,)
-    state = state._replace(purge_unpushed=is_tainted, purge_owed=state.purge_owed or lineage.brings_a_purge)
-    return Taken(report, state, lineage.committers, change.commit)
+        change.parents = () if remote_has_purged_text or theirs.is_whole_project else (tip,)
+    state = state._replace(purge_unpushed=remote_has_purged_text, purge_owed=state.purge_owed or lineage.brings_a_purge)
+    return RemoteMerge(report, state, lineage.committers, change.commit)
 
 
 def _record_purged_text(workspace: Workspace, draft: Draft) -> None:
-    """The teammate never says what they purged, but the merge shows what their mark replaced."""
+    """Records the text that a teammate purged, so that it can be recognised later.
+
+    The remote does not say what the text was, but the merge shows what the purge's mark replaced.
+    """
     for path, data in draft.changes().items():
         before, after = (lenient_text(side) for side in (draft.original(path), data))
         record_purged_text(workspace.store, replaced_by_mark(before, after))
@@ -103,11 +114,15 @@ def _lineage(workspace: Workspace, history: History, state: SharingState, tip: s
     new_purges = their_purges - workspace.store.purged_ids()
     was_replaced = state.seen not in their_authors and history.has(state.seen)
     is_rewritten = was_replaced and bool(new_purges)
-    # The histories do not show what both sides hold if a purge rewrote one, or if theirs was never joined to ours.
-    goes_by_seen = is_rewritten or (state.seen in their_authors and (state.purge_unpushed or theirs.is_whole_project))
+    # The histories have no usable common ancestor if a purge rewrote one, or if theirs was never joined to ours.
+    # The merge base is then the commit that we last saw on the remote.
+    base_is_last_seen = is_rewritten or (
+        state.seen in their_authors and (state.purge_unpushed or theirs.is_whole_project)
+    )
+    common_ancestor = next((commit for commit in our_commits if commit in their_authors), "")
     return _Lineage(
-        ancestor=state.seen if goes_by_seen else next((name for name in our_commits if name in their_authors), ""),
-        committers=list(dict.fromkeys(author for name, author in their_authors.items() if name not in our_commits)),
+        merge_base=state.seen if base_is_last_seen else common_ancestor,
+        committers=list(dict.fromkeys(author for commit, author in their_authors.items() if commit not in our_commits)),
         brings_a_purge=is_rewritten or any(workspace.index.has_id(entry_id) for entry_id in new_purges),
         lost_a_purge=was_replaced and not _purges_in(history, incoming(history, state.seen)) <= their_purges,
     )
@@ -118,25 +133,33 @@ def _purges_in(history: History, files: Incoming) -> set[str]:
 
 
 def _merge_files(history: History, draft: Draft, base: dict[str, str], theirs: dict[str, str]) -> MergeReport:
-    they_changed = _changed(base, theirs)
+    """Does a three-way merge of the remote's files into the draft. `base` and `theirs` map paths to blob ids."""
+    they_changed = _changed_paths(base, theirs)
     old, new = ({path: history.blob(side.get(path)) for path in they_changed} for side in (base, theirs))
     check_config(new)
-    gone = {place_of(path).layer for path in base} - {place_of(path).layer for path in theirs} - {MAIN}
-    return merge_trees(draft, old, new, _changed(base, history.files(history.head())), gone)
+    deleted_layers = {place_of(path).layer for path in base} - {place_of(path).layer for path in theirs} - {MAIN}
+    return merge_trees(draft, old, new, _changed_paths(base, history.files(history.head())), deleted_layers)
 
 
 def _merge_entries(history: History, draft: Draft, theirs: dict[str, str]) -> MergeReport:
-    """Nothing records which prose a purge erased, so none of theirs is taken."""
-    files = Version({path: history.blob(blob) for path, blob in theirs.items()})
-    ours = Version({path: draft.read(path) for path in history.files(history.head())})
+    """Merges only the remote's entries, for a remote that has lost a purge.
+
+    Its prose is skipped, because nothing records which prose the purge erased.
+    """
+    their_version = Version({path: history.blob(blob) for path, blob in theirs.items()})
+    our_version = Version({path: draft.read(path) for path in history.files(history.head())})
     report, purged = MergeReport(), draft.purged_ids()
-    for key in ours.differing(files):
-        mine, given = ours.entry(key), files.entry(key)
-        if given and given.id not in purged and (merged := merge_copies(mine, given) if mine else given) != mine:
-            report.count(mine, given, merged)
-            draft.put(merged, key[0], ours.paths(key))
+    for key in our_version.differing(their_version):
+        our_entry, their_entry = our_version.entry(key), their_version.entry(key)
+        if not their_entry or their_entry.id in purged:
+            continue
+        merged = merge_copies(our_entry, their_entry) if our_entry else their_entry
+        if merged != our_entry:
+            report.count(our_entry, their_entry, merged)
+            draft.put(merged, key[0], our_version.paths(key))
     return report
 
 
-def _changed(base: dict[str, str], side: dict[str, str]) -> list[str]:
+def _changed_paths(base: dict[str, str], side: dict[str, str]) -> list[str]:
+    """Returns the paths whose content differs between the two trees."""
     return sorted(path for path in {*base, *side} if base.get(path) != side.get(path))

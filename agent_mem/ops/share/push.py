@@ -11,7 +11,7 @@ from agent_mem.model.escapes import unquote
 from agent_mem.model.secrets.purge_text import MARK
 from agent_mem.model.secrets.redaction import MASK, masked, redact
 from agent_mem.ops.branches.merge import Arrived, arrived
-from agent_mem.ops.share.merge_remote import take_in
+from agent_mem.ops.share.merge_remote import merge_fetched
 from agent_mem.ops.share.remotes import chosen_remote, drop_fetched, failing_as, fetch, keep_remote, state_for
 from agent_mem.ops.share.validate_remote import incoming
 from agent_mem.store.history.repository import History
@@ -20,42 +20,49 @@ from agent_mem.store.remote import transfer as transport
 from agent_mem.workspace.transaction import checkpoint_before
 from agent_mem.workspace.workspace import Workspace
 
-_TRIES = 20
+_MAX_ATTEMPTS = 20
 _COMMENT = r" <!-- (?:id:|note )[^<>\n]*-->"
 
 
 class Pushed(NamedTuple):
     remote: str
-    # 0 when the remote had everything.
+    # The number of commits sent, which is 0 if the remote was up to date.
     commits: int
-    # What was merged from the remote first.
+    # The changes that were merged from the remote before sending.
     merged: list[Arrived]
     commit: str
 
 
 def push(workspace: Workspace, remote: str | None = None, *, after_purge: bool = False) -> Pushed:
-    """Commit, merge what the remote has gained, and send. Only `after_purge` replaces the remote's history."""
+    """Commits pending changes, merges the remote's new commits, and sends ours to the remote.
+
+    `remote` is the URL of a git repository, and is saved as the default for later calls. Nothing is sent if a new
+    commit holds a secret. After a `purge`, pass `after_purge` to replace the remote's history, which a push otherwise
+    never does.
+    """
     url = chosen_remote(workspace, remote)
     merged = []
     with failing_as("Push"):
-        for attempt in range(_TRIES):
+        for attempt in range(_MAX_ATTEMPTS):
             head = fetch(workspace, url)
             _check_before_merging(workspace, state_for(workspace, url, head.commit), head.commit, after_purge)
-            taken = take_in(workspace, url, head.commit)
-            merged += [arrived(taken.report)] * bool(taken.commit)
-            _check_purges(taken.state, after_purge)
-            commit, count = _outgoing(workspace, "" if taken.state.purge_unpushed else head.commit)
+            pulled = merge_fetched(workspace, url, head.commit)
+            if pulled.commit:
+                merged.append(arrived(pulled.report))
+            _check_purges(pulled.state, after_purge)
+            commit, count = _outgoing(workspace, "" if pulled.state.purge_unpushed else head.commit)
             if not count:
                 return Pushed(transport.shown_url(url), 0, merged, commit)
             if transport.send(workspace.store, url, head, commit):
-                keep_remote(workspace, url, taken.state._replace(seen=commit, purge_unpushed=False))
+                keep_remote(workspace, url, pulled.state._replace(seen=commit, purge_unpushed=False))
                 return Pushed(transport.shown_url(url), count, merged, commit)
-            # Racers that all waited as long would meet again.
+            # Someone else pushed first. The delay is random, so that competing pushes do not collide again.
             time.sleep(random.uniform(0, 0.05 * (attempt + 1)))
-        raise AmemError(f"The remote moved during each of {_TRIES} tries.", "Nothing is lost. Try again.")
+        raise AmemError(f"The remote moved during each of {_MAX_ATTEMPTS} tries.", "Nothing is lost. Try again.")
 
 
 def _check_before_merging(workspace: Workspace, state: SharingState, tip: str, after_purge: bool) -> None:
+    """Raises AmemError if a purge blocks the push, after dropping fetched objects that may hold purged text."""
     try:
         _check_purges(state, after_purge)
         if state.purge_unpushed and tip != state.seen:
@@ -67,6 +74,7 @@ def _check_before_merging(workspace: Workspace, state: SharingState, tip: str, a
 
 
 def _check_purges(state: SharingState, after_purge: bool) -> None:
+    """Raises AmemError if a teammate's purge is unfinished here, or if ours needs `after_purge`."""
     if state.purge_owed:
         raise AmemError("A teammate purged something that this history still holds.", "Run `amem purge --yes` first.")
     if state.purge_unpushed and not after_purge:
@@ -74,7 +82,7 @@ def _check_purges(state: SharingState, after_purge: bool) -> None:
 
 
 def _outgoing(workspace: Workspace, tip: str) -> tuple[str, int]:
-    """Our newest commit and how many the remote lacks, once they are known to hold no secret."""
+    """Returns our newest commit and the number of commits to send, after checking them for secrets."""
     with workspace.locked(), History(workspace.store) as history:
         checkpoint_before(workspace, "push")
         head, theirs = history.head(), incoming(history, tip)
@@ -87,27 +95,28 @@ def _outgoing(workspace: Workspace, tip: str) -> tuple[str, int]:
             return head, 0
         shared = {revision.commit for revision in history.ancestry(tip)}
         revisions = [revision for revision in history.ancestry(head) if revision.commit not in shared]
-        seen: dict[str, set[bytes]] = {}
+        checked_lines: dict[str, set[bytes]] = {}
         for revision in revisions:
             _refuse_secrets(history.message(revision.commit), f"the message of commit {revision.commit[:7]}")
             _refuse_secrets(revision.author, f"the author of commit {revision.commit[:7]}")
             for path, (_, blob) in history.changes(revision).items():
                 if blob and path not in theirs.blobs:
                     _refuse_secrets(path, f"the name of {masked(path)}")
-                if path not in seen:
-                    seen[path] = set((history.blob(theirs.blobs.get(path)) or b"").split(b"\n"))
-                lines = [line for line in (history.blob(blob) or b"").split(b"\n") if line not in seen[path]]
-                seen[path].update(lines)
+                if path not in checked_lines:
+                    checked_lines[path] = set((history.blob(theirs.blobs.get(path)) or b"").split(b"\n"))
+                lines = [line for line in (history.blob(blob) or b"").split(b"\n") if line not in checked_lines[path]]
+                checked_lines[path].update(lines)
                 _refuse_secrets(lenient_text(b"\n".join(lines)), f"{path} (commit {revision.commit[:7]})")
         return head, len(revisions)
 
 
 def _refuse_secrets(text: str, where: str) -> None:
-    # After a text that ends in "password:", our own comment would pass for the value.
+    """Raises AmemError if the text holds a secret. `where` names the text in the message."""
+    # amem's comments are scanned separately, because one that follows "password:" would look like the password.
     comments = re.findall(_COMMENT, text)
     values = {unquote(word.partition(":")[2]) for comment in comments for word in comment.split()}
     text = "\n\n".join((re.sub(_COMMENT, "", text), *values))
-    # So would what a purge leaves in its place.
+    # The mark that a purge leaves would look like a password too, so it is replaced with the redaction mask.
     if kinds := redact(text.replace(MARK, MASK)).kinds:
         raise AmemError(
             f"{where} holds a secret ({', '.join(kinds)}).",

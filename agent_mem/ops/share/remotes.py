@@ -1,4 +1,4 @@
-"""What `push` and `pull` both need: which remote is meant, and what we last saw of it."""
+"""The parts that `push` and `pull` share: choosing the remote, fetching it, and recording what we saw there."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +19,7 @@ from agent_mem.workspace.workspace import Workspace
 
 @contextmanager
 def failing_as(action: str) -> Iterator[None]:
+    """Prefixes the message of any AmemError in the block with "ACTION failed"."""
     try:
         yield
     except AmemError as error:
@@ -26,6 +27,7 @@ def failing_as(action: str) -> Iterator[None]:
 
 
 def chosen_remote(workspace: Workspace, given: str | None) -> str:
+    """Returns the URL to use: the one given, or else the saved remote if the user trusts it."""
     store = workspace.store
     if not is_blank(store) and is_tracked(store):
         raise AmemError(
@@ -45,24 +47,27 @@ def chosen_remote(workspace: Workspace, given: str | None) -> str:
 
 
 def is_remote_trusted(store: Store, url: str) -> bool:
-    """Whether the user named it here, or it was set in this very folder before amem kept such records."""
+    """Whether the user named this remote here, or it was set in this same folder before amem recorded trust."""
     return is_trusted(store, REMOTE, url) or store.load_sealed(ORIGIN).get("remote") == url
 
 
 def fetch(workspace: Workspace, url: str) -> transfer.RemoteHead:
-    """Outside the lock, so that a slow network holds up no other agent."""
+    """Fetches the remote's head without holding the lock, so that a slow network delays no other agent."""
     store = workspace.store
     if not read_head(store).commit:
         checkpoint_before(workspace, "pull")
     state = sharing_state(store)
     with History(store) as history:
-        # What a purge dropped is not to be fetched again.
+        # After a purge the last seen commit still counts as known, so that the purged text is not fetched again.
         is_known = url == transfer.remote_url(store) and (state.purge_unpushed or history.has(state.seen))
     return transfer.fetch(store, url, known=state.seen if is_known else "")
 
 
 def state_for(workspace: Workspace, url: str, tip: str) -> SharingState:
-    """What we saw of one remote says nothing of another, unless that has the same history, as after a move."""
+    """Returns the sharing state that applies to the remote at `url`.
+
+    The saved state applies to a different URL only if that has the same history, as when a repository has moved.
+    """
     state = sharing_state(workspace.store)
     if url == transfer.remote_url(workspace.store):
         return state
@@ -72,8 +77,9 @@ def state_for(workspace: Workspace, url: str, tip: str) -> SharingState:
 
 
 def keep_remote(workspace: Workspace, url: str, state: SharingState) -> None:
+    """Saves `url` as the store's trusted remote, together with its sharing state."""
     with workspace.locked():
-        # The trust comes first, so that a crash leaves no saved remote without it.
+        # Trust is granted first, so that a crash cannot leave a saved remote untrusted.
         if grant_trust(workspace.store, REMOTE, url) and (origin := workspace.store.load_sealed(ORIGIN)).get("remote"):
             workspace.store.save_sealed(ORIGIN, origin | {"remote": ""})
         transfer.set_remote_url(workspace.store, url)
@@ -81,6 +87,6 @@ def keep_remote(workspace: Workspace, url: str, state: SharingState) -> None:
 
 
 def drop_fetched(workspace: Workspace) -> None:
-    """The remote's history brings along what was purged here."""
+    """Deletes unreachable git objects, because a fetch may have brought back text that was purged here."""
     with workspace.locked(), History(workspace.store) as history:
         repack(history, drop_unreachable=True)

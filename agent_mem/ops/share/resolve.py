@@ -1,4 +1,4 @@
-"""`resolve`: mending the conflict markers that git left where the merge driver was absent."""
+"""`resolve`: resolving the conflict markers that git leaves when the merge driver is not installed."""
 
 from contextlib import nullcontext
 from typing import NamedTuple
@@ -28,17 +28,17 @@ from agent_mem.workspace.transaction import CHECKPOINT, checkpoint_subject, comm
 from agent_mem.workspace.workspace import Workspace
 
 
-class Mended(NamedTuple):
+class ConflictedFile(NamedTuple):
     path: str
     conflicts: int
     strategy: str
 
 
 class Resolved(NamedTuple):
-    files: list[Mended]
-    # Where two versions of something now stand.
+    files: list[ConflictedFile]
+    # The places that now hold both versions of a conflicting passage.
     overlaps: list[str]
-    # "merge" or "rebase", if one was left unfinished in the store's own history.
+    # This is "merge" or "rebase" if the call finished one that was in progress in the store's own history.
     finished: str | None
     tracked: bool
     dry_run: bool
@@ -47,7 +47,11 @@ class Resolved(NamedTuple):
 
 @needs(valid_config=False)
 def resolve(workspace: Workspace, *, dry_run: bool = False) -> Resolved:
-    """Merge the sides of every conflict, and commit to the store's own history."""
+    """Resolves git's conflict markers in the store by merging both sides, and commits to the store's history.
+
+    The result's `overlaps` lists the places where conflicting prose was kept in both versions. `dry_run` reports the
+    result without changing anything.
+    """
     store = workspace.store
     with nullcontext() if dry_run else workspace.locked():
         files, state = conflicted_files(store), unfinished(store)
@@ -55,11 +59,11 @@ def resolve(workspace: Workspace, *, dry_run: bool = False) -> Resolved:
             return Resolved([], [], None, is_tracked(store), dry_run, None)
         draft, report = Draft(store.read), MergeReport()
         paths = [file.path for file in files]
-        _mend_files(store, draft, paths, report)
+        _resolve_files(store, draft, paths, report)
         _stamp_other_files(workspace, draft, paths)
         if state and state.kind == "rebase":
-            _merge_what_was_not_replayed(store, draft, state.tip, report)
-        _settle_entries(store, draft, paths)
+            _merge_unreplayed_commits(store, draft, state.tip, report)
+        _remove_extra_copies(store, draft, paths)
         changes = draft.changes()
         overlaps = {f"{path}:{line}" for _, path, line in open_overlaps(draft.read) if path in changes}
         overlaps |= {path for path in report.overlaps if not store.exists(path)}
@@ -67,17 +71,19 @@ def resolve(workspace: Workspace, *, dry_run: bool = False) -> Resolved:
     return Resolved(files, sorted(overlaps), state and state.kind, is_tracked(store), dry_run, commit or None)
 
 
-def conflicted_files(store: Store) -> list[Mended]:
+def conflicted_files(store: Store) -> list[ConflictedFile]:
+    """Returns the files that have conflict markers, each with its number of conflicts and its merge strategy."""
     counts = {path: len(find_conflicts(store.lenient_text(path))) for path in store.scan()}
-    return [Mended(path, count, strategy_for(path)) for path, count in counts.items() if count]
+    return [ConflictedFile(path, count, strategy_for(path)) for path, count in counts.items() if count]
 
 
 def refuse_conflicts(store: Store) -> None:
+    """Raises AmemError if any file has conflict markers."""
     if files := conflicted_files(store):
         raise AmemError(f".context/{files[0].path} has git's conflict markers in it.", "Run `amem resolve` first.")
 
 
-def _mend_files(store: Store, draft: Draft, paths: list[str], report: MergeReport) -> None:
+def _resolve_files(store: Store, draft: Draft, paths: list[str], report: MergeReport) -> None:
     recorded = recorded_conflicts(store)
     for path in paths:
         merged = resolve_conflicts(
@@ -90,39 +96,43 @@ def _mend_files(store: Store, draft: Draft, paths: list[str], report: MergeRepor
             record_overlaps(draft, path, merged.overlaps)
 
 
-def _stamp_other_files(workspace: Workspace, draft: Draft, mended: list[str]) -> None:
-    """Why this is no `changing` block: its checkpoint would take an entry that a marker cuts in two as edited."""
+def _stamp_other_files(workspace: Workspace, draft: Draft, resolved_paths: list[str]) -> None:
+    """Records the hand edits in the files that had no conflict.
+
+    A `changing` block normally does this. `resolve` cannot use one, because its checkpoint would mistake an entry that
+    a conflict marker splits for an edited entry.
+    """
     store = workspace.store
     head = read_head(store)
     if not head.commit or is_tracked(store):
         return
     edits = OutsideEdits(workspace)
-    before = edits.acknowledged([path for path in edits.paths if path not in mended])
-    now = _all_entries(store, draft)
-    record_hand_edits(draft, before, workspace.now, lambda layer, entry_id: now.paths((layer, entry_id)))
+    before = edits.acknowledged([path for path in edits.paths if path not in resolved_paths])
+    current = _all_entries(store, draft)
+    record_hand_edits(draft, before, workspace.now, lambda layer, entry_id: current.paths((layer, entry_id)))
 
 
 def _all_entries(store: Store, draft: Draft) -> Version:
     return Version({path: draft.read(path) for path in sorted({*store.scan(), *draft.changes()})})
 
 
-def _merge_what_was_not_replayed(store: Store, draft: Draft, tip: str, report: MergeReport) -> None:
-    """A rebase that stopped has yet to bring the rest of our own commits."""
+def _merge_unreplayed_commits(store: Store, draft: Draft, tip: str, report: MergeReport) -> None:
+    """Merges our commits that a stopped rebase has not replayed yet."""
     with History(store) as history:
         reached = {revision.commit for revision in history.ancestry(history.head())}
-        fork = next((revision.commit for revision in history.ancestry(tip) if revision.commit in reached), "")
-        old, new = history.files(fork), history.files(tip)
+        merge_base = next((revision.commit for revision in history.ancestry(tip) if revision.commit in reached), "")
+        old, new = history.files(merge_base), history.files(tip)
         changed = [path for path in {*old, *new} if old.get(path) != new.get(path) and is_store_path(path)]
         base, theirs = ({path: history.blob(side.get(path)) for path in changed} for side in (old, new))
     report.overlaps += merge_trees(draft, base, theirs, {*store.scan(), *draft.changes()}).overlaps
 
 
-def _settle_entries(store: Store, draft: Draft, mended: list[str]) -> None:
-    """A conflict shows again what one side moved to the archive, or purged."""
+def _remove_extra_copies(store: Store, draft: Draft, resolved_paths: list[str]) -> None:
+    """Removes the copies that a conflict brought back of entries that one side had moved, archived or purged."""
     version, purged = _all_entries(store, draft), draft.purged_ids()
     for key in version:
         found_in = version.paths(key)
-        if set(found_in).isdisjoint(mended):
+        if set(found_in).isdisjoint(resolved_paths):
             continue
         if key[1] in purged:
             draft.remove(key[1], found_in)
@@ -131,6 +141,7 @@ def _settle_entries(store: Store, draft: Draft, mended: list[str]) -> None:
 
 
 def _commit(workspace: Workspace, changes: Files, conflicts: int, state: Unfinished | None) -> str:
+    """Commits a checkpoint and then the resolved files, and concludes any unfinished merge or rebase."""
     store = workspace.store
     author = current_identity(store)
     journal.check_files(store, changes)

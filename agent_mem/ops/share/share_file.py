@@ -1,4 +1,4 @@
-"""`share`: the store as one JSON file, in the npm tool's format."""
+"""`share`: writing the store to one JSON file, in the npm tool's format."""
 
 import json
 import os
@@ -30,17 +30,21 @@ class Shared(NamedTuple):
 
 
 def is_shared(path: str) -> bool:
-    """So neither the list of purged ids nor any file that steers git travels this way."""
+    """Whether a file belongs in a share file. The list of purged ids and git's own control files never do."""
     return path.lower().endswith((".md", ".yaml", ".yml")) and not is_hidden(path)
 
 
 def share(workspace: Workspace, output: str | os.PathLike[str] | None = None) -> Shared:
-    """Write every branch and the archive, with no history, local state or credentials."""
+    """Writes the store to one JSON file that `import_file` can read.
+
+    The file has every branch and the archive, but no history or local state, and secrets are redacted. `output` is a
+    file or a folder, and defaults to the project's root.
+    """
     store = workspace.store
     with workspace.locked() if os.access(store.root, os.W_OK) else nullcontext():
         refuse_conflicts(store)
         files, head = _shared_files(workspace), read_head(store)
-    last = {
+    last_commit = {
         "hash": head.commit[:7],
         "message": without_secrets(workspace, head.subject),
         "timeAgo": f"{max(0, workspace.now - head.time) // times.DAY} days ago",
@@ -51,7 +55,7 @@ def share(workspace: Workspace, output: str | os.PathLike[str] | None = None) ->
         "project": store.name,
         "branch": workspace.branch,
         "commits": head.commits,
-        "lastCommit": last if head.commit else None,
+        "lastCommit": last_commit if head.commit else None,
         "createdAt": times.iso(workspace.now),
         "files": files,
     }
@@ -68,6 +72,7 @@ def share(workspace: Workspace, output: str | os.PathLike[str] | None = None) ->
 
 
 def _shared_files(workspace: Workspace) -> dict[str, str]:
+    """Returns the redacted text of each file to share, by path. A file that fails is skipped with a warning."""
     files = {}
     for path in filter(is_store_path, filter(is_shared, workspace.store.scan())):
         try:

@@ -15,12 +15,12 @@ from agent_mem.store.project.tracked import is_tracked
 from agent_mem.workspace.transaction import changing, checkpoint_before
 from agent_mem.workspace.workspace import Workspace
 
-_RULES = [
+_ATTRIBUTE_LINES = [
     b"# Memory merges entry by entry in each clone that has run `amem track --enable`.",
     *(f"{pattern} merge=amem".encode() for pattern in ("*.md", f"/{CONFIG}", f"/{PURGED}", f"/{OVERLAPS}")),
 ]
-# One of each kind of file that a team must share.
-_SAMPLES = [
+# These paths, one for each kind of file that a team must share, are checked against git's ignore rules.
+_SAMPLE_PATHS = [
     ROADMAP,
     CONFIG,
     PURGED,
@@ -30,20 +30,24 @@ _SAMPLES = [
 
 
 class Tracking(NamedTuple):
-    # "show", "enable" or "disable".
+    # This is "show", "enable" or "disable".
     action: str
     tracked: bool
     changed: bool
     in_repository: bool
     ignored: bool
-    # Whether `git add` has taken any of its files.
+    # Whether any of the store's files are in the project's git index.
     in_index: bool
     # Whether this clone has the merge driver.
     driver: bool
 
 
 def track(workspace: Workspace, *, enable: bool = False, disable: bool = False) -> Tracking:
-    """With neither flag, only tell the state. Nothing is ever committed to the project."""
+    """Starts or stops keeping the store in the project's git repository, and returns the tracking state.
+
+    `enable` stops git from ignoring `.context/` and installs the merge driver, and `disable` reverses that. With
+    neither, the call only reports. It never commits to the project.
+    """
     store = workspace.store
     if enable and disable:
         raise AmemError("Give --enable or --disable, not both.", "Usage: amem track [--enable | --disable]")
@@ -52,8 +56,11 @@ def track(workspace: Workspace, *, enable: bool = False, disable: bool = False) 
     if enable or (disable and (in_repository or is_tracked(store))):
         with workspace.locked():
             changed = _enable(workspace) if enable else _disable(workspace)
+    action = "show"
+    if enable or disable:
+        action = "enable" if enable else "disable"
     return Tracking(
-        action="enable" if enable else "disable" if disable else "show",
+        action=action,
         tracked=is_tracked(store),
         changed=changed,
         in_repository=in_repository,
@@ -64,28 +71,29 @@ def track(workspace: Workspace, *, enable: bool = False, disable: bool = False) 
 
 
 def _enable(workspace: Workspace) -> bool:
+    """Starts tracking, and returns whether anything changed."""
     store = workspace.store
     _check_it_can_be_tracked(workspace)
     old_rules = unignore_store(store)
-    if hidden := tracking.ignored_among(store, _SAMPLES):
+    if ignored := tracking.ignored_among(store, _SAMPLE_PATHS):
         if old_rules:
             restore_gitignore(store, old_rules)
         raise AmemError(
-            f"A rule of git's that is not amem's own ignores {hidden[0]}, so teammates would miss memory.",
-            f"`git check-ignore -v --no-index {hidden[0]}` names it. Narrow that rule, and run this again.",
+            f"A rule of git's that is not amem's own ignores {ignored[0]}, so teammates would miss memory.",
+            f"`git check-ignore -v --no-index {ignored[0]}` names it. Narrow that rule, and run this again.",
         )
     moved = git_dir(store) == own_git_dir(store)
     if moved:
-        # The last moment at which a hand edit can be told from a checkout.
+        # Hand edits are committed now, because in a tracked store they look the same as a checkout's changes.
         checkpoint_before(workspace, "track")
     move_history(store, tracked=True)
-    steps = (
+    step_changed = (
         _set_attributes(workspace, wanted=True),
         tracking.drop_gitlink(store),
         tracking.untrack(store, ".local"),
         tracking.register_driver(store),
     )
-    return moved or bool(old_rules) or any(steps)
+    return moved or bool(old_rules) or any(step_changed)
 
 
 def _check_it_can_be_tracked(workspace: Workspace) -> None:
@@ -112,10 +120,11 @@ def _check_it_can_be_tracked(workspace: Workspace) -> None:
 
 
 def _disable(workspace: Workspace) -> bool:
+    """Stops tracking, and returns whether anything changed."""
     store = workspace.store
     was_tracked = is_tracked(store)
     if was_tracked:
-        # What checkouts did to the files must not count as hand edits afterwards.
+        # The changes that checkouts made are committed now, so that they do not count as hand edits afterwards.
         checkpoint_before(workspace, "track")
     untracked = False
     if tracking.holder_of(store) and tracking.has_git():
@@ -123,21 +132,24 @@ def _disable(workspace: Workspace) -> bool:
         tracking.unregister_driver(store)
     elif in_project_index(store):
         workspace.warn("There is no git program here. Finish with `git rm -r --cached .context`.")
-    steps = (_set_attributes(workspace, wanted=False), ignore_store(store))
+    step_changed = (_set_attributes(workspace, wanted=False), ignore_store(store))
     move_history(store, tracked=False)
-    return was_tracked or untracked or any(steps)
+    return was_tracked or untracked or any(step_changed)
 
 
 def _set_attributes(workspace: Workspace, *, wanted: bool) -> bool:
-    """Ours go first, so that the user's own lines overrule them and come back unchanged."""
+    """Adds or removes amem's lines in the store's `.gitattributes`, and returns whether any file changed.
+
+    They go first, so that the user's own lines override them. The user's lines are never changed.
+    """
     with changing(workspace, "track") as change:
         change.subject = f"track: {'enable' if wanted else 'disable'}"
         lines = (change.draft.read(tracking.ATTRIBUTES) or b"").splitlines(keepends=True)
-        others = [line for line in lines if line.strip() not in _RULES]
-        if len(lines) - len(others) != len(_RULES) * wanted:
-            ours = [rule + b"\n" for rule in _RULES] * wanted
+        others = [line for line in lines if line.strip() not in _ATTRIBUTE_LINES]
+        ours = [rule + b"\n" for rule in _ATTRIBUTE_LINES] if wanted else []
+        if len(lines) - len(others) != len(ours):
             change.draft.write(tracking.ATTRIBUTES, b"".join(ours + others) or None)
-        # From now on the project's formatter no longer skips the store as ignored.
+        # Once git stops ignoring the store, Prettier stops skipping it, so the store needs its own Prettier rule.
         if wanted and not change.draft.exists(PRETTIER_CONFIG):
             change.draft.write(PRETTIER_CONFIG, PRETTIER_RULE)
     return bool(change.files)

@@ -1,4 +1,4 @@
-"""The files of a remote's commit. They are data: nothing in them may reach outside the store."""
+"""Validates the files of a remote's commit. They are untrusted, and must not reach outside the store."""
 
 from typing import NamedTuple
 
@@ -12,37 +12,39 @@ from agent_mem.store.history.repository import History
 
 _INSIDE_PROJECT = STORE_FOLDER + "/"
 _SIGNS_OF_A_STORE = (CONFIG, ROADMAP, "memory/", "system/")
-# What a hosting service offers to start a repository with.
-_STARTERS = ("readme", "license", "licence", "copying", ".git")
-# A few small objects can describe a tree of billions of paths.
-_MOST_PATHS = 200_000
+# A hosting service may put files with these names in a new repository.
+_STARTER_FILES = ("readme", "license", "licence", "copying", ".git")
+# The number of paths is limited, because a few small git objects can describe a tree with billions of them.
+_MAX_PATHS = 200_000
 
 
 class Incoming(NamedTuple):
+    # This maps each path in the store to its blob id.
     blobs: dict[str, str]
-    # The npm tool pushed the whole project, with the store as a folder of it.
+    # Whether the commit holds a whole project with the store inside it, which is what the npm tool pushed.
     is_whole_project: bool
 
 
 def incoming(history: History, commit: str) -> Incoming:
-    if history.has_more_paths(commit, _MOST_PATHS):
-        raise AmemError(f"The remote has over {_MOST_PATHS:,} files and folders.", "Nothing was taken. Check the URL.")
+    """Returns the store's files in a remote's commit. Raises AmemError if they are unsafe or are not a store."""
+    if history.has_more_paths(commit, _MAX_PATHS):
+        raise AmemError(f"The remote has over {_MAX_PATHS:,} files and folders.", "Nothing was taken. Check the URL.")
     blobs = history.files(commit)
-    odd = history.irregular_paths(commit)
+    irregular = history.irregular_paths(commit)
     is_whole_project = any(path.startswith(_INSIDE_PROJECT) for path in blobs)
     if is_whole_project:
         blobs = {
             path.removeprefix(_INSIDE_PROJECT): blob for path, blob in blobs.items() if path.startswith(_INSIDE_PROJECT)
         }
-        odd = [path for path in odd if path.startswith(_INSIDE_PROJECT)]
+        irregular = [path for path in irregular if path.startswith(_INSIDE_PROJECT)]
     folders = {path[:at] for path in blobs for at, char in enumerate(path) if char == "/"}
-    if refused := [*odd, *(path for path in blobs if not is_store_path(path) or path in folders)]:
+    if refused := [*irregular, *(path for path in blobs if not is_store_path(path) or path in folders)]:
         raise AmemError(
             f"Invalid path {refused[0][:120]!r} in the remote: it is a link, or leads out of the store's own files.",
             "Nothing was taken. Remove that path from the remote with git.",
         )
     is_store = any(path.startswith(_SIGNS_OF_A_STORE) for path in blobs)
-    if not is_store and not all(path.lower().startswith(_STARTERS) or path.endswith(".md") for path in blobs):
+    if not is_store and not all(path.lower().startswith(_STARTER_FILES) or path.endswith(".md") for path in blobs):
         raise AmemError(
             "The remote holds something other than a store, such as the project's code.",
             "Give memory a repository of its own, or keep it in the project's with `amem track --enable`.",
@@ -51,7 +53,7 @@ def incoming(history: History, commit: str) -> Incoming:
 
 
 def check_config(files: Files) -> None:
-    """A teammate's broken or newer settings must not stop every command here."""
+    """Raises AmemError if the remote's config is broken or too new, because it would stop every command here."""
     if text := lenient_text(files.get(CONFIG)):
         try:
             Config(parse_config(text))
