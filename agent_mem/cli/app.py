@@ -9,18 +9,24 @@ from agent_mem.cli.invocation import Group, Invocation, echo, global_options
 from agent_mem.errors import AmemError
 from agent_mem.version import __version__
 
-# A command's module has its name, unless that is a keyword.
+# Every public command, by group. Each is defined in the module of the same name in `commands/`.
 COMMANDS = {
     "Start": ("init", "snapshot", "session", "status"),
     "Save": ("remember", "lesson", "commit", "write", "pin", "unpin"),
     "Find": ("search", "recall", "show", "get", "entities", "entity", "read", "log"),
-    "Review and tidy": ("view", "verify", "reflect", "compact", "gc"),
+    "Review": ("view", "verify", "reflect", "compact", "gc"),
     "Revise": ("update", "evolve", "forget", "restore", "undo", "purge"),
     "Branch": ("branch", "switch", "branches", "diff", "merge", "spawn"),
     "Share": ("push", "pull", "track", "resolve", "share", "export", "import", "graph"),
     "Set up": ("install", "uninstall", "sync", "hook", "mcp", "config", "doctor", "completion", "help"),
 }
-# For other programs to call, so help leaves them out.
+# Help lists these first, each with its summary. It gives only the names of the others.
+DAILY_COMMANDS = (
+    *("snapshot", "search", "recall", "show"),
+    *("remember", "lesson", "update", "forget"),
+    *("commit", "session", "status", "view"),
+)
+# Only other programs call these, so help leaves them out.
 HIDDEN_COMMANDS = ("merge-driver",)
 
 
@@ -31,9 +37,7 @@ class Commands(Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in (*self.list_commands(ctx), *HIDDEN_COMMANDS):
             return None
-        module = cmd_name.replace("-", "_") + "_" * (cmd_name == "import")
-        command: click.Command = import_module(f"agent_mem.cli.commands.{module}").command
-        return command
+        return _load_command(cmd_name)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -47,10 +51,22 @@ class Commands(Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for task, names in COMMANDS.items():
-            commands = [(name, self.get_command(ctx, name)) for name in names]
-            with formatter.section(task):
-                formatter.write_dl([(name, command.get_short_help_str(90)) for name, command in commands if command])
+        """Writes the list of commands for the help page. Only the daily commands' modules are imported."""
+        with formatter.section("Daily commands"):
+            formatter.write_dl([(name, _load_command(name).get_short_help_str(90)) for name in DAILY_COMMANDS])
+        rows = []
+        for group, names in COMMANDS.items():
+            others = [name for name in names if name not in DAILY_COMMANDS]
+            rows.append((f"{group}:", " ".join(others)))
+        with formatter.section("Other commands"):
+            formatter.write_dl(rows)
+
+
+def _load_command(name: str) -> click.Command:
+    # `import` is a Python keyword, so its module needs another name.
+    module = "import_" if name == "import" else name.replace("-", "_")
+    command: click.Command = import_module(f"agent_mem.cli.commands.{module}").command
+    return command
 
 
 @click.group(

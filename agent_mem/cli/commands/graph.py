@@ -1,4 +1,7 @@
-"""`help` loads this module, so each command imports the backend only when it runs."""
+"""The `amem graph` commands.
+
+Shell completion loads this module to list the commands, so each command imports the backend only when it runs.
+"""
 
 import click
 

@@ -51,7 +51,7 @@ def command(invocation: Invocation, words: tuple[str, ...], **given: Any) -> Non
         if value and name not in _OPTIONS_OF[action]:
             flag = "--" + name.replace("_", "-")
             raise click.UsageError(f"reflect {action} does not take {flag}.", click.get_current_context())
-    # Imported here, so that `amem help` loads none of them.
+    # These are imported late, so that `--help` and shell completion do not load them.
     from agent_mem.ops.review.reflect import defrag, gather, history, save
 
     if action == "save":
