@@ -4,7 +4,7 @@ from agent_mem.version import __version__
 
 __all__ = ["AmemError", "Memory", "__version__"]
 
-# Every command starts here, so nothing loads until it is asked for: not even `typing`.
+# Every command imports this module, so it avoids importing `typing`, and loads the API only on first use.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agent_mem.api import Memory

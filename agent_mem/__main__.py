@@ -1,3 +1,5 @@
+"""The entry point of the `amem` program. `amem hook` bypasses click, so that hooks start faster."""
+
 import gc
 import os
 import sys
@@ -5,9 +7,9 @@ import sys
 
 def main() -> None:
     if sys.getfilesystemencoding() == "ascii":
-        # Arguments and file names in other scripts would be garbled, and only a new interpreter can change that.
+        # Non-ASCII arguments and file names would be garbled. Only a restart can switch Python to UTF-8 mode.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-    # A command is over in milliseconds, and collecting its few cycles would take some of them.
+    # A command runs for milliseconds and makes few reference cycles, so garbage collection would only slow it down.
     gc.set_threshold(100_000)
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"}.intersection(sys.argv):
         from agent_mem.hooks import main as hook
@@ -16,7 +18,7 @@ def main() -> None:
     from agent_mem.cli.app import run
 
     code = run(sys.argv[1:])
-    # All is written and closed by now, and taking the interpreter apart would cost a tenth of a command's time.
+    # Everything is written and closed by now. A normal interpreter shutdown would cost a tenth of a command's time.
     os._exit(code)
 
 

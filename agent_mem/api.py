@@ -1,4 +1,4 @@
-"""The Python API: the operations of the command line, as methods."""
+"""The Python API, which offers the command line's operations as methods of `Memory`."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -75,9 +75,9 @@ def _method(
 
 
 class Memory:
-    """A store. Each call sees the files as they are then, and holds nothing open afterwards.
+    """A memory store. Each call reads the current files, and keeps nothing open afterwards.
 
-    An expected failure raises `AmemError`. `warnings` has those of the last call.
+    An expected failure raises `AmemError`. `warnings` holds the warnings of the last call.
     """
 
     def __init__(self, store: Store, folder: str, branch: str | None) -> None:
@@ -86,7 +86,7 @@ class Memory:
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str] = ".", *, branch: str | None = None) -> Self:
-        """The store at or above `folder`. `branch` is what `--branch` is to a command."""
+        """Opens the store at or above `folder`. `branch` has the same effect as a command's `--branch`."""
         folder = existing_folder(folder)
         return cls(require_store(folder), folder, branch)
 
@@ -101,7 +101,7 @@ class Memory:
         from_claude: bool = False,
         from_codex: bool = False,
     ) -> Self:
-        """Make a store in `folder` unless it has one, and open it."""
+        """Creates a store in `folder` unless it has one, and opens it."""
         folder = existing_folder(folder)
         memory = cls(store_for_project(folder), folder, None)
         _method(init)(
@@ -111,7 +111,7 @@ class Memory:
 
     @classmethod
     def clone(cls, remote: str, folder: str | os.PathLike[str] = ".") -> Self:
-        """Make the store of `folder` from a remote's, and open it."""
+        """Creates the store in `folder` by cloning a remote, and opens it."""
         folder = existing_folder(folder)
         memory = cls(store_for_project(folder), folder, None)
         memory.pull(remote)
@@ -121,40 +121,40 @@ class Memory:
         return self
 
     def __exit__(self, *error: object) -> None:
-        """There is nothing to close."""
+        """Does nothing, because nothing stays open between calls."""
 
     def view(self, output: str | os.PathLike[str] | None = None) -> Page:
-        """Write the review page, by default to `.context/.local/review.html`."""
+        """Writes the review page, by default to `.context/.local/review.html`."""
         return _method(write_page)(self, render, output)
 
-    # The graph's code is loaded only for those who use it.
+    # These methods import the graph's code on first use, so that other callers never load it.
 
     def graph_connect(self, url: str, group: str | None = None) -> "Backend":
-        """Switch the Graphiti backend on, and keep the server's address on this machine."""
+        """Turns on the Graphiti backend, and saves the server's address on this machine."""
         from agent_mem.ops.graph.backend import graph_connect
 
         return _method(graph_connect)(self, url, group)
 
     def graph_disconnect(self) -> "Disconnected":
-        """Drop this machine's address."""
+        """Removes the server's address from this machine."""
         from agent_mem.ops.graph.backend import graph_disconnect
 
         return _method(graph_disconnect)(self)
 
     def graph_sync(self, *, wait: float = 10, resend: bool = False) -> "GraphStatus":
-        """Deliver the whole outbox, then wait up to `wait` seconds for the server to store it."""
+        """Sends all pending changes, then waits up to `wait` seconds for the server to store them."""
         from agent_mem.ops.graph.sync import graph_sync
 
         return _method(graph_sync)(self, wait=wait, resend=resend)
 
     def graph_status(self) -> "GraphStatus":
-        """How far delivery has got."""
+        """Returns how many entries are confirmed, queued, pending or missing in the graph."""
         from agent_mem.ops.graph.sync import graph_status
 
         return _method(graph_status)(self)
 
     def graph_nodes(self, query: str, limit: int = 10) -> "Nodes":
-        """The graph's entities that best match `query`."""
+        """Returns the graph's entities that best match `query`."""
         from agent_mem.ops.graph.query import graph_nodes
 
         return _method(graph_nodes)(self, query, limit)

@@ -1,4 +1,4 @@
-"""The errors that amem expects, and that every front end shows without a traceback."""
+"""The errors that amem expects. Every front end shows them without a traceback."""
 
 
 class AmemError(Exception):
@@ -10,6 +10,8 @@ class AmemError(Exception):
 
 
 class DamagedHistoryError(AmemError):
+    """The store's git history is damaged, but the memory files are not."""
+
     def __init__(self, cause: object) -> None:
         super().__init__(
             f"The store's history is damaged ({cause}). The memory files are not affected.",

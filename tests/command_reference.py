@@ -19,6 +19,7 @@ Errors and warnings go to stderr.
 
 
 def sections(command, name, parent=None):
+    """Yields a Markdown section with the command's help, and then one for each of its subcommands."""
     context = click.Context(command, parent, name, terminal_width=110, **command.context_settings)
     yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
     if isinstance(command, click.Group):

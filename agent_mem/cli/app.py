@@ -1,4 +1,4 @@
-"""The `amem` command: finding the subcommand, and the one place where failures become exit codes."""
+"""The `amem` command. It finds the subcommand, and is the only place where failures become exit codes."""
 
 import os
 from importlib import import_module
@@ -31,6 +31,8 @@ HIDDEN_COMMANDS = ("merge-driver",)
 
 
 class Commands(Group):
+    """The top-level group, which imports a command's module only when the command is needed."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for names in COMMANDS.values() for name in names]
 
@@ -43,10 +45,10 @@ class Commands(Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in (*self.list_commands(ctx), *HIDDEN_COMMANDS) and not ctx.resilient_parsing:
-            from agent_mem.cli.mistyped import commands_meant
+            from agent_mem.cli.mistyped import suggest_commands
 
-            near = commands_meant(args[0], self.list_commands(ctx))
-            advice = f"Did you mean {' or '.join(near)}?" if near else "`amem help` lists them."
+            suggestions = suggest_commands(args[0], self.list_commands(ctx))
+            advice = f"Did you mean {' or '.join(suggestions)}?" if suggestions else "`amem help` lists them."
             raise click.UsageError(f"Unknown command: {args[0]}. {advice}", ctx)
         return super().resolve_command(ctx, args)
 
@@ -86,26 +88,27 @@ def amem(context: click.Context) -> None:
 
 
 def run(arguments: list[str]) -> int:
+    """Runs one command and returns its exit code. An unexpected error is raised only with `--verbose`."""
     invocation = Invocation()
     try:
         return dispatch(arguments, invocation)
     except BrokenPipeError:
-        # From click's own output, such as --help: the reader has what it wanted.
+        # The reader closed the pipe while click was printing, as in `amem --help | head`. That is no failure.
         return 0
     except Exception as error:
         if invocation.verbose:
             raise
         cause = f"{type(error).__name__}: {error}".partition("\n")[0][:200].rstrip(":. ")
-        invocation.fail(f"Unexpected {cause}.", "If it happens again, report it with the output of --verbose.")
+        invocation.print_error(f"Unexpected {cause}.", "If it happens again, report it with the output of --verbose.")
         return 1
 
 
 def dispatch(arguments: list[str], invocation: Invocation | None = None) -> int:
-    """Run one command, and give its exit code."""
+    """Runs one command and returns its exit code. Expected errors are printed, and unexpected ones are raised."""
     if request := os.environ.get("_AMEM_COMPLETE"):
-        from agent_mem.cli.completion import answer
+        from agent_mem.cli.completion import print_completions
 
-        return answer(amem, request)
+        return print_completions(amem, request)
     invocation = invocation or Invocation()
     try:
         with amem.make_context("amem", arguments, obj=invocation) as context:
@@ -115,20 +118,21 @@ def dispatch(arguments: list[str], invocation: Invocation | None = None) -> int:
     except click.UsageError as error:
         invocation.json = invocation.json or "--json" in arguments
         usage = " ".join(error.ctx.get_usage().split()) if error.ctx else ""
-        invocation.fail(error.format_message(), f"{usage} (--help says more).{_advice(error)}")
+        invocation.print_error(error.format_message(), f"{usage} (--help says more).{_usage_advice(error)}")
         return 2
     except AmemError as error:
         if invocation.verbose:
             raise
-        invocation.fail(str(error), error.hint)
+        invocation.print_error(str(error), error.hint)
         return 1
     except KeyboardInterrupt:
-        invocation.fail("Interrupted.", "What was half done, the next command finishes or drops.")
+        invocation.print_error("Interrupted.", "What was half done, the next command finishes or drops.")
         return 130
     return invocation.exit_code
 
 
-def _advice(error: click.UsageError) -> str:
+def _usage_advice(error: click.UsageError) -> str:
+    """Returns an extra sentence for the usage errors that are common with free text, or else an empty string."""
     if isinstance(error, click.NoSuchOption):
         return " Text that starts with a dash goes after `--`."
     if isinstance(error, click.MissingParameter) and error.param and error.param.name in ("text", "note", "query"):

@@ -1,4 +1,4 @@
-"""One flag for each coding agent, which a command gets as the list `clients`."""
+"""The flags that select coding agents, such as `--claude` and `--all`."""
 
 from typing import Any
 
@@ -11,16 +11,18 @@ from agent_mem.store.locate import existing_folder, find_store
 
 
 def client_flags() -> Decorator:
+    """Returns a decorator that adds one flag for each coding agent, and `--all`."""
     titles = {name: client_named(name).title for name in NAMES} | {"all": "all of these"}
     return stacked(*(click.option(f"--{name}", is_flag=True, help=f"For {title}.") for name, title in titles.items()))
 
 
-def with_clients(given: dict[str, Any]) -> dict[str, Any]:
+def with_clients(params: dict[str, Any]) -> dict[str, Any]:
+    """Returns the parameters with the agents' flags replaced by one list, `clients`."""
     flags = (*NAMES, "all")
-    rest = {name: value for name, value in given.items() if name not in flags}
-    return rest | {"clients": [name for name in flags if given[name]]}
+    rest = {name: value for name, value in params.items() if name not in flags}
+    return rest | {"clients": [name for name in flags if params[name]]}
 
 
 def allow_no_store(invocation: Invocation) -> None:
-    """The project is that of the nearest store, or else this folder."""
+    """Lets the command run without a store. The project is then the current folder."""
     invocation.may_create_store = not find_store(existing_folder(invocation.directory))

@@ -1,4 +1,7 @@
-"""Answers a shell's request for completions. No other run loads this, so the commands declare nothing for it."""
+"""Answers a shell's request for completions.
+
+Everything that completion needs is declared here and not in the commands, so that an ordinary run loads none of it.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -22,73 +25,85 @@ from agent_mem.workspace.workspace import COMPLETION
 
 _SHELLS: dict[str, type[ShellComplete]] = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}
 
+# A source takes the context and the prefix typed so far, and returns the candidates.
 Source = Callable[[click.Context, str], list[Candidate]]
 
 
-def _stored(operation: Callable[..., list[Candidate]], *arguments: Any) -> Source:
-    def source(context: click.Context, start: str) -> list[Candidate]:
+def _from_store(operation: Callable[..., list[Candidate]], *arguments: Any) -> Source:
+    """Returns a source that gets its candidates from the store. It offers none if the store cannot be read."""
+
+    def source(context: click.Context, prefix: str) -> list[Candidate]:
         invocation: Invocation = context.obj
         with suppress(AmemError):
             workspace = open_workspace(invocation.directory, invocation.branch, caller=COMPLETION)
-            return run(workspace, operation, start, *arguments)
+            return run(workspace, operation, prefix, *arguments)
         return []
 
     return source
 
 
-def _words(words: Iterable[str]) -> Source:
-    return lambda _, start: [Candidate(word) for word in words if word.startswith(start)]
+def _from_words(words: Iterable[str]) -> Source:
+    """Returns a source that offers a fixed list of words."""
+    return lambda _, prefix: [Candidate(word) for word in words if word.startswith(prefix)]
 
 
 def _both(first: Source, second: Source) -> Source:
-    return lambda context, start: first(context, start) + second(context, start)
+    return lambda context, prefix: first(context, prefix) + second(context, prefix)
 
 
-def _setting(context: click.Context, start: str) -> list[Candidate]:
+def _setting(context: click.Context, prefix: str) -> list[Candidate]:
+    """Completes `config set KEY VALUE`, one word at a time."""
     match tuple(context.params.get("words") or ()):
         case ():
-            return _words(("set",))(context, start)
+            return _from_words(("set",))(context, prefix)
         case ("set",):
-            return [Candidate(key, setting.meaning) for key, setting in SETTINGS.items() if key.startswith(start)]
+            return [Candidate(key, setting.meaning) for key, setting in SETTINGS.items() if key.startswith(prefix)]
         case ("set", key) if key in SETTINGS:
-            is_switch = isinstance(SETTINGS[key].default, bool)
-            return _words(("true", "false") if is_switch else SETTINGS[key].choices)(context, start)
+            is_boolean = isinstance(SETTINGS[key].default, bool)
+            return _from_words(("true", "false") if is_boolean else SETTINGS[key].choices)(context, prefix)
     return []
 
 
-def _reflect_action(context: click.Context, start: str) -> list[Candidate]:
-    return [] if context.params.get("words") else _words(("gather", "save", "history", "defrag"))(context, start)
+def _reflect_action(context: click.Context, prefix: str) -> list[Candidate]:
+    return [] if context.params.get("words") else _from_words(("gather", "save", "history", "defrag"))(context, prefix)
 
 
-def _command_name(context: click.Context, start: str) -> list[Candidate]:
+def _command_name(context: click.Context, prefix: str) -> list[Candidate]:
     root = context.find_root()
-    return _words(root.command.list_commands(root) if isinstance(root.command, click.Group) else ())(context, start)
+    return _from_words(root.command.list_commands(root) if isinstance(root.command, click.Group) else ())(
+        context, prefix
+    )
 
 
-_ID, _ANY_ID = _stored(completions.ids, CURRENT), _stored(completions.ids, ANY_STATE)
-_BRANCH, _TOPIC, _PATH = _stored(completions.branches), _stored(completions.topics), _stored(completions.paths)
-_MEMORY_FILE = _stored(completions.paths, ("memory/",))
+_ID, _ANY_ID = _from_store(completions.ids, CURRENT), _from_store(completions.ids, ANY_STATE)
+_BRANCH, _TOPIC, _PATH = (
+    _from_store(completions.branches),
+    _from_store(completions.topics),
+    _from_store(completions.paths),
+)
+_MEMORY_FILE = _from_store(completions.paths, ("memory/",))
 
-# By an option's long name, or by "COMMAND NAME" for one command's option or argument.
-# The shell itself completes a "file" or a "dir".
+# A key is an option's flag, or "COMMAND NAME" for an option or argument of one command.
+# A value of "file" or "dir" leaves the completion to the shell.
 SOURCES: dict[str, Source | str] = {
     "-C": "dir",
     **dict.fromkeys(("--output", "--ref", "--path", "import source"), "file"),
     **dict.fromkeys(("--branch", "switch name", "diff name", "merge name", "branch name", "spawn name"), _BRANCH),
     **dict.fromkeys(("--supersedes", "--accept", "update id", "evolve id"), _ID),
     **dict.fromkeys(("show id", "purge ids"), _ANY_ID),
-    "undo commit": _stored(completions.commits),
-    **dict.fromkeys(("--tag", "--tags"), _stored(completions.tags)),
+    "undo commit": _from_store(completions.commits),
+    **dict.fromkeys(("--tag", "--tags"), _from_store(completions.tags)),
     **dict.fromkeys(("--topic", "get topic", "entity name"), _TOPIC),
     **dict.fromkeys(("read path", "write path"), _PATH),
     **dict.fromkeys(("--file", "pin path"), _MEMORY_FILE),
-    "unpin path": _stored(completions.paths, ("system/",)),
+    "unpin path": _from_store(completions.paths, ("system/",)),
     "forget targets": _both(_ID, _MEMORY_FILE),
     "restore targets": _both(
-        _stored(completions.ids, ("archived", "superseded", "forgotten")), _stored(completions.paths, ("archive/",))
+        _from_store(completions.ids, ("archived", "superseded", "forgotten")),
+        _from_store(completions.paths, ("archive/",)),
     ),
-    "--kind": _words(KINDS),
-    "--importance": _words(IMPORTANCES),
+    "--kind": _from_words(KINDS),
+    "--importance": _from_words(IMPORTANCES),
     "config words": _setting,
     "reflect words": _reflect_action,
     "help name": _command_name,
@@ -96,20 +111,23 @@ SOURCES: dict[str, Source | str] = {
 
 
 def names_of(command: click.Command, parameter: click.Parameter) -> list[str]:
-    """The keys by which SOURCES may know it."""
+    """Returns the keys under which `SOURCES` may list the parameter, the most specific first."""
     return [f"{command.name} {name}" for name in parameter.opts] + parameter.opts
 
 
-def _items(shell: str, source: Source | str, context: click.Context, start: str) -> list[CompletionItem]:
+def _items(shell: str, source: Source | str, context: click.Context, prefix: str) -> list[CompletionItem]:
+    """Returns the source's candidates in the form that click sends to the shell."""
     if isinstance(source, str):
-        return [CompletionItem(start, type=source)]
-    # Bash inserts a word as it is, and click's script for it reads one level of backslashes away.
-    quoted = partial(re.sub, r"[^\w@%+=:,./-]", r"\\\\\\\g<0>") if shell == "bash" else str
-    found = source(context, start)
-    return [CompletionItem(quoted(value), help=shortened(meaning, 60) or None) for value, meaning in found]
+        return [CompletionItem(prefix, type=source)]
+    # Bash inserts a candidate unquoted, so special characters need a backslash. click's script for bash removes one
+    # level of backslashes, so three are written.
+    escape = partial(re.sub, r"[^\w@%+=:,./-]", r"\\\\\\\g<0>") if shell == "bash" else str
+    candidates = source(context, prefix)
+    return [CompletionItem(escape(value), help=shortened(meaning, 60) or None) for value, meaning in candidates]
 
 
 def _attach_sources(command: click.Command, shell: str) -> None:
+    """Makes each of the command's parameters complete from its source, if it has one."""
     for parameter in command.params:
         source = next(filter(None, map(SOURCES.get, names_of(command, parameter))), None)
         if source:
@@ -121,16 +139,20 @@ def _completer(amem: click.Group, shell: str) -> ShellComplete:
 
 
 def script(amem: click.Group, shell: str) -> str:
+    """Returns the script that sets up completion in the shell."""
     return _completer(amem, shell).source().rstrip()
 
 
-def answer(amem: click.Group, request: str) -> int:
-    """`request` is what the script sets: `SHELL_complete`."""
+def print_completions(amem: click.Group, request: str) -> int:
+    """Prints the completions for the current line, and returns the exit code.
+
+    `request` is the value that the script puts in `_AMEM_COMPLETE`, such as `bash_complete`.
+    """
     shell = request.removesuffix("_complete")
     if shell not in _SHELLS:
         return 1
     completer = _completer(amem, shell)
-    # Only the commands on the line are loaded.
+    # Only the commands that are named on the line are imported.
     named = (amem.get_command(click.Context(amem), word) for word in completer.get_completion_args()[0])
     for command in (amem, *filter(None, named)):
         _attach_sources(command, shell)

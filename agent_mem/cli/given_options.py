@@ -1,28 +1,35 @@
-"""What click's parser does not tell: an option that was given twice, and where each word stood."""
+"""Finds what click's parser does not report: options that were given twice, and where each word was on the line."""
 
 import click
 
-_VALUES, _LAYOUT = "amem.values", "amem.layout"
+# These are keys in click's `context.meta`.
+_VALUES_KEY, _POSITIONS_KEY = "amem.values", "amem.positions"
 
 
-class Layout:
-    """A plain class, since making a named tuple would slow every start."""
+class WordPositions:
+    """Where the command's bare words were, relative to `--` and to the options.
 
-    # How many words follow `--`.
-    literal: int = 0
-    # The bare words right after the value of an option that takes a list, and that option.
+    It is a plain class, because defining a named tuple would slow every start.
+    """
+
+    # The number of words after `--`, which are always taken literally.
+    literal_count: int = 0
+    # The bare words that directly follow a list option's value, and that option: `b` and `--tags` in `--tags a b`.
     after_list: tuple[str, ...] = ()
     list_option: str = ""
 
 
-def layout() -> Layout:
-    """Of the command that is running."""
-    found: Layout = click.get_current_context().meta.get(_LAYOUT, Layout())
-    return found
+def word_positions() -> WordPositions:
+    """Returns the positions that `check_options` recorded for the running command."""
+    positions: WordPositions = click.get_current_context().meta.get(_POSITIONS_KEY, WordPositions())
+    return positions
 
 
 def check_options(context: click.Context, args: list[str]) -> None:
-    """Refuse an option with two different values, and note the layout. click must have accepted `args` already."""
+    """Refuses an option with two different values, and records the word positions.
+
+    click must already have accepted `args`.
+    """
     if context.resilient_parsing or context.ignore_unknown_options:
         return
     options = {
@@ -31,47 +38,57 @@ def check_options(context: click.Context, args: list[str]) -> None:
         if isinstance(option, click.Option)
         for flag in (*option.opts, *option.secondary_opts)
     }
-    found, open_list, words = Layout(), "", iter(args)
+    positions = WordPositions()
+    # This is the list option, such as `--tags`, whose value came just before the current word.
+    list_flag = ""
+    words = iter(args)
     for word in words:
         if word == "--":
-            found.literal = len(list(words))
+            positions.literal_count = len(list(words))
         elif word == "-" or not word.startswith("-"):
             if not context.allow_interspersed_args:
+                # In a group, this word is the subcommand, which checks the rest itself.
                 return
-            if open_list and word != "-" and len(word.split()) == 1:
-                found.after_list, found.list_option = (*found.after_list, word), open_list
+            if list_flag and word != "-" and len(word.split()) == 1:
+                positions.after_list = (*positions.after_list, word)
+                positions.list_option = list_flag
             else:
-                open_list = ""
+                list_flag = ""
         else:
             flag, attached = _flag_and_value(word, options)
-            option, open_list = options.get(flag), ""
+            option = options.get(flag)
+            list_flag = ""
             if option and option.secondary_opts:
-                _note(context, option, flag, "")
+                _record_value(context, option, flag, "")
             elif option and not option.is_flag:
                 value = next(words, "") if attached is None else attached
                 if not option.multiple:
-                    _note(context, option, flag, value)
+                    _record_value(context, option, flag, value)
                 elif option.name in ("tags", "refs"):
                     if attached is None and value in options:
                         raise click.UsageError(f"{flag} needs a value before {value}.", context)
-                    open_list = flag
-    context.meta[_LAYOUT] = found
+                    list_flag = flag
+    context.meta[_POSITIONS_KEY] = positions
 
 
 def _flag_and_value(word: str, options: dict[str, click.Option]) -> tuple[str, str | None]:
-    """Splits `--limit=5`, `-n5` and `-qn5`."""
+    """Splits `--limit=5`, `-n5` or `-qn5` into the flag and its value. The value is None if none is attached."""
     if word.startswith("--"):
         flag, equals, value = word.partition("=")
         return flag, value if equals else None
-    for at, letter in enumerate(word[1:], 2):
+    for end, letter in enumerate(word[1:], 2):
         if (option := options.get(f"-{letter}")) and not option.is_flag:
-            return f"-{letter}", word[at:] or None
+            return f"-{letter}", word[end:] or None
     return word, None
 
 
-def _note(context: click.Context, option: click.Option, flag: str, value: str) -> None:
-    """The values are shared by `amem` and its command, since a global option can stand on both sides."""
-    earlier_flag, earlier = context.meta.setdefault(_VALUES, {}).setdefault(option.name, (flag, value))
+def _record_value(context: click.Context, option: click.Option, flag: str, value: str) -> None:
+    """Records an option's value, and raises a usage error if it conflicts with an earlier one.
+
+    `amem` and its command share the recorded values, because a global option can come before or after the command.
+    """
+    recorded = context.meta.setdefault(_VALUES_KEY, {})
+    earlier_flag, earlier = recorded.setdefault(option.name, (flag, value))
     if option.is_flag and flag != earlier_flag:
         raise click.UsageError(f"Give {earlier_flag} or {flag}, not both.", context)
     if value != earlier and option.type(value, option, context) != option.type(earlier, option, context):

@@ -1,6 +1,7 @@
-"""Refuses words that were meant as a sub-command or an option, and would otherwise be taken for text or a name.
+"""Refuses command lines that an agent guessed wrong, and shows the right form.
 
-Words after `--` are never refused, nor is a sentence that only starts with such a word.
+In `amem remember list`, for example, `list` was meant as a subcommand, but it would be saved as text. Words after `--`
+are never refused, nor is a sentence that only starts with such a word.
 """
 
 from collections.abc import Mapping, Sequence
@@ -8,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from agent_mem.cli.given_options import layout
+from agent_mem.cli.given_options import word_positions
 from agent_mem.model.entry import IMPORTANCES, KINDS
 from agent_mem.model.text.argument_values import kind_named
 from agent_mem.model.text.command_words import ADDING, CLOSING, COMMAND_FOR, DELETING, REOPENING, asks_for_a_list
@@ -18,41 +19,47 @@ Words = Sequence[str]
 
 
 def refuse(word: str, right_form: str) -> NoReturn:
+    """Raises a usage error which says that `word` would be taken literally, and shows `right_form`."""
     context = click.get_current_context()
     message = f"`{context.command_path}` would take {word[:40]!r} literally. If you mean that, put `--` before it."
     raise click.UsageError(f"{message} Otherwise use:\n{right_form}", context)
 
 
 def first_word(words: Words) -> str:
-    """In lower case, or "" if it follows `--`."""
-    return words[0].lower() if len(words) > layout().literal else ""
+    """Returns the first word in lower case, or an empty string if there is none or it comes after `--`."""
+    return words[0].lower() if len(words) > word_positions().literal_count else ""
 
 
 def is_whole_text(word: str) -> bool:
-    """Whether it is quoted text, or the `-` that stands for text."""
+    """Whether the argument is a whole text: several words that were quoted, or the `-` that reads stdin."""
     return word == "-" or len(word.split()) > 1
 
 
-def _leading_word(words: Words) -> str:
-    """The first word, unless it begins an unquoted sentence."""
-    is_short = len(words) <= 2 or (len(words) == 3 and any(map(is_whole_text, words)) and words[1] not in ("->", "→"))
-    # "Search works" is a sentence: nobody writes a sub-command with a capital.
+def _possible_subcommand(words: Words) -> str:
+    """Returns the first word if it may be meant as a subcommand, or an empty string if it starts a sentence."""
+    # `add decision "Chose X"` has a subcommand, but `add -> "use append"` is a lesson.
+    is_three_part_form = len(words) == 3 and any(map(is_whole_text, words)) and words[1] not in ("->", "→")
+    is_short = len(words) <= 2 or is_three_part_form
+    # "Search works" is a sentence: nobody capitalizes a subcommand.
     if len(words) == 2 and words[0].istitle() and not is_whole_text(words[1]):
         return ""
     return first_word(words) if is_short or asks_for_a_list(words) else ""
 
 
 def check_no_adding_word(words: Words, command: str) -> None:
-    """For `add` and its like before the text."""
+    """Refuses `add`, `save` or a similar word before the text."""
     is_a_name = len(words) == 1 and words[0].istitle()
-    if _leading_word(words) in ADDING and not is_a_name:
+    if _possible_subcommand(words) in ADDING and not is_a_name:
         refuse(words[0], with_text(f"amem {command} -"))
 
 
 def check_fact(words: Words, command: str, listing: str) -> None:
-    """For the text of a new entry. `listing` is the command that lists such entries."""
+    """Refuses a subcommand, kind or option in the text of a new entry.
+
+    `listing` is the command to suggest if the words ask for a list of such entries.
+    """
     check_no_adding_word(words, command)
-    word = _leading_word(words)
+    word = _possible_subcommand(words)
     if meant := COMMAND_FOR.get(word):
         if meant == "recall" or (meant == "show ID" and len(words) == 1):
             meant = listing
@@ -62,12 +69,16 @@ def check_fact(words: Words, command: str, listing: str) -> None:
     if kind_named(word) in KINDS and command == "remember":
         refuse(words[0], with_text(f"amem remember --kind {kind_named(word)} -"))
     check_no_options(words)
-    if len(words) == 2 and is_whole_text(words[0]) and not layout().literal and (option := _option_for(words[1])):
+    has_word_after_text = len(words) == 2 and is_whole_text(words[0]) and not word_positions().literal_count
+    if has_word_after_text and (option := _option_for(words[1])):
         refuse(words[1], option)
 
 
 def check_message(words: Words, command: str) -> None:
-    """For a message or a summary, which may well be as short as `update deps`."""
+    """Refuses a commit message or session summary that is just one subcommand, such as `log`.
+
+    Longer ones are accepted, because a real message can be as short as `update deps`.
+    """
     word = first_word(words)
     if len(words) == 1 and word in ("list", "ls", "log", "history", "show", "status", "undo", "help"):
         meant = {"help": f"help {command}", "status": "status", "undo": "undo"}.get(word, "log")
@@ -75,23 +86,26 @@ def check_message(words: Words, command: str) -> None:
 
 
 def check_new_text(words: Words) -> None:
-    """For `update`, where a misread word would replace the entry's text."""
+    """Refuses words for `update` that were meant as an action or an option, and would replace the entry's text."""
     word = first_word(words)
     if len(words) == 2 and word in ("status", "state", "mark", "set"):
         word = words[1].lower()
-    elif len(words) == 2 and (flag := _flags().get(word)):
+    elif len(words) == 2 and (flag := _flags_by_name().get(word)):
         refuse(words[0], f"amem update ID {flag} VALUE")
     elif word.startswith(("text=", "content=")) or (len(words) == 2 and word in ("text", "content")):
         refuse(words[0], with_text("amem update ID -"))
     elif word.startswith(("title=", "problem=", "resolution=")):
         refuse(words[0], f"amem update ID --{word.partition('=')[0]} VALUE")
     elif len(words) > 1:
+        # Any other text of several words is a sentence, whatever it starts with.
         word = ""
     if word in DELETING:
         refuse(words[0], "amem forget ID")
     if word in ("help", "show", "list", "status"):
         refuse(words[0], "amem help update" if word == "help" else "amem show ID")
-    if option := _option_for(word) or _state_option(word.rpartition("=")[2] if word.startswith("stat") else word):
+    # The state may be written as `status=done` or `state=done`.
+    state = word.rpartition("=")[2] if word.startswith("stat") else word
+    if option := _option_for(word) or _state_option(state):
         refuse(words[0], f"amem update ID {option}")
     if len(words) > 1:
         check_no_adding_word(words, "update ID")
@@ -99,7 +113,7 @@ def check_new_text(words: Words) -> None:
 
 
 def check_query(words: Words) -> None:
-    """For `recall`."""
+    """Refuses a query for `recall` that was meant as a subcommand or an option, such as `list` or `last 5`."""
     if first_word(words) and asks_for_a_list(words):
         refuse(words[0], "amem recall [--kind KIND] [--last N]")
     if len(words) == 1 and first_word(words) == "help":
@@ -109,49 +123,65 @@ def check_query(words: Words) -> None:
     check_no_options(words, is_query=True)
 
 
-def check_name(words: Words, meanings: Mapping[str, str]) -> None:
-    """For a new branch's name and the words after it. `meanings` has the right form for each sub-command word."""
-    if meant := meanings.get(first_word(words)):
+def check_name(words: Words, right_forms: Mapping[str, str]) -> None:
+    """Refuses a new branch's name that was meant as a subcommand.
+
+    `words` starts with the name. `right_forms` maps each such subcommand to the right form.
+    """
+    if meant := right_forms.get(first_word(words)):
         refuse(words[0], f"amem {meant}")
 
 
 def check_no_options(words: Words, *, is_query: bool = False) -> None:
-    """For `importance=high` beside the text, and for `--tags a b`, whose `b` would join the text."""
-    found = layout()
-    if found.literal or (len(words) == 1 and is_whole_text(words[0])):
+    """Refuses an option that would become part of the text, like `importance=high` or the `b` of `--tags a b`."""
+    positions = word_positions()
+    if positions.literal_count or (len(words) == 1 and is_whole_text(words[0])):
         return
-    flags = _flags()
-    # A query can also have them as `tag:auth`, which is how search engines write a filter.
-    parts = {word: (word.replace(":", "=", 1) if is_query else word).partition("=") for word in words}
-    named = {word: flags[name.lower()] for word, (name, _, value) in parts.items() if value and name.lower() in flags}
-    if named and (is_query or len(words) - len(named) <= 1):
-        word, flag = next(iter(named.items()))
+    flags = _flags_by_name()
+    flag_for_word = {}
+    for word in words:
+        # In a query, `tag:auth` counts too, because that is how search engines write a filter.
+        assignment = word.replace(":", "=", 1) if is_query else word
+        name, _, value = assignment.partition("=")
+        if value and name.lower() in flags:
+            flag_for_word[word] = flags[name.lower()]
+    # Beside two or more other words, `importance=high` is probably part of an unquoted sentence.
+    if flag_for_word and (is_query or len(words) - len(flag_for_word) <= 1):
+        word, flag = next(iter(flag_for_word.items()))
         refuse(word, f"{flag} VALUE")
-    strays = [word for word in words if word in found.after_list]
+    strays = [word for word in words if word in positions.after_list]
     others = [word for word in words if word not in strays]
     if strays and len(others) == 1 and is_whole_text(others[0]) and not is_query:
-        refuse(strays[0], f"{found.list_option} A {found.list_option} B")
+        refuse(strays[0], f"{positions.list_option} A {positions.list_option} B")
 
 
-def _flags() -> dict[str, str]:
-    """The running command's options that take a value, by each name that an agent might write without dashes."""
-    return {
-        name: flag
-        for option in click.get_current_context().command.params
-        if isinstance(option, click.Option) and not option.is_flag and not option.hidden
-        for flag in reversed(option.opts)
-        if flag.startswith("--") and flag not in ("--path", "--mode")
-        for name in (flag[2:], option.name or "", *(["priority"] if flag == "--importance" else []))
-    }
+def _flags_by_name() -> dict[str, str]:
+    """Maps each name that an agent might write without dashes to its flag.
+
+    It covers the running command's options that take a value.
+    """
+    flags = {}
+    for option in click.get_current_context().command.params:
+        if not isinstance(option, click.Option) or option.is_flag or option.hidden:
+            continue
+        # The order is reversed so that the option's own name ends up mapped to its first long flag.
+        for flag in reversed(option.opts):
+            if flag.startswith("--") and flag not in ("--path", "--mode"):
+                flags[flag[2:]] = flags[option.name or ""] = flag
+            if flag == "--importance":
+                flags["priority"] = flag
+    return flags
 
 
 def _option_for(word: str) -> str:
+    """Returns the option that sets the importance or kind that the word names, or else an empty string."""
     if word.lower() in IMPORTANCES:
         return f"--importance {word.lower()}"
-    return f"--kind {kind_named(word)}" if kind_named(word) in KINDS and "kind" in _flags() else ""
+    return f"--kind {kind_named(word)}" if kind_named(word) in KINDS and "kind" in _flags_by_name() else ""
 
 
 def _state_option(word: str) -> str:
+    """Returns `--done` or `--reopen` if the word asks to close or reopen a task, or else an empty string."""
     if word in (*CLOSING, "done=true"):
         return "--done"
     return "--reopen" if word in (*REOPENING, "done=false") else ""

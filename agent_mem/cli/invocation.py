@@ -7,7 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import click
 
-from agent_mem.cli.given_options import check_options, layout
+from agent_mem.cli.given_options import check_options, word_positions
 from agent_mem.model import limits
 from agent_mem.model.encoding import decode
 from agent_mem.model.text.frame_tags import without_frames
@@ -18,29 +18,34 @@ from agent_mem.workspace.workspace import Workspace
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-# No argument can hold a NUL, so it can mark those that only look like options.
+# This prefix stops click from parsing text that starts with a dash as an option. No real argument can contain a NUL.
 _TEXT_MARK = "\0"
 _STDIN_IS_READ = "amem.stdin_is_read"
 
 
 def echo(text: str, *, error: bool = False, end: str = "\n", exact: bool = False) -> None:
-    """Print as bytes, so that no console's code page can refuse them. Only `exact` text keeps an agent's frame tags."""
+    """Prints the text as UTF-8 bytes, so that the console's code page cannot cause an encoding error.
+
+    Tags with which agent clients frame a conversation, such as `<system>`, are neutralized unless `exact` is set.
+    """
     if not exact:
         text = without_frames(text)
     stream = sys.stderr if error else sys.stdout
-    # A reader that has left changes neither what the command does nor its exit code.
+    # A closed pipe must change neither what the command does nor its exit code.
     with suppress(BrokenPipeError):
         stream.buffer.write((text + end).encode(errors="replace"))
         stream.buffer.flush()
 
 
 class Invocation:
+    """One run of `amem`. It holds the global options and the exit code, runs operations and prints their results."""
+
     def __init__(self) -> None:
         self.directory = "."
         self.branch: str | None = None
         self.json = self.quiet = self.verbose = False
         self.exit_code = 0
-        # For the commands that may make a store, and so look for it only in this folder.
+        # A command that may create a store sets this. It then uses this folder's store, never a parent folder's.
         self.may_create_store = False
 
     def run(
@@ -49,6 +54,7 @@ class Invocation:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Result:
+        """Opens the workspace, runs the operation in it, and prints any warnings to stderr."""
         folder = existing_folder(self.directory)
         store = store_for_project(folder) if self.may_create_store else None
         workspace = runner.open_workspace(folder, self.branch, store=store)
@@ -58,8 +64,8 @@ class Invocation:
             for warning in workspace.warnings:
                 echo(f"Warning: {warning}", error=True)
 
-    def answer(self, result: Result, view: Callable[[Result], str], *, exact: bool = False) -> None:
-        """Print what the user asked to see."""
+    def print_result(self, result: Result, view: Callable[[Result], str], *, exact: bool = False) -> None:
+        """Prints a result that the user asked to see, as JSON or through `view`. `--quiet` does not hide it."""
         if self.json:
             from agent_mem.views.data import to_json
 
@@ -67,30 +73,31 @@ class Invocation:
         else:
             echo(view(result), exact=exact)
 
-    def confirm(self, result: Result, view: Callable[[Result], str]) -> None:
-        """Print what was done, unless told to be quiet."""
+    def print_confirmation(self, result: Result, view: Callable[[Result], str]) -> None:
+        """Prints what the command did. `--quiet` hides the text, but not the JSON."""
         if self.json or not self.quiet:
-            self.answer(result, view)
+            self.print_result(result, view)
 
     def ask_for_yes(self, result: Result, view: Callable[[Result], str]) -> None:
-        """Print what would be done. It is a failure, so that nobody takes it as done."""
-        self.answer(result, view)
+        """Prints what the command would do, and sets exit code 1 so that nobody thinks that it was done."""
+        self.print_result(result, view)
         echo("Nothing was changed. Run it again with --yes to go ahead.", error=True)
         self.exit_code = 1
 
-    def fail(self, message: str, hint: str) -> None:
+    def print_error(self, message: str, hint: str) -> None:
+        """Prints the error to stderr and, with `--json`, also to stdout as JSON."""
         echo(f"Error: {message}\n{hint}".rstrip(), error=True)
         if self.json:
-            self.answer({"error": message, "hint": hint}, str)
+            self.print_result({"error": message, "hint": hint}, str)
 
 
 def text_from(words: Sequence[str], *, or_stdin: bool = False, limit: int = limits.MIB) -> str:
-    """The words as one text. A lone `-` reads standard input, and with `or_stdin` so do no words."""
+    """Joins the words into one text. It reads stdin for a lone `-`, and with `or_stdin` also for no words."""
     context = click.get_current_context()
     if list(words) != ["-"] and (words or not or_stdin):
-        # A dash that opens several words is a bullet.
-        has_stray_dash = "-" in (words if len(words) == 2 else words[-1:])
-        if has_stray_dash and not layout().literal:
+        # A dash at the end, or before a single word, was probably meant as stdin. Before several words it is a bullet.
+        has_stray_dash = "-" in words[-1:] or (len(words) == 2 and words[0] == "-")
+        if has_stray_dash and not word_positions().literal_count:
             raise click.UsageError("Give the text as words, or as `-` alone to read it from stdin.", context)
         return " ".join(words)
     if context.meta.get(_STDIN_IS_READ):
@@ -104,12 +111,12 @@ def text_from(words: Sequence[str], *, or_stdin: bool = False, limit: int = limi
 
 
 def option_text(value: str | None) -> str | None:
-    """The value of an option that takes free text, where `-` reads standard input."""
+    """Returns the value of an option that takes free text, reading stdin if the value is `-`."""
     return value and text_from([value])
 
 
 def content_from(words: Sequence[str], content: str | None, limit: int = limits.MIB) -> str:
-    """The text of a command that takes it as words, as `--content` or on standard input."""
+    """Returns the text for a command that accepts it as words, as `--content` or on stdin."""
     if words and content is not None:
         # The npm tool gave the option precedence, and scripts may rely on that.
         echo("Warning: Used --content and left out the words beside it. Give the text in one way.", error=True)
@@ -117,16 +124,19 @@ def content_from(words: Sequence[str], content: str | None, limit: int = limits.
 
 
 def query_from(words: Sequence[str]) -> str:
+    """Returns the words, or stdin for `-`, as a search query without a trailing line break."""
     return text_from(words).rstrip("\r\n")
 
 
 def global_options(*, hidden: bool) -> list[click.Parameter]:
-    def keep(context: click.Context, option: click.Parameter, value: object) -> None:
+    """Returns the options that work both before and after a command. Their values go to the `Invocation`."""
+
+    def store_value(context: click.Context, option: click.Parameter, value: object) -> None:
         if value and option.name and context.obj:
             setattr(context.obj, option.name, value)
 
     def option(*names: str, **settings: Any) -> click.Option:
-        settings = {"callback": keep, "hidden": hidden, **settings}
+        settings = {"callback": store_value, "hidden": hidden, **settings}
         return click.Option(names, expose_value=False, **settings)
 
     return [
@@ -135,12 +145,14 @@ def global_options(*, hidden: bool) -> list[click.Parameter]:
         option("--json", is_flag=True, help="Print one JSON object."),
         option("-q", "--quiet", is_flag=True, help="Print no confirmation."),
         option("--verbose", is_flag=True, help="Show a traceback with an error."),
-        # The npm tool took these and did nothing.
+        # The npm tool accepted and ignored these flags, so scripts may still pass them.
         option("--no-fetch", "--compare", "--landscape", is_flag=True, hidden=True, callback=None),
     ]
 
 
 class Group(click.Group):
+    """A group of commands that refuses an option given twice with different values."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         rest = super().parse_args(ctx, list(args))
         check_options(ctx, args)
@@ -148,18 +160,18 @@ class Group(click.Group):
 
 
 class Subcommand(click.Command):
-    """Takes the global options too, and free text that starts with a dash, such as a bullet."""
+    """A command that also accepts the global options, and free text that starts with a dash, such as a bullet."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        own = {name for param in self.params for name in param.opts}
-        self.params += [option for option in global_options(hidden=True) if own.isdisjoint(option.opts)]
+        own_flags = {name for param in self.params for name in param.opts}
+        self.params += [option for option in global_options(hidden=True) if own_flags.isdisjoint(option.opts)]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         takes_value = {name for p in self.params if isinstance(p, click.Option) and not p.is_flag for name in p.opts}
         marked = [
-            _TEXT_MARK + word if before not in takes_value and _is_text(word, takes_value) else word
-            for before, word in zip(["", *args], args, strict=False)
+            _TEXT_MARK + word if previous not in takes_value and _is_text(word, takes_value) else word
+            for previous, word in zip(["", *args], args, strict=False)
         ]
         rest = super().parse_args(ctx, list(marked))
         check_options(ctx, marked)
@@ -167,44 +179,46 @@ class Subcommand(click.Command):
         return rest
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """Print the example unindented, since an indented `EOF` does not end a here-document."""
+        """Prints the example unindented, because an indented `EOF` does not end a here-document."""
         formatter.write(f"\nExample:\n{self.epilog}\n")
 
 
 class QueryCommand(Subcommand):
-    """With no other query, an unknown flag such as `--force` is what the user looks for."""
+    """A search command. If an unknown flag such as `--force` is its only query word, it searches for that flag."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         known = {name: p for p in self.get_params(ctx) if isinstance(p, click.Option) for name in p.opts}
         takes_value = {name for name, option in known.items() if not option.is_flag}
-        free = [
-            at
-            for at, (before, word) in enumerate(zip(["", *args], args, strict=False))
-            if before not in takes_value and word.partition("=")[0] not in known and word[:2] not in takes_value
+        # These are the positions of the words that are neither a known option nor an option's value.
+        query_positions = [
+            position
+            for position, (previous, word) in enumerate(zip(["", *args], args, strict=False))
+            if previous not in takes_value and word.partition("=")[0] not in known and word[:2] not in takes_value
         ]
-        if len(free) == 1 and args[free[0]] != "--":
-            args = [_TEXT_MARK * (at in free) + word for at, word in enumerate(args)]
+        if len(query_positions) == 1 and args[query_positions[0]] != "--":
+            args = [_TEXT_MARK + word if position in query_positions else word for position, word in enumerate(args)]
         return super().parse_args(ctx, args)
 
 
 def _is_text(word: str, takes_value: set[str]) -> bool:
+    """Whether the word starts with a dash but is text and not an option, like `- a bullet` or `-5`."""
     name = word.partition("=")[0]
     is_flag_like = word in ("-", "--") or word.lstrip("-")[:1].isalpha()
     return word.startswith("-") and name not in takes_value and (len(word.split()) > 1 or not is_flag_like)
 
 
 def _unmarked(value: Any) -> Any:
+    """Returns a parsed value without the `_TEXT_MARK` that was added for parsing."""
     if isinstance(value, tuple):
         return tuple(map(_unmarked, value))
     return value.removeprefix(_TEXT_MARK) if isinstance(value, str) else value
 
 
 def subcommand(name: str, example: str, *, is_query: bool = False) -> Callable[[Callable[..., None]], click.Command]:
-    """Declares a command, whose function gets the Invocation first."""
+    """Returns a decorator that declares a command. Its function receives the `Invocation` as the first argument."""
 
     def declare(function: Callable[..., None]) -> click.Command:
-        return click.command(name, cls=QueryCommand if is_query else Subcommand, epilog=example)(
-            click.pass_obj(function)
-        )
+        decorator = click.command(name, cls=QueryCommand if is_query else Subcommand, epilog=example)
+        return decorator(click.pass_obj(function))
 
     return declare

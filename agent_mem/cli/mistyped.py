@@ -1,9 +1,9 @@
-"""Which command a person meant by a word that names none."""
+"""Suggests the command that the user meant when they typed an unknown one."""
 
 from difflib import SequenceMatcher
 
-# The words of git, of a shell and of other memory tools.
-_SAID_ELSEWHERE = {
+# Maps the command names of git, the shell and other memory tools to amem's.
+_SYNONYMS = {
     **dict.fromkeys(("add", "save", "note", "store"), "remember"),
     **dict.fromkeys(("rm", "delete", "remove"), "forget"),
     **dict.fromkeys(("ls", "list"), "recall"),
@@ -19,20 +19,23 @@ _SAID_ELSEWHERE = {
     "context": "snapshot",
     "version": "--version",
 }
-_LEAST_LIKENESS = 0.65
+_MIN_SIMILARITY = 0.65
 
 
-def commands_meant(word: str, commands: list[str]) -> list[str]:
-    """The nearest; several only where they are equally near."""
+def suggest_commands(word: str, commands: list[str]) -> list[str]:
+    """Returns the closest command, several if they are equally close, or none if no command is close enough."""
     word = word.lower()[:40]
-    if word in _SAID_ELSEWHERE:
-        return [_SAID_ELSEWHERE[word]]
-    likeness = {name: _likeness(word, name) for name in commands}
-    best = max(*likeness.values(), _LEAST_LIKENESS)
-    return [name for name in commands if likeness[name] == best]
+    if word in _SYNONYMS:
+        return [_SYNONYMS[word]]
+    scores = {name: _similarity(word, name) for name in commands}
+    best = max(*scores.values(), _MIN_SIMILARITY)
+    return [name for name in commands if scores[name] == best]
 
 
-def _likeness(word: str, name: str) -> float:
+def _similarity(word: str, name: str) -> float:
+    """Returns a score from 0 to 1. Swapped letters score 1, and a prefix of two or more letters at least 0.8."""
     if sorted(word) == sorted(name):
         return 1
-    return max(SequenceMatcher(None, word, name).ratio(), 0.8 * (len(word) > 1 and name.startswith(word)))
+    ratio = SequenceMatcher(None, word, name).ratio()
+    is_prefix = len(word) > 1 and name.startswith(word)
+    return max(ratio, 0.8) if is_prefix else ratio

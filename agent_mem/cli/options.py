@@ -14,26 +14,37 @@ POSITIVE = click.IntRange(min=1)
 
 
 class _Kind(click.Choice[str]):
+    """A choice of kind that also accepts other spellings, such as the plural."""
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         return super().convert(kind_named(value), param, ctx)
 
 
 class _Importance(click.Choice[str]):
+    """A choice of importance that also accepts the first letter."""
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
         return super().convert(importance_named(value), param, ctx)
 
 
 def _list_option(
-    *names: str, read: Callable[[Iterable[str]], tuple[str, ...]] = list_items, metavar: str, help: str
+    *names: str, parse: Callable[[Iterable[str]], tuple[str, ...]] = list_items, metavar: str, help: str
 ) -> Decorator:
-    def items(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
-        # An empty list is still a value: `update` removes the tags for it.
-        return read(given) or (("",) if given and option.name == "tags" else ())
+    """Returns an option that can be repeated, and whose values `parse` splits into one tuple of items."""
 
-    return click.option(*names, multiple=True, callback=items, metavar=metavar, help=help)
+    def callback(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+        parsed = parse(values)
+        if values and not parsed and option.name == "tags":
+            # `update --tags ""` removes the tags, so an empty list must differ from an absent option.
+            return ("",)
+        return parsed
+
+    return click.option(*names, multiple=True, callback=callback, metavar=metavar, help=help)
 
 
 def stacked(*decorators: Decorator) -> Decorator:
+    """Combines the decorators into one, as if they were written above a function in this order."""
+
     def apply(function: Callable[..., Any]) -> Callable[..., Any]:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -42,14 +53,14 @@ def stacked(*decorators: Decorator) -> Decorator:
     return apply
 
 
-def tags(meaning: str = "Tags, with commas between them.") -> Decorator:
-    return _list_option("-t", "--tags", "--tag", metavar="TAGS", help=meaning)
+def tags(help_text: str = "Tags, with commas between them.") -> Decorator:
+    return _list_option("-t", "--tags", "--tag", metavar="TAGS", help=help_text)
 
 
 def importance(default: str | None = "normal") -> Decorator:
-    meaning = "critical, high, normal or low, or its first letter."
+    help_text = "critical, high, normal or low, or its first letter."
     levels = _Importance(IMPORTANCES, case_sensitive=False)
-    return click.option("-i", "--importance", type=levels, default=default, metavar="LEVEL", help=meaning)
+    return click.option("-i", "--importance", type=levels, default=default, metavar="LEVEL", help=help_text)
 
 
 def kind() -> Decorator:
@@ -58,8 +69,8 @@ def kind() -> Decorator:
 
 
 def refs() -> Decorator:
-    meaning = "Tie it to code, so that it is marked when that changes. Can be repeated."
-    return _list_option("--ref", "refs", metavar="PATH[:FIRST-LAST]", help=meaning)
+    help_text = "Tie it to code, so that it is marked when that changes. Can be repeated."
+    return _list_option("--ref", "refs", metavar="PATH[:FIRST-LAST]", help=help_text)
 
 
 def supersedes() -> Decorator:
@@ -70,8 +81,8 @@ def valid_from() -> Decorator:
     return click.option("--valid-from", metavar="DATE", help="Since when it is true, if not since now.")
 
 
-def yes(meaning: str) -> Decorator:
-    return click.option("-y", "--yes", is_flag=True, help=meaning)
+def yes(help_text: str) -> Decorator:
+    return click.option("-y", "--yes", is_flag=True, help=help_text)
 
 
 def dry_run() -> Decorator:
@@ -79,13 +90,14 @@ def dry_run() -> Decorator:
 
 
 def search_options() -> Decorator:
+    """Returns the filters and paging options that `search` and `recall` share."""
     modes = "auto ranks partial matches too; and wants every word; or wants any."
     return stacked(
         click.option("--mode", type=click.Choice(("auto", "and", "or")), default="auto", help=modes),
         click.option("-n", "--limit", type=POSITIVE, default=10, metavar="N", help="At most N results (10)."),
         click.option("--skip", type=click.IntRange(min=0), default=0, metavar="N", help="Leave out the first N."),
         tags("Only entries with all of these tags."),
-        _list_option("--kind", read=kinds_named, metavar="KINDS", help="Only these kinds."),
+        _list_option("--kind", parse=kinds_named, metavar="KINDS", help="Only these kinds."),
         _list_option("-i", "--importance", metavar="LEVELS", help="Only these importances."),
         click.option("--since", metavar="DATE", help="Only entries saved on or after DATE."),
         click.option("--until", metavar="DATE", help="Only entries saved on or before DATE."),

@@ -1,4 +1,4 @@
-"""A progress bar, for a terminal only."""
+"""A progress bar, which is drawn only on a terminal."""
 
 import sys
 from collections.abc import Callable
@@ -9,10 +9,11 @@ _WIDTH = 30
 
 
 def progress_bar(label: str) -> Callable[[int, int], None] | None:
-    """It is wiped when the work is done."""
+    """Returns a callback that draws the bar and erases it at the end, or None if stderr is not a terminal."""
 
     def draw(done: int, total: int) -> None:
-        line = f"{label} [{'#' * (_WIDTH * done // total):-<{_WIDTH}}] {done}/{total}"
+        filled = "#" * (_WIDTH * done // total)
+        line = f"{label} [{filled.ljust(_WIDTH, '-')}] {done}/{total}"
         echo(f"\r{line}" if done < total else f"\r{' ' * len(line)}\r", error=True, end="")
 
     return draw if sys.stderr and sys.stderr.isatty() else None

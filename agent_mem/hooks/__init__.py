@@ -1,1 +1,1 @@
-"""`amem hook`: the front end that coding agents call. It is on every prompt's path, so it does without click."""
+"""`amem hook`, the front end that coding agents call. It runs on every prompt, so it avoids importing click."""

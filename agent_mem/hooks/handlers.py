@@ -1,4 +1,7 @@
-"""What amem does for each kind of hook event. No entry is sent twice to one context."""
+"""What amem does for each kind of hook event.
+
+A context is the conversation of one agent or sub-agent in one session. No entry is sent twice to the same context.
+"""
 
 from zlib import crc32
 
@@ -12,23 +15,24 @@ from agent_mem.workspace.workspace import Workspace
 
 # With its introduction and the JSON around it, a snapshot of this size is under every known cap on injected text.
 _SNAPSHOT_BYTES = 8400
-# These marks are stored beside the ids that a context has had. The second is followed by a checksum and a time.
+# These markers are stored among the ids that were sent to a context. The second is a prefix: the whole marker is
+# `(snapshot CHECKSUM TIME)`.
 _SNAPSHOT_DUE, _SNAPSHOT_SENT = "(snapshot owed)", "(snapshot "
 _DUPLICATE_START_MILLISECONDS = 3000
 
 
-def handle(workspace: Workspace, client: str, event: Event, delivery: str, *, reply_is_shown: bool) -> str:
+def handle(workspace: Workspace, client: str, event: Event, delivery_id: str, *, reply_is_shown: bool) -> str:
     """Handles one event, and returns the text for the model, if any."""
     # Recovery comes first, because it carries over the hook state of an earlier release.
     recover(workspace)
     with hook_state(workspace.store) as state:
         context = f"{event.session} {event.agent}"
         if event.kind == TOOL:
-            capture(workspace, state, event, delivery)
+            capture(workspace, state, event, delivery_id)
         elif event.kind == TURN_END:
             run(workspace, end_turn, state)
         elif event.kind == COMPACTING:
-            # These agents have no event after a compaction, so the snapshot goes with whatever comes next.
+            # These agents have no event after a compaction, so the snapshot is sent with the next event.
             state.restart(context, [_SNAPSHOT_DUE])
         if not reply_is_shown or event.kind in (TURN_END, COMPACTING):
             return ""
@@ -36,18 +40,19 @@ def handle(workspace: Workspace, client: str, event: Event, delivery: str, *, re
             return run(workspace, _inject, state, client, event, context)
         except AmemError:
             if event.kind in (START, SUBAGENT):
-                # The store may be unlocked or repaired by the next event.
+                # Retry at the next event, when the store may have been unlocked or repaired.
                 state.restart(context, [_SNAPSHOT_DUE])
             raise
 
 
 def _inject(workspace: Workspace, state: HookState, client: str, event: Event, context: str) -> str:
+    """Returns the text to add to the context: the snapshot if it is due, or else the entries relevant to the event."""
     sent = state.sent_to(context)
     if event.kind in (START, SUBAGENT) or _SNAPSHOT_DUE in sent:
         has_snapshot = event.is_resumed and any(item.startswith(_SNAPSHOT_SENT) for item in sent)
         return "" if has_snapshot else _snapshot(workspace, state, client, event, context)
     rows = for_prompt(workspace, event.prompt, sent) if event.kind == PROMPT else for_tool(workspace, event, sent)
-    # Of two hooks that run at once, only one may send each entry.
+    # If two hooks run at once, only the one that claims an entry sends it.
     claimed = state.claim(context, [row.entry.id for row in rows])
     if not claimed:
         return ""
@@ -60,6 +65,7 @@ def _inject(workspace: Workspace, state: HookState, client: str, event: Event, c
 
 
 def _snapshot(workspace: Workspace, state: HookState, client: str, event: Event, context: str) -> str:
+    """Returns the snapshot and records its entries as sent, or returns nothing if this event is a duplicate."""
     from agent_mem.index.lookups import ids_in_files
     from agent_mem.ops.install.sync_rules import pinned_in_rules
     from agent_mem.ops.session.snapshot import snapshot_without
@@ -67,13 +73,15 @@ def _snapshot(workspace: Workspace, state: HookState, client: str, event: Event,
 
     fitted = framed_snapshot(snapshot_without(workspace, pinned_in_rules(workspace, client)), _SNAPSHOT_BYTES)
     ids = [*fitted.entry_ids, *ids_in_files(workspace.index, fitted.pinned_paths)]
-    mark = f"{_SNAPSHOT_SENT}{crc32((event.source + fitted.text).encode())} "
+    marker_prefix = f"{_SNAPSHOT_SENT}{crc32((event.source + fitted.text).encode())} "
     with state.alone():
         sent = state.sent_to(context)
-        last_time = max((int(item[len(mark) : -1]) for item in sent if item.startswith(mark)), default=0)
-        # A start that is delivered twice has the same snapshot within seconds, and nothing else was sent between.
-        is_recent = workspace.now - last_time < _DUPLICATE_START_MILLISECONDS
-        if is_recent and sent <= {*ids, f"{mark}{last_time})"}:
+        last_sent = max(
+            (int(item[len(marker_prefix) : -1]) for item in sent if item.startswith(marker_prefix)), default=0
+        )
+        # The event is a duplicate if the same snapshot was sent seconds ago, and nothing else was sent since.
+        is_recent = workspace.now - last_sent < _DUPLICATE_START_MILLISECONDS
+        if is_recent and sent <= {*ids, f"{marker_prefix}{last_sent})"}:
             return ""
-        state.restart(context, [f"{mark}{workspace.now})", *ids])
+        state.restart(context, [f"{marker_prefix}{workspace.now})", *ids])
     return fitted.text

@@ -1,4 +1,4 @@
-"""One hook call. Whatever happens it exits 0 within its deadline, and prints one JSON object or nothing."""
+"""Runs one hook call. It always exits with 0 within its deadline, and prints one JSON object or nothing."""
 
 import _thread
 import json
@@ -18,47 +18,54 @@ from agent_mem.store.local.notices import save_notices
 from agent_mem.store.locate import find_store
 from agent_mem.store.store import Store
 
-# Seconds. A start may have to build the index, and the end of a turn commits.
+# The deadlines are in seconds, by kind of event. None applies until the kind is known.
+# A session's start may have to build the index, and the end of a turn commits, so those get longer.
 _DEADLINES = {None: 3, PROMPT: 4, TOOL: 4, COMPACTING: 4, SUBAGENT: 8, TURN_END: 8, START: 25}
-# Claude Code comes last: its payloads have nothing that the others' lack.
-_CALLERS = ("cursor", "copilot", "gemini", "codex", "claude")
+# Agents are detected in this order. Claude Code comes last, because its payloads have no field of their own.
+_CLIENT_NAMES = ("cursor", "copilot", "gemini", "codex", "claude")
 _PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR")
 
 
 class _Call:
+    """The state of one hook call, which the main thread shares with the thread that enforces the deadline."""
+
     def __init__(self, arguments: list[str]) -> None:
         self.arguments = arguments
         self.store: Store | None = None
         self.started = time.monotonic()
         self.kind: str | None = None
 
-    def watch(self) -> None:
-        """Every write survives a killed process, so ending this one is safe at any point."""
+    def enforce_deadline(self) -> None:
+        """Ends the process at the deadline. That is safe at any point, because every write survives a kill."""
         while time.monotonic() - self.started < _DEADLINES[self.kind]:
             time.sleep(0.25)
-        self.fail(f"stopped at its deadline of {_DEADLINES[self.kind]} s")
+        self.log(f"stopped at its deadline of {_DEADLINES[self.kind]} s")
         os._exit(0)
 
-    def fail(self, cause: str) -> None:
-        # Whatever stopped the hook may stop its log too, and the exit must still come.
+    def log(self, cause: str) -> None:
+        """Writes the cause to the store's hook log, if there is a store."""
+        # The cause of the failure may break logging too, and the hook must still exit.
         with suppress(Exception):
             if store := self.store or find_store(os.getcwd()):
                 log_failure(store, f"{' '.join(self.arguments)}: {cause}")
 
     def option(self, name: str) -> str:
+        """Returns the value that follows the flag `name` in the arguments, or an empty string."""
         return next((value for flag, value in pairwise(self.arguments) if flag == name), "")
 
     def answer(self, data: bytes) -> Payload | None:
+        """Handles the JSON payload in `data`, and returns the reply for the agent, if there is one."""
         limits.check_size("The payload", len(data), limits.HOOK_PAYLOAD_BYTES)
         payload = json.loads(data)
-        named = next((word for word in self.arguments if word in _CALLERS), "")
-        client = _caller(named, payload)
+        named = next((word for word in self.arguments if word in _CLIENT_NAMES), "")
+        client = _detect_client(named, payload)
         assert client.hooks
         events = client.hooks.events
         name = next((word for word in (text_at(payload, "hook_event_name"), *self.arguments) if word in events), "")
         kind = events.get(name)
-        if is_borrowed := named == "claude" != client.name:
-            kind = _claude_kind(payload)
+        runs_claudes_hook = named == "claude" and client.name != "claude"
+        if runs_claudes_hook:
+            kind = _kind_in_claudes_hook(payload)
         if not kind:
             return None
         self.kind = kind
@@ -72,14 +79,14 @@ class _Call:
         from agent_mem.workspace.workspace import HOOK
 
         workspace = open_workspace(folder, self.option("--branch"), store=self.store, caller=HOOK)
-        # Copilot drops what Claude Code's hooks print, so nothing may count as sent.
-        reply_is_shown = not (is_borrowed and client.name == "copilot")
-        text = handle(workspace, client.name, event, _delivery(payload), reply_is_shown=reply_is_shown)
+        # Copilot discards the output of Claude Code's hooks, so nothing may be recorded as sent.
+        reply_is_shown = not (runs_claudes_hook and client.name == "copilot")
+        text = handle(workspace, client.name, event, _delivery_id(payload), reply_is_shown=reply_is_shown)
         save_notices(self.store)
         if kind == TURN_END:
-            # Such as a rule file that can no longer be refreshed. No one else would hear of it.
+            # Nobody sees a hook's warnings, such as a rule file that cannot be refreshed, so they go to the log.
             for warning in workspace.warnings:
-                self.fail(warning)
+                self.log(warning)
         return client.hooks.reply(name, text) if text else None
 
 
@@ -90,20 +97,28 @@ def _store_of_session(folder: str, given_project: str, payload: Payload) -> Stor
     named += [os.environ.get(variable, "") for variable in _PROJECT_VARIABLES]
     projects = [os.path.realpath(project) for project in named if os.path.isdir(project)]
     has_left = not any(_is_in_project(folder, project) for project in projects)
-    return next(filter(None, map(find_store, [*projects, folder] if has_left else [folder])), None)
+    candidates = [*projects, folder] if has_left else [folder]
+    return next(filter(None, map(find_store, candidates)), None)
 
 
 def _is_in_project(folder: str, project: str) -> bool:
-    """Another worktree of the project's repository counts as the project."""
+    """Whether the folder is inside the project, or in another worktree of the project's repository."""
     if project in upwards(folder):
         return True
     here, there = find_checkout(folder), find_checkout(project)
     return bool(here and there and here.common_dir == there.common_dir and here.root != there.root)
 
 
-def _caller(named: str, payload: Payload) -> Client:
-    """Copilot and Cursor also run the hooks that were set up for Claude Code."""
-    candidates = _CALLERS if not named else ("cursor", "copilot", "claude") if named == "claude" else (named,)
+def _detect_client(named: str, payload: Payload) -> Client:
+    """Returns the agent that sent the payload. `named` is the agent in the hook's arguments, if any."""
+    candidates: tuple[str, ...]
+    if not named:
+        candidates = _CLIENT_NAMES
+    elif named == "claude":
+        # Copilot and Cursor also run the hooks that were set up for Claude Code.
+        candidates = ("cursor", "copilot", "claude")
+    else:
+        candidates = (named,)
     for name in candidates:
         client = client_named(name)
         if name == named or (client.hooks and client.hooks.is_caller(payload)):
@@ -111,31 +126,39 @@ def _caller(named: str, payload: Payload) -> Client:
     return client
 
 
-def _claude_kind(payload: Payload) -> str | None:
+def _kind_in_claudes_hook(payload: Payload) -> str | None:
+    """Returns the kind of event when another agent runs one of Claude Code's hooks.
+
+    The payload may use Claude Code's or Cursor's name for the event.
+    """
     name = text_at(payload, "hook_event_name")
-    hooks = (client_named(client).hooks for client in ("claude", "cursor"))
-    return next((own.events[name] for own in hooks if own and name in own.events), None)
+    for client in ("claude", "cursor"):
+        hooks = client_named(client).hooks
+        if hooks and name in hooks.events:
+            return hooks.events[name]
+    return None
 
 
-def _delivery(payload: Payload) -> str:
-    """The same for one tool call that is delivered twice, in whichever shape."""
-    moment = payload.get("timestamp")
-    if isinstance(moment, str):
+def _delivery_id(payload: Payload) -> str:
+    """Returns an id for the tool call, which is the same if the call is delivered twice in different formats."""
+    timestamp = payload.get("timestamp")
+    if isinstance(timestamp, str):
         from agent_mem.model.times import from_iso
 
         with suppress(ValueError):
-            moment = from_iso(moment)
-    return text_at(payload, "tool_use_id") or (str(moment // 1000) if isinstance(moment, int) else "")
+            timestamp = from_iso(timestamp)
+    return text_at(payload, "tool_use_id") or (str(timestamp // 1000) if isinstance(timestamp, int) else "")
 
 
 def run(arguments: list[str]) -> None:
+    """Answers the event on stdin and ends the process. A failure is logged, and never shown to the agent."""
     call = _Call(arguments)
-    _thread.start_new_thread(call.watch, ())
+    _thread.start_new_thread(call.enforce_deadline, ())
     try:
         if reply := call.answer(sys.stdin.buffer.read(limits.HOOK_PAYLOAD_BYTES + 1)):
             sys.stdout.buffer.write(json.dumps(reply, ensure_ascii=False).encode(errors="replace") + b"\n")
             sys.stdout.buffer.flush()
     except BaseException as error:
-        call.fail(f"{type(error).__name__}: {error}")
-    # Tidying up the interpreter takes milliseconds, and could still print or fail.
+        call.log(f"{type(error).__name__}: {error}")
+    # A normal interpreter shutdown takes milliseconds, and could still print or fail.
     os._exit(0)

@@ -1,4 +1,4 @@
-"""Reads a tool's arguments as the command line reads its own. The SDK alone would drop those that it does not know."""
+"""Parses and validates a tool's arguments as the command line does. The SDK alone would silently drop unknown ones."""
 
 from collections.abc import Collection
 from typing import Any
@@ -8,14 +8,14 @@ from agent_mem.model.entry import IMPORTANCES
 from agent_mem.model.text.argument_values import importance_named, kinds_named, list_items
 from agent_mem.model.text.command_words import ADDING, CLOSING, COMMAND_FOR, DELETING, REOPENING, asks_for_a_list
 
-# A scheduling hint that Gemini CLI's models put in tool calls. It says nothing about memory.
-_ADDED_BY_CLIENTS = ("wait_for_previous",)
-_TEXTS = ("text", "problem", "resolution", "message", "query")
+# Gemini CLI's models add this scheduling hint to tool calls. It has nothing to do with memory, so it is ignored.
+_IGNORED_ARGUMENTS = ("wait_for_previous",)
+_TEXT_ARGUMENTS = ("text", "problem", "resolution", "message", "query")
 
 
 def read_arguments(tool: str, known: Collection[str], given: dict[str, Any]) -> dict[str, Any]:
-    """The arguments in the form of the tool's schema. A null is the same as leaving the argument out."""
-    given = {name: value for name, value in given.items() if value is not None and name not in _ADDED_BY_CLIENTS}
+    """Returns the arguments in the form that the tool's schema expects. A null counts as an absent argument."""
+    given = {name: value for name, value in given.items() if value is not None and name not in _IGNORED_ARGUMENTS}
     if unknown := [name[:40] for name in given if name not in known]:
         raise AmemError(
             f"{tool} has no argument {', '.join(map(repr, unknown))}, so nothing was done.",
@@ -23,14 +23,14 @@ def read_arguments(tool: str, known: Collection[str], given: dict[str, Any]) -> 
         )
     if tool == "update" and given.get("tags") == "":
         raise AmemError("tags is empty.", "Leave it out to keep the tags, or give [] to remove them.")
-    for name in _TEXTS:
+    for name in _TEXT_ARGUMENTS:
         if isinstance(given.get(name), str):
             _check_text(tool, name, given[name].strip())
-    return {name: _value(name, value) for name, value in given.items() if (name, value) != ("importance", "")}
+    return {name: _normalize(name, value) for name, value in given.items() if (name, value) != ("importance", "")}
 
 
-def _value(name: str, value: Any) -> Any:
-    """A value of any other shape is left for the SDK to refuse."""
+def _normalize(name: str, value: Any) -> Any:
+    """Normalizes a list, kind or importance. Any other value is returned unchanged, for the SDK to validate."""
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         return value
@@ -42,7 +42,7 @@ def _value(name: str, value: Any) -> Any:
 
 
 def _check_text(tool: str, name: str, given: str) -> None:
-    """Refuses a word that was meant as a sub-command or a setting."""
+    """Refuses a text that was meant as a subcommand or a setting, such as `list` or `done`."""
     text, hint = given.lower(), ""
     if text == "-":
         hint = f"A tool has no stdin: give the words themselves as {name}."

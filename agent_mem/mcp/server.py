@@ -1,4 +1,4 @@
-"""The server: which tools it has, and what it tells a client about them."""
+"""Builds the MCP server, with its tools and the instructions that it gives to a client."""
 
 from inspect import getdoc
 from typing import Any
@@ -8,7 +8,7 @@ from mcp.types import ToolAnnotations
 
 from agent_mem.errors import AmemError
 from agent_mem.mcp.arguments import read_arguments
-from agent_mem.mcp.tools import Tools, refusal
+from agent_mem.mcp.tools import Tools, tool_error
 from agent_mem.version import __version__
 
 _INSTRUCTIONS = """\
@@ -23,17 +23,20 @@ _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wor
 
 
 class _Server(MCPServer):
+    """An MCP server that checks a call's arguments with `read_arguments` before the SDK validates them."""
+
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         for tool in await self.list_tools():
             if tool.name == name:
                 try:
                     arguments = read_arguments(name, tool.input_schema["properties"], arguments)
                 except AmemError as error:
-                    raise refusal(error) from error
+                    raise tool_error(error) from error
         return await super().call_tool(name, arguments, context)
 
 
 def build_server(folder: str, branch: str | None = None) -> MCPServer:
+    """Returns a server for the store at or above `folder`. `branch` applies to calls that name no branch."""
     server = _Server("amem", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = Tools(folder, branch)
     reading = (tools.snapshot, tools.recall, tools.show)

@@ -1,6 +1,6 @@
-"""The MCP tools. A model reads their signatures and docstrings, and pays for each word in every request.
+"""The MCP tools. A model reads their signatures and docstrings in every request, so each word costs tokens.
 
-Optional text is "" and never None: the SDK would parse a JSON-looking value of any type but plain `str`.
+Optional text defaults to "" and never to None. For any type but plain `str`, the SDK parses text that looks like JSON.
 """
 
 from collections.abc import Callable
@@ -30,22 +30,24 @@ Words = tuple[str, ...]
 
 
 class Tools:
+    """Each public method is one tool, and its docstring is the description that the model reads."""
+
     def __init__(self, folder: str, branch: str | None) -> None:
         self._folder, self._branch = folder, branch
 
     def snapshot(self, branch: str = "") -> str:
         """What to know at the start of a session: where work stopped, pinned files, key and recent entries."""
-        return self._answer(branch, snapshot_view, snapshot)
+        return self._run(branch, snapshot_view, snapshot)
 
     def recall(
         self, query: str = "", limit: int = 5, skip: int = 0, tags: Words = (), kind: str = "", branch: str = ""
     ) -> str:
         """Search memory with a few key words, best match first. Without a query, list the newest entries."""
-        return self._answer(branch, entries.hits, recall, query, limit, skip=skip, tags=tags, kind=kind)
+        return self._run(branch, entries.hits, recall, query, limit, skip=skip, tags=tags, kind=kind)
 
     def show(self, id: str, branch: str = "") -> str:
         """One entry whole, by its id or the start of it."""
-        return self._answer(branch, entries.whole, show, id)
+        return self._run(branch, entries.full_entry, show, id)
 
     def remember(
         self,
@@ -64,7 +66,7 @@ class Tools:
         refs: project files that it is about, as PATH or PATH:FIRST-LAST.
         supersedes: the id of an entry that this one corrects.
         """
-        return self._answer(
+        return self._run(
             branch,
             lambda saved: entries.saved(saved, category_of(saved.kind)),
             remember,
@@ -88,7 +90,7 @@ class Tools:
         branch: str = "",
     ) -> str:
         """Save a problem with what solved it. Quote the error's own words, so that the same error finds it."""
-        return self._answer(
+        return self._run(
             branch,
             entries.saved,
             lesson,
@@ -110,19 +112,17 @@ class Tools:
         branch: str = "",
     ) -> str:
         """Replace an entry's text, tags or importance, or close a task with done. What you leave out stays."""
-        return self._answer(
-            branch, revise.updated, update, id, text or None, tags=tags, importance=importance, done=done
-        )
+        return self._run(branch, revise.updated, update, id, text or None, tags=tags, importance=importance, done=done)
 
     def forget(self, id: str, branch: str = "") -> str:
         """Move an entry to the archive, from which the user can restore it."""
-        return self._answer(branch, revise.forgotten, _forget_entry, id)
+        return self._run(branch, revise.forgotten, _forget_entry, id)
 
     def commit(self, message: str = "", branch: str = "") -> str:
         """Record a milestone in memory's own history. It does not touch the project's git."""
-        return self._answer(branch, upkeep.committed, commit, message)
+        return self._run(branch, upkeep.committed, commit, message)
 
-    def _answer(
+    def _run(
         self,
         branch: str,
         view: Callable[[Result], str],
@@ -131,19 +131,23 @@ class Tools:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> str:
-        """The store is looked up on each call: the server may have started before there was one."""
+        """Runs the operation, and returns its result as text, followed by any warnings.
+
+        The store is looked up on each call, because the server may have started before the store existed.
+        """
         try:
             workspace = open_workspace(self._folder, branch or self._branch)
             text = view(run(workspace, operation, *args, **kwargs))
         except AmemError as error:
-            raise refusal(error) from error
+            raise tool_error(error) from error
         return without_frames("\n".join((text, *(f"Warning: {warning}" for warning in workspace.warnings))))
 
 
-def refusal(error: AmemError) -> ToolError:
+def tool_error(error: AmemError) -> ToolError:
+    """Converts an expected failure to the error that the SDK shows to the model."""
     return ToolError(without_frames(f"{error}\n{error.hint}".rstrip()))
 
 
 def _forget_entry(workspace: Workspace, id: str) -> Forgotten:
-    """The command takes whole files and folders too, which is more than this tool offers."""
+    """Forgets one entry. The id is resolved first, because `forget` would also accept a file or a folder."""
     return forget(workspace, find_row(workspace, id).entry.id)

@@ -1,11 +1,11 @@
-"""Branches, merges and sharing, as text."""
+"""Formats the results of the branch commands, `push` and `pull` as text."""
 
 from typing import TYPE_CHECKING
 
 from agent_mem.model.locations import MAIN, PURGED
 from agent_mem.model.paths import is_hidden
 from agent_mem.model.text.truncate import shortened
-from agent_mem.views.lines import counted, entry_count
+from agent_mem.views.lines import counted, dry_run_suffix, entry_count
 
 if TYPE_CHECKING:
     from agent_mem.ops.branches.manage import BranchDeleted, Branched, Branches
@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from agent_mem.ops.share.pull import Pulled
     from agent_mem.ops.share.push import Pushed
 
-_LISTED = 10
+_MAX_LISTED = 10
 
 
-def _first_names(names: list[str]) -> str:
-    return shortened(", ".join(names[:_LISTED]), 600) + f" and {len(names) - _LISTED} more" * (len(names) > _LISTED)
+def _name_list(names: list[str]) -> str:
+    """Joins the first few names with commas, and says how many more there are."""
+    more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
+    return shortened(", ".join(names[:_MAX_LISTED]), 600) + more
 
 
 def branched(result: "Branched") -> str:
@@ -26,7 +28,7 @@ def branched(result: "Branched") -> str:
 
 
 def deleted(result: "BranchDeleted") -> str:
-    unmerged = f" with {counted(result.unmerged, 'unmerged change')}" * bool(result.unmerged)
+    unmerged = f" with {counted(result.unmerged, 'unmerged change')}" if result.unmerged else ""
     return f"DELETED: {result.name}{unmerged}\n`amem restore {result.archive}` brings it back."
 
 
@@ -48,29 +50,34 @@ def diff(result: "Diff", verbose: bool) -> str:
     for file in result.files:
         lines += _file_diff(file, verbose)
     entries = entry_count(sum(len(file.entries) for file in result.files))
-    new = sum(file.is_new for file in result.files)
+    new = sum(1 for file in result.files if file.is_new)
     return "\n".join((*lines, f"Summary: {new} new and {len(result.files) - new} changed files, {entries}"))
 
 
 def _file_diff(file: "FileDiff", verbose: bool) -> list[str]:
+    """Returns a title line for the file, and a line for each change in it."""
     width = 2000 if verbose else 100
     details = []
     for entry in file.entries:
         mark = {"added": "+", "changed": "~"}.get(entry.change, "-")
-        state = f", {entry.change}" * (mark == "-")
+        state = f", {entry.change}" if mark == "-" else ""
         details.append(f"  {mark} {shortened(entry.text, width)} [{entry.id}{state}]")
         if verbose and entry.text_on_main not in (None, entry.text):
             details.append(f"    was: {shortened(entry.text_on_main or '', width)}")
     details += [f"  + {shortened(text, width)}" for text in file.prose_added]
     details += [f"  - {shortened(text, width)}" for text in file.prose_removed]
-    added, removed = (sum(line[2] in (sign, "~") for line in details) for sign in "+-")
+    # Each line's mark follows its indent. A changed entry counts as both added and removed.
+    marks = [line[2] for line in details]
+    added = marks.count("+") + marks.count("~")
+    removed = marks.count("-") + marks.count("~")
     title = f"+ {file.path} (new, {file.lines} lines)" if file.is_new else f"~ {file.path} (+{added} / -{removed})"
-    if verbose or len(details) <= _LISTED:
+    if verbose or len(details) <= _MAX_LISTED:
         return [title, *details]
-    return [title, *details[:_LISTED], f"  ... and {len(details) - _LISTED} more (--verbose)"]
+    return [title, *details[:_MAX_LISTED], f"  ... and {len(details) - _MAX_LISTED} more (--verbose)"]
 
 
-def _outcome(arrived: "Arrived") -> list[str]:
+def _merge_notes(arrived: "Arrived") -> list[str]:
+    """Returns a line for each result of a merge that the user may want to check, such as a conflict."""
     notes = {
         "Prose changed in": [path for path in arrived.files if path != PURGED and not is_hidden(path)],
         "Edited on one side and forgotten on the other, so forgotten with the edit (`amem restore ID`)": (
@@ -79,7 +86,7 @@ def _outcome(arrived: "Arrived") -> list[str]:
         "Changed on both sides; the later change won, and the other is a note (`amem show ID`)": arrived.noted,
         "Both sides edited prose, and both versions stay (`amem status`)": arrived.overlaps,
     }
-    return [f"{text}: {_first_names(names)}" for text, names in notes.items() if names]
+    return [f"{text}: {_name_list(names)}" for text, names in notes.items() if names]
 
 
 def _counts(arrived: "Arrived") -> str:
@@ -89,43 +96,52 @@ def _counts(arrived: "Arrived") -> str:
 def merged(result: "Merged") -> str:
     arrived = result.arrived
     total = arrived.added + arrived.updated + arrived.forgotten
-    lines = [f"MERGED: {result.name} → main" + " (dry run)" * result.dry_run]
+    lines = [f"MERGED: {result.name} → main{dry_run_suffix(result.dry_run)}"]
     if result.summary_only:
         return f"{lines[0]}\nKept the summary only. The branch still has its entries."
-    return "\n".join((*lines, f"Merged {total} branch memory entries ({_counts(arrived)})", *_outcome(arrived)))
+    return "\n".join((*lines, f"Merged {total} branch memory entries ({_counts(arrived)})", *_merge_notes(arrived)))
 
 
 def spawned(result: "Spawned") -> str:
-    """One branch's prompt stands alone, so that it can be passed on as it is."""
+    """Returns the prompts for the sub-agents. A lone branch's prompt has no heading, so it can be passed on as is."""
     waiting = [assignment for assignment in result.assignments if assignment.items]
     if not waiting:
-        return "Every item has a finding. Next: " + "; ".join(f"amem merge {one.branch}" for one in result.assignments)
+        return "Every item has a finding. Next: " + "; ".join(
+            f"amem merge {assignment.branch}" for assignment in result.assignments
+        )
     if len(result.assignments) == 1:
         return waiting[0].prompt
-    return "\n\n".join(f"=== Prompt for the sub-agent on {one.branch} ===\n{one.prompt}" for one in waiting)
+    return "\n\n".join(
+        f"=== Prompt for the sub-agent on {assignment.branch} ===\n{assignment.prompt}" for assignment in waiting
+    )
 
 
-def _arrivals(arrived: "Arrived") -> list[str]:
-    authors = _first_names([f"{author} ({number})" for author, number in arrived.authors.items()])
-    return [f"Entries: {_counts(arrived)}" + f"; new ones by {authors}" * bool(authors), *_outcome(arrived)]
+def _incoming_lines(arrived: "Arrived") -> list[str]:
+    """Returns the lines that say what came from the remote, and who wrote it."""
+    authors = _name_list([f"{author} ({number})" for author, number in arrived.authors.items()])
+    by_authors = f"; new ones by {authors}" if authors else ""
+    return [f"Entries: {_counts(arrived)}{by_authors}", *_merge_notes(arrived)]
 
 
 def pulled(result: "Pulled") -> str:
-    lines = [f"PULLED: {result.remote} → .context/" + " (cloned)" * result.cloned]
+    cloned = " (cloned)" if result.cloned else ""
+    lines = [f"PULLED: {result.remote} → .context/{cloned}"]
     if result.commit:
-        lines += [
-            *_arrivals(result.arrived),
-            *[f"Commits by: {_first_names(result.committers)}"] * bool(result.committers),
-        ]
+        lines += _incoming_lines(result.arrived)
+        if result.committers:
+            lines.append(f"Commits by: {_name_list(result.committers)}")
     else:
         lines.append("Already up to date.")
-    owed = "A teammate purged something. It is hidden now; run `amem purge --yes` to erase it, before the next push."
-    return "\n".join(lines + [owed] * result.purge_owed)
+    if result.purge_owed:
+        lines.append(
+            "A teammate purged something. It is hidden now; run `amem purge --yes` to erase it, before the next push."
+        )
+    return "\n".join(lines)
 
 
 def pushed(result: "Pushed") -> str:
     sent = counted(result.commits, "commit") if result.commits else "already up to date"
     lines = [f"PUSHED: .context/ → {result.remote} ({sent})"]
     for arrived in result.merged:
-        lines += ["Merged from the remote first:", *_arrivals(arrived)]
+        lines += ["Merged from the remote first:", *_incoming_lines(arrived)]
     return "\n".join(lines)

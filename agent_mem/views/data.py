@@ -1,4 +1,4 @@
-"""Results as JSON."""
+"""Converts results to JSON."""
 
 import json
 from typing import Any
@@ -7,7 +7,7 @@ from agent_mem.workspace.records import Hits
 
 
 def to_data(value: object) -> Any:
-    """A named tuple becomes an object, without the optional fields that are not set."""
+    """Converts a result to plain dicts and lists. A named tuple's optional fields are left out if they are None."""
     if isinstance(value, Hits):
         facts = {} if value.facts is None else {"facts": to_data(value.facts)}
         return {"results": [to_data(record) for record in value], "total": value.total, **facts}

@@ -1,4 +1,4 @@
-"""What `doctor` found."""
+"""Formats the findings of `doctor` as text."""
 
 from agent_mem.ops.doctor.checks import Diagnosis
 from agent_mem.ops.doctor.finding import SEVERITIES
@@ -17,5 +17,5 @@ def diagnosis(result: Diagnosis) -> str:
 
 
 def _printable(text: str) -> str:
-    """A finding can quote a file or a server."""
+    """Replaces unprintable characters with spaces, because a finding can quote a file or a server."""
     return "".join(char if char.isprintable() else " " for char in text)

@@ -1,11 +1,11 @@
-"""Entries as text: saved, found and shown."""
+"""Formats entries as text: a newly saved entry, search results, and one entry in full."""
 
 from typing import TYPE_CHECKING
 
 from agent_mem.model.locations import MAIN
 from agent_mem.model.text.truncate import shortened
 from agent_mem.search.query import terms_of
-from agent_mem.views.lines import age, cautions, label, short_commit, wording
+from agent_mem.views.lines import age, cautions, display_text, label, short_commit
 from agent_mem.workspace.records import Hits, Record
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ _HIT_WIDTH = 200
 
 
 def saved(record: Record, category: str = "") -> str:
-    """Without a category it is a lesson."""
+    """Returns the confirmation for a saved entry. `category` is empty for a lesson."""
     title = f"REMEMBERED ({category})" if category else "LESSON"
     branch = "" if record.branch == MAIN else f" [branch: {record.branch}]"
     details = [f"id:{record.id}"]
@@ -28,10 +28,11 @@ def saved(record: Record, category: str = "") -> str:
         f'"{shortened(record.text, 120)}"',
     ]
     for other in record.similar or ():
-        lines.append(f'Similar: "{shortened(wording(other), 100)}" {label(other)}')
+        lines.append(f'Similar: "{shortened(display_text(other), 100)}" {label(other)}')
     if record.similar:
         lines.append(f"If this replaces it, run the same command with --supersedes {record.similar[0].id}")
-    if record.supersedes and not (record.duplicate and not record.commit):
+    nothing_changed = record.duplicate and not record.commit
+    if record.supersedes and not nothing_changed:
         lines.append(f"Supersedes {record.supersedes}")
     elif record.commit:
         lines.append(f"Auto-committed: {short_commit(record.commit)}")
@@ -39,12 +40,13 @@ def saved(record: Record, category: str = "") -> str:
 
 
 def hits(found: Hits) -> str:
+    """Returns the results of `search` or `recall` as a numbered list."""
     title = f'SEARCH: "{shortened(found.query, 80)}"' if found.query else "RECALL: newest first"
     lines = [f"{title} ({found.total} matches)"]
     words = sorted((term.word.split()[0] for term in terms_of(found.query)), key=len, reverse=True)
     for number, record in enumerate(found, found.skip + 1):
-        details = [record.importance] * (record.importance in ("critical", "high"))
-        text = _excerpt(wording(record), words)
+        details = [record.importance] if record.importance in ("critical", "high") else []
+        text = _excerpt(display_text(record), words)
         lines.append(f"{number}. {record.path}:{record.line} — {text} {label(record, *details)}")
     seen = found.skip + len(found)
     if not found:
@@ -59,21 +61,26 @@ def hits(found: Hits) -> str:
 
 
 def _excerpt(text: str, words: list[str]) -> str:
-    """Its start, and its first match if that lies further on."""
+    """Returns the start of the text and, if the first match comes later than that, the part around the match."""
     text = " ".join(text.split())
     lowered = text.lower()
-    at = next((at for word in words if (at := lowered.find(word)) >= 0), 0)
-    if len(text) <= _HIT_WIDTH or at < _HIT_WIDTH - 30:
+    position = next((position for word in words if (position := lowered.find(word)) >= 0), 0)
+    if len(text) <= _HIT_WIDTH or position < _HIT_WIDTH - 30:
         return shortened(text, _HIT_WIDTH)
-    return shortened(text, 70) + shortened(text[at - 30 :], _HIT_WIDTH - 70)
+    return shortened(text, 70) + shortened(text[position - 30 :], _HIT_WIDTH - 70)
 
 
-def whole(record: Record) -> str:
-    traits = [record.kind, *[record.importance] * (record.importance != "normal"), *cautions(record)]
+def full_entry(record: Record) -> str:
+    """Returns the entry with all its fields, notes, code references and history, as `show` prints it."""
+    traits = [record.kind]
+    if record.importance != "normal":
+        traits.append(record.importance)
+    traits += cautions(record)
     lines = [f"{record.id} ({', '.join(traits)}) {record.path}:{record.line}"]
     if record.problem is None:
         lines += filter(None, (record.title, record.text))
     else:
+        # A lesson's text ends with its problem and resolution, which get their own lines here.
         pair = " — ".join(filter(None, (record.problem, record.resolution)))
         lines += filter(None, [record.text.removesuffix(pair).strip()])
         lines += [f"Problem: {record.problem}", f"Resolution: {record.resolution}"]
@@ -84,10 +91,10 @@ def whole(record: Record) -> str:
     code = record.code_branch or record.code_commit
     facts = {
         "Tags": ", ".join(record.tags),
-        "Saved": f"{_minute(record.created)} ({age(record.created)} ago){_by(record.author)}",
-        "Updated": record.updated != record.created and _minute(record.updated),
-        "Valid from": record.valid_from and _minute(record.valid_from),
-        "Valid until": record.valid_until and _minute(record.valid_until),
+        "Saved": f"{_format_time(record.created)} ({age(record.created)} ago){_by(record.author)}",
+        "Updated": record.updated != record.created and _format_time(record.updated),
+        "Valid from": record.valid_from and _format_time(record.valid_from),
+        "Valid until": record.valid_until and _format_time(record.valid_until),
         "Supersedes": record.supersedes,
         "Branch": record.branch != MAIN and record.branch,
         "Code branch": code and " ".join(filter(None, (record.code_branch, record.code_commit))),
@@ -96,21 +103,26 @@ def whole(record: Record) -> str:
         "Uses": record.uses is not None and str(record.uses),
     }
     lines.append(" | ".join(f"{name}: {value}" for name, value in facts.items() if value))
-    return "\n".join((*lines, *(["History:", *map(_event, record.history)] if record.history else [])))
+    if record.history:
+        lines += ["History:", *map(_format_event, record.history)]
+    return "\n".join(lines)
 
 
-def _event(event: "Event") -> str:
+def _format_event(event: "Event") -> str:
+    """Formats one event of an entry's history, with the old and new value of each field that changed."""
     commit = f" ({short_commit(event.commit)})" if event.commit else ""
-    changes = (f"\n    {name}: {_value(old)} → {_value(new)}" for name, (old, new) in event.changes.items())
-    return f"- {_minute(event.time)} {event.operation}{_by(event.author)}{commit}{''.join(changes)}"
+    changes = (
+        f"\n    {name}: {_format_value(old)} → {_format_value(new)}" for name, (old, new) in event.changes.items()
+    )
+    return f"- {_format_time(event.time)} {event.operation}{_by(event.author)}{commit}{''.join(changes)}"
 
 
-def _value(value: object) -> str:
+def _format_value(value: object) -> str:
     text = ", ".join(value) if isinstance(value, list | tuple) else str(value or "")
     return f'"{shortened(text, 2000)}"' if text else "(none)"
 
 
-def _minute(iso: str) -> str:
+def _format_time(iso: str) -> str:
     return iso[:16].replace("T", " ") + " UTC"
 
 

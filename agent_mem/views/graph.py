@@ -1,10 +1,10 @@
-"""The graph's answers as text. All that the server says goes through `shortened`."""
+"""Formats the results of the graph commands as text. All text from the server is sanitized by `shortened`."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from agent_mem.model.text.truncate import shortened
-from agent_mem.views.lines import counted, label, wording
+from agent_mem.views.lines import counted, display_text, label
 
 if TYPE_CHECKING:
     from agent_mem.ops.graph.backend import Backend, Disconnected
@@ -21,16 +21,21 @@ def disconnected(result: "Disconnected") -> str:
 
 
 def status(result: "GraphStatus") -> str:
-    lines = [f"GRAPH: {result.url}, group {result.group}{' (not reached)' * (not result.reached)}"]
+    not_reached = "" if result.reached else " (not reached)"
+    lines = [f"GRAPH: {result.url}, group {result.group}{not_reached}"]
     if result.sent is not None:
         lines.append(f"Sent {result.sent}, removed {result.removed}")
     counts = f"Confirmed: {result.confirmed} | Queued: {result.queued} | Pending: {result.pending}"
-    counts += f" | Missing: {result.missing}" * bool(result.missing)
-    lines.append(counts + f" | To remove: {result.to_remove}" * bool(result.to_remove))
-    lines += ["UNCONFIRMED (safe in .context/):"] * bool(result.unconfirmed)
+    if result.missing:
+        counts += f" | Missing: {result.missing}"
+    if result.to_remove:
+        counts += f" | To remove: {result.to_remove}"
+    lines.append(counts)
+    if result.unconfirmed:
+        lines.append("UNCONFIRMED (safe in .context/):")
     for state, tries, entry in result.unconfirmed:
-        details = [state, *[counted(tries, "try", "tries")] * (tries > 1)]
-        lines.append(f"- {shortened(wording(entry), 100)} {label(entry, *details)}")
+        details = [state, counted(tries, "try", "tries")] if tries > 1 else [state]
+        lines.append(f"- {shortened(display_text(entry), 100)} {label(entry, *details)}")
     if more := result.queued + result.pending + result.missing - len(result.unconfirmed):
         lines.append(f"... and {more} more")
     if result.missing:
@@ -45,14 +50,23 @@ def status(result: "GraphStatus") -> str:
 
 
 def fact_lines(facts: Sequence["Fact"]) -> list[str]:
+    """Returns the section of graph facts that follows the results of a search."""
     return ["GRAPH FACTS (drawn from memory by a model):", *map(_fact_line, facts)]
 
 
 def _fact_line(fact: "Fact") -> str:
     dates = [f"{word} {day[:10]}" for word, day in (("from", fact.valid_from), ("until", fact.valid_until)) if day]
-    validity = " ".join(("valid" if fact.current else "NO LONGER VALID, held" if dates else "NO LONGER VALID", *dates))
+    if fact.current:
+        state = "valid"
+    elif dates:
+        state = "NO LONGER VALID, held"
+    else:
+        state = "NO LONGER VALID"
+    validity = " ".join((state, *dates))
     sources = [*fact.entries, *(f'episode "{name}"' for name in fact.episodes)]
-    named = ", ".join(shortened(source, 60) for source in sources[:3]) + f" +{len(sources) - 3}" * (len(sources) > 3)
+    named = ", ".join(shortened(source, 60) for source in sources[:3])
+    if len(sources) > 3:
+        named += f" +{len(sources) - 3}"
     return f"- {shortened(fact.text, 240)} [{validity}; source: {named or 'unknown'}]"
 
 
@@ -61,5 +75,10 @@ def nodes(result: "Nodes") -> str:
     for node in result.nodes:
         kinds = shortened(", ".join(kind for kind in node.labels if kind != "Entity"), 60)
         summary = shortened(node.summary, 240)
-        lines.append(f"- {shortened(node.name, 80)}{f' ({kinds})' * bool(kinds)}{f': {summary}' * bool(summary)}")
+        line = f"- {shortened(node.name, 80)}"
+        if kinds:
+            line += f" ({kinds})"
+        if summary:
+            line += f": {summary}"
+        lines.append(line)
     return "\n".join(lines)

@@ -1,6 +1,8 @@
-"""The result of an import, as text."""
+"""Formats the result of an import as text."""
 
 from typing import TYPE_CHECKING
+
+from agent_mem.views.lines import dry_run_suffix
 
 if TYPE_CHECKING:
     from agent_mem.ops.importing.source import Imported
@@ -8,12 +10,17 @@ if TYPE_CHECKING:
 
 def summary(result: "Imported") -> str:
     counts = f"{result.added} added, {result.updated} updated, {result.unchanged} already here"
-    counts += f", {len(result.skipped)} skipped" * bool(result.skipped)
-    goes_without_saying = result.format in ("share", "jsonl", result.source.lower().partition(" ")[0])
-    read_as = "" if goes_without_saying else f" (as {result.format})"
-    return f"IMPORTED{' (dry run)' * result.dry_run}: {result.source}{read_as}\nEntries: {counts}"
+    if result.skipped:
+        counts += f", {len(result.skipped)} skipped"
+    is_format_obvious = result.format in ("share", "jsonl", result.source.lower().partition(" ")[0])
+    read_as = "" if is_format_obvious else f" (as {result.format})"
+    return f"IMPORTED{dry_run_suffix(result.dry_run)}: {result.source}{read_as}\nEntries: {counts}"
 
 
 def skipped(result: "Imported") -> str:
-    lines = (f"Skipped {one.file}{f', line {one.line}' if one.line else ''}: {one.reason}" for one in result.skipped)
+    """Returns a line for each record that the import skipped, with the reason."""
+    lines = []
+    for record in result.skipped:
+        place = f"{record.file}, line {record.line}" if record.line else record.file
+        lines.append(f"Skipped {place}: {record.reason}")
     return "\n".join(lines)

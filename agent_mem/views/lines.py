@@ -1,4 +1,4 @@
-"""The pieces that text views share."""
+"""Small formatting functions that the text views share."""
 
 import time
 
@@ -8,6 +8,7 @@ from agent_mem.workspace.records import Record
 
 
 def counted(number: int, singular: str, plural: str = "") -> str:
+    """Returns the number with its noun, such as `1 file` or `2 files`."""
     return f"{number} {singular if number == 1 else plural or singular + 's'}"
 
 
@@ -15,37 +16,53 @@ def entry_count(number: int) -> str:
     return counted(number, "entry", "entries")
 
 
+def dry_run_suffix(dry_run: bool) -> str:
+    return " (dry run)" if dry_run else ""
+
+
 def age(iso: str) -> str:
+    """Returns how long ago the ISO time was, such as `3d`."""
     return times.age(times.from_iso(iso), time.time_ns() // 10**6)
 
 
-def wording(record: Record) -> str:
-    titled = record.title and record.problem is None and record.kind != "prose"
-    return f"{record.title}: {record.text}".removesuffix(": ") if titled else record.text
+def display_text(record: Record) -> str:
+    """Returns the entry's text, preceded by its title unless the entry is a lesson or prose."""
+    shows_title = record.title and record.problem is None and record.kind != "prose"
+    return f"{record.title}: {record.text}".removesuffix(": ") if shows_title else record.text
 
 
 def cautions(record: Record) -> list[str]:
-    """Why a reader should not take it at its word."""
-    found = [record.state] if record.state != "live" else []
+    """Returns the reasons to doubt the entry, such as `stale` or `superseded by ID`."""
+    reasons = [record.state] if record.state != "live" else []
     if record.superseded_by and record.state == "superseded":
-        found = [f"superseded by {record.superseded_by}"]
-    found += ["stale"] * bool(record.stale) + ["done"] * bool(record.done)
-    return found + [f"code {ref.status}: {shortened(ref.path, 80)}" for ref in record.refs if ref.status != "fresh"][:2]
+        reasons = [f"superseded by {record.superseded_by}"]
+    if record.stale:
+        reasons.append("stale")
+    if record.done:
+        reasons.append("done")
+    outdated_refs = [ref for ref in record.refs if ref.status != "fresh"]
+    return reasons + [f"code {ref.status}: {shortened(ref.path, 80)}" for ref in outdated_refs[:2]]
 
 
 def label(record: Record, *details: str) -> str:
-    """Such as `[k3f9x2ab 3d, stale]`."""
+    """Returns the entry's id, age, `details` and cautions in brackets, such as `[k3f9x2ab 3d, stale]`."""
     return "[" + ", ".join((f"{record.id} {age(record.created)}", *details, *cautions(record))) + "]"
 
 
 def origin(record: Record) -> list[str]:
-    """Who recorded it, and whether its code is as it was then."""
-    is_fresh = bool(record.refs) and all(ref.status == "fresh" for ref in record.refs)
-    return [f"by {shortened(record.author or '', 40)}"] * bool(record.author) + ["code fresh"] * is_fresh
+    """Returns the label details that say who recorded the entry, and whether all the code it cites is unchanged."""
+    details = []
+    if record.author:
+        details.append(f"by {shortened(record.author, 40)}")
+    if record.refs and all(ref.status == "fresh" for ref in record.refs):
+        details.append("code fresh")
+    return details
 
 
 def entry_line(record: Record, width: int = 160, *, with_origin: bool = False) -> str:
-    return f"- {shortened(wording(record), width)} {label(record, *origin(record) * with_origin)}"
+    """Returns the entry as one list item, with its text shortened to `width` and its label."""
+    details = origin(record) if with_origin else []
+    return f"- {shortened(display_text(record), width)} {label(record, *details)}"
 
 
 def short_commit(commit: str | None) -> str:

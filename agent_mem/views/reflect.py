@@ -1,11 +1,11 @@
-"""The results of `reflect`, as text."""
+"""Formats the results of `reflect` as text."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from agent_mem.model.text.truncate import shortened
 from agent_mem.ops.review.reflect.size_limits import Brief, Listing, Shown
-from agent_mem.views.lines import counted, entry_count, short_commit
+from agent_mem.views.lines import counted, dry_run_suffix, entry_count, short_commit
 
 if TYPE_CHECKING:
     from agent_mem.ops.review.reflect.defrag import Defragged
@@ -43,36 +43,53 @@ Answer in Markdown, with any of these headings, and give it to `amem reflect sav
 
 
 def _clean(text: str) -> str:
+    """Returns stored text as one printable line of limited length."""
     return shortened(text, 500)
 
 
-def _entry(brief: Brief) -> str:
+def _entry_line(brief: Brief) -> str:
     label = ", ".join((f"{brief.id} {brief.day}", brief.kind, *(brief.cautions or ())))
     return f"- {_clean(brief.text)} [{_clean(label)}]"
 
 
-def _pair(pair: "BriefPair") -> str:
-    return f"- {pair.reason} ({pair.resemblance:.0%} alike):\n  {_entry(pair.older)}\n  {_entry(pair.newer)}"
+def _pair_lines(pair: "BriefPair") -> str:
+    return f"- {pair.reason} ({pair.resemblance:.0%} alike):\n  {_entry_line(pair.older)}\n  {_entry_line(pair.newer)}"
 
 
-def _section(title: str, listing: Listing[Shown], line: Callable[[Shown], str], more: str = "") -> list[str]:
+def _section(
+    title: str, listing: Listing[Shown], format_item: Callable[[Shown], str], command_for_rest: str = ""
+) -> list[str]:
+    """Returns a heading and a line for each item shown, or nothing if the listing is empty.
+
+    `command_for_rest` is the amem command that lists the items that were left out.
+    """
     if not listing.total:
         return []
-    left_out = listing.total - len(listing.shown)
-    ending = [f"... {left_out} more left out" + (f" (`amem {more}`)" if more else "")] * bool(left_out)
-    return [f"{title} ({listing.total}):", *map(line, listing.shown), *ending]
+    lines = [f"{title} ({listing.total}):", *map(format_item, listing.shown)]
+    if left_out := listing.total - len(listing.shown):
+        hint = f" (`amem {command_for_rest}`)" if command_for_rest else ""
+        lines.append(f"... {left_out} more left out{hint}")
+    return lines
 
 
-def _past(reflection: "PastReflection") -> list[str]:
-    counts = (("commit", "", reflection.commits_reviewed), ("new entry", "new entries", reflection.entries_extracted))
-    details = [counted(number, one, many) for one, many, number in counts if number is not None]
+def _reflection_lines(reflection: "PastReflection") -> list[str]:
+    """Returns the lines that summarize an earlier reflection."""
+    details = []
+    if reflection.commits_reviewed is not None:
+        details.append(counted(reflection.commits_reviewed, "commit"))
+    if reflection.entries_extracted is not None:
+        details.append(counted(reflection.entries_extracted, "new entry", "new entries"))
     lines = [_clean(f"{reflection.date} ({', '.join((reflection.path, *details))})")]
-    lines += [f"  Themes: {'; '.join(map(_clean, reflection.themes))}"] * bool(reflection.themes)
-    return lines + [f"  Summary: {_clean(reflection.summary)}"] * bool(reflection.summary)
+    if reflection.themes:
+        lines.append(f"  Themes: {'; '.join(map(_clean, reflection.themes))}")
+    if reflection.summary:
+        lines.append(f"  Summary: {_clean(reflection.summary)}")
+    return lines
 
 
 def gathered(result: "Gathered") -> str:
-    code_changed = _section("\nENTRIES WHOSE CODE CHANGED", result.code_changed, _entry, "verify")
+    """Returns the input for a reflection: recent activity, the state of memory, and the questions to answer."""
+    code_changed = _section("\nENTRIES WHOSE CODE CHANGED", result.code_changed, _entry_line, "verify")
     if not result.has_activity and not result.compaction:
         return "\n".join(("No activity since last reflection. `--since DATE` looks further back.", *code_changed))
     start = result.window_start[:10] if result.window_start else "the beginning"
@@ -80,13 +97,13 @@ def gathered(result: "Gathered") -> str:
         *_section("Commits", result.commits, lambda commit: f"- {_clean(' '.join(commit))}", "log"),
         *_section("Files changed", result.files_changed, lambda path: f"- {_clean(path)}"),
         *_section("Branches", result.branches, lambda name: f"- {_clean(name)}", "branches"),
-        *_section("New or changed entries", result.changed, _entry, "recall"),
-        *_section("Superseded or forgotten", result.retired, _entry),
+        *_section("New or changed entries", result.changed, _entry_line, "recall"),
+        *_section("Superseded or forgotten", result.retired, _entry_line),
         *_section("Memory diffs", result.diffs, _clean),
     ]
     state = [
         *_section("Files", result.files, lambda file: f"- {_clean(file.path)}: {file.entries}"),
-        *_section("Earlier entries", result.unchanged, _entry, "search WORDS"),
+        *_section("Earlier entries", result.unchanged, _entry_line, "search WORDS"),
     ]
     lines = [
         "REFLECTION INPUT",
@@ -95,36 +112,39 @@ def gathered(result: "Gathered") -> str:
         *(activity or ["None."]),
         "\nCURRENT MEMORY STATE",
         *(state or ["No entries."]),
-        *_section("\nPOSSIBLE CONTRADICTIONS", result.contradictions, _pair),
-        *_section("\nPOTENTIAL DUPLICATES", result.duplicates, _pair),
+        *_section("\nPOSSIBLE CONTRADICTIONS", result.contradictions, _pair_lines),
+        *_section("\nPOTENTIAL DUPLICATES", result.duplicates, _pair_lines),
         *code_changed,
         "\nLAST REFLECTION",
-        *(_past(result.last_reflection) if result.last_reflection else ["None yet."]),
-        *[_COMPACTION] * result.compaction,
-        _QUESTIONS_AND_INSTRUCTIONS,
+        *(_reflection_lines(result.last_reflection) if result.last_reflection else ["None yet."]),
     ]
+    if result.compaction:
+        lines.append(_COMPACTION)
+    lines.append(_QUESTIONS_AND_INSTRUCTIONS)
     return "\n".join(lines)
 
 
 def saved(result: "Reflected") -> str:
-    lines = [f"REFLECTED{' (dry run)' * result.dry_run}: {result.path}"]
-    lines += [f"Extracted: {entry_count(len(result.created))}", *map(_entry, result.created)]
+    lines = [f"REFLECTED{dry_run_suffix(result.dry_run)}: {result.path}"]
+    lines += [f"Extracted: {entry_count(len(result.created))}", *map(_entry_line, result.created)]
     for title, briefs in (
         ("Already in memory", result.already_known),
         ("Marked stale", result.marked_stale),
         ("Already stale", result.already_stale),
     ):
-        lines += _section(title, Listing(briefs, len(briefs)), _entry)
+        lines += _section(title, Listing(briefs, len(briefs)), _entry_line)
     unused = Listing(result.unused, len(result.unused))
     lines += _section("Not used", unused, lambda item: _clean(f'- line {item.line}, "{item.text}": {item.reason}'))
-    return "\n".join(lines + [f"Committed: {short_commit(result.commit)}"] * bool(result.commit))
+    if result.commit:
+        lines.append(f"Committed: {short_commit(result.commit)}")
+    return "\n".join(lines)
 
 
 def history(result: "ReflectionHistory") -> str:
     if not result.total:
         return "No reflections yet. `amem reflect` starts one."
     lines = [f"REFLECTION HISTORY (showing {len(result.reflections)} of {result.total})"]
-    lines += [line for reflection in result.reflections for line in _past(reflection)]
+    lines += [line for reflection in result.reflections for line in _reflection_lines(reflection)]
     if result.recurring:
         lines.append("Recurring themes: " + ", ".join(f"{word} ({times})" for word, times in result.recurring))
     return "\n".join(lines)
@@ -132,15 +152,15 @@ def history(result: "ReflectionHistory") -> str:
 
 def defragged(result: "Defragged") -> str:
     lines = [
-        f"DEFRAG ANALYSIS{' (dry run)' * result.dry_run}: {entry_count(result.entries)}",
+        f"DEFRAG ANALYSIS{dry_run_suffix(result.dry_run)}: {entry_count(result.entries)}",
         *_section(
             "OVERSIZED FILES",
             result.oversized,
             lambda file: f"- {_clean(file.path)}: {entry_count(file.entries)}, {file.kilobytes} KB",
         ),
-        *_section("POTENTIAL DUPLICATES", result.duplicates, _pair),
-        *_section("POSSIBLE CONTRADICTIONS", result.contradictions, _pair),
-        *_section("STALE ENTRIES", result.stale, _entry),
+        *_section("POTENTIAL DUPLICATES", result.duplicates, _pair_lines),
+        *_section("POSSIBLE CONTRADICTIONS", result.contradictions, _pair_lines),
+        *_section("STALE ENTRIES", result.stale, _entry_line),
         *_section("STRUCTURAL ISSUES", result.structural, lambda flaw: f"- {_clean(flaw.path)}: {flaw.problem}"),
         f"Memory health: {result.health} ({result.issues} issues)",
     ]

@@ -1,9 +1,9 @@
-"""The results of revising, retiring and bringing back entries, as text."""
+"""Formats the results of the commands that change, remove or restore entries as text."""
 
 from typing import TYPE_CHECKING
 
 from agent_mem.model.text.truncate import shortened
-from agent_mem.views.lines import counted, entry_count, entry_line, label, short_commit, wording
+from agent_mem.views.lines import counted, display_text, dry_run_suffix, entry_count, entry_line, label, short_commit
 from agent_mem.workspace.records import Record
 
 if TYPE_CHECKING:
@@ -14,16 +14,20 @@ if TYPE_CHECKING:
     from agent_mem.ops.revise.undo import Undone
     from agent_mem.ops.session.end import SessionEnded
 
-_LISTED = 20
+_MAX_LISTED = 20
 
 
-def _entry_lines(records: list[Record], most: int = _LISTED) -> list[str]:
-    lines = [entry_line(record, 100) for record in records[:most]]
-    return lines + [f"... and {len(records) - most} more (--json has all)"] * (len(records) > most)
+def _entry_lines(records: list[Record], limit: int = _MAX_LISTED) -> list[str]:
+    """Returns a line for each of the first `limit` entries, and one that counts the rest."""
+    lines = [entry_line(record, 100) for record in records[:limit]]
+    if len(records) > limit:
+        lines.append(f"... and {len(records) - limit} more (--json has all)")
+    return lines
 
 
 def updated(record: Record) -> str:
-    return f'{"UPDATED" if record.commit else "Nothing changed"}: "{shortened(wording(record), 120)}" {label(record)}'
+    title = "UPDATED" if record.commit else "Nothing changed"
+    return f'{title}: "{shortened(display_text(record), 120)}" {label(record)}'
 
 
 def evolved(record: Record) -> str:
@@ -38,7 +42,7 @@ def forgotten(result: "Forgotten") -> str:
     if result.files:
         lines = [f"FORGOT: {path}\nArchived: .context/{target}" for path, target in result.files.items()]
     else:
-        ids = ", ".join(record.id for record in result.entries[:_LISTED])
+        ids = ", ".join(record.id for record in result.entries[:_MAX_LISTED])
         places = ", ".join(f".context/{path}" for path in sorted({record.path for record in result.entries}))
         lines = [f"FORGOT: {ids}", *_entry_lines(result.entries, 5), f"Archived: {places}"]
     return "\n".join((*lines, "`amem undo` or `amem restore` brings it back."))
@@ -47,7 +51,7 @@ def forgotten(result: "Forgotten") -> str:
 def restored(result: "Restored") -> str:
     if not result.commit:
         return "Nothing to restore: it is live."
-    what = ", ".join((*result.files[:_LISTED], entry_count(len(result.entries))))
+    what = ", ".join((*result.files[:_MAX_LISTED], entry_count(len(result.entries))))
     return "\n".join((f"RESTORED: {what}", *_entry_lines(result.entries, 5)))
 
 
@@ -57,7 +61,7 @@ def undone(result: "Undone") -> str:
     what = f'{short_commit(result.undone)} "{shortened(result.message, 120)}"'
     lines = [f"UNDONE: {what}" if result.commit else f"Nothing is left to undo of {what}."]
     if result.kept:
-        lines.append(f"Later changes stay in: {', '.join(result.kept[:_LISTED])}")
+        lines.append(f"Later changes stay in: {', '.join(result.kept[:_MAX_LISTED])}")
     if result.commit:
         lines.append(f"`amem undo {short_commit(result.commit)}` does it again.")
     return "\n".join(lines)
@@ -70,29 +74,38 @@ def purged(result: "Purged") -> str:
         f"{entry_count(len(result.ids))}, {counted(len(result.files), 'file')}, {counted(result.commits, 'commit')}"
     )
     lines = [f"{'Would purge' if result.needs_yes else 'PURGED'}: {counts}"]
-    lines += [f"Entries: {', '.join(result.ids[:100])}"] * bool(result.ids)
-    lines += [f"Files: {', '.join(result.files[:_LISTED])}"] * bool(result.files)
+    if result.ids:
+        lines.append(f"Entries: {', '.join(result.ids[:100])}")
+    if result.files:
+        lines.append(f"Files: {', '.join(result.files[:_MAX_LISTED])}")
     if result.same_text:
-        lines.append(f"Other entries hold the same text, and stay: {', '.join(result.same_text[:_LISTED])}")
+        lines.append(f"Other entries hold the same text, and stay: {', '.join(result.same_text[:_MAX_LISTED])}")
     return "\n".join((*lines, "Out of reach:", *(f"- {place}" for place in result.out_of_reach)))
 
 
 def compacted(result: "Compacted") -> str:
-    lines = [f"COMPACT{' --hard' * result.hard}{' (dry run)' * result.dry_run}"]
+    title = "COMPACT --hard" if result.hard else "COMPACT"
+    lines = [title + dry_run_suffix(result.dry_run)]
     kept = [f"  {path} — pinned" for path in result.pinned]
-    kept += [f"  {file.path} — {entry_count(file.kept)}" for file in result.files if file.kept][:_LISTED]
-    gone = [f"  {file.path} — {entry_count(file.archived)}" for file in result.files if file.archived]
-    gone += [f"  {path}" for path in result.reflections]
-    lines += ["KEPT:", *kept] * bool(kept)
-    if not gone:
+    kept += [f"  {file.path} — {entry_count(file.kept)}" for file in result.files if file.kept][:_MAX_LISTED]
+    archived = [f"  {file.path} — {entry_count(file.archived)}" for file in result.files if file.archived]
+    archived += [f"  {path}" for path in result.reflections]
+    if kept:
+        lines += ["KEPT:", *kept]
+    if not archived:
         return "\n".join((*lines, "Nothing to compact."))
-    lines += ["ARCHIVED:", *gone[:_LISTED], *[f"  ... and {len(gone) - _LISTED} more files"] * (len(gone) > _LISTED)]
+    lines += ["ARCHIVED:", *archived[:_MAX_LISTED]]
+    if len(archived) > _MAX_LISTED:
+        lines.append(f"  ... and {len(archived) - _MAX_LISTED} more files")
     lines.append(f"SIZE: {result.bytes_before / 1024:.1f} KB → {result.bytes_after / 1024:.1f} KB")
     lines.append(f"ARCHIVE: .context/{result.archive}")
-    return "\n".join(lines + [f"COMMIT: {short_commit(result.commit)}"] * bool(result.commit))
+    if result.commit:
+        lines.append(f"COMMIT: {short_commit(result.commit)}")
+    return "\n".join(lines)
 
 
 def session_ended(result: "SessionEnded") -> str:
     lines = [f"SESSION ENDED → .context/{result.entry.path} id:{result.entry.id}"]
-    lines += [f"Archived {entry_count(result.archived)} of low importance."] * bool(result.archived)
+    if result.archived:
+        lines.append(f"Archived {entry_count(result.archived)} of low importance.")
     return "\n".join((*lines, f"Commit: {short_commit(result.commit)}"))

@@ -1,4 +1,4 @@
-"""The state of the store, as text."""
+"""Formats the status of the store as text."""
 
 from agent_mem.model.text.truncate import shortened
 from agent_mem.views.lines import age
@@ -7,11 +7,14 @@ from agent_mem.workspace.overview import Status
 REFLECTION_DUE = "REFLECTION DUE: run `amem reflect`."
 
 
-def position(state: Status) -> str:
-    return f"Branch: {state.branch} | Commits: {state.commits}" + " (uncommitted changes)" * bool(state.uncommitted)
+def branch_line(state: Status) -> str:
+    """Returns the line with the branch, the number of commits and whether there are uncommitted changes."""
+    uncommitted = " (uncommitted changes)" if state.uncommitted else ""
+    return f"Branch: {state.branch} | Commits: {state.commits}{uncommitted}"
 
 
 def last_commit(state: Status) -> str:
+    """Returns the last commit's message and age, or an empty string if there is no commit."""
     if not state.last_time:
         return ""
     ago = f"{age(state.last_time)} ago"
@@ -19,8 +22,8 @@ def last_commit(state: Status) -> str:
 
 
 def notices(state: Status) -> list[str]:
-    """What needs doing."""
-    lines = [REFLECTION_DUE] * state.reflection_due
+    """Returns a line for each thing that needs the user's attention."""
+    lines = [REFLECTION_DUE] if state.reflection_due else []
     if state.conflicts:
         lines.append(f"WARNING: conflict markers in {shortened(', '.join(state.conflicts), 120)}. Run `amem resolve`.")
     if state.overlaps:
@@ -28,14 +31,16 @@ def notices(state: Status) -> list[str]:
     if state.linked_pins:
         names = shortened(", ".join(state.linked_pins), 200)
         lines.append(f"WARNING: pinned but left out, since amem follows no symbolic link: {names}. Copy the text in.")
-    return lines + ["WARNING: a teammate purged a secret. Run `amem purge --yes` to erase it here."] * state.purge_owed
+    if state.purge_owed:
+        lines.append("WARNING: a teammate purged a secret. Run `amem purge --yes` to erase it here.")
+    return lines
 
 
 def status(state: Status) -> str:
     lines = [
         f"STATUS: {state.project}",
-        position(state),
-        state.last_time and f"Last: {last_commit(state)}",
+        branch_line(state),
+        f"Last: {last_commit(state)}" if state.last_time else "",
         f"Files: {state.pinned_files} pinned, {state.memory_files} memory, {len(state.reflections)} reflections",
         f"Entries: {state.entries}",
         f"Branches: {len(state.branches)}",

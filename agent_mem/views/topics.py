@@ -1,4 +1,4 @@
-"""Entities and topics as text."""
+"""Formats entities and topics as text."""
 
 from agent_mem.model.text.truncate import shortened
 from agent_mem.ops.find.topics import Counted, Entities, Entity, TopicMemory
@@ -6,7 +6,7 @@ from agent_mem.views.lines import entry_count, entry_line
 
 
 def entities(result: Entities) -> str:
-    lines = [f"ENTITIES ({result.total})", *(f"- {_with_count(each)}" for each in result.entities)]
+    lines = [f"ENTITIES ({result.total})", *(f"- {_with_count(item)}" for item in result.entities)]
     if not result.total:
         lines.append("None yet. They come from the tags and names in entries.")
     return "\n".join(lines + _more(result.total - len(result.entities)))
@@ -30,9 +30,10 @@ def topic(result: TopicMemory) -> str:
     return "\n".join(lines + _more(result.total - len(result.results) - len(result.lessons)))
 
 
-def _with_count(each: Counted) -> str:
-    return f"{shortened(each.name, 80)} ({each.entries})"
+def _with_count(item: Counted) -> str:
+    return f"{shortened(item.name, 80)} ({item.entries})"
 
 
 def _more(number: int) -> list[str]:
+    """Returns a line that counts the results beyond the limit, if there are any."""
     return [f"... and {number} more (raise --limit)"] if number else []

@@ -1,10 +1,10 @@
-"""The results of `track`, `resolve`, `share` and `import`, as text."""
+"""Formats the results of `track`, `resolve`, `share` and `import` as text."""
 
 from typing import TYPE_CHECKING
 
 from agent_mem.model.text.truncate import shortened
 from agent_mem.views import importing
-from agent_mem.views.lines import counted, short_commit
+from agent_mem.views.lines import counted, dry_run_suffix, short_commit
 
 if TYPE_CHECKING:
     from agent_mem.ops.importing.source import Imported
@@ -12,17 +12,17 @@ if TYPE_CHECKING:
     from agent_mem.ops.share.share_file import Shared
     from agent_mem.ops.share.track import Tracking
 
-_EACH_CLONE = "The merge driver is registered in this clone. Each other clone needs `amem track --enable` once."
+_DRIVER_REGISTERED = "The merge driver is registered in this clone. Each other clone needs `amem track --enable` once."
 
 
 def tracking(result: "Tracking") -> str:
     if result.action == "show":
-        return "\n".join(("TRACKING STATUS", *_state(result)))
+        return "\n".join(("TRACKING STATUS", *_status_lines(result)))
     if result.action == "enable":
         lines = [
             "TRACKED: .context/ goes with the project's git" if result.changed else ".context/ is already tracked."
         ]
-        lines.append(_EACH_CLONE)
+        lines.append(_DRIVER_REGISTERED)
         if result.changed or not result.in_index:
             lines.append("Next: `git add .context` and any change to .gitignore, then commit.")
         return "\n".join(lines)
@@ -35,26 +35,29 @@ def tracking(result: "Tracking") -> str:
     )
 
 
-def _state(result: "Tracking") -> list[str]:
+def _status_lines(result: "Tracking") -> list[str]:
+    """Returns the lines that say whether the project's git tracks the store, and what to do next."""
     if not result.in_repository:
         return ["UNTRACKED: this project is not in a git repository."]
     if not result.tracked:
         state = "IGNORED: .context/ is outside" if result.ignored else "UNTRACKED: .context/ is not ignored by"
         return [f"{state} the project's git. `amem track --enable` puts it in; `--disable` keeps it out."]
+    next_step = "" if result.in_index else " Run `git add .context`."
     return [
-        "TRACKED: .context/ goes with the project's git." + " Run `git add .context`." * (not result.in_index),
-        _EACH_CLONE if result.driver else "This clone has no merge driver. `amem track --enable` registers it.",
+        f"TRACKED: .context/ goes with the project's git.{next_step}",
+        _DRIVER_REGISTERED if result.driver else "This clone has no merge driver. `amem track --enable` registers it.",
     ]
 
 
 def _overlaps(places: list[str] | None) -> list[str]:
+    """Returns a line that names the places where a merge kept both versions, if there are any."""
     return [f"Both versions kept, edit one away: {shortened(', '.join(places), 400)}"] if places else []
 
 
 def resolved(result: "Resolved") -> str:
     if not result.files and not result.finished:
         return "No merge conflicts found."
-    lines = ["RESOLVE" + " (dry run)" * result.dry_run]
+    lines = ["RESOLVE" + dry_run_suffix(result.dry_run)]
     lines += [f"{file.path} — {file.strategy} ({counted(file.conflicts, 'conflict')})" for file in result.files]
     lines += _overlaps(result.overlaps)
     if result.finished:
@@ -66,7 +69,8 @@ def resolved(result: "Resolved") -> str:
     lines.append(
         f"Resolved {len(result.files)} file(s)." + (f" Commit: {short_commit(result.commit)}" if result.commit else "")
     )
-    lines += ["Next: `git add .context`, then finish the project's merge or rebase."] * result.tracked
+    if result.tracked:
+        lines.append("Next: `git add .context`, then finish the project's merge or rebase.")
     return "\n".join(lines)
 
 

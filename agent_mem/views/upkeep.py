@@ -1,4 +1,4 @@
-"""The results of setting up and keeping a store, as text."""
+"""Formats the results of `init`, `commit`, `log`, `write` and `config` as text."""
 
 from typing import TYPE_CHECKING
 
@@ -19,15 +19,17 @@ if TYPE_CHECKING:
 def initialized(result: "Initialized", *, forced: bool = False) -> str:
     changes = [*map(importing.summary, result.imports), *change_lines(result.changes)]
     if not result.created and not result.written and (result.dry_run or not forced):
-        as_it_was = " Its memory is as it was." * (not result.imports)
-        return "\n".join((f".context/ already exists at {result.path}.{as_it_was}", *changes))
+        unchanged = "" if result.imports else " Its memory is as it was."
+        return "\n".join((f".context/ already exists at {result.path}.{unchanged}", *changes))
     if result.dry_run:
         plan = f"Would write {', '.join(result.written)}, install the skill and sync rule files"
         return "\n".join((f"INIT (dry run): .context/ at {result.path}", plan, *changes))
     wrote = f"Wrote {', '.join(result.written)}" if result.written else "It already exists, and nothing was missing."
     lines = [f"INITIALIZED: .context/ at {result.path}", wrote]
-    lines += ["Imported CLAUDE.md → memory/imported-claude-md.md"] * result.imported_claude_md
-    lines += ["Added .context/ to .gitignore"] * result.added_to_gitignore
+    if result.imported_claude_md:
+        lines.append("Imported CLAUDE.md → memory/imported-claude-md.md")
+    if result.added_to_gitignore:
+        lines.append("Added .context/ to .gitignore")
     return "\n".join((*lines, *changes, "Next: `amem install` for hooks, `amem help remember`, `amem snapshot`."))
 
 
@@ -38,15 +40,17 @@ def committed(result: "Committed") -> str:
             f'COMMITTED: "{shortened(result.message, 200)}"',
             f"Commit: {short_commit(result.commit)} | Total: {result.total}",
         ]
-    return "\n".join(lines + [REFLECTION_DUE] * result.reflection_due)
+    if result.reflection_due:
+        lines.append(REFLECTION_DUE)
+    return "\n".join(lines)
 
 
 def log(result: "Log") -> str:
     lines = []
     for line in result.commits:
         branch = f" [branch: {line.branch}]" if line.branch not in (None, MAIN) else ""
-        who = shortened(line.author, 40)
-        lines.append(f"{short_commit(line.commit)} {age(line.time)} {who}{branch}: {shortened(line.message, 120)}")
+        author = shortened(line.author, 40)
+        lines.append(f"{short_commit(line.commit)} {age(line.time)} {author}{branch}: {shortened(line.message, 120)}")
     if older := result.total - len(lines):
         lines.append(f"... and {older} older (--last {result.total})")
     return "\n".join(lines) or "No commits yet."
@@ -61,14 +65,17 @@ def written(result: "Written") -> str:
     return "\n".join(lines)
 
 
-def _value(value: object) -> str:
-    return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+def _format_value(value: object) -> str:
+    """Returns a setting's value as it is written in YAML."""
+    if value is None:
+        return "null"
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def settings(result: "Settings") -> str:
-    lines = (f"{key}: {_value(value)}" for key, value in result.config.items())
+    lines = (f"{key}: {_format_value(value)}" for key, value in result.config.items())
     return "\n".join(("CONFIG (.context/config.yaml):", *lines))
 
 
 def setting_changed(result: "SettingChanged") -> str:
-    return f"CONFIG: {result.key} = {_value(result.value)}"
+    return f"CONFIG: {result.key} = {_format_value(result.value)}"

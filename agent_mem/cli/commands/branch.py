@@ -1,16 +1,19 @@
+"""The `amem branch` command."""
+
 import click
 
 from agent_mem.cli import guesses
-from agent_mem.cli.branch_words import check_is_no_branch
+from agent_mem.cli.branch_words import check_not_a_branch_name
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
 from agent_mem.model.text.command_words import ADDING, DELETING
 from agent_mem.model.text.here_document import with_text
 from agent_mem.ops.branches.manage import branch, branches, delete_branch
 from agent_mem.views import branches as views
 
-_LISTING = ("list", "ls", "all", "show", "status", "current")
-_MEANINGS = {
-    **dict.fromkeys(_LISTING, "branches"),
+_LIST_WORDS = ("list", "ls", "all", "show", "status", "current")
+# Maps each word that an agent may mean as a subcommand to the command that does that.
+_RIGHT_FORMS = {
+    **dict.fromkeys(_LIST_WORDS, "branches"),
     **dict.fromkeys((*ADDING, "make"), "branch NAME"),
     **dict.fromkeys(DELETING, "branch --delete NAME"),
     **dict.fromkeys(("switch", "checkout", "use"), "switch NAME"),
@@ -23,7 +26,7 @@ _MEANINGS = {
 @subcommand("branch", with_text("amem branch try-sse -", "Compare server-sent events with polling"))
 @click.argument("name")
 @click.argument("purpose", nargs=-1)
-@click.option("--no-switch", is_flag=True, help="Stay on the branch in force.")
+@click.option("--no-switch", is_flag=True, help="Stay on the current branch.")
 @click.option("-d", "--delete", is_flag=True, help="Move the branch to the archive.")
 def command(invocation: Invocation, name: str, purpose: tuple[str, ...], no_switch: bool, delete: bool) -> None:
     """Make a memory branch and switch to it. A PURPOSE of - is read from stdin."""
@@ -31,12 +34,14 @@ def command(invocation: Invocation, name: str, purpose: tuple[str, ...], no_swit
     if delete and purpose:
         raise click.UsageError("--delete takes one name, and no purpose.", click.get_current_context())
     if delete:
-        invocation.confirm(invocation.run(delete_branch, name), views.deleted)
-    elif guesses.first_word(words) in _LISTING and not purpose and not no_switch:
-        invocation.answer(invocation.run(branches), views.branches)
+        invocation.print_confirmation(invocation.run(delete_branch, name), views.deleted)
+    elif guesses.first_word(words) in _LIST_WORDS and not purpose and not no_switch:
+        invocation.print_result(invocation.run(branches), views.branches)
     else:
-        # A sentence cannot be a branch's name, so before one even `merge` is the name.
+        # If the purpose is a whole text, the word before it must be the name, even a word such as `merge`.
         if not (purpose and guesses.is_whole_text(purpose[0])):
-            guesses.check_name(words, _MEANINGS)
-        check_is_no_branch(invocation, purpose, "amem branch NAME    # a branch always starts from main")
-        invocation.confirm(invocation.run(branch, name, text_from(purpose), switch=not no_switch), views.branched)
+            guesses.check_name(words, _RIGHT_FORMS)
+        check_not_a_branch_name(invocation, purpose, "amem branch NAME    # a branch always starts from main")
+        invocation.print_confirmation(
+            invocation.run(branch, name, text_from(purpose), switch=not no_switch), views.branched
+        )

@@ -1,3 +1,5 @@
+"""The `amem branches` command."""
+
 from agent_mem.cli.invocation import Invocation, subcommand
 from agent_mem.ops.branches.manage import branches
 from agent_mem.views import branches as views
@@ -6,4 +8,4 @@ from agent_mem.views import branches as views
 @subcommand("branches", "amem branches")
 def command(invocation: Invocation) -> None:
     """List the memory branches, and what each has yet to merge."""
-    invocation.answer(invocation.run(branches), views.branches)
+    invocation.print_result(invocation.run(branches), views.branches)

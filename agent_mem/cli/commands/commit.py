@@ -1,3 +1,5 @@
+"""The `amem commit` command."""
+
 import click
 
 from agent_mem.cli import guesses
@@ -18,8 +20,8 @@ def command(invocation: Invocation, words: tuple[str, ...], messages: tuple[str,
     elif not words:
         message = "\n\n".join(text_from([paragraph]) for paragraph in messages)
     elif len(messages) == 1 and not any(map(guesses.is_whole_text, (*messages, *words))):
-        # An unquoted message, of which -m took only the first word.
+        # The message was not quoted, so -m took only its first word.
         message = " ".join((*messages, *words))
     else:
         raise click.UsageError("Give the message as words or with -m, not both.", click.get_current_context())
-    invocation.confirm(invocation.run(commit, message), upkeep.committed)
+    invocation.print_confirmation(invocation.run(commit, message), upkeep.committed)

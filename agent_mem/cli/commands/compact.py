@@ -1,3 +1,5 @@
+"""The `amem compact` command."""
+
 from typing import Any
 
 import click
@@ -11,6 +13,6 @@ from agent_mem.views import revise
 @subcommand("compact", "amem compact --dry-run")
 @click.option("--hard", is_flag=True, help="Archive every entry of memory/, whatever its age or importance.")
 @options.dry_run()
-def command(invocation: Invocation, **given: Any) -> None:
+def command(invocation: Invocation, **params: Any) -> None:
     """Archive old entries. Search still finds them."""
-    invocation.confirm(invocation.run(compact, **given), revise.compacted)
+    invocation.print_confirmation(invocation.run(compact, **params), revise.compacted)

@@ -1,3 +1,5 @@
+"""The `amem completion` command."""
+
 from typing import cast
 
 import click
@@ -17,4 +19,4 @@ def command(invocation: Invocation, shell: str) -> None:
     from agent_mem.cli.completion import script
 
     amem = cast(click.Group, click.get_current_context().find_root().command)
-    invocation.answer({"script": script(amem, shell)}, lambda result: result["script"])
+    invocation.print_result({"script": script(amem, shell)}, lambda result: result["script"])

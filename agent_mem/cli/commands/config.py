@@ -1,3 +1,5 @@
+"""The `amem config` command."""
+
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
@@ -5,7 +7,7 @@ from agent_mem.errors import AmemError
 from agent_mem.ops.setup.config import Settings, config, config_set
 from agent_mem.views import upkeep
 
-_SHOWING = ("get", "show", "list", "ls")
+_SHOW_WORDS = ("get", "show", "list", "ls")
 
 
 @subcommand("config", "amem config set compact.retain_days 30")
@@ -15,18 +17,18 @@ def command(invocation: Invocation, words: tuple[str, ...]) -> None:
     if words[:1] == ("set",):
         if len(words) < 3:
             raise click.UsageError("config set needs a key and a value.", click.get_current_context())
-        invocation.confirm(invocation.run(config_set, words[1], " ".join(words[2:])), upkeep.setting_changed)
+        invocation.print_confirmation(invocation.run(config_set, words[1], " ".join(words[2:])), upkeep.setting_changed)
         return
-    keys = words[1:] if words and words[0] in _SHOWING else words
+    keys = words[1:] if words and words[0] in _SHOW_WORDS else words
     if len(keys) > 1 or any("=" in key for key in keys):
         message = "Nothing was changed. Use `amem config set KEY VALUE` or `amem config get KEY`."
         raise click.UsageError(message, click.get_current_context())
     settings = invocation.run(config)
-    invocation.answer(_only(settings, keys[0]) if keys else settings, upkeep.settings)
+    invocation.print_result(_select(settings, keys[0]) if keys else settings, upkeep.settings)
 
 
-def _only(settings: Settings, name: str) -> Settings:
-    """The setting of that name, or those of that section."""
+def _select(settings: Settings, name: str) -> Settings:
+    """Returns only the setting with that name, or the settings in the section with that name."""
     found = {key: value for key, value in settings.config.items() if f"{key}.".startswith(f"{name}.")}
     if not found:
         raise AmemError(f"There is no setting {name[:80]!r}.", f"The settings are: {', '.join(settings.config)}.")

@@ -1,3 +1,5 @@
+"""The `amem diff` command."""
+
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
@@ -10,4 +12,6 @@ from agent_mem.views import branches as views
 @click.option("--verbose", is_flag=True, help="Every change, whole.")
 def command(invocation: Invocation, name: str, verbose: bool) -> None:
     """Show what a branch would bring to main."""
-    invocation.answer(invocation.run(diff, name), lambda result: views.diff(result, verbose or invocation.verbose))
+    invocation.print_result(
+        invocation.run(diff, name), lambda result: views.diff(result, verbose or invocation.verbose)
+    )

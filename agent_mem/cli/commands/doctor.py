@@ -1,3 +1,5 @@
+"""The `amem doctor` command."""
+
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
@@ -13,5 +15,5 @@ def command(invocation: Invocation, fix: bool) -> None:
     It exits with 1 if it finds a problem. Warnings and notes do not count.
     """
     result = invocation.run(doctor, fix=fix)
-    invocation.answer(result, diagnosis)
-    invocation.exit_code = int(not result.ok)
+    invocation.print_result(result, diagnosis)
+    invocation.exit_code = 0 if result.ok else 1

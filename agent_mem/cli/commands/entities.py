@@ -1,3 +1,5 @@
+"""The `amem entities` command."""
+
 import click
 
 from agent_mem.cli import options
@@ -10,4 +12,4 @@ from agent_mem.views import topics
 @click.option("-n", "--limit", type=options.POSITIVE, default=30, metavar="N", help="At most N entities (30).")
 def command(invocation: Invocation, limit: int) -> None:
     """List what the entries are about, with counts."""
-    invocation.answer(invocation.run(entities, limit), topics.entities)
+    invocation.print_result(invocation.run(entities, limit), topics.entities)

@@ -1,3 +1,5 @@
+"""The `amem entity` command."""
+
 import click
 
 from agent_mem.cli import options
@@ -11,4 +13,4 @@ from agent_mem.views import topics
 @click.option("-n", "--limit", type=options.POSITIVE, default=10, metavar="N", help="At most N entries (10).")
 def command(invocation: Invocation, name: tuple[str, ...], limit: int) -> None:
     """Show an entity's entries, and the entities that occur with it."""
-    invocation.answer(invocation.run(entity, query_from(name), limit), topics.entity)
+    invocation.print_result(invocation.run(entity, query_from(name), limit), topics.entity)

@@ -1,3 +1,5 @@
+"""The `amem evolve` command."""
+
 import click
 
 from agent_mem.cli import guesses
@@ -14,4 +16,4 @@ def command(invocation: Invocation, id: str, note: tuple[str, ...]) -> None:
     """Add a dated note to an entry. A NOTE of - is read from stdin."""
     if len(note) == 2 and guesses.is_whole_text(note[1]) and guesses.first_word(note) in ("add", "append", "note"):
         guesses.refuse(note[0], with_text("amem evolve ID -"))
-    invocation.confirm(invocation.run(evolve, id, text_from(note)), revise.evolved)
+    invocation.print_confirmation(invocation.run(evolve, id, text_from(note)), revise.evolved)

@@ -1,3 +1,5 @@
+"""The `amem export` command."""
+
 from typing import Any
 
 import click
@@ -9,9 +11,9 @@ from agent_mem.views.data import to_json
 
 @subcommand("export", "amem export --all > memory.jsonl")
 @click.option("--all", is_flag=True, help="Every state and branch.")
-def command(invocation: Invocation, **given: Any) -> None:
+def command(invocation: Invocation, **params: Any) -> None:
     """Print the live entries as JSON Lines."""
-    found = invocation.run(export, **given)
+    found = invocation.run(export, **params)
     if invocation.json:
         echo(to_json({"results": found, "total": len(found)}), exact=True)
     else:

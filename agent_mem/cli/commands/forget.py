@@ -1,3 +1,5 @@
+"""The `amem forget` command."""
+
 from typing import Any
 
 import click
@@ -13,12 +15,12 @@ from agent_mem.views import revise
 @options.tags("Every entry with all of these tags.")
 @click.option("--topic", help="Every entry about this topic.")
 @options.yes("Go ahead with --tag or --topic. Without it they only list.")
-def command(invocation: Invocation, targets: tuple[str, ...], **given: Any) -> None:
+def command(invocation: Invocation, targets: tuple[str, ...], **params: Any) -> None:
     """Move entries or files to the archive."""
-    if not (targets or given["tags"] or given["topic"]):
+    if not (targets or params["tags"] or params["topic"]):
         raise click.UsageError("Give an id, a path, --tag or --topic.", click.get_current_context())
-    result = invocation.run(forget, *targets, **given)
+    result = invocation.run(forget, *targets, **params)
     if result.needs_yes:
         invocation.ask_for_yes(result, revise.forgotten)
     else:
-        invocation.confirm(result, revise.forgotten)
+        invocation.print_confirmation(result, revise.forgotten)

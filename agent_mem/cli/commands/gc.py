@@ -1,3 +1,5 @@
+"""The `amem gc` command."""
+
 from agent_mem.cli.invocation import Invocation, subcommand
 from agent_mem.ops.setup.gc import Packed, gc
 
@@ -9,4 +11,4 @@ def command(invocation: Invocation) -> None:
     def view(packed: Packed) -> str:
         return f"PACKED: {packed.bytes_before / 1024:.0f} KB → {packed.bytes_after / 1024:.0f} KB"
 
-    invocation.confirm(invocation.run(gc), view)
+    invocation.print_confirmation(invocation.run(gc), view)

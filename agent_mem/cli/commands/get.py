@@ -1,3 +1,5 @@
+"""The `amem get` command."""
+
 import click
 
 from agent_mem.cli import options
@@ -12,4 +14,6 @@ from agent_mem.views import topics
 @click.option("-n", "--limit", type=options.POSITIVE, default=10, metavar="N", help="At most N of each (10).")
 def command(invocation: Invocation, topic: tuple[str, ...], limit: int) -> None:
     """Show a topic's entries and lessons, or else search for it."""
-    invocation.answer(invocation.run(get, query_from(topic), limit, progress=progress_bar("Embedding")), topics.topic)
+    invocation.print_result(
+        invocation.run(get, query_from(topic), limit, progress=progress_bar("Embedding")), topics.topic
+    )

@@ -18,7 +18,7 @@ def connect(invocation: Invocation, url: str, group: str | None) -> None:
     from agent_mem.ops.graph.backend import graph_connect
     from agent_mem.views import graph
 
-    invocation.confirm(invocation.run(graph_connect, url, group), graph.connected)
+    invocation.print_confirmation(invocation.run(graph_connect, url, group), graph.connected)
 
 
 @subcommand("disconnect", "amem graph disconnect")
@@ -27,7 +27,7 @@ def disconnect(invocation: Invocation) -> None:
     from agent_mem.ops.graph.backend import graph_disconnect
     from agent_mem.views import graph
 
-    invocation.confirm(invocation.run(graph_disconnect), graph.disconnected)
+    invocation.print_confirmation(invocation.run(graph_disconnect), graph.disconnected)
 
 
 @subcommand("sync", "amem graph sync --wait 120")
@@ -41,7 +41,7 @@ def sync(invocation: Invocation, wait: int, resend: bool) -> None:
     from agent_mem.views import graph
 
     result = invocation.run(graph_sync, wait=wait, resend=resend, progress=progress_bar("Delivering"))
-    invocation.confirm(result, graph.status)
+    invocation.print_confirmation(result, graph.status)
 
 
 @subcommand("status", "amem graph status")
@@ -50,7 +50,7 @@ def status(invocation: Invocation) -> None:
     from agent_mem.ops.graph.sync import graph_status
     from agent_mem.views import graph
 
-    invocation.answer(invocation.run(graph_status), graph.status)
+    invocation.print_result(invocation.run(graph_status), graph.status)
 
 
 @subcommand("nodes", "amem graph nodes billing service")
@@ -61,7 +61,7 @@ def nodes(invocation: Invocation, query: tuple[str, ...], limit: int) -> None:
     from agent_mem.ops.graph.query import graph_nodes
     from agent_mem.views import graph
 
-    invocation.answer(invocation.run(graph_nodes, query_from(query), limit), graph.nodes)
+    invocation.print_result(invocation.run(graph_nodes, query_from(query), limit), graph.nodes)
 
 
 command = Group(

@@ -1,3 +1,5 @@
+"""The `amem help` command."""
+
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
@@ -12,4 +14,4 @@ def command(invocation: Invocation, name: tuple[str, ...]) -> None:
         if isinstance(context.command, click.Group):
             _, found, _ = context.command.resolve_command(context, [word])
             context = click.Context(found, context, word) if found else context
-    invocation.answer({"help": context.get_help()}, lambda page: page["help"])
+    invocation.print_result({"help": context.get_help()}, lambda page: page["help"])

@@ -1,3 +1,5 @@
+"""The `amem hook` command."""
+
 import os
 
 import click
@@ -15,5 +17,5 @@ def command(invocation: Invocation, words: tuple[str, ...]) -> None:
     run(list(words))
 
 
-# A usage error exits 2, which would block the user's prompt.
+# Unknown options are ignored, because a usage error exits with 2, and that makes the agent block the user's prompt.
 command.context_settings["ignore_unknown_options"] = True

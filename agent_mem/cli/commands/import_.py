@@ -1,3 +1,5 @@
+"""The `amem import` command."""
+
 from typing import Any
 
 import click
@@ -21,18 +23,19 @@ from agent_mem.views import importing, tracking
 )
 @click.option("--skip-bad", is_flag=True, help="Import the good lines of JSON Lines that have bad ones too.")
 @options.dry_run()
+# `--merge` is accepted and ignored, because every import merges.
 @click.option("--merge", is_flag=True, hidden=True, expose_value=False)
-def command(invocation: Invocation, **given: Any) -> None:
+def command(invocation: Invocation, **params: Any) -> None:
     """Merge in Markdown, another tool's memory, a share file or JSON Lines.
 
     SOURCE is a file or a folder. --from git-notes, gitmemo and forge need none.
     Repeating an import doubles nothing. If any record was skipped, the exit code is 1.
     """
-    if given["source"] is None and not (given["format"] and FORMATS[given["format"]].usual_place):
+    if params["source"] is None and not (params["format"] and FORMATS[params["format"]].usual_place):
         raise click.UsageError("Missing argument 'SOURCE'.", click.get_current_context())
     invocation.may_create_store = not find_store(existing_folder(invocation.directory))
-    result = invocation.run(import_file, progress=None if invocation.quiet else progress_bar("Importing"), **given)
-    invocation.confirm(result, tracking.imported)
+    result = invocation.run(import_file, progress=None if invocation.quiet else progress_bar("Importing"), **params)
+    invocation.print_confirmation(result, tracking.imported)
     if result.skipped:
         echo(importing.skipped(result), error=True)
         invocation.exit_code = 1

@@ -1,3 +1,5 @@
+"""The `amem init` command."""
+
 from typing import Any
 
 import click
@@ -17,15 +19,15 @@ from agent_mem.views import importing, upkeep
 @click.option("--from-codex", is_flag=True, help="Import AGENTS.md and Codex's past sessions of this project.")
 @options.dry_run()
 @client_flags()
-def command(invocation: Invocation, **given: Any) -> None:
+def command(invocation: Invocation, **params: Any) -> None:
     """Make .context/ in this project.
 
     It also installs the skill, and syncs the rule files that it finds and those of the agents named.
     """
     invocation.may_create_store = True
     progress = None if invocation.quiet else progress_bar("Importing")
-    result = invocation.run(init, progress=progress, **with_clients(given))
-    invocation.confirm(result, lambda done: upkeep.initialized(done, forced=given["force"]))
+    result = invocation.run(init, progress=progress, **with_clients(params))
+    invocation.print_confirmation(result, lambda done: upkeep.initialized(done, forced=params["force"]))
     for imported in result.imports:
         if imported.skipped:
             echo(importing.skipped(imported), error=True)

@@ -1,3 +1,5 @@
+"""The `amem install` command."""
+
 from typing import Any
 
 import click
@@ -15,10 +17,10 @@ from agent_mem.views.install import installed
 @click.option("--mcp", is_flag=True, help="Register the MCP server too.")
 @click.option("--force", is_flag=True, help="Replace skill and command files that are edited or your own.")
 @options.dry_run()
-def command(invocation: Invocation, **given: Any) -> None:
-    """Give agents the skill, rules and hooks that bring memory by itself.
+def command(invocation: Invocation, **params: Any) -> None:
+    """Set up the skill, rules and hooks that give agents their memory.
 
     With no flag, it is for the agents found in the project, or else in your home folder.
     """
     allow_no_store(invocation)
-    invocation.confirm(invocation.run(install, **with_clients(given)), installed)
+    invocation.print_confirmation(invocation.run(install, **with_clients(params)), installed)

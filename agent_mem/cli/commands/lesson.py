@@ -1,3 +1,5 @@
+"""The `amem lesson` command."""
+
 from typing import Any
 
 import click
@@ -17,11 +19,11 @@ from agent_mem.views import entries
 @options.importance()
 @options.refs()
 @options.supersedes()
-def command(invocation: Invocation, text: tuple[str, ...], **given: Any) -> None:
+def command(invocation: Invocation, text: tuple[str, ...], **params: Any) -> None:
     """Save a problem with what solved it, as PROBLEM -> RESOLUTION. A text of - is read from stdin."""
-    if given["problem"] is None and given["resolution"] is None:
+    if params["problem"] is None and params["resolution"] is None:
         guesses.check_fact(text, "lesson", "recall --kind lesson")
     elif len(text) == 1 or any(map(guesses.is_whole_text, text)):
         guesses.check_no_adding_word(text, "lesson")
-    given |= {name: option_text(given[name]) for name in ("problem", "resolution")}
-    invocation.confirm(invocation.run(lesson, text_from(text), **given), entries.saved)
+    params |= {name: option_text(params[name]) for name in ("problem", "resolution")}
+    invocation.print_confirmation(invocation.run(lesson, text_from(text), **params), entries.saved)

@@ -1,3 +1,5 @@
+"""The `amem log` command."""
+
 import click
 
 from agent_mem.cli import options
@@ -10,4 +12,4 @@ from agent_mem.views import upkeep
 @click.option("-n", "--last", "--limit", "limit", type=options.POSITIVE, default=20, metavar="N", help="How many (20).")
 def command(invocation: Invocation, limit: int) -> None:
     """List the store's commits, newest first."""
-    invocation.answer(invocation.run(log, limit), upkeep.log)
+    invocation.print_result(invocation.run(log, limit), upkeep.log)

@@ -1,3 +1,5 @@
+"""The `amem merge-driver` command."""
+
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
@@ -10,6 +12,6 @@ from agent_mem.store.locate import existing_folder
 @click.argument("ours")
 @click.argument("theirs")
 @click.argument("name")
-def command(invocation: Invocation, **given: str) -> None:
-    """Merge one file of a tracked store. git calls this; `amem track --enable` tells it to."""
-    merge_for_git(existing_folder(invocation.directory), **given)
+def command(invocation: Invocation, **params: str) -> None:
+    """Merge one file of a tracked store. git calls this after `amem track --enable`."""
+    merge_for_git(existing_folder(invocation.directory), **params)

@@ -1,3 +1,5 @@
+"""The `amem pin` command."""
+
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
@@ -13,4 +15,4 @@ def command(invocation: Invocation, path: str) -> None:
         source, target = moved
         return f"Already pinned: {source}" if source == target else f"PINNED: {source} → {target}"
 
-    invocation.confirm(invocation.run(pin, path), view)
+    invocation.print_confirmation(invocation.run(pin, path), view)

@@ -1,3 +1,5 @@
+"""The `amem pull` command."""
+
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
@@ -16,10 +18,13 @@ def command(invocation: Invocation, url: str | None, remote: str | None) -> None
         raise click.UsageError("Give the remote as URL or as --remote, not both.", click.get_current_context())
     if (url or remote) and not _has_store(existing_folder(invocation.directory)):
         invocation.may_create_store = True
-    invocation.confirm(invocation.run(pull, remote or url), views.pulled)
+    invocation.print_confirmation(invocation.run(pull, remote or url), views.pulled)
 
 
 def _has_store(folder: str) -> bool:
-    """A store above the project's repository is another project's, and must not take this one's remote."""
+    """Whether this project has a store.
+
+    A store above the project's repository does not count. It belongs to another project, and must not get this remote.
+    """
     store, checkout = find_store(folder), find_checkout(folder)
     return store is not None and not (checkout and store.project in upwards(checkout.root)[1:])

@@ -1,3 +1,5 @@
+"""The `amem purge` command."""
+
 from typing import Any
 
 import click
@@ -14,13 +16,13 @@ from agent_mem.views import revise
     "--text", metavar="STRING", help="Erase each entry that holds STRING, and STRING elsewhere. - reads stdin."
 )
 @options.yes("Go ahead. Without it, only list what would be erased.")
-def command(invocation: Invocation, ids: tuple[str, ...], text: str | None, **given: Any) -> None:
+def command(invocation: Invocation, ids: tuple[str, ...], text: str | None, **params: Any) -> None:
     """Erase a leaked secret for good, from the history too.
 
     With neither an id nor --text, finish a purge that a teammate began.
     """
-    result = invocation.run(purge, *ids, text=text and text_from([text]), **given)
+    result = invocation.run(purge, *ids, text=text and text_from([text]), **params)
     if result.needs_yes:
         invocation.ask_for_yes(result, revise.purged)
     else:
-        invocation.confirm(result, revise.purged)
+        invocation.print_confirmation(result, revise.purged)

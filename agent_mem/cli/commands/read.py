@@ -1,3 +1,5 @@
+"""The `amem read` command."""
+
 import click
 
 from agent_mem.cli import options
@@ -12,8 +14,8 @@ def command(invocation: Invocation, path: str, last: int | None) -> None:
     """Print a file of the store, or list a folder."""
 
     def view(file: FileText) -> str:
-        source = f"(reading from branch: {file.branch})\n" * (file.branch != "main")
-        hidden = f"\n({file.hidden} older entries hidden — showing last {last})" * bool(file.hidden)
+        source = f"(reading from branch: {file.branch})\n" if file.branch != "main" else ""
+        hidden = f"\n({file.hidden} older entries hidden — showing last {last})" if file.hidden else ""
         return source + file.text + hidden
 
-    invocation.answer(invocation.run(read, path, last=last), view, exact=True)
+    invocation.print_result(invocation.run(read, path, last=last), view, exact=True)

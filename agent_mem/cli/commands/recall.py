@@ -1,3 +1,5 @@
+"""The `amem recall` command."""
+
 from typing import Any
 
 import click
@@ -13,13 +15,13 @@ from agent_mem.views import entries
 @click.argument("query", nargs=-1)
 @click.option("--last", type=options.POSITIVE, metavar="N", help="The newest N, newest first.")
 @options.search_options()
-def command(invocation: Invocation, query: tuple[str, ...], **given: Any) -> None:
+def command(invocation: Invocation, query: tuple[str, ...], **params: Any) -> None:
     """Search, or without a query list the newest entries. A QUERY of - is read from stdin."""
     guesses.check_query(query)
     context = click.get_current_context()
     has_limit = context.get_parameter_source("limit") is click.core.ParameterSource.COMMANDLINE
-    if has_limit and given["last"] not in (None, given["limit"]):
+    if has_limit and params["last"] not in (None, params["limit"]):
         raise click.UsageError("Give --last or --limit, not both.", context)
-    invocation.answer(
-        invocation.run(recall, query_from(query), progress=progress_bar("Embedding"), **given), entries.hits
+    invocation.print_result(
+        invocation.run(recall, query_from(query), progress=progress_bar("Embedding"), **params), entries.hits
     )

@@ -1,3 +1,5 @@
+"""The `amem remember` command."""
+
 from typing import Any
 
 import click
@@ -25,27 +27,29 @@ from agent_mem.views import entries
 @options.valid_from()
 @click.option("--title", default="", help="A short title.")
 @click.option("--file", metavar="PATH", help="Save it in this file, such as memory/api.md.")
-def command(invocation: Invocation, text: tuple[str, ...], kind: str | None, **given: Any) -> None:
+def command(invocation: Invocation, text: tuple[str, ...], kind: str | None, **params: Any) -> None:
     """Save a fact. TEXT may be several lines or a JSON object; - reads it from stdin."""
-    flagged = [name for name in ("decision", "pattern", "mistake", "note") if given.pop(name)]
-    _check_agreement(flagged, kind)
-    # One quoted sentence, or `-`, is the usual case and cannot be misread, so it does not pay for the import.
+    flagged = [name for name in ("decision", "pattern", "mistake", "note") if params.pop(name)]
+    _check_one_kind(flagged, kind)
+    # The usual text is one quoted sentence or `-`. Neither can be misread, so both skip the check and its import.
     if len(text) > 1 or (text != ("-",) and len(text[0].split()) == 1):
         from agent_mem.cli.guesses import check_fact
 
         check_fact(text, "remember", "recall")
-    given["title"] = option_text(given["title"])
-    category, kind, given["file"] = resolve_category(flagged[0] if flagged else None, kind, given["file"])
-    record = invocation.run(remember, text_from(text), kind=kind, **given)
+    params["title"] = option_text(params["title"])
+    category, kind, params["file"] = resolve_category(flagged[0] if flagged else None, kind, params["file"])
+    record = invocation.run(remember, text_from(text), kind=kind, **params)
     if record.duplicate:
         category = category_of(record.kind)
-    invocation.confirm(record, lambda saved: entries.saved(saved, category))
+    invocation.print_confirmation(record, lambda saved: entries.saved(saved, category))
 
 
-def _check_agreement(flagged: list[str], kind: str | None) -> None:
+def _check_one_kind(flagged: list[str], kind: str | None) -> None:
+    """Raises a usage error if flags such as `--decision` conflict with each other or with `--kind`."""
     names = [f"--{name}" for name in flagged]
-    # A note has a kind of its own, so `--note --kind task` says one thing.
-    if flagged and kind and category_of(kind) != flagged[0] and not (flagged == ["note"] and kind in NOTE_KINDS):
+    # Notes have several kinds, so `--note --kind task` is no conflict.
+    is_kind_of_note = flagged == ["note"] and kind in NOTE_KINDS
+    if flagged and kind and category_of(kind) != flagged[0] and not is_kind_of_note:
         names.append(f"--kind {kind}")
     if len(names) > 1:
         raise click.UsageError(

@@ -1,3 +1,5 @@
+"""The `amem resolve` command."""
+
 from typing import Any
 
 from agent_mem.cli import options
@@ -8,6 +10,6 @@ from agent_mem.views import tracking
 
 @subcommand("resolve", "amem resolve --dry-run")
 @options.dry_run()
-def command(invocation: Invocation, **given: Any) -> None:
-    """Mend the conflict markers that git left in the store."""
-    invocation.confirm(invocation.run(resolve, **given), tracking.resolved)
+def command(invocation: Invocation, **params: Any) -> None:
+    """Fix the conflict markers that git left in the store."""
+    invocation.print_confirmation(invocation.run(resolve, **params), tracking.resolved)

@@ -1,3 +1,5 @@
+"""The `amem restore` command."""
+
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
@@ -9,4 +11,4 @@ from agent_mem.views import revise
 @click.argument("targets", nargs=-1, required=True, metavar="ID|PATH...")
 def command(invocation: Invocation, targets: tuple[str, ...]) -> None:
     """Bring entries or files back from the archive."""
-    invocation.confirm(invocation.run(restore, *targets), revise.restored)
+    invocation.print_confirmation(invocation.run(restore, *targets), revise.restored)

@@ -1,3 +1,5 @@
+"""The `amem session` command."""
+
 import click
 
 from agent_mem.cli import guesses, options
@@ -22,8 +24,8 @@ def command(invocation: Invocation, action: str, summary: tuple[str, ...], budge
         raise click.UsageError("session end does not take --budget.", click.get_current_context())
     guesses.check_message(summary, "session")
     if action == "start":
-        invocation.answer(invocation.run(snapshot), lambda result: view(result, budget))
+        invocation.print_result(invocation.run(snapshot), lambda result: view(result, budget))
     elif not summary:
         raise click.UsageError("session end needs a summary. `-` reads it from stdin.", click.get_current_context())
     else:
-        invocation.confirm(invocation.run(session_end, text_from(summary)), revise.session_ended)
+        invocation.print_confirmation(invocation.run(session_end, text_from(summary)), revise.session_ended)

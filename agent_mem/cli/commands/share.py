@@ -1,3 +1,5 @@
+"""The `amem share` command."""
+
 from typing import Any
 
 import click
@@ -9,6 +11,6 @@ from agent_mem.views import tracking
 
 @subcommand("share", "amem share --output memory.json")
 @click.option("-o", "--output", metavar="PATH", help="The file to write, if not one in the project's folder.")
-def command(invocation: Invocation, **given: Any) -> None:
+def command(invocation: Invocation, **params: Any) -> None:
     """Write the store as one file, for `amem import`."""
-    invocation.confirm(invocation.run(share, **given), tracking.shared)
+    invocation.print_confirmation(invocation.run(share, **params), tracking.shared)

@@ -1,3 +1,5 @@
+"""The `amem show` command."""
+
 from typing import Any
 
 import click
@@ -10,6 +12,6 @@ from agent_mem.views import entries
 @subcommand("show", "amem show k3f9")
 @click.argument("id")
 @click.option("--history", is_flag=True, help="Who changed what, and when.")
-def command(invocation: Invocation, **given: Any) -> None:
+def command(invocation: Invocation, **params: Any) -> None:
     """Print one entry whole. Any unambiguous start of its id will do."""
-    invocation.answer(invocation.run(show, **given), entries.whole)
+    invocation.print_result(invocation.run(show, **params), entries.full_entry)

@@ -1,3 +1,5 @@
+"""The `amem snapshot` command."""
+
 import click
 
 from agent_mem.cli import options
@@ -10,4 +12,4 @@ from agent_mem.views.snapshot import snapshot as view
 @click.option("--budget", type=options.POSITIVE, metavar="BYTES", help="Cap the whole text, pinned files too.")
 def command(invocation: Invocation, budget: int | None) -> None:
     """Print what to know at the start of a session."""
-    invocation.answer(invocation.run(snapshot), lambda result: view(result, budget))
+    invocation.print_result(invocation.run(snapshot), lambda result: view(result, budget))

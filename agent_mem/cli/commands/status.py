@@ -1,3 +1,5 @@
+"""The `amem status` command."""
+
 from agent_mem.cli.invocation import Invocation, subcommand
 from agent_mem.views.status import status as view
 from agent_mem.workspace.overview import status
@@ -6,4 +8,4 @@ from agent_mem.workspace.overview import status
 @subcommand("status", "amem status")
 def command(invocation: Invocation) -> None:
     """Count what the store holds, and say what needs doing."""
-    invocation.answer(invocation.run(status), view)
+    invocation.print_result(invocation.run(status), view)

@@ -1,3 +1,5 @@
+"""The `amem switch` command."""
+
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
@@ -8,4 +10,6 @@ from agent_mem.ops.branches.manage import switch
 @click.argument("name")
 def command(invocation: Invocation, name: str) -> None:
     """Choose this worktree's memory branch."""
-    invocation.confirm(invocation.run(switch, name), lambda result: f"SWITCHED: {result.previous} → {result.branch}")
+    invocation.print_confirmation(
+        invocation.run(switch, name), lambda result: f"SWITCHED: {result.previous} → {result.branch}"
+    )

@@ -1,3 +1,5 @@
+"""The `amem sync` command."""
+
 from typing import Any
 
 import click
@@ -13,14 +15,14 @@ from agent_mem.views import install
 @click.option("--check", is_flag=True, help="Change nothing, and exit with 1 if a file is out of date.")
 @click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
 @click.option("--remove", is_flag=True, help="Take the block out again.")
-def command(invocation: Invocation, check: bool, dry_run: bool, **given: Any) -> None:
+def command(invocation: Invocation, check: bool, dry_run: bool, **params: Any) -> None:
     """Put pinned files and important entries in agents' rule files.
 
     With no flag, it is for the agents found in the project.
     """
-    if given["remove"]:
+    if params["remove"]:
         allow_no_store(invocation)
-    result = invocation.run(sync, dry_run=check or dry_run, **with_clients(given))
-    show = invocation.answer if result.dry_run else invocation.confirm
-    show(result, install.drift if check and not dry_run else install.synced)
-    invocation.exit_code = int(check and bool(result.changes))
+    result = invocation.run(sync, dry_run=check or dry_run, **with_clients(params))
+    report = invocation.print_result if result.dry_run else invocation.print_confirmation
+    report(result, install.drift if check and not dry_run else install.synced)
+    invocation.exit_code = 1 if check and result.changes else 0

@@ -1,3 +1,5 @@
+"""The `amem track` command."""
+
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
@@ -12,5 +14,5 @@ def command(invocation: Invocation, enable: bool, disable: bool) -> None:
     """Show or set whether the project's git holds the store."""
     if enable and disable:
         raise click.UsageError("Give --enable or --disable, not both.", click.get_current_context())
-    say = invocation.confirm if enable or disable else invocation.answer
-    say(invocation.run(track, enable=enable, disable=disable), tracking.tracking)
+    report = invocation.print_confirmation if enable or disable else invocation.print_result
+    report(invocation.run(track, enable=enable, disable=disable), tracking.tracking)

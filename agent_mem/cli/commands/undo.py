@@ -1,3 +1,5 @@
+"""The `amem undo` command."""
+
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
@@ -9,4 +11,4 @@ from agent_mem.views import revise
 @click.argument("commit", required=False)
 def command(invocation: Invocation, commit: str | None) -> None:
     """Reverse amem's newest change to text or settings, or a commit from `amem log`. All written since stays."""
-    invocation.confirm(invocation.run(undo, commit), revise.undone)
+    invocation.print_confirmation(invocation.run(undo, commit), revise.undone)

@@ -1,3 +1,5 @@
+"""The `amem uninstall` command."""
+
 from typing import Any
 
 import click
@@ -11,13 +13,13 @@ from agent_mem.views import install
 
 @subcommand("uninstall", "amem uninstall")
 @client_flags()
-@click.option("--global", "globally", is_flag=True, help="Take back `install --global`.")
+@click.option("--global", "globally", is_flag=True, help="Undo `install --global`.")
 @click.option("--everything", is_flag=True, help="Also the skill and rule blocks that were there before `install`.")
 @options.dry_run()
-def command(invocation: Invocation, **given: Any) -> None:
-    """Take back `install`, and keep the memory.
+def command(invocation: Invocation, **params: Any) -> None:
+    """Undo `install`, and keep the memory.
 
     With no flag, it is for every agent.
     """
     allow_no_store(invocation)
-    invocation.confirm(invocation.run(uninstall, **with_clients(given)), install.uninstalled)
+    invocation.print_confirmation(invocation.run(uninstall, **with_clients(params)), install.uninstalled)

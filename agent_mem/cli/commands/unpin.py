@@ -1,3 +1,5 @@
+"""The `amem unpin` command."""
+
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
@@ -8,4 +10,6 @@ from agent_mem.ops.save.pins import unpin
 @click.argument("path")
 def command(invocation: Invocation, path: str) -> None:
     """Move a pinned file back to memory/."""
-    invocation.confirm(invocation.run(unpin, path), lambda moved: f"UNPINNED: {moved.source} → {moved.target}")
+    invocation.print_confirmation(
+        invocation.run(unpin, path), lambda moved: f"UNPINNED: {moved.source} → {moved.target}"
+    )

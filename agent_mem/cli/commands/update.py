@@ -1,3 +1,5 @@
+"""The `amem update` command."""
+
 from typing import Any
 
 import click
@@ -22,9 +24,9 @@ from agent_mem.views import revise
 @click.option("--title", help="A short title.")
 @click.option("--problem", help="A lesson's problem.")
 @click.option("--resolution", help="A lesson's resolution.")
-def command(invocation: Invocation, id: str, text: tuple[str, ...], tags: tuple[str, ...], **given: Any) -> None:
+def command(invocation: Invocation, id: str, text: tuple[str, ...], tags: tuple[str, ...], **params: Any) -> None:
     """Change an entry. Its id stays. A text of - is read from stdin."""
     guesses.check_new_text(text)
-    given |= {name: option_text(given[name]) for name in ("title", "problem", "resolution")}
-    record = invocation.run(update, id, text_from(text) if text else None, tags=tags or None, **given)
-    invocation.confirm(record, revise.updated)
+    params |= {name: option_text(params[name]) for name in ("title", "problem", "resolution")}
+    record = invocation.run(update, id, text_from(text) if text else None, tags=tags or None, **params)
+    invocation.print_confirmation(record, revise.updated)

@@ -1,3 +1,5 @@
+"""The `amem verify` command."""
+
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
@@ -17,8 +19,8 @@ def command(invocation: Invocation, check: bool, accept: tuple[str, ...]) -> Non
     """List the entries whose code has changed or gone."""
     verification = invocation.run(verify, accept=accept)
     if accept:
-        invocation.confirm(verification, acceptance)
+        invocation.print_confirmation(verification, acceptance)
     else:
-        invocation.answer(verification, report)
+        invocation.print_result(verification, report)
     if check and verification.total:
         invocation.exit_code = 1

@@ -1,3 +1,5 @@
+"""The `amem view` command."""
+
 import sys
 import webbrowser
 from pathlib import Path
@@ -15,6 +17,6 @@ from agent_mem.views.page import render, written
 def command(invocation: Invocation, output: str | None, no_open: bool) -> None:
     """Write a page on which a person can check the memory, and open it."""
     page = invocation.run(write_page, render, output)
-    invocation.confirm(page, written)
+    invocation.print_confirmation(page, written)
     if sys.stdout.isatty() and not (no_open or invocation.json):
         webbrowser.open(Path(page.path).as_uri())

@@ -1,3 +1,5 @@
+"""The `amem write` command."""
+
 import click
 
 from agent_mem.cli import guesses
@@ -18,4 +20,4 @@ def command(invocation: Invocation, path: str, text: tuple[str, ...], content: s
     if guesses.first_word((path, *text)) in ADDING:
         guesses.refuse(path, with_text("amem write PATH -"))
     content = content_from(text, content, limits.FILE_BYTES)
-    invocation.confirm(invocation.run(write, path, content), upkeep.written)
+    invocation.print_confirmation(invocation.run(write, path, content), upkeep.written)

@@ -1,4 +1,4 @@
-// What needs a person's judgement, each with the commands that settle it.
+// The "Needs attention" section. It lists the concerns that a person must judge, with the commands that resolve each.
 
 const forget = (id) => amem(["forget", id], data.branch);
 
@@ -27,7 +27,7 @@ const CONCERNS = {
   prose: {
     title: "Prose that both sides edited",
     about: "A merge kept both versions. Delete or reword one of them.",
-    commands: ({ file }) => [command("Keep one version", "${EDITOR:-vi} " + quoted(file))],
+    commands: ({ file }) => [command("Keep one version", "${EDITOR:-vi} " + shellQuote(file))],
   },
   duplicate: {
     title: "Likely duplicates",
@@ -39,26 +39,29 @@ const CONCERNS = {
   },
 };
 
-// Marks the words that the other text of a pair does not have.
-function contrasted(text, other) {
+// Returns the text in pieces, with the words that `other` lacks highlighted.
+function highlightDifferences(text, other) {
   const WORD = /([\p{L}\p{N}]+)/u;
-  const theirs = new Set(other.toLowerCase().split(WORD));
-  const isOwn = (piece, place) => place % 2 && !theirs.has(piece.toLowerCase());
-  return text.split(WORD).map((piece, place) => (isOwn(piece, place) ? element("mark", {}, piece) : piece));
+  const otherWords = new Set(other.toLowerCase().split(WORD));
+  // Splitting on a capturing group puts the words at the odd indexes.
+  const isUnique = (piece, index) => index % 2 && !otherWords.has(piece.toLowerCase());
+  return text.split(WORD).map((piece, index) => (isUnique(piece, index) ? element("mark", {}, piece) : piece));
 }
 
+// Returns an entry's text and origin. If it is one of a pair, its differences from `other` are highlighted.
 function claim(entry, label, other) {
-  const whole = wording(entry);
+  const whole = displayText(entry);
   const text = whole.length > 600 ? `${whole.slice(0, 600)}…` : whole;
   const facts = [label, isDated(entry.created) && entry.created.slice(0, 10), entry.author].filter(Boolean);
   return element(
     "div.claim",
     {},
-    element("p", { dir: "auto" }, other ? contrasted(text, wording(other)) : text),
+    element("p", { dir: "auto" }, other ? highlightDifferences(text, displayText(other)) : text),
     element("p.facts", {}, facts.map((fact) => element("bdi", {}, fact)), entryLink(entry.id)),
   );
 }
 
+// Returns what a concern is about: a pair of entries, one entry with its changed code, or a place in a file.
 function evidence({ ids, reason, path, line, excerpt }) {
   const [first, second] = ids.map(entryWithId);
   if (second) {
@@ -78,10 +81,10 @@ function concernCard(concern) {
 
 function drawAttention() {
   const groups = [...groupedBy(data.concerns, (concern) => [concern.kind])].flatMap(([kind, concerns]) => [
-    element("h2", {}, CONCERNS[kind].title, " ", element("span.count", {}, number(concerns.length))),
+    element("h2", {}, CONCERNS[kind].title, " ", element("span.count", {}, formatNumber(concerns.length))),
     element("p.quiet", {}, CONCERNS[kind].about),
     paged("ul.concerns", concerns, concernCard, 10),
   ]);
   const allClear = `On ${data.branch}: no changed code, likely duplicates or contradictions, or prose edited twice.`;
-  byId("attention-view").append(...(groups.length ? groups : [empty("Nothing needs attention", allClear)]));
+  byId("attention-view").append(...(groups.length ? groups : [emptyState("Nothing needs attention", allClear)]));
 }

@@ -1,12 +1,13 @@
-// Searching and filtering, and an entry with its origin, history and code.
+// The "Entries" section: the search box, the filters, and each entry with its origin, history and code.
 
 const entries = data.entries.reverse();
 const saved = entries.filter((entry) => entry.kind !== "prose");
+// An id has one more copy for each branch that changed the entry.
 const copies = groupedBy(entries, (entry) => [entry.id]);
 const SNAPSHOT_ID = /(?<=\[)([a-z0-9]{4,40})(?=[ \]])/g;
 const idsInSnapshot = new Set(data.snapshot.text.match(SNAPSHOT_ID));
 
-// The copy that the branch in force reads, if it has one.
+// Returns the current branch's copy of the entry, or else main's, or else any.
 function entryWithId(id) {
   const found = copies.get(id) ?? [];
   const on = (branch) => found.find((entry) => entry.branch === branch);
@@ -15,7 +16,7 @@ function entryWithId(id) {
 
 const isDeleted = (branch) => branch.startsWith("archive/branch-");
 const branchLabel = (branch) => (isDeleted(branch) ? `${branch.split("/").pop()} (deleted)` : branch);
-const wording = ({ title, text, problem, kind }) =>
+const displayText = ({ title, text, problem, kind }) =>
   [!problem && kind !== "prose" && title, text].filter(Boolean).join(": ");
 
 const FILTERS = [
@@ -26,17 +27,20 @@ const FILTERS = [
   { name: "state", label: "State", valuesOf: (entry) => [entry.state], initial: "live" },
 ];
 
+// Removes accents and case, so that the search ignores both.
 const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 
+// Returns all of the entry's text that the search looks at.
 function searchable(entry) {
   const { id, title, text, tags = [], author, source, path, refs = [], notes = [] } = entry;
   const parts = [id, title, text, ...tags.map((tag) => `#${tag}`), author, source, path];
   return folded([...parts, ...refs.map((ref) => ref.path), ...notes.map((note) => note.text)].join("\n"));
 }
 
+// Returns the entries that pass the filters and contain every word.
 function matching(words) {
   const chosen = FILTERS.map(({ name, valuesOf }) => [byId(name).value, valuesOf]).filter(([value]) => value);
-  // Like `amem recall`, a plain listing has no prose; like `amem search`, a search has.
+  // A plain listing leaves prose out, as `amem recall` does. A search includes it, as `amem search` does.
   const candidates = words.length || byId("kind").value === "prose" ? entries : saved;
   return candidates.filter(
     (entry) =>
@@ -49,22 +53,23 @@ function showResults() {
   const query = byId("query").value;
   const words = folded(query).split(/\s+/).filter(Boolean);
   const found = matching(words);
-  const marks = query.split(/\s+/).filter(Boolean).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const pattern = marks.length ? new RegExp(`(${marks.join("|")})`, "i") : null;
-  const isPlain = !query && FILTERS.every(({ name, initial = "" }) => byId(name).value === initial);
+  const escapedWords = query.split(/\s+/).filter(Boolean).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const pattern = escapedWords.length ? new RegExp(`(${escapedWords.join("|")})`, "i") : null;
+  const isUnfiltered = !query && FILTERS.every(({ name, initial = "" }) => byId(name).value === initial);
   for (const { name, initial = "" } of FILTERS) byId(name).classList.toggle("set", byId(name).value !== initial);
-  byId("reset").hidden = isPlain;
+  byId("reset").hidden = isUnfiltered;
   byId("found").textContent = counted(found.length, "entry", "entries") + (found.length > 1 ? ", newest first" : "");
   byId("results").replaceChildren(
-    found.length ? paged("ul.card.rows", found, (entry) => entryRow(entry, pattern)) : nothingFound(isPlain),
+    found.length ? paged("ul.card.rows", found, (entry) => entryRow(entry, pattern)) : nothingFound(isUnfiltered),
   );
 }
 
-function nothingFound(isPlain) {
-  if (isPlain && !saved.length) {
-    return empty("Nothing is remembered yet", "To save a first fact, see ", element("code", {}, "amem help remember"));
+function nothingFound(isUnfiltered) {
+  if (isUnfiltered && !saved.length) {
+    const help = element("code", {}, "amem help remember");
+    return emptyState("Nothing is remembered yet", "To save a first fact, see ", help);
   }
-  return empty("No entry matches", "Try fewer words, or set State to Any to take in what was retired.");
+  return emptyState("No entry matches", "Try fewer words, or set State to Any to take in what was retired.");
 }
 
 function search(query = "", values = {}) {
@@ -77,6 +82,7 @@ function entryLink(id) {
   return copies.has(id) ? element("a.id", { href: `#entries/${encodeURIComponent(id)}` }, id) : id;
 }
 
+// Searches for the entry, then opens and focuses its row.
 function reveal(id) {
   search(id, { state: "" });
   const row = [...byId("results").querySelectorAll("summary")].find((one) => one.dataset.id === id);
@@ -87,7 +93,7 @@ function reveal(id) {
 const badge = (text, tone = "plain") => element(`span.badge.${tone}`, {}, text);
 
 function badges(entry) {
-  const doubts = new Set(entry.refs?.map((ref) => ref.status).filter((status) => status !== "fresh"));
+  const codeStatuses = new Set(entry.refs?.map((ref) => ref.status).filter((status) => status !== "fresh"));
   return [
     entry.state !== "live" && badge(entry.state),
     entry.importance === "critical" && badge("critical", "bad"),
@@ -95,21 +101,21 @@ function badges(entry) {
     entry.branch !== "main" && badge(`on ${branchLabel(entry.branch)}`),
     entry.done && badge("done", "good"),
     entry.stale && badge("stale", "warning"),
-    [...doubts].map((status) => badge(`code ${status}`, "warning")),
+    [...codeStatuses].map((status) => badge(`code ${status}`, "warning")),
   ];
 }
 
-// The start of a text; or, where the first match lies further on, the part around that.
+// Returns the start of the text or, if the first match comes later, the part around it. Matches are highlighted.
 function preview(text, pattern) {
   const at = pattern ? text.search(pattern) : 0;
   const shown = at > 140 ? `…${text.slice(at - 40, at + 360)}` : text.slice(0, 400);
-  return pattern ? shown.split(pattern).map((part, place) => (place % 2 ? element("mark", {}, part) : part)) : shown;
+  return pattern ? shown.split(pattern).map((part, index) => (index % 2 ? element("mark", {}, part) : part)) : shown;
 }
 
 function entryRow(entry, pattern) {
   const origin = [isDated(entry.created) ? entry.created.slice(0, 10) : entry.path, entry.author];
   const facts = [...origin, entry.tags?.map((tag) => `#${tag}`).join(" ")].filter(Boolean);
-  const text = element("span.text", { dir: "auto" }, preview(wording(entry), pattern));
+  const text = element("span.text", { dir: "auto" }, preview(displayText(entry), pattern));
   const summary = element(
     "summary.stop",
     { "data-id": entry.id, click: fill },
@@ -118,9 +124,10 @@ function entryRow(entry, pattern) {
     element("span.facts", {}, facts.map((fact) => element("bdi", {}, fact)), badges(entry)),
   );
   const details = element("details", { toggle: fill }, summary);
+  // The details are drawn only when the row is first opened.
   function fill() {
     if (details.childElementCount > 1) return;
-    if (wording(entry) !== text.textContent) text.textContent = wording(entry);
+    if (displayText(entry) !== text.textContent) text.textContent = displayText(entry);
     details.append(entryDetails(entry));
   }
   return element(entry.state === "live" ? "li" : "li.retired", {}, details);
@@ -162,7 +169,7 @@ function entryCommand({ id, state, branch }) {
 }
 
 function originOf(entry) {
-  const isComing = idsInSnapshot.has(entry.id) && entry.state === "live" && entryWithId(entry.id) === entry;
+  const isInSnapshot = idsInSnapshot.has(entry.id) && entry.state === "live" && entryWithId(entry.id) === entry;
   return definitions([
     ["Id", element("code", {}, entry.id)],
     ["Author", entry.author],
@@ -172,11 +179,11 @@ function originOf(entry) {
     ["Branch", branchLabel(entry.branch)],
     ["File", `${entry.path}:${entry.line}`],
     ["Importance", entry.kind !== "prose" && entry.importance],
-    ["True from", entry.valid_from && minute(entry.valid_from)],
-    ["True until", entry.valid_until && minute(entry.valid_until)],
+    ["True from", entry.valid_from && formatTime(entry.valid_from)],
+    ["True until", entry.valid_until && formatTime(entry.valid_until)],
     ["Replaces", entry.supersedes && entryLink(entry.supersedes)],
     ["Replaced by", entry.superseded_by && entryLink(entry.superseded_by)],
-    ["Snapshot", isComing && "In the next one"],
+    ["Snapshot", isInSnapshot && "In the next one"],
   ]);
 }
 
@@ -192,8 +199,9 @@ function refList(refs) {
   return element("ul.refs", {}, refs.map(item));
 }
 
+// Returns one item of a timeline, which says what happened, who did it and when.
 function step(time, what, author, ...content) {
-  const when = isDated(time) && element("span.quiet", {}, ` ${minute(time)}`);
+  const when = isDated(time) && element("span.quiet", {}, ` ${formatTime(time)}`);
   return element("li", {}, element("b", {}, what), author && [" by ", element("bdi", {}, author)], when, content);
 }
 
@@ -210,9 +218,9 @@ function historyOf(entry) {
   const events = (entry.history ?? []).map(({ time, operation, author, changes }) =>
     step(time, operation, author, Object.entries(changes).map(change)),
   );
-  // A change that came by import, or whose commits are gone, has left only its time.
-  const untold = !events.length && entry.updated && step(entry.updated, "last changed");
-  return element("ol.steps", {}, step(entry.created, "created", entry.author), events, untold);
+  // If a change was imported or its commits are gone, only its time is known.
+  const lastChange = !events.length && entry.updated && step(entry.updated, "last changed");
+  return element("ol.steps", {}, step(entry.created, "created", entry.author), events, lastChange);
 }
 
 function setUpEntries() {

@@ -1,6 +1,6 @@
-// The sections, and the keyboard.
+// Switches between the sections, handles the keyboard, and starts the page.
 
-// Each is drawn when it is first shown.
+// Each section is drawn when it is first shown, and is then removed from this map.
 const undrawn = new Map([
   ["entries", setUpEntries],
   ["attention", drawAttention],
@@ -14,12 +14,12 @@ function show(name) {
   undrawn.delete(name);
   for (const section of SECTIONS) byId(`${section}-view`).hidden = section !== name;
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
-  // As after the Back button: the keys would go on to something that cannot be seen.
+  // The focus can be left in a hidden section, for example after the Back button. Keys would then act on that section.
   if (document.activeElement.closest("[hidden]")) document.querySelector("[aria-current]").focus();
 }
 
-// `#attention` is a section, and `#entries/ID` one entry.
-function followAddress() {
+// Shows what the URL's hash names: a section, as in `#attention`, or one entry, as in `#entries/ID`.
+function followHash() {
   const [name, id] = location.hash.slice(1).split("/");
   show(SECTIONS.includes(name) ? name : "entries");
   if (name === "entries" && id) reveal(id);
@@ -34,8 +34,9 @@ function focusSearch() {
   byId("query").select();
 }
 
-// Gives false where there is nothing to move through, so that the arrows scroll.
-function move(distance) {
+// Moves the focus to the next or previous item, which has the class `stop`.
+// Returns false if there is no item to move to, so that the arrow keys scroll the page.
+function moveFocus(distance) {
   const stops = [...document.querySelectorAll("section:not([hidden]) :is(.stop, .more)")];
   const focused = document.activeElement;
   const at = stops.findIndex((stop) => (stop.closest("li") ?? stop).contains(focused));
@@ -46,7 +47,7 @@ function move(distance) {
   return Boolean(next) || at === 0;
 }
 
-// One step back each time: close the entry, leave for the search box, empty it, reset the filters.
+// Handles Escape. Each press takes one step: close the entry, focus the search box, empty it, reset the filters.
 function stepBack() {
   const open = document.activeElement.closest("details[open]");
   if (open) {
@@ -64,32 +65,32 @@ function stepBack() {
   }
 }
 
-// Gives false for a key that is left to the browser.
-function press({ key, target }) {
+// Handles a key press. Returns false if the browser should handle the key instead.
+function handleKey({ key, target }) {
   if (key === "Escape") return stepBack();
-  if (target === byId("query")) return (key === "ArrowDown" || key === "Enter") && move(1);
+  if (target === byId("query")) return (key === "ArrowDown" || key === "Enter") && moveFocus(1);
   if (key === "/") return focusSearch();
   if (target.matches("select")) return false;
-  if (key === "j" || key === "ArrowDown") return move(1);
-  if (key === "k" || key === "ArrowUp") return move(-1);
+  if (key === "j" || key === "ArrowDown") return moveFocus(1);
+  if (key === "k" || key === "ArrowUp") return moveFocus(-1);
   return key === "Enter" && target.matches(".concern") && target.querySelector("button").focus();
 }
 
 addEventListener("keydown", (event) => {
-  const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing);
-  if (isPlain && press(event) !== false) event.preventDefault();
+  const isUnmodified = !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing);
+  if (isUnmodified && handleKey(event) !== false) event.preventDefault();
 });
-addEventListener("hashchange", followAddress);
-// A link to the address that is already shown changes no hash.
-addEventListener("click", ({ target }) => target.closest("a.id")?.hash === location.hash && followAddress());
+addEventListener("hashchange", followHash);
+// A click on a link to the current hash fires no `hashchange` event, so it is handled here.
+addEventListener("click", ({ target }) => target.closest("a.id")?.hash === location.hash && followHash());
 
 document.title = `${data.project}: memory`;
 byId("project").textContent = data.project;
-byId("written").textContent = `Memory on ${data.branch}, as of ${minute(data.time)}`;
-byId("entries-count").textContent = number(saved.filter((entry) => entry.state === "live").length);
-byId("attention-count").textContent = number(data.concerns.length);
+byId("written").textContent = `Memory on ${data.branch}, as of ${formatTime(data.time)}`;
+byId("entries-count").textContent = formatNumber(saved.filter((entry) => entry.state === "live").length);
+byId("attention-count").textContent = formatNumber(data.concerns.length);
 byId("attention-count").classList.toggle("warning", data.concerns.length > 0);
-byId("snapshot-count").textContent = size(data.snapshot.bytes);
-followAddress();
-// After the first paint, so that neither that nor the first keystroke waits for it.
+byId("snapshot-count").textContent = formatSize(data.snapshot.bytes);
+followHash();
+// The search text is prepared just after the first paint, so that it delays neither the paint nor the first keystroke.
 requestAnimationFrame(() => setTimeout(() => entries.forEach((entry) => (entry.searchable ??= searchable(entry)))));
