@@ -1,4 +1,4 @@
-"""Which of a remote's branches holds the memory."""
+"""Choosing which of a remote's branches holds the memory."""
 
 import os
 from collections.abc import Mapping
@@ -13,8 +13,10 @@ BRANCHES = b"refs/heads/"
 
 
 class RemoteHead(NamedTuple):
+    """The remote's branch that holds the memory, and its newest commit."""
+
     branch: str
-    # Empty while the branch does not exist.
+    # This is empty if the branch does not exist yet.
     commit: str
 
     @property
@@ -23,16 +25,24 @@ class RemoteHead(NamedTuple):
 
 
 def _branch_name(ref: bytes) -> str:
-    return os.fsdecode(ref[len(BRANCHES) :]) if ref.startswith(BRANCHES) and check_ref_format(Ref(ref)) else ""
+    """Returns the name of the branch, or an empty string if `ref` is not a valid branch."""
+    is_branch = ref.startswith(BRANCHES) and check_ref_format(Ref(ref))
+    return os.fsdecode(ref.removeprefix(BRANCHES)) if is_branch else ""
 
 
 def choose_head(refs: Mapping[Ref, ObjectID | None], default: bytes) -> RemoteHead:
-    """`default` is the ref that the remote's HEAD points at, if that is known."""
+    """Returns the remote's default branch, else `main`, else `master`, else its only branch.
+
+    `default` is the ref that the remote's HEAD points at, or empty if that is not known.
+    """
     commits = {_branch_name(ref): name.decode() for ref, name in refs.items() if name and name != ZERO_SHA}
     commits.pop("", None)
     if not commits:
         return RemoteHead(_branch_name(default) or "main", "")
-    for branch in (_branch_name(default), "main", "master", *(commits if len(commits) == 1 else ())):
+    candidates = [_branch_name(default), "main", "master"]
+    if len(commits) == 1:
+        candidates += list(commits)
+    for branch in candidates:
         if branch in commits:
             return RemoteHead(branch, commits[branch])
     raise AmemError(

@@ -1,39 +1,30 @@
-"""Finding and copying the objects that a repository lacks.
+"""Checking that a commit is complete: that the store's history holds every object that it needs.
 
-Only a ref vouches for a commit. One that is merely present may be left from an interrupted transfer.
+Only a commit that a ref leads to is assumed to be complete. Any other may be left from an interrupted transfer.
 """
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from stat import S_ISDIR
 
-from dulwich.file import adjust_shared_perm
-from dulwich.object_store import DiskObjectStore
-from dulwich.objects import S_ISGITLINK, Commit, ObjectID, ShaFile, Tree
-from dulwich.pack import generate_unpacked_objects
+from dulwich.objects import S_ISGITLINK, Blob, Commit, ObjectID, Tree
 from dulwich.repo import Repo
-
-from agent_mem.store import disk
-from agent_mem.store.history.objects import retry_on_stale_lock
-
-# As git's `transfer.unpackLimit`: a pack for every small transfer would slow every read.
-_MOST_LOOSE = 100
 
 
 class IncompleteError(Exception):
-    """An object that a commit needs is absent, or of the wrong kind."""
+    """An object that a commit needs is missing, or of the wrong type."""
 
 
-def whole_tips(repo: Repo, known: str = "") -> list[ObjectID]:
+def complete_tips(repo: Repo, known: str) -> list[ObjectID]:
+    """Returns the commits that are assumed to be complete: `known`, and those of all refs but tags."""
     names = [ObjectID(known.encode())] if known else []
     names += [name for ref, name in repo.get_refs().items() if not ref.startswith(b"refs/tags/")]
     return [name for name in dict.fromkeys(names) if name in repo.object_store]
 
 
 def ancestors(repo: Repo, tips: Iterable[ObjectID]) -> Iterator[ObjectID]:
-    """Nearest first."""
+    """Yields `tips` and their ancestors, nearest first. A missing commit is skipped."""
     queue = list(tips)
     seen = set(queue)
     for name in queue:
@@ -45,67 +36,35 @@ def ancestors(repo: Repo, tips: Iterable[ObjectID]) -> Iterator[ObjectID]:
                 queue += parents
 
 
-def missing_objects(source: Repo, target: Repo, commit: ObjectID, tips: list[ObjectID]) -> list[ObjectID]:
-    """What `target` lacks of `commit`, each object after those that it names. `tips` are whole in `target`."""
-    vouched = cache(lambda: set(ancestors(target, tips)))
-    missing: list[ObjectID] = []
+def check_complete(repo: Repo, commit: ObjectID, tips: list[ObjectID]) -> None:
+    """Raises IncompleteError unless `commit` is complete. The check stops at `tips` and their ancestors."""
+    complete_commits = cache(lambda: set(ancestors(repo, tips)))
     seen: set[ObjectID] = set()
-    stack: list[tuple[ObjectID, type[Commit | Tree] | None]] = [(commit, Commit)]
+    stack: list[tuple[ObjectID, type[Commit | Tree | Blob]]] = [(commit, Commit)]
     while stack:
-        name, kind = stack.pop()
-        if kind and name in seen:
+        name, expected_type = stack.pop()
+        if name in seen:
             continue
         seen.add(name)
-        held = name in target.object_store
-        if not held and name not in source.object_store:
+        if name not in repo.object_store:
             raise IncompleteError(f"object {name[:12].decode()} is missing")
-        if not kind:
-            missing += [] if held else [name]
-        elif not (kind is Commit and held and (name in tips or name in vouched())):
-            item = (target if held else source).object_store[name]
-            stack.append((name, None))
-            if isinstance(item, Commit) and kind is Commit:
-                stack += [(item.tree, Tree), *((parent, Commit) for parent in item.parents)]
-            elif isinstance(item, Tree) and kind is Tree:
-                parts = (part for part in item.iteritems() if not S_ISGITLINK(part.mode) and part.sha not in seen)
-                stack += [(part.sha, Tree if S_ISDIR(part.mode) else None) for part in parts]
-            else:
-                raise IncompleteError(f"object {name[:12].decode()} is not a {kind.__name__.lower()}")
-    return list(dict.fromkeys(missing))
+        if expected_type is Blob or (expected_type is Commit and (name in tips or name in complete_commits())):
+            continue
+        item = repo.object_store[name]
+        if not isinstance(item, expected_type):
+            raise IncompleteError(f"object {name[:12].decode()} is not a {expected_type.__name__.lower()}")
+        if isinstance(item, Commit):
+            stack.append((item.tree, Tree))
+            stack += [(parent, Commit) for parent in item.parents]
+        elif isinstance(item, Tree):
+            # A submodule's commit belongs to another repository.
+            children = (child for child in item.iteritems() if not S_ISGITLINK(child.mode))
+            stack += [(child.sha, Tree if S_ISDIR(child.mode) else Blob) for child in children]
 
 
-def is_whole(repo: Repo, commit: ObjectID, tips: list[ObjectID]) -> bool:
-    with suppress(IncompleteError):
-        return not missing_objects(repo, repo, commit, tips)
-    return False
-
-
-def copy_commit(source: Repo, target: Repo, commit: ObjectID, tips: list[ObjectID]) -> None:
-    names = missing_objects(source, target, commit, tips)
-
-    def add_pack() -> None:
-        records = generate_unpacked_objects(source.object_store, [(name, None) for name in names], deltify=False)
-        target.object_store.add_pack_data(len(names), records)
-
-    if len(names) > _MOST_LOOSE:
-        retry_on_stale_lock(add_pack)
-    else:
-        for name in names:
-            _add_loose(target.object_store, source.object_store[name])
-
-
-def _add_loose(objects: DiskObjectStore, item: ShaFile) -> None:
-    """As git does it. dulwich takes a lock for each object, which would make one of two racing pushes fail."""
-    name = item.id.decode()
-    folder = os.path.join(objects.path, name[:2])
-    with suppress(FileExistsError):
-        os.mkdir(folder)
-        adjust_shared_perm(folder, objects.shared_perm)
-    staged = os.path.join(folder, f"tmp_obj_{os.urandom(6).hex()}")
+def is_complete(repo: Repo, commit: ObjectID, tips: list[ObjectID]) -> bool:
     try:
-        disk.write_new(staged, item.as_legacy_object(compression_level=1))
-        adjust_shared_perm(staged, objects.shared_perm)
-        os.replace(staged, os.path.join(folder, name[2:]))
-    finally:
-        with suppress(FileNotFoundError):
-            os.remove(staged)
+        check_complete(repo, commit, tips)
+    except IncompleteError:
+        return False
+    return True

@@ -1,23 +1,22 @@
 """The store's remote: its address, and moving commits to and from it.
 
-Only the user's own git settings apply. Those of the store's history may have come with a clone or an archive.
+Only the user's own git config applies to a transfer. The history's config may have come with a clone or an archive.
 """
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import NoReturn
+from typing import NoReturn, Protocol
 
-from dulwich.config import ConfigFile, StackedConfig, apply_instead_of
+from dulwich.config import ConfigFile
 from dulwich.repo import Repo
 
 from agent_mem.errors import AmemError
 from agent_mem.store.git_dirs import git_dir
 from agent_mem.store.history.objects import retry_on_stale_lock
 from agent_mem.store.history.repository import History
-from agent_mem.store.remote import folder
 from agent_mem.store.remote.heads import RemoteHead
-from agent_mem.store.remote.urls import absolute_url, local_path, shown_url
+from agent_mem.store.remote.urls import absolute_url, shown_url
 from agent_mem.store.store import Store
 
 __all__ = ["RemoteHead", "absolute_url", "fetch", "remote_url", "send", "set_remote_url", "shown_url"]
@@ -26,7 +25,7 @@ _ORIGIN = (b"remote", b"origin")
 
 
 def remote_url(store: Store) -> str:
-    """Empty if the store has no remote."""
+    """Returns the saved address of the remote, or an empty string if the store has none."""
     if history := git_dir(store):
         with suppress(KeyError, FileNotFoundError, ValueError), open(os.path.join(history, "config"), "rb") as file:
             return os.fsdecode(ConfigFile.from_file(file, file_opener=_refuse_include).get(_ORIGIN, b"url"))
@@ -34,11 +33,12 @@ def remote_url(store: Store) -> str:
 
 
 def _refuse_include(path: object) -> NoReturn:
+    """Makes every file that the history's config includes look missing, since it could be any file."""
     raise FileNotFoundError(path)
 
 
 def set_remote_url(store: Store, url: str) -> None:
-    """The caller holds the lock."""
+    """Saves `url` as the history's `origin`. The caller holds the lock."""
     if remote_url(store) != url:
         with History(store) as history:
             config = history.repo.get_config()
@@ -48,38 +48,51 @@ def set_remote_url(store: Store, url: str) -> None:
 
 
 def fetch(store: Store, url: str, *, known: str = "") -> RemoteHead:
-    """Add the objects of the remote's newest commit, unless it is `known`. Writes no ref, and needs no lock."""
-    with _transfer(store, url, push=False) as (repo, address):
-        if path := local_path(address):
-            return folder.fetch(repo, path, known)
-        from agent_mem.store.remote import server
+    """Returns the remote's branch and its newest commit, and adds that commit's objects unless it is `known`.
 
-        return server.fetch(repo, address, known)
+    It writes no ref, so it needs no lock.
+    """
+    address = absolute_url(url, store.root)
+    with History(store) as history, _explaining_failures(address):
+        return _transport().fetch(store, history.repo, address, known)
 
 
 def send(store: Store, url: str, head: RemoteHead, commit: str) -> bool:
-    """Move the remote's branch from exactly `head.commit` to `commit`. False if another push came first."""
-    with _transfer(store, url, push=True) as (repo, address):
-        if path := local_path(address):
-            return folder.send(repo, path, head, commit)
-        from agent_mem.store.remote import server
+    """Moves the remote's branch from exactly `head.commit` to `commit`. Returns False if another push came first."""
+    address = absolute_url(url, store.root)
+    with History(store) as history, _explaining_failures(address):
+        return _transport().send(store, history.repo, address, head, commit)
 
-        return server.send(repo, address, head, commit)
+
+class _Transport(Protocol):
+    """The functions that both `with_git` and `with_dulwich` have."""
+
+    def fetch(self, store: Store, repo: Repo, url: str, known: str) -> RemoteHead: ...
+
+    def send(self, store: Store, repo: Repo, url: str, head: RemoteHead, commit: str) -> bool: ...
+
+
+def _transport() -> _Transport:
+    """Returns the module that does the networking: git if it is on the PATH, and otherwise dulwich."""
+    from agent_mem.store.git_program import find_git
+
+    if find_git():
+        from agent_mem.store.remote import with_git
+
+        return with_git
+    from agent_mem.store.remote import with_dulwich
+
+    return with_dulwich
 
 
 @contextmanager
-def _transfer(store: Store, url: str, *, push: bool) -> Iterator[tuple[Repo, str]]:
-    """The store's repository, and the address after the user's `insteadOf` settings."""
-    address = absolute_url(url, store.root)
-    with History(store) as history:
-        try:
-            if not local_path(address):
-                address = absolute_url(apply_instead_of(StackedConfig.default(), url, push), store.root)
-            yield history.repo, address
-        except AmemError:
-            raise
-        # What the other side holds or says can make dulwich raise nearly anything.
-        except Exception as error:
-            from agent_mem.store.remote.failures import explain
+def _explaining_failures(url: str) -> Iterator[None]:
+    try:
+        yield
+    except AmemError:
+        raise
+    # What a remote holds or sends can make dulwich raise nearly anything.
+    except Exception as error:
+        from agent_mem.store.remote.failures import explain
 
-            raise explain(error, address) from None
+        raise explain(error, url) from None

@@ -1,4 +1,4 @@
-"""What a remote's address means, and how it may be shown."""
+"""Parsing and validating a remote's address, and showing it without its password."""
 
 import os
 import re
@@ -10,33 +10,36 @@ _FORMS = "Give a path, user@host:path, or a URL that starts with ssh://, https:/
 
 
 def scheme_of(url: str) -> str:
-    """`scp` for `host:path`, and empty for a path."""
+    """Returns the scheme in lower case. It is `scp` for the form `host:path`, and empty for a path."""
     if found := re.match(r"([A-Za-z][\w+.-]*)://", url):
         return found[1].lower()
     return "scp" if not os.path.splitdrive(url)[0] and re.match(r"[^/\\]+:", url) else ""
 
 
-def scp_parts(url: str) -> tuple[str, str, str]:
-    """User, host and path."""
+def _scp_parts(url: str) -> tuple[str, str, str]:
+    """Returns the user, host and path of an address of the form `user@host:path`."""
     found = re.fullmatch(r"(?:([^:]*)@)?(\[[^]]*\]|[^:]*):(.*)", url)
     return (found[1] or "", found[2].strip("[]"), found[3]) if found else ("", "", "")
 
 
 def local_path(url: str) -> str:
-    """Empty for a remote on another machine."""
+    """Returns the folder that a path or a file:// URL names, or an empty string for any other address."""
     if scheme_of(url) != "file":
         return "" if scheme_of(url) else url
     path = unquote(url[len("file://") :].removeprefix("localhost"))
+    # On Windows, file:///C:/folder has a slash before the drive.
     return path[1:] if os.path.splitdrive(path[1:])[0] else path
 
 
 def absolute_url(url: str, folder: str) -> str:
-    if fault := _fault(url):
-        raise AmemError(f"{shown_url(url)!r} is not a remote: {fault}.", _FORMS)
+    """Validates an address and returns it. A relative path is resolved from `folder`."""
+    if problem := _problem_with(url):
+        raise AmemError(f"{shown_url(url)!r} is not a remote: {problem}.", _FORMS)
     return url if scheme_of(url) else os.path.abspath(os.path.join(folder, os.path.expanduser(url)))
 
 
-def _fault(url: str) -> str:
+def _problem_with(url: str) -> str:
+    """Returns why `url` is not a valid address, or an empty string if it is one."""
     scheme = scheme_of(url)
     if not url.strip():
         return "it is empty"
@@ -47,7 +50,7 @@ def _fault(url: str) -> str:
     if scheme == "file":
         return "" if os.path.isabs(local_path(url)) else "its path is not absolute"
     if scheme == "scp":
-        user, host, path = scp_parts(url)
+        user, host, path = _scp_parts(url)
         if path.startswith(":"):
             return "remote helpers are not supported"
         if re.match(r"[^/]*@[^/]*:", path):
@@ -55,32 +58,35 @@ def _fault(url: str) -> str:
     elif scheme in ("ssh", "git", "http", "https"):
         try:
             parts = urlsplit(url)
-            user, host, path, _ = parts.username or "", parts.hostname or "", parts.path, parts.port
+            user, host, path = parts.username or "", parts.hostname or "", parts.path
+            # Reading the port validates it.
+            _ = parts.port
         except ValueError:
             return "its host or port is malformed"
         if scheme.startswith("http"):
             if "@" in parts.query + parts.fragment or (":" in parts.netloc and "@" in path and not user):
                 return "a /, ? or # in its password must be percent-encoded"
+            # Over HTTP, neither the user nor the path becomes a program's argument, so they need no checks.
             user, path = "", "/"
     else:
         return f"{scheme}:// is not supported"
     if any(unquote(part).startswith("-") for part in (user, host, path)):
         return "its user, host or path starts with a dash"
-    # ssh may hand both to a shell, in a ProxyCommand.
+    # ssh may pass the user and the host to a shell, in a ProxyCommand.
     if not re.fullmatch(r"[\w.:%-]+", host) or not re.fullmatch(r"[\w.@+-]*", unquote(user)):
         return "its user or host is missing or malformed"
     return "" if path else "it names no repository"
 
 
 def shown_url(url: str) -> str:
-    """Over HTTP the user goes too, since a token often stands in its place."""
+    """Returns the address without its password and query. Only SSH keeps the user, which is often a token elsewhere."""
     scheme = scheme_of(url)
     if scheme in ("", "file"):
         return url
     if scheme == "scp":
         return re.sub(r"^([^:@]*):[^/]*@(?=[^/]*:)", r"\1@", url)
     start, _, rest = url.partition("://")
-    # Up to the last @, if need be: a password may hold a slash that nobody encoded.
+    # The login may reach to the last @, because a password can hold a slash that was not encoded.
     if login := re.match(r"[^/@]*:.*@|[^/]*@", rest, re.DOTALL):
         user = re.split("[:@]", login[0])[0] + "@" if scheme == "ssh" else ""
         rest = user + rest[login.end() :]

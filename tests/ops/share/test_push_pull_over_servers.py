@@ -7,7 +7,7 @@ from tests.store.remote import servers
 from tests.store.remote.servers import IN_URL, save_login
 
 closed_port, silent_port, ssh_folder = servers.closed_port, servers.silent_port, servers.ssh_folder
-over_http, over_ssh, remote = servers.over_http, servers.over_ssh, servers.remote
+over_path, over_http, over_ssh, remote = servers.over_path, servers.over_http, servers.over_ssh, servers.remote
 
 over_both = pytest.mark.parametrize("remote", ["http", "ssh"], indirect=True)
 
@@ -71,3 +71,15 @@ def test_a_password_in_the_url_is_never_shown(over_http, project):
     for arguments in (("push", "--remote", url), ("--json", "push"), ("pull",), ("--json", "pull"), ("status",)):
         assert "table" not in project.ok(*arguments)
     assert "table" not in git(over_http.folder, "log", "-p")
+
+
+def test_sharing_needs_no_git_program(over_path, project, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    project.remember("Berths are booked by the hour")
+    project.ok("push", "--remote", over_path.url)
+    teammate = Project(tmp_path / "teammate")
+    teammate.ok("pull", "--remote", over_path.url)
+    teammate.remember("Tides come from the almanac")
+    teammate.ok("push")
+    project.ok("pull")
+    assert project.texts() == teammate.texts() == ["Berths are booked by the hour", "Tides come from the almanac"]

@@ -7,12 +7,14 @@ the test's user can reach and log in to. `remote` gives each of them in turn.
 import base64
 import contextlib
 import os
+import re
 import shutil
 import socket
 import socketserver
 import ssl
 import subprocess
 import threading
+from functools import cache
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import NamedTuple
@@ -50,6 +52,33 @@ def program(name):
     return found if found and os.name == "posix" else unavailable(f"needs the {name} program")
 
 
+@cache
+def _has_reftable(git_program):
+    version = subprocess.run([git_program, "--version"], capture_output=True, text=True).stdout
+    return [int(number) for number in re.findall(r"\d+", version)[:2]] >= [2, 45]
+
+
+@pytest.fixture
+def new_git(monkeypatch):
+    """Puts a git that knows the reftable format on the PATH: the one in AMEM_TEST_NEW_GIT, or else the system's."""
+    if folder := os.environ.get("AMEM_TEST_NEW_GIT"):
+        monkeypatch.setenv("PATH", folder, prepend=os.pathsep)
+    if not _has_reftable(program("git")):
+        pytest.skip("needs git 2.45 or newer, in the folder that AMEM_TEST_NEW_GIT names")
+
+
+@pytest.fixture
+def without_git(monkeypatch):
+    """Hides git from amem only. The tests and their servers still need it."""
+    monkeypatch.setattr("agent_mem.store.git_program.find_git", lambda: "")
+
+
+@pytest.fixture(params=["git", "dulwich"])
+def either_client(request):
+    if request.param == "dulwich":
+        request.getfixturevalue("without_git")
+
+
 def bare_repository(parent, name="memory.git"):
     program("git")
     git(parent, "init", "-q", "--bare", "--template=", "-b", "main", name)
@@ -57,7 +86,7 @@ def bare_repository(parent, name="memory.git"):
 
 
 def save_login(home, url, password=PASSWORD):
-    """In git's own `store` helper. Gives its file."""
+    """Saves the login in git's own `store` helper. Returns its file."""
     parts = urlsplit(url)
     git(home, "config", "--global", "credential.helper", "store")
     path = home / ".git-credentials"
@@ -67,7 +96,7 @@ def save_login(home, url, password=PASSWORD):
 
 @contextlib.contextmanager
 def listening(handler, tls=None):
-    """Gives the port."""
+    """Serves on a free port, and yields that port."""
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), handler) as server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
@@ -79,7 +108,7 @@ def listening(handler, tls=None):
 
 
 def per_connection(*command):
-    """As inetd does it: no port to guess, and no daemon to wait for or to leave behind."""
+    """Runs the command for each connection, as inetd does, so there is no daemon to wait for or to leave behind."""
 
     def handle(connection, address, server):
         subprocess.run(command, stdin=connection, stdout=connection, stderr=subprocess.DEVNULL, timeout=60)
@@ -140,22 +169,30 @@ def over_path(tmp_path):
     return Remote(str(folder), folder)
 
 
+def with_login(request, url):
+    """Without git no credential helper is asked, so the login has to be in the address."""
+    has_no_git = (
+        getattr(request.node, "callspec", None) and request.node.callspec.params.get("either_client") == "dulwich"
+    )
+    return url.replace("//", f"//{IN_URL}") if has_no_git else url
+
+
 @pytest.fixture
-def over_http(tmp_path, home):
+def over_http(request, tmp_path, home):
     folder = bare_repository(tmp_path)
     with listening(http_backend(tmp_path)) as port:
         url = f"http://127.0.0.1:{port}/{folder.name}"
         save_login(home, url)
-        yield Remote(url, folder)
+        yield Remote(with_login(request, url), folder)
 
 
 @pytest.fixture
-def over_https(tmp_path, home):
+def over_https(request, tmp_path, home):
     folder = bare_repository(tmp_path)
     key, certificate = tmp_path / "tls.key", tmp_path / "tls.crt"
-    request = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -subj /CN=memory"
+    arguments = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -subj /CN=memory"
     names = ("-addext", "subjectAltName=IP:127.0.0.1")
-    command = [program("openssl"), *request.split(), *names, "-keyout", key, "-out", certificate]
+    command = [program("openssl"), *arguments.split(), *names, "-keyout", key, "-out", certificate]
     subprocess.run(command, check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
@@ -163,7 +200,7 @@ def over_https(tmp_path, home):
     with listening(http_backend(tmp_path), tls) as port:
         url = f"https://127.0.0.1:{port}/{folder.name}"
         save_login(home, url)
-        yield Remote(url, folder)
+        yield Remote(with_login(request, url), folder)
 
 
 @pytest.fixture
@@ -216,7 +253,7 @@ def remote(request):
 
 @pytest.fixture
 def closed_port():
-    """Ours, but refusing connections."""
+    """A port that this process holds, and that refuses connections."""
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield held.getsockname()[1]
@@ -224,6 +261,6 @@ def closed_port():
 
 @pytest.fixture
 def silent_port():
-    """Takes connections and never says a word."""
+    """A port that accepts connections and never answers."""
     with socket.create_server(("127.0.0.1", 0)) as held:
         yield held.getsockname()[1]

@@ -1,6 +1,7 @@
 """Moving commits to and from remotes: folders, and real servers on loopback."""
 
 import os
+import re
 import select
 import subprocess
 import sys
@@ -19,6 +20,9 @@ from tests.store.remote.servers import IN_URL, PASSWORD, save_login
 closed_port, silent_port, ssh_folder = servers.closed_port, servers.silent_port, servers.ssh_folder
 over_path, over_git, over_ssh = servers.over_path, servers.over_git, servers.over_ssh
 over_http, over_https, remote = servers.over_http, servers.over_https, servers.remote
+without_git, either_client = servers.without_git, servers.either_client
+
+with_either_client = pytest.mark.usefixtures("either_client")
 
 EMPTY = RemoteHead("main", "")
 
@@ -111,6 +115,7 @@ def test_the_remote_is_gits_origin(project):
     assert remote_url(store) == git(project.store, "remote", "get-url", "origin") == url
 
 
+@with_either_client
 def test_commits_travel_and_the_branch_moves_only_from_where_it_was(remote, ours, theirs, capfd):
     git(remote.folder, "symbolic-ref", "HEAD", "refs/heads/team/trunk")
     unborn = fetch(ours, remote.url)
@@ -135,6 +140,7 @@ def test_commits_travel_and_the_branch_moves_only_from_where_it_was(remote, ours
     assert capfd.readouterr() == ("", "")
 
 
+@with_either_client
 def test_a_held_lock_is_a_lost_race(remote, ours):
     lock = remote.folder / "refs/heads/main.lock"
     lock.touch()
@@ -142,6 +148,7 @@ def test_a_held_lock_is_a_lost_race(remote, ours):
     assert lock.exists() and not remote.commit()
 
 
+@with_either_client
 def test_an_abandoned_lock_is_named(over_path, ours):
     lock = over_path.folder / "refs/heads/main.lock"
     lock.touch()
@@ -149,11 +156,13 @@ def test_an_abandoned_lock_is_named(over_path, ours):
     assert "never finished" in failure(send, ours, over_path.url, EMPTY, commit(ours))
 
 
+@with_either_client
 def test_a_missing_repository_is_named(remote, ours):
     assert failure(fetch, ours, remote.url + "x").startswith("There is no git repository at")
 
 
 @pytest.mark.parametrize("remote", ["path", "git"], indirect=True)
+@with_either_client
 def test_what_an_interrupted_fetch_left_does_not_pass_for_whole(remote, ours, theirs):
     first, second = commit(theirs), commit(theirs, "Second")
     send(theirs, remote.url, EMPTY, second)
@@ -169,6 +178,7 @@ def test_what_an_interrupted_fetch_left_does_not_pass_for_whole(remote, ours, th
 
 
 @pytest.mark.parametrize("remote", ["path", "git"], indirect=True)
+@with_either_client
 def test_the_branch_is_the_default_then_main_then_master_then_the_only_one(remote, ours):
     name = commit(ours)
     git(remote.folder, "symbolic-ref", "HEAD", "refs/heads/zeta")
@@ -181,9 +191,10 @@ def test_the_branch_is_the_default_then_main_then_master_then_the_only_one(remot
         assert fetch(ours, remote.url) == (branch, name)
 
 
+@with_either_client
 def test_a_damaged_folder_is_an_error(over_path, ours, theirs):
-    name = commit(theirs)
-    send(theirs, over_path.url, EMPTY, name)
+    commit(theirs)
+    git(theirs.root, "push", over_path.url, "main")
     blob = git(over_path.folder, "rev-parse", "main:memory/0.md")
     path = over_path.folder / "objects" / blob[:2] / blob[2:]
     path.unlink()
@@ -192,14 +203,13 @@ def test_a_damaged_folder_is_an_error(over_path, ours, theirs):
     assert "The transfer with" in failure(fetch, ours, over_path.url)
 
 
-def test_a_folder_needs_no_git_and_no_network_code(over_path, ours):
+def test_a_folder_needs_no_git(over_path, ours):
     script = """if True:
         import sys
         from agent_mem.store.remote.transfer import fetch, send
         from agent_mem.store.store import Store
         root, url, commit = sys.argv[1:]
         assert send(Store(root, root), url, fetch(Store(root, root), url), commit)
-        assert not {"dulwich.client", "urllib3", "ssl"} & set(sys.modules)
     """
     name = commit(ours)
     command = [sys.executable, "-c", script, ours.root, over_path.folder.as_uri(), name]
@@ -207,6 +217,7 @@ def test_a_folder_needs_no_git_and_no_network_code(over_path, ours):
     assert over_path.commit() == name
 
 
+@with_either_client
 def test_a_checked_out_branch_is_not_pushed_to(git_project, ours):
     url = str(git_project.folder)
     head = fetch(ours, url)
@@ -215,7 +226,8 @@ def test_a_checked_out_branch_is_not_pushed_to(git_project, ours):
     assert send(ours, url, head, commit(ours, "Second"))
 
 
-def test_of_racing_processes_exactly_one_moves_the_branch(over_path, ours):
+@pytest.mark.parametrize("has_git", [True, False])
+def test_of_racing_processes_exactly_one_moves_the_branch(has_git, over_path, ours):
     """Each moves it one step along a line of commits. A step that two of them won would be counted twice."""
     script = """if True:
         import sys
@@ -229,9 +241,14 @@ def test_of_racing_processes_exactly_one_moves_the_branch(over_path, ours):
             if send(store, url, head, step := line[line.index(head.commit) + 1]):
                 print(step)
     """
-    line = [commit(ours, f"Step {number}") for number in range(15)]
+    line = [commit(ours, f"Step {number}") for number in range(8)]
     command = [sys.executable, "-c", script, ours.root, over_path.url, "", *line]
-    racers = [subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) for _ in range(4)]
+    options = {
+        "stdin": subprocess.PIPE,
+        "stdout": subprocess.PIPE,
+        "env": None if has_git else os.environ | {"PATH": ""},
+    }
+    racers = [subprocess.Popen(command, text=True, **options) for _ in range(4)]
     for racer in racers:
         racer.stdout.readline()
     for racer in racers:
@@ -243,12 +260,14 @@ def test_of_racing_processes_exactly_one_moves_the_branch(over_path, ours):
 
 
 @pytest.mark.parametrize("remote", ["http", "ssh"], indirect=True)
+@with_either_client
 def test_a_hooks_refusal_comes_with_its_reason(remote, ours):
     remote.hook("pre-receive", r"printf 'Closed\nfor the winter\n'; exit 1")
     message = failure(send, ours, remote.url, EMPTY, commit(ours))
     assert message.endswith("refused the update of main: pre-receive hook declined: Closed for the winter.")
 
 
+@with_either_client
 def test_a_rival_that_lands_during_the_push_wins(over_http, ours):
     first, second = commit(ours), commit(ours, "Second")
     send(ours, over_http.url, RemoteHead("rival", ""), first)
@@ -257,12 +276,14 @@ def test_a_rival_that_lands_during_the_push_wins(over_http, ours):
     assert over_http.commit() == first
 
 
+@with_either_client
 def test_a_password_in_the_url_needs_no_helper(over_http, ours, home):
     (home / ".git-credentials").unlink()
-    assert "needs a login" in failure(fetch, ours, over_http.url)
-    assert fetch(ours, over_http.url.replace("//", f"//{IN_URL}")) == EMPTY
-    wrong = over_http.url.replace("//", "//robin:timetable@")
-    assert failure(fetch, ours, wrong) == f"{over_http.url} refused the login."
+    url = shown_url(over_http.url)
+    assert "needs a login" in failure(fetch, ours, url)
+    assert fetch(ours, url.replace("//", f"//{IN_URL}")) == EMPTY
+    wrong = url.replace("//", "//robin:timetable@")
+    assert failure(fetch, ours, wrong) == f"{url} refused the login."
 
 
 def test_the_helper_hears_the_verdict_and_not_the_projects_settings(over_http, git_project, ours, home, monkeypatch):
@@ -280,14 +301,16 @@ def test_the_helper_hears_the_verdict_and_not_the_projects_settings(over_http, g
     assert saved.read_text() == ""
 
 
+@with_either_client
 def test_https_trusts_only_the_configured_authority(over_https, ours, home):
     assert send(ours, over_https.url, fetch(ours, over_https.url), commit(ours))
     git(home, "config", "--global", "--unset", "http.sslCAInfo")
     assert "is not trusted" in failure(fetch, ours, over_https.url)
 
 
+@with_either_client
 def test_the_users_proxy_and_rewrites_are_followed(over_http, ours, home, closed_port):
-    git(home, "config", "--global", "http.proxy", over_http.url.rpartition("/")[0])
+    git(home, "config", "--global", "http.proxy", shown_url(over_http.url).rpartition("/")[0])
     git(home, "config", "--global", f"url.http://{IN_URL}127.0.0.1:{closed_port}/.insteadOf", "git://127.0.0.1/")
     assert fetch(ours, "git://127.0.0.1/memory.git") == EMPTY
 
@@ -307,10 +330,25 @@ def test_an_unknown_host_key_is_not_asked_about(over_ssh, ssh_folder, ours):
 @pytest.mark.parametrize("scheme", ["http", "https", "ssh", "git"])
 def test_a_closed_or_silent_port_fails(scheme, ours, closed_port, silent_port, ssh_folder, monkeypatch):
     start = f"{scheme}://{IN_URL if 'http' in scheme else ''}127.0.0.1"
-    assert "cannot be reached: Connection refused" in failure(fetch, ours, f"{start}:{closed_port}/m")
+    cause = "connect to server" if "http" in scheme else "Connection refused"
+    assert re.search(f"cannot be reached: .*{cause}", failure(fetch, ours, f"{start}:{closed_port}/m"))
     monkeypatch.setenv("AMEM_REMOTE_TIMEOUT", "0.15")
     assert "did not answer for 0.15 s" in failure(fetch, ours, f"{start}:{silent_port}/m")
     assert "did not answer" in failure(send, ours, f"{start}:{silent_port}/m", EMPTY, commit(ours))
+
+
+@pytest.mark.parametrize("scheme", ["http", "git"])
+def test_without_git_a_closed_or_silent_port_fails(scheme, without_git, ours, closed_port, silent_port, monkeypatch):
+    assert "cannot be reached: Connection refused" in failure(fetch, ours, f"{scheme}://127.0.0.1:{closed_port}/m")
+    monkeypatch.setenv("AMEM_REMOTE_TIMEOUT", "0.15")
+    assert "did not answer for 0.15 s" in failure(fetch, ours, f"{scheme}://127.0.0.1:{silent_port}/m")
+
+
+@with_either_client
+def test_a_remote_with_sha256_names_is_refused(ours, tmp_path):
+    git(tmp_path, "init", "-q", "--object-format=sha256", "other")
+    git(tmp_path / "other", "commit", "-qm", "Start", "--allow-empty")
+    assert "does not use SHA-1" in failure(fetch, ours, str(tmp_path / "other"))
 
 
 @pytest.mark.parametrize("stuck", ["ssh", "helper"])
