@@ -1,4 +1,4 @@
-"""Reading the project's code by paths that anyone may have written."""
+"""Reading the project's files safely. The paths come from entries, so anyone may have written them."""
 
 import os
 import stat
@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from agent_mem.model.paths import STORE_FOLDER
 
+# A larger file is not read or listed.
 SOURCE_BYTES = 4 * 2**20
-_ITEMS_LISTED = 30_000
-_ITEMS_IN_A_FOLDER = 3_000
+_MAX_ITEMS = 30_000
+_MAX_ITEMS_PER_FOLDER = 3_000
 _PRIVATE = (STORE_FOLDER, ".git")
-_NOT_THE_PROJECTS_OWN = frozenset(
+# These folders hold dependencies, caches or build output, not the project's own code.
+_SKIPPED_FOLDERS = frozenset(
     (
         *(".hg", ".svn", ".venv", "venv", ".tox", ".nox", "site-packages", "__pycache__", ".mypy_cache"),
         *(".pytest_cache", ".ruff_cache", ".cache", "node_modules", "bower_components", ".next", ".yarn"),
@@ -26,16 +28,17 @@ _NOT_THE_PROJECTS_OWN = frozenset(
 class ListedFile(NamedTuple):
     path: str
     size: int
-    # When it, or a folder above it, was last written or renamed, in milliseconds.
+    # The time at which the file, or a folder above it, was last written or renamed, in milliseconds.
     touched: int
 
 
 def is_private(path: str) -> bool:
+    """Whether `path` is in a store or a `.git` folder, in any spelling that Windows or macOS accepts."""
     return any(part.rstrip(". ").lower() in _PRIVATE for part in path.split("/"))
 
 
 def relative_to(folder: str, absolute: str) -> str:
-    """With `/`; empty if it is not inside."""
+    """Returns the path from `folder` to `absolute` with forward slashes, or an empty string if it is not inside."""
     if os.path.normcase(absolute) == os.path.normcase(folder):
         return "."
     prefix = os.path.join(folder, "")
@@ -44,12 +47,14 @@ def relative_to(folder: str, absolute: str) -> str:
 
 
 class ProjectFiles:
+    """The files under the project's folder, without those of git and amem."""
+
     def __init__(self, project: str) -> None:
         self.root = os.path.realpath(project)
 
     def resolved(self, path: str) -> str:
-        """Where `path` leads; empty if that is outside the project, or in git's or amem's own files."""
-        # Judged by its spelling first: on Windows, resolving a share's name would call its host.
+        """Returns the real path, or an empty string if that is outside the project or among git's or amem's files."""
+        # The spelling is checked first, because on Windows resolving a network share's name contacts its host.
         joined = os.path.normpath(os.path.join(self.root, path))
         if not path.isprintable() or not relative_to(self.root, joined):
             return ""
@@ -65,43 +70,43 @@ class ProjectFiles:
         return os.path.isfile(real) or os.path.isdir(real)
 
     def read(self, path: str) -> bytes | None:
-        """None for anything but a regular file that may be read and is not too large."""
+        """Returns the content, or None unless `path` is a readable regular file of at most `SOURCE_BYTES`."""
         real = self.resolved(path)
         with suppress(OSError):
-            about = os.stat(real)
-            if stat.S_ISREG(about.st_mode) and about.st_size <= SOURCE_BYTES:
+            info = os.stat(real)
+            if stat.S_ISREG(info.st_mode) and info.st_size <= SOURCE_BYTES:
                 with open(real, "rb") as file:
-                    return file.read(about.st_size)
+                    return file.read(info.st_size)
         return None
 
     def listing(self) -> list[ListedFile]:
-        """Its own files, the shallowest first, up to a bound. Links and nested checkouts are left out."""
+        """Returns the project's own files, shallowest first, up to a limit. It skips links and nested checkouts."""
         found = []
-        folders, room = deque([("", 0)]), _ITEMS_LISTED
-        while folders and room > 0:
+        folders, remaining = deque([("", 0)]), _MAX_ITEMS
+        while folders and remaining > 0:
             folder, folder_touched = folders.popleft()
             items: list[os.DirEntry[str]] = []
             with suppress(OSError), os.scandir(os.path.join(self.root, folder)) as scan:
-                items += islice(scan, _ITEMS_IN_A_FOLDER)
-            room -= len(items)
+                items += islice(scan, _MAX_ITEMS_PER_FOLDER)
+            remaining -= len(items)
             if folder and any(item.name in (".git", "pyvenv.cfg") for item in items):
                 continue
             for item in items:
-                if item.name in _NOT_THE_PROJECTS_OWN or not item.name.isprintable():
+                if item.name in _SKIPPED_FOLDERS or not item.name.isprintable():
                     continue
                 try:
-                    about = item.stat(follow_symlinks=False)
+                    info = item.stat(follow_symlinks=False)
                 except OSError:
                     continue
-                touched = max(folder_touched, about.st_mtime_ns // 10**6, about.st_ctime_ns // 10**6)
-                if stat.S_ISDIR(about.st_mode):
+                touched = max(folder_touched, info.st_mtime_ns // 10**6, info.st_ctime_ns // 10**6)
+                if stat.S_ISDIR(info.st_mode):
                     folders.append((f"{folder}{item.name}/", touched))
-                elif stat.S_ISREG(about.st_mode) and about.st_size <= SOURCE_BYTES:
-                    found.append(ListedFile(folder + item.name, about.st_size, touched))
+                elif stat.S_ISREG(info.st_mode) and info.st_size <= SOURCE_BYTES:
+                    found.append(ListedFile(folder + item.name, info.st_size, touched))
         return found
 
     def ignore_rules(self) -> Callable[[str], bool | None]:
-        """Tells whether the project's `.gitignore` files hide a path."""
+        """Returns a function that says whether the project's `.gitignore` files match a path."""
         from dulwich.ignore import IgnoreFilterManager
 
         return IgnoreFilterManager(self.root, [], ignorecase=False).is_ignored

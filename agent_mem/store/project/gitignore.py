@@ -1,4 +1,4 @@
-"""The store's line in the project's `.gitignore`."""
+"""Adding and removing the store's line in the project's `.gitignore`."""
 
 import os
 from codecs import BOM_UTF8
@@ -9,7 +9,7 @@ from agent_mem.store.project.repository import visible_to_project
 from agent_mem.store.store import Store
 
 _COMMENT = b"# agent-mem (local only)"
-# With a closing slash it would not match a link to a store.
+# The pattern has no trailing slash, so that it also matches a link to a store.
 _PATTERN = b".context"
 
 
@@ -18,35 +18,39 @@ def _gitignore(store: Store) -> str:
 
 
 def _leads_outside(store: Store) -> bool:
-    if is_outside := not ProjectFiles(os.path.dirname(store.root)).resolved(".gitignore"):
-        store.notices.append(".gitignore leads out of the project by a symbolic link, so it is left alone.")
-    return is_outside
+    """Whether `.gitignore` is a link that leads out of the project. If so, the user gets a notice."""
+    if ProjectFiles(os.path.dirname(store.root)).resolved(".gitignore"):
+        return False
+    store.notices.append(".gitignore leads out of the project by a symbolic link, so it is left alone.")
+    return True
 
 
 def ignore_store(store: Store) -> bool:
-    """Tells whether a line had to be added."""
+    """Adds the store to `.gitignore`, unless git already ignores it. Returns whether the file changed."""
     if not visible_to_project(store) or _leads_outside(store):
         return False
     old = disk.read_bytes(_gitignore(store)) or b""
     newline = b"\r\n" if b"\r\n" in old else b"\n"
-    # A file with no final newline still has none, so that taking the lines out restores it exactly.
     lines = newline.join((_COMMENT, _PATTERN))
-    added = lines + newline if old[-1:] in b"\n" else newline + lines
+    # A file with no final newline is left without one, so that removing the lines restores it exactly.
+    lacks_final_newline = bool(old) and not old.endswith(b"\n")
+    added = newline + lines if lacks_final_newline else lines + newline
     recovery.replace_outside(store, _gitignore(store), old + added)
     return True
 
 
 def unignore_store(store: Store) -> bytes | None:
-    """Take out our lines, and any other that names just the store. Gives the old content if there were any."""
+    """Removes amem's comment and each line that names only the store. Returns the old content if it changed."""
     if _leads_outside(store):
         return None
     old = disk.read_bytes(_gitignore(store)) or b""
-    bom = BOM_UTF8 * old.startswith(BOM_UTF8)
+    bom = BOM_UTF8 if old.startswith(BOM_UTF8) else b""
     lines = old.removeprefix(bom).splitlines(keepends=True)
     kept = [line for line in lines if line.rstrip() != _COMMENT and line.rstrip().strip(b"/") != _PATTERN]
     if kept == lines:
         return None
     new = bom + b"".join(kept)
+    # If the removed last line had no newline, the line that is now last must have none either.
     if not old.endswith(b"\n") and kept[-1:] != lines[-1:]:
         new = new.removesuffix(b"\n").removesuffix(b"\r")
     if new or os.path.islink(_gitignore(store)):
@@ -57,4 +61,5 @@ def unignore_store(store: Store) -> bytes | None:
 
 
 def restore_gitignore(store: Store, content: bytes) -> None:
+    """Puts back the content that `unignore_store` returned."""
     recovery.replace_outside(store, _gitignore(store), content)

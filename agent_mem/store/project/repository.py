@@ -1,9 +1,12 @@
-"""Questions about the project's own repository that take dulwich. Nothing here writes to it."""
+"""Read-only questions about the project's repository.
+
+dulwich answers them, so that they need no git program. git is asked about a repository that dulwich cannot read.
+"""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 
-from dulwich.config import ConfigFile, match_glob_pattern
 from dulwich.ignore import IgnoreFilterManager
 from dulwich.objects import ObjectID
 from dulwich.repo import Repo
@@ -12,55 +15,65 @@ from agent_mem.store.checkout import Checkout, find_checkout
 from agent_mem.store.store import Store
 
 
-def configured_user(config_paths: list[str], checkout: Checkout | None) -> list[str]:
-    """Name and e-mail address. Later files win."""
+def _with_dulwich(checkout: Checkout, question: Callable[[Repo], bool]) -> bool | None:
+    """Returns dulwich's answer to the question, or None if it cannot read the repository."""
+    # dulwich refuses some repository formats, each with an exception of its own.
+    with suppress(Exception), Repo(checkout.root) as repo:
+        return question(repo)
+    return None
 
-    def in_git_dir(pattern: str) -> bool:
-        pattern = os.path.expanduser(pattern) + "**" * pattern.endswith("/")
-        return bool(checkout and match_glob_pattern(checkout.git_dir, pattern))
 
-    user = ["", ""]
-    for path in config_paths:
-        with suppress(OSError, ValueError):
-            config = ConfigFile.from_path(path, condition_matchers={"gitdir:": in_git_dir})
-            for place, key in enumerate((b"name", b"email")):
-                with suppress(KeyError):
-                    user[place] = config.get(b"user", key).decode(errors="replace")
-    return user
+def _ask_git(checkout: Checkout, *arguments: str) -> str | None:
+    from agent_mem.store.git_program import ask_git
+
+    return ask_git(checkout.root, *arguments)
 
 
 def reachable_from(checkout: Checkout, tips: list[str], commits: list[str]) -> list[str]:
-    """Those of `commits` that one of `tips` contains."""
+    """Returns those of `commits` that are in the history of one of `tips`."""
+    return [commit for commit in commits if _is_reachable(checkout, tips, commit)]
+
+
+def _is_reachable(checkout: Checkout, tips: list[str], commit: str) -> bool:
     from dulwich.graph import can_fast_forward
 
-    with suppress(Exception), Repo(checkout.root) as repo:
-        ids = {name: ObjectID(name.encode()) for name in (*tips, *commits)}
-        return [commit for commit in commits if any(can_fast_forward(repo, ids[commit], ids[tip]) for tip in tips)]
-    return []
+    def question(repo: Repo) -> bool:
+        return any(can_fast_forward(repo, ObjectID(commit.encode()), ObjectID(tip.encode())) for tip in tips)
+
+    answer = _with_dulwich(checkout, question)
+    if answer is None:
+        return _ask_git(checkout, "rev-list", "--max-count=1", commit, "--not", *tips, "--") == ""
+    return answer
 
 
-def _store_in_checkout(store: Store) -> tuple[Checkout, str] | None:
-    """The checkout that holds the store, and the store's path in it, with a closing slash."""
-    checkout = find_checkout(os.path.dirname(store.root))
-    return checkout and (checkout, os.path.relpath(store.root, checkout.root).replace(os.sep, "/") + "/")
+def _path_in(checkout: Checkout, store: Store) -> str:
+    """Returns the store's path in the checkout, with a trailing slash."""
+    return os.path.relpath(store.root, checkout.root).replace(os.sep, "/") + "/"
 
 
 def in_project_index(store: Store) -> bool:
     """Whether the project's git tracks any of the store's files."""
-    if located := _store_in_checkout(store):
-        checkout, prefix = located
-        # dulwich refuses some repository formats, each with an exception of its own.
-        with suppress(Exception), Repo(checkout.root) as repo:
-            return any(path.startswith(os.fsencode(prefix)) for path in repo.open_index())
-    return False
+    checkout = find_checkout(os.path.dirname(store.root))
+    if not checkout:
+        return False
+    prefix = _path_in(checkout, store)
+    answer = _with_dulwich(checkout, lambda repo: any(os.fsdecode(p).startswith(prefix) for p in repo.open_index()))
+    if answer is None:
+        listed = _ask_git(checkout, "ls-files", "-z", "--", f":(literal){prefix}") or ""
+        return listed.startswith(prefix)
+    return answer
 
 
 def visible_to_project(store: Store) -> bool:
-    """Whether `git add` in the project would take the store."""
-    if located := _store_in_checkout(store):
-        checkout, prefix = located
-        # To git a link is a file, so a rule for folders does not match it.
-        path = prefix.rstrip("/") if os.path.islink(store.root) else prefix
-        with suppress(Exception), Repo(checkout.root) as repo:
-            return not IgnoreFilterManager.from_repo(repo).is_ignored(path)
-    return False
+    """Whether the store is in a git project whose ignore rules do not cover it."""
+    checkout = find_checkout(os.path.dirname(store.root))
+    if not checkout:
+        return False
+    path = _path_in(checkout, store)
+    # To git a link is a file, so a rule for folders does not match it.
+    if os.path.islink(store.root):
+        path = path.rstrip("/")
+    answer = _with_dulwich(checkout, lambda repo: not IgnoreFilterManager.from_repo(repo).is_ignored(path))
+    if answer is None:
+        return _ask_git(checkout, "check-ignore", "--no-index", "--", f"./{path}") == ""
+    return answer

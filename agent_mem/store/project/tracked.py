@@ -7,6 +7,7 @@ from agent_mem.store.store import Store
 
 
 def is_tracked(store: Store) -> bool:
+    """Whether the store travels with the project's git. Once it has a history, the place of that decides."""
     if folder := git_dir(store):
         return folder == tracked_git_dir(store)
     from agent_mem.store.project.repository import in_project_index, visible_to_project

@@ -1,9 +1,7 @@
-"""What `track` changes in the project's repository, and what a merge there tells of itself. It never commits."""
+"""The project's side of a tracked store: the merge driver, the index, and a merge in progress. It never commits."""
 
 import os
 import shlex
-import shutil
-import subprocess
 import sys
 from contextlib import suppress
 from stat import S_ISREG
@@ -22,44 +20,40 @@ from agent_mem.model.paths import STORE_FOLDER
 from agent_mem.store import disk
 from agent_mem.store.checkout import Checkout, find_checkout
 from agent_mem.store.git_dirs import own_git_dir
+from agent_mem.store.git_program import find_git, run_git
 from agent_mem.store.store import Store
 
 ATTRIBUTES = ".gitattributes"
 _SECTION = "merge.amem"
-# Set when amem runs in a hook of git's, where they may name another repository.
-_REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_CONFIG")
 
 
 def holder_of(store: Store) -> Checkout | None:
-    """The checkout that the store lies in."""
+    """Returns the checkout that contains the store. In a linked worktree, that may not be the current one."""
     return find_checkout(os.path.dirname(store.root))
 
 
 def has_git() -> bool:
-    return bool(shutil.which("git"))
+    """Whether the git program is on the PATH."""
+    return bool(find_git())
 
 
 def _git(store: Store, *arguments: str, may_find_nothing: bool = False) -> str:
-    environment = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
-    done = subprocess.run(
-        # An unpacked project's own git settings can name commands.
-        ["git", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", *arguments],
-        cwd=os.path.dirname(store.root),
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        check=False,
-    )
-    if done.returncode > may_find_nothing or done.returncode < 0:
+    """Runs git in the store's parent folder and returns its output. `may_find_nothing` allows exit code 1."""
+    done = run_git(os.path.dirname(store.root), *arguments)
+    allowed_codes = (0, 1) if may_find_nothing else (0,)
+    # In a partial clone, the log ends at the first object that git would have to download.
+    is_partial_log = arguments[0] == "log" and (b"lazy fetching" in done.stderr or b"promisor" in done.stderr)
+    if done.returncode not in allowed_codes and not is_partial_log:
         cause = lenient_text(done.stderr).strip().partition("\n")[0]
         raise AmemError(f"`git {arguments[0]}` failed: {cause}", "Mend that, and run the command again.")
     return os.fsdecode(done.stdout)
 
 
 def driver_command() -> str:
-    """This Python, since git's PATH may lack amem; then any amem; then git's own merge, which leaves markers.
+    """Returns the shell command that git runs as the merge driver.
 
-    `-P` keeps the project's folder, where git runs it, off the import path.
+    It tries this Python first, because git's PATH may lack amem, and then any `amem`. The last fallback is git's own
+    merge, which leaves conflict markers. `-P` keeps the project's folder, where git runs it, off the import path.
     """
     python = shlex.quote(sys.executable.replace(os.sep, "/")).replace("%", "%%")
     call = "merge-driver -- %O %A %B %P"
@@ -68,11 +62,12 @@ def driver_command() -> str:
 
 
 def registered_driver(store: Store) -> str:
+    """Returns the merge driver's command in the project's config, or an empty string if it has none."""
     return _git(store, "config", "--local", "--get", f"{_SECTION}.driver", may_find_nothing=True).strip()
 
 
 def register_driver(store: Store) -> bool:
-    """Tells whether anything had to change."""
+    """Writes the merge driver into the project's config. Returns whether anything had to change."""
     if registered_driver(store) == driver_command():
         return False
     # The command goes first: git stops a merge at a driver that has only a name.
@@ -82,19 +77,22 @@ def register_driver(store: Store) -> bool:
 
 
 def unregister_driver(store: Store) -> None:
-    """Unless another store in the repository uses it."""
+    """Removes the merge driver from the project's config, unless another store in the repository uses it."""
     if registered_driver(store) and not _git(store, "ls-files", "--", f":/*{STORE_FOLDER}/{ATTRIBUTES}"):
         _git(store, "config", "--local", "--remove-section", _SECTION)
 
 
 def untrack(store: Store, path: str = "") -> bool:
-    """Take the store, or `path` in it, out of the index. The files stay. Tells whether any was there."""
+    """Removes the store, or `path` in it, from the index but not from disk. Returns whether any file was tracked."""
     target = f"{STORE_FOLDER}/{path}".rstrip("/")
     return bool(_git(store, "rm", "-r", "--cached", "--force", "--ignore-unmatch", "--", target))
 
 
 def drop_gitlink(store: Store) -> bool:
-    """`git add` records a store with a `.git` as a link to a commit, and then never looks inside."""
+    """Removes the store from the index if it is there as a gitlink. Returns whether it was.
+
+    `git add` records a folder that has a `.git` as a link to a commit, and then never looks inside it.
+    """
     listed = _git(store, "ls-files", "--stage", "--", STORE_FOLDER).splitlines()
     is_link = any(line.startswith("160000") and line.endswith(f"\t{STORE_FOLDER}") for line in listed)
     if is_link:
@@ -103,18 +101,19 @@ def drop_gitlink(store: Store) -> bool:
 
 
 def ignored_among(store: Store, paths: list[str]) -> list[str]:
-    """Those of the store's paths that the project's rules ignore."""
+    """Returns those of the store's paths that the project's rules ignore."""
     inside = (f"{STORE_FOLDER}/{path}" for path in paths)
     return _git(store, "check-ignore", "--no-index", "--", *inside, may_find_nothing=True).splitlines()
 
 
 def lines_written_since(store: Store, since: int) -> str:
-    """Returns the patches to the store in every commit since then, on any branch and in any stash or reflog."""
+    """Returns the patches to the store since a time in milliseconds, from every branch, stash and reflog."""
     plain = ("--patch", "-m", "--unified=0", "--text", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames")
     return _log(store, "--format=", *plain, f"--since=@{max(since // 1000, 10**9)}", "--", STORE_FOLDER)
 
 
 def ever_had(store: Store, path: str) -> bool:
+    """Whether any commit of the project, on any branch or in a reflog, changed this file of the store."""
     return bool(_log(store, "--format=%H", "-1", "--", f":(literal){STORE_FOLDER}/{path}"))
 
 
@@ -123,31 +122,29 @@ def _log(store: Store, *arguments: str) -> str:
 
 
 def incoming_files(store: Store) -> Files | None:
-    """The store in the commit that git is merging or replaying now. None if git does not say which that is."""
-    return _files_in_merge(store, is_ancestor=False)
+    """Returns the store's files in the commit that git is merging or replaying, or None if that is not known."""
+    return _files_in_merge(store, of_merge_base=False)
 
 
 def ancestor_files(store: Store) -> Files | None:
-    """The store in the commit that both sides of the present merge started from, if git says which that is."""
-    return _files_in_merge(store, is_ancestor=True)
+    """Returns the store's files in the merge base of the merge in progress, or None if that is not known."""
+    return _files_in_merge(store, of_merge_base=True)
 
 
-def _files_in_merge(store: Store, *, is_ancestor: bool) -> Files | None:
+def _files_in_merge(store: Store, *, of_merge_base: bool) -> Files | None:
     checkout = holder_of(store)
     if not checkout:
         return None
-    commits = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
-    steps = (disk.read_bytes(os.path.join(checkout.git_dir, "rebase-merge", "done")) or b"").splitlines()
-    if is_replay := bool(not commits and steps and steps[-1].startswith(b"pick ")):
-        commits = [os.fsdecode(steps[-1].split()[1])]
-    # After a merge that stopped, as `resolve` meets it.
-    commits = commits or os.fsdecode(disk.read_bytes(os.path.join(checkout.git_dir, "MERGE_HEAD")) or b"").split()
+    commits, is_rebase = _incoming_commits(checkout)
+    if len(commits) != 1:
+        return None
     # dulwich refuses some repository formats, each with an exception of its own.
     with suppress(Exception), Repo(checkout.root) as repo:
-        (commit,) = commits
-        name = ObjectID(commit.lower().encode())
-        if is_ancestor:
-            name = repo.get_parents(name)[0] if is_replay else find_merge_base(repo, [repo.head(), name])[0]
+        name = ObjectID(commits[0].lower().encode())
+        if of_merge_base and is_rebase:
+            name = repo.get_parents(name)[0]
+        elif of_merge_base:
+            name = find_merge_base(repo, [ObjectID(checkout.commit.encode()), name])[0]
         root = repo[repo[name].tree]  # type: ignore[attr-defined]
         _, tree = root.lookup_path(repo.__getitem__, os.fsencode(_prefix(store, checkout.root)))  # type: ignore[attr-defined]
         items = (item for item in iter_tree_contents(repo.object_store, tree) if S_ISREG(item.mode))
@@ -155,8 +152,20 @@ def _files_in_merge(store: Store, *, is_ancestor: bool) -> Files | None:
     return None
 
 
+def _incoming_commits(checkout: Checkout) -> tuple[list[str], bool]:
+    """Returns the commits that git is merging now, and whether it is replaying one in a rebase."""
+    # git names them in the environment of a merge driver.
+    if commits := [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]:
+        return commits, False
+    steps = (disk.read_bytes(os.path.join(checkout.git_dir, "rebase-merge", "done")) or b"").splitlines()
+    if steps and steps[-1].startswith(b"pick "):
+        return [os.fsdecode(steps[-1].split()[1])], True
+    # This file exists after a merge has stopped at a conflict, which is when `resolve` runs.
+    return os.fsdecode(disk.read_bytes(os.path.join(checkout.git_dir, "MERGE_HEAD")) or b"").split(), False
+
+
 def recorded_conflicts(store: Store) -> dict[str, Sides]:
-    """The versions that git's index keeps of each file that it could not merge."""
+    """Returns the versions that git's index keeps of each file that git could not merge."""
     checkout = holder_of(store)
     root = store.root if os.path.isdir(own_git_dir(store)) or not checkout else checkout.root
     prefix, found = _prefix(store, root), {}
@@ -171,4 +180,5 @@ def recorded_conflicts(store: Store) -> dict[str, Sides]:
 
 
 def _prefix(store: Store, root: str) -> str:
+    """Returns the store's path from `root` with a trailing slash, or an empty string if `root` is the store."""
     return "" if root == store.root else os.path.relpath(store.root, root).replace(os.sep, "/") + "/"
