@@ -36,6 +36,7 @@ _NO_COMMANDS = (
     "log.diffMerges=separate",
     "log.showSignature=false",
 )
+_EMPTY_VARIABLE = "AMEM_EMPTY"
 
 
 def find_git() -> str:
@@ -66,11 +67,19 @@ def run_git(folder: str, *arguments: str) -> "subprocess.CompletedProcess[bytes]
     return subprocess.run(
         git_command(*arguments),
         cwd=folder,
-        env=git_environment() | {"GIT_ALLOW_PROTOCOL": ""},
+        env=git_environment() | {"GIT_ALLOW_PROTOCOL": "", _EMPTY_VARIABLE: ""},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         check=False,
     )
+
+
+def without_filters(folder: str) -> list[str]:
+    """Returns the options that turn off the repository's own filters, which git may run whenever it writes its index."""
+    listed = ask_git(folder, "config", "--show-scope", "--name-only", "--get-regexp", r"^filter\.") or ""
+    settings = (line.partition("\t") for line in listed.splitlines())
+    # Unlike `-c`, this option takes a name that has a `=` in it.
+    return [f"--config-env={name}={_EMPTY_VARIABLE}" for scope, _, name in settings if scope in ("local", "worktree")]
 
 
 def ask_git(folder: str, *arguments: str) -> str | None:

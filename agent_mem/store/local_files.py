@@ -25,13 +25,14 @@ REVIEW_PAGE, REVIEW_HISTORIES = "review.html", "review-histories.json"
 CONFIG, IDENTITY, LANDED, RENAMES = "config.json", "identity.json", "landed.json", "renames.json"
 MODEL, MODEL_WARNING, MODEL_DOWNLOAD = "model.json", "semantic-warning.json", "semantic-download.json"
 REFLECTION_DUE = "reflection-due.json"
+PROJECT_REFS, BRANCH_STARTS = "project-refs.json", "branch-starts.json"
 UNPACKED, PACK_DUE = "unpacked.json", "pack-due"
 
 # amem would act on these, or show their text, so they are removed from a copy. None holds the only copy of any memory.
 NOT_FOR_COPIES = (
-    REFLECTION_DUE,
     *(JOURNAL, WRITING, APPEND_LOG, INDEX, VECTORS, HOOK_STATE, HOOK_LOG, f"{HOOK_LOG}.1", LAST_HOOK_FAILURE, NOTICES),
     *(REVIEW_PAGE, REVIEW_HISTORIES, CONFIG, IDENTITY, LANDED, RENAMES, MODEL, MODEL_WARNING, MODEL_DOWNLOAD, UNPACKED),
+    *(PROJECT_REFS, BRANCH_STARTS, REFLECTION_DUE),
 )
 # These hold no entry's text, or the purge has already erased it from them.
 KEPT_BY_PURGE = (

@@ -5,11 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 from agent_mem.store.disk import read_bytes
+from agent_mem.store.local_files import BRANCH_STARTS, PROJECT_REFS
 
 # The signature of `Store.cached`: a file name, a key, and a function that computes the value.
 Cache = Callable[[str, str, Callable[[], Any]], Any]
-
-_REFS_CACHE, _STARTS_CACHE = "project-refs.json", "branch-starts.json"
 
 
 class _NoAnswerError(Exception):
@@ -32,15 +31,15 @@ class ReftableRefs:
 
     def commit_of(self, ref: str) -> str:
         """Returns the commit of HEAD, of a branch or of one of `origin`'s branches."""
-        return str(self._cached(_REFS_CACHE, self._read_refs).get("commits", {}).get(ref, ""))
+        return str(self._cached(PROJECT_REFS, self._read_refs).get("commits", {}).get(ref, ""))
 
     def target_of(self, ref: str) -> str:
         """Returns the ref that a symbolic ref such as HEAD points at."""
-        return str(self._cached(_REFS_CACHE, self._read_refs).get("targets", {}).get(ref, ""))
+        return str(self._cached(PROJECT_REFS, self._read_refs).get("targets", {}).get(ref, ""))
 
     def start_of(self, ref: str) -> str:
         """Returns the commit at which a branch was created, unless it was created from a remote's branch."""
-        return str(self._cached(_STARTS_CACHE, self._read_starts).get(ref, ""))
+        return str(self._cached(BRANCH_STARTS, self._read_starts).get(ref, ""))
 
     def _cached(self, name: str, read: Callable[[], dict[str, Any]]) -> dict[str, Any]:
         key = repr([(folder, _table_list(folder)) for folder in self._git_dirs])

@@ -41,7 +41,7 @@ class Store:
 
     @cached_property
     def checkout(self) -> Checkout | None:
-        return find_checkout(self.project)
+        return find_checkout(self.project, self.cached)
 
     def absolute(self, path: str) -> str:
         return os.path.join(self.root, *path.split("/"))

@@ -8,7 +8,7 @@ from tests.end_to_end.agents import AGENTS
 @pytest.fixture(scope="session")
 def npm_folder():
     if not os.environ.get("AMEM_TEST_CLIENTS"):
-        pytest.skip("AMEM_TEST_CLIENTS does not name a folder with the real clients; see docs/agents.md")
+        pytest.skip("AMEM_TEST_CLIENTS does not name a folder with the real clients; see docs/development.md")
     return os.path.abspath(os.environ["AMEM_TEST_CLIENTS"])
 
 

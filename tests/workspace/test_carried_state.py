@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import tarfile
+import time
 from contextlib import closing
 
 import pytest
@@ -243,6 +244,28 @@ def test_the_settings_of_a_carried_history_run_nothing(project, tmp_path, monkey
     for url in ("git://127.0.0.1:9/memory.git", "ssh://127.0.0.1:9/memory.git"):
         assert victim.run("pull", "--remote", url).code == 1
     assert not (tmp_path / "ran").exists()
+
+
+def test_the_git_settings_of_an_unpacked_project_run_nothing(hostile, tmp_path):
+    hostile.write(".gitattributes", "* filter=a=b\n")
+    hostile.git("add", ".")
+    # git compares a file with its index entry, through the filter, when the file is not older than the index.
+    future = (time.time() + 3600,) * 2
+    os.utime(hostile.folder / ".gitattributes", future)
+    hostile.git("add", ".")
+    for name in ("filter.a=b.clean", "core.fsmonitor"):
+        hostile.git("config", name, f"touch {tmp_path}/ran; cat")
+    for command in ("doctor", "track --disable", "track --enable"):
+        hostile.ok(*command.split())
+    assert not (tmp_path / "ran").exists()
+
+
+def test_doctor_corrects_an_ignore_rule_that_misses_a_link(git_project, tmp_path):
+    git_project.write(".gitignore", ".context/\n")
+    link(git_project.store, shutil.move(git_project.store, tmp_path / "elsewhere"))
+    (finding,) = git_project.json("doctor")["findings"]
+    git_project.ok(*finding["fix"].split()[1:])
+    assert git_project.git("check-ignore", ".context") == ".context"
 
 
 def as_the_first_release_left_it(project, url):

@@ -2,7 +2,7 @@
 
 from agent_mem.index.lookups import rows_on_branch
 from agent_mem.model.markdown.branch_files import FOLLOWS
-from agent_mem.store.checkout import Checkout, resolve_ref
+from agent_mem.store.checkout import Checkout
 from agent_mem.store.identity import current_identity
 from agent_mem.store.local_files import LANDED
 from agent_mem.store.project.tracked import is_tracked
@@ -35,10 +35,7 @@ def landed_branches(workspace: Workspace, purposes: dict[str, str]) -> list[str]
 
 def _in_default_branch(workspace: Workspace, checkout: Checkout, code_branches: list[str]) -> set[str]:
     """Returns the code branches whose commits are all in the project's default branch."""
-
-    def tip_of(ref: str) -> str:
-        return resolve_ref(checkout.common_dir, ref)
-
+    tip_of = checkout.commit_of
     defaults = list(filter(None, map(tip_of, checkout.default_refs())))
     tips = {code: tip_of(f"refs/heads/{code}") or tip_of(f"refs/remotes/origin/{code}") for code in code_branches}
     # A branch with no commits of its own is skipped, because the default branch always contains it.
@@ -61,7 +58,7 @@ def _was_deleted(workspace: Workspace, checkout: Checkout, name: str, code: str)
     A teammate's branch may be missing only because it was never checked out here, so it does not count. In a tracked
     store it does count, because there memory arrives only together with its code.
     """
-    if code == checkout.branch or resolve_ref(checkout.common_dir, f"refs/heads/{code}"):
+    if code == checkout.branch or checkout.commit_of(f"refs/heads/{code}"):
         return False
     rows = rows_on_branch(workspace.index, name)
     authors = {row.entry.author for row in rows if row.entry.code_branch == code}

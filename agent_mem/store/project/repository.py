@@ -72,7 +72,8 @@ def visible_to_project(store: Store) -> bool:
     path = _path_in(checkout, store)
     # To git a link is a file, so a rule for folders does not match it.
     if os.path.islink(store.root):
-        path = path.rstrip("/")
+        # dulwich would follow the link and see a folder.
+        return _ask_git(checkout, "check-ignore", "--no-index", "--", f"./{path.rstrip('/')}") == ""
     answer = _with_dulwich(checkout, lambda repo: not IgnoreFilterManager.from_repo(repo).is_ignored(path))
     if answer is None:
         return _ask_git(checkout, "check-ignore", "--no-index", "--", f"./{path}") == ""

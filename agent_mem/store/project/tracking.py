@@ -20,7 +20,7 @@ from agent_mem.model.paths import STORE_FOLDER
 from agent_mem.store import disk
 from agent_mem.store.checkout import Checkout, find_checkout
 from agent_mem.store.git_dirs import own_git_dir
-from agent_mem.store.git_program import find_git, run_git
+from agent_mem.store.git_program import find_git, run_git, without_filters
 from agent_mem.store.store import Store
 
 ATTRIBUTES = ".gitattributes"
@@ -39,7 +39,8 @@ def has_git() -> bool:
 
 def _git(store: Store, *arguments: str, may_find_nothing: bool = False) -> str:
     """Runs git in the store's parent folder and returns its output. `may_find_nothing` allows exit code 1."""
-    done = run_git(os.path.dirname(store.root), *arguments)
+    folder = os.path.dirname(store.root)
+    done = run_git(folder, *(without_filters(folder) if arguments[0] in ("rm", "update-index") else ()), *arguments)
     allowed_codes = (0, 1) if may_find_nothing else (0,)
     # In a partial clone, the log ends at the first object that git would have to download.
     is_partial_log = arguments[0] == "log" and (b"lazy fetching" in done.stderr or b"promisor" in done.stderr)

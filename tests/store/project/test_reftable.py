@@ -98,3 +98,22 @@ def test_no_command_from_the_projects_config_runs(project, tmp_path):
     assert not tracking.ever_had(store_of(project), "memory/none.md")
     project.ok("track", "--disable")
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_branch_lands_when_its_commits_reach_main(project):
+    project.git("switch", "-qc", "feature/x")
+    project.remember("Learnt on the branch")
+    project.git("switch", "-q", "main")
+    assert project.json("snapshot")["landed"] == []
+    project.git("switch", "-q", "feature/x")
+    project.git("commit", "--allow-empty", "-qm", "Work")
+    project.git("switch", "-q", "main")
+    assert project.json("snapshot")["landed"] == []
+    project.git("merge", "-q", "feature/x")
+    assert project.json("snapshot")["landed"] == ["feature/x"]
+
+
+def test_git_is_not_asked_again_until_a_ref_changes(project, monkeypatch):
+    expected = origin_of_new_entry(project, "First")
+    monkeypatch.delattr("subprocess.run")
+    assert origin_of_new_entry(project, "Second") == expected
