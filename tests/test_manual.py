@@ -1,46 +1,93 @@
-"""The examples of the README and the quick start run, and the manual's links lead somewhere."""
+"""The manual's examples print what it shows, and its links lead somewhere."""
 
 import os
 import re
+import subprocess
 import sysconfig
+
+import pytest
 
 from agent_mem.model.settings import SETTINGS
 from tests.harness import REPOSITORY, typed_commands
 
 PAGES = [REPOSITORY / "README.md", REPOSITORY / "CHANGELOG.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+QUICK_START = REPOSITORY / "docs/quick-start.md"
+# A command after `$ ` with its here-document, if it has one, and then the lines up to the next command.
+EXAMPLE = re.compile(r"(?m)^\$ (.* <<'EOF'\n(?s:.*?)\nEOF|.*)\n((?:(?!\$ ).*\n)*)")
+NEW_ID = re.compile(r" id:(\w{8})")
+# These parts of the output differ between runs.
+VARIABLE = re.compile(
+    r"""
+    \d{4}-\d\d-\d\d | \d\d:\d\d | \b\dm\b  # a date, a time or an age
+    | \ t:\w+ | rules-\d+                  # milliseconds, in a comment or a folder's name
+    | (?:Commit|committed):\ \w{7}         # a commit's hash
+    """,
+    re.VERBOSE,
+)
 
 
 def text_of(page):
     return (REPOSITORY / page).read_text(encoding="utf-8")
 
 
-def run_examples(project, page):
-    """The output of the page's amem commands. The steps that install it are `.ci/packaging`'s to test."""
-    script = "".join(re.findall(r"```sh\n(.*?)```", text_of(page), re.DOTALL))
-    return [project.ok(*words, stdin=text) for words, text in typed_commands(script)]
+def examples_in(page):
+    """Returns each command of the page's `console` blocks, with the output that the page shows for it."""
+    blocks = re.findall(r"```console\n(.*?)```", text_of(page), re.DOTALL)
+    return [example for block in blocks for example in EXAMPLE.findall(block)]
 
 
-def test_the_readme_finds_what_it_saved(empty):
-    *_, snapshot, found = run_examples(empty, "README.md")
-    assert "close the pool in teardown" in snapshot
-    assert "Chose PKCE" in found
+def output_of(project, command):
+    if not command.startswith("amem "):
+        return subprocess.check_output(command, shell=True, cwd=project.folder, encoding="utf-8")
+    ((words, text),) = typed_commands(command)
+    code, out, err = project.run(*words, stdin=text)
+    assert code == 0, err
+    return (err + out).replace(str(project.folder.parent), "/home/robin")
 
 
-def test_the_quick_start_runs_and_prints_what_it_shows(empty, monkeypatch):
-    def without_ids(text):
-        return re.sub(r"\[\w{8} \dm\]", "[]", text)
+def check_examples(project, *pages):
+    """Runs the pages' examples in order, and compares their output with what the pages show."""
+    real_ids = {}
 
-    # As after its first step: `doctor` looks for amem where the hooks will.
+    def with_real_ids(text):
+        return re.sub(r"\w{8}", lambda found: real_ids.get(found[0], found[0]), text)
+
+    for page in pages:
+        for command, shown in examples_in(page):
+            printed = output_of(project, with_real_ids(command))
+            real_ids.update(zip(NEW_ID.findall(shown), NEW_ID.findall(printed), strict=False))
+            assert VARIABLE.sub("", printed).rstrip() == VARIABLE.sub("", with_real_ids(shown)).rstrip(), command
+
+
+def test_the_readme_prints_what_it_shows(project):
+    assert examples_in("README.md")
+    check_examples(project, "README.md")
+
+
+def test_the_readmes_first_command_finds_what_it_saved(empty):
+    """The steps that install amem are tested by `.ci/packaging`."""
+    line = re.search(r"```sh\n(.*)\n```", text_of("README.md"))[1]
+    *_, found = [empty.ok(*words) for words, _ in typed_commands(line)]
+    assert "We deploy on Tuesdays" in found
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs sh")
+@pytest.mark.parametrize("page", [page for page in PAGES[2:] if examples_in(page)], ids=lambda page: page.name)
+def test_a_page_prints_what_it_shows_after_the_quick_start(empty, monkeypatch, page):
+    # The quick start first puts amem on the PATH, where `doctor` looks for it.
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
-    printed = without_ids("".join(run_examples(empty, "docs/quick-start.md")))
-    (shown,) = re.findall(r"```text\n(.*?)```", text_of("docs/quick-start.md"), re.DOTALL)
-    assert without_ids(shown) in printed
+    empty.git("init", "-q", "-b", "main")
+    pages = [page] if page == QUICK_START else [QUICK_START, page]
+    check_examples(empty, *pages)
 
 
-def test_the_python_example_runs(empty, monkeypatch, capsys):
+def test_the_python_example_prints_what_it_shows(empty, monkeypatch, capsys):
     monkeypatch.chdir(empty.folder)
-    exec(re.search(r"```python\n(.*?)```", text_of("docs/python-api.md"), re.DOTALL)[1], {})
-    assert "decision Chose PKCE" in capsys.readouterr().out
+    page = text_of("docs/python-api.md")
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    printed = capsys.readouterr().out
+    assert "decision Chose PKCE" in printed
+    assert f"```text\n{printed}```" in page
 
 
 def test_links_lead_to_a_file_and_a_heading():
