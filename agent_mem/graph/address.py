@@ -8,7 +8,7 @@ from agent_mem.errors import AmemError
 _ADDRESS = r"(https?://(?:[\w-]{1,63}(?:\.[\w-]{1,63})*|\[[0-9a-f:.]+\])(?::(\d{1,5}))?)(/[\w./~%-]*)?"
 
 
-def checked_address(given: str) -> str:
+def validate_address(given: str) -> str:
     """Validates a URL and returns it, with the default path "/mcp" if it has none."""
     found = re.fullmatch(_ADDRESS, given.strip(), re.ASCII | re.IGNORECASE)
     if not found or not 0 < int(found[2] or 80) < 2**16:

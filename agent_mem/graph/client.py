@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from agent_mem.graph.transport import GraphError, RefusedError, Session
 from agent_mem.model.encoding import without_surrogates
 
-GREETING_SECONDS = 2.0
+HANDSHAKE_SECONDS = 2.0
 _CALL_SECONDS = 60.0
 # The list of episodes has no paging and no useful order, so we have to request all of it.
 _EVERY_EPISODE = 1_000_000
@@ -48,7 +48,7 @@ class Graph:
 
     def __init__(self, session: Session, group: str, deadline: float) -> None:
         self._session, self._group, self._deadline = session, group, deadline
-        handshake_deadline = min(deadline, time.monotonic() + GREETING_SECONDS)
+        handshake_deadline = min(deadline, time.monotonic() + HANDSHAKE_SECONDS)
         session.open(handshake_deadline)
         self._parameters: dict[str, list[str]] = {}
         for tool in self._objects(session.request("tools/list", {}, handshake_deadline), "tools"):

@@ -32,7 +32,7 @@ def version_of(entry: Entry) -> Version:
     return Version(entry.id, stamp, sha256(body_of(entry).encode(errors="replace")).hexdigest()[:8])
 
 
-def version_named(name: str) -> Version | None:
+def parse_version_name(name: str) -> Version | None:
     """Parses an episode's name. Returns None for an episode that amem did not send."""
     found = _NAME.fullmatch(name)
     return Version(found[1], int(found[2]), found[3]) if found else None

@@ -9,7 +9,7 @@ from contextlib import suppress
 from agent_mem.model import limits
 from agent_mem.model.markdown.draft import Files
 from agent_mem.store import disk
-from agent_mem.store.history.commit import commit_despite_damage
+from agent_mem.store.history.commit import commit_with_repair
 from agent_mem.store.identity import Identity
 from agent_mem.store.local_files import JOURNAL, PLAN
 from agent_mem.store.store import Store
@@ -78,7 +78,7 @@ def finish(store: Store) -> str:
         disk.sync_folder(parent)
     try:
         message = plan.get("message")
-        commit = commit_despite_damage(store, message, Identity(*plan["author"]), plan["parents"]) if message else ""
+        commit = commit_with_repair(store, message, Identity(*plan["author"]), plan["parents"]) if message else ""
     except Exception as error:
         # After Ctrl-C or a full disk the plan stays, so that the change is not taken for a hand edit. Any other
         # failure may last, and must not stop every writer: the files are then pending, like any others.

@@ -99,7 +99,7 @@ def _edits_outside_amem(workspace: Workspace, since: int) -> Iterator[_Edit]:
         return
     yield from _pending(workspace, OutsideEdits(workspace))
     with History(store) as history:
-        for revision in history.own_line():
+        for revision in history.first_parents():
             if revision.time < since:
                 break
             if revision.trailers.get("operation") in ("commit", "checkpoint"):

@@ -199,5 +199,5 @@ def _readable_document(draft: Draft, path: str) -> Document | None:
 
 def _versions_of(history: History, path: str) -> Iterator[bytes]:
     """Yields the committed versions of a file in this copy of the store, newest first."""
-    blobs = (history.changes(revision).get(path, (None, None))[1] for revision in history.own_line())
+    blobs = (history.changes(revision).get(path, (None, None))[1] for revision in history.first_parents())
     return (history.blob(blob) or b"" for blob in blobs if blob)

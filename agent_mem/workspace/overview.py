@@ -110,7 +110,7 @@ def reflection_is_due(workspace: Workspace, head: Head) -> bool:
         from agent_mem.store.history.repository import History
 
         with History(workspace.store) as history:
-            recent = islice(history.own_line(), frequency)
+            recent = islice(history.first_parents(), frequency)
             return not any(revision.subject.startswith(REFLECTION_SUBJECT) for revision in recent)
 
     return bool(workspace.store.cached(REFLECTION_DUE, f"{head.commit} {frequency}", has_no_recent_reflection))

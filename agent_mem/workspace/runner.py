@@ -12,7 +12,7 @@ from agent_mem.index.index import is_disk_error
 from agent_mem.store import disk, recovery
 from agent_mem.store.checkout import head_commit
 from agent_mem.store.git_dirs import git_dir, tracked_git_dir
-from agent_mem.store.history.pack_schedule import note_packing, packing_is_due
+from agent_mem.store.history.pack_schedule import packing_is_due, reset_pack_schedule
 from agent_mem.store.local.notices import save_notices, take_notices
 from agent_mem.store.local_files import HEAD, PLAN
 from agent_mem.store.locate import existing_folder, require_store
@@ -137,7 +137,7 @@ def _pack(workspace: Workspace) -> None:
         with workspace.locked(), History(workspace.store) as history:
             # Another process may have packed while this one waited for the lock.
             if packing_is_due(workspace.store):
-                note_packing(workspace.store)
+                reset_pack_schedule(workspace.store)
                 pack_new_objects(history)
     except (AmemError, OSError) as error:
         workspace.warn(f"The history could not be packed: {error}")

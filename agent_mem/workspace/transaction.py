@@ -7,7 +7,7 @@ from agent_mem.model.entry import Entry
 from agent_mem.model.locations import layer_folder
 from agent_mem.model.markdown.draft import Draft, Files
 from agent_mem.store import journal
-from agent_mem.store.history.commit import commit_despite_damage
+from agent_mem.store.history.commit import commit_with_repair
 from agent_mem.store.history.head import read_head
 from agent_mem.store.history.repository import History
 from agent_mem.store.identity import current_identity
@@ -116,7 +116,7 @@ def _commit_as_is(workspace: Workspace, subject: str, operation: str) -> str:
     store = workspace.store
     # Nothing is stamped in a tracked store, so there any entry may have changed.
     message = commit_message(subject, operation, workspace.branch, None if is_tracked(store) else set())
-    return commit_despite_damage(store, message, current_identity(store))
+    return commit_with_repair(store, message, current_identity(store))
 
 
 def _stamp_hand_edits(workspace: Workspace, subject: str, operation: str) -> str:

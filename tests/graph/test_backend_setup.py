@@ -9,7 +9,7 @@ import tomllib
 import pytest
 
 from agent_mem.errors import AmemError
-from agent_mem.graph.address import checked_address
+from agent_mem.graph.address import validate_address
 from tests.harness import Project
 
 EVERYDAY_COMMANDS = """
@@ -79,11 +79,11 @@ def test_a_group_that_graphiti_would_lose_is_refused(linked, server):
 )
 def test_what_is_not_a_plain_address_is_refused(url):
     with pytest.raises(AmemError):
-        checked_address(url)
+        validate_address(url)
 
 
 def test_an_address_without_a_path_gets_the_usual_one():
-    assert checked_address(" HTTP://[::1]:8000/\n") == "http://[::1]:8000/mcp"
+    assert validate_address(" HTTP://[::1]:8000/\n") == "http://[::1]:8000/mcp"
 
 
 def test_install_registers_the_server_follows_its_address_and_takes_it_back(linked, server):

@@ -50,7 +50,7 @@ def test_the_round_trip_with_each_kind_of_server(linked, server, tools, framing)
 def test_a_faulty_server_costs_one_warning(linked, server, monkeypatch, fault):
     misbehave, cause = FAULTS[fault]
     if "in time" in cause:
-        monkeypatch.setattr(client, "GREETING_SECONDS", 0.1)
+        monkeypatch.setattr(client, "HANDSHAKE_SECONDS", 0.1)
     server.intercept = lambda handler, message: misbehave(handler) or True
     linked.remember(BERTHS)
     for command, expected in (("commit",), "COMMITTED"), (("recall", "berths"), BERTHS), (("graph", "status"), BERTHS):

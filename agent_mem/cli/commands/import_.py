@@ -31,7 +31,7 @@ def command(invocation: Invocation, **params: Any) -> None:
     SOURCE is a file or a folder. --from git-notes, gitmemo and forge need none.
     Repeating an import doubles nothing. If any record was skipped, the exit code is 1.
     """
-    if params["source"] is None and not (params["format"] and FORMATS[params["format"]].usual_place):
+    if params["source"] is None and not (params["format"] and FORMATS[params["format"]].default_path):
         raise click.UsageError("Missing argument 'SOURCE'.", click.get_current_context())
     invocation.may_create_store = not find_store(existing_folder(invocation.directory))
     result = invocation.run(import_file, progress=None if invocation.quiet else progress_bar("Importing"), **params)

@@ -11,8 +11,8 @@ from agent_mem.model.times import MINUTE
 from agent_mem.search.semantic.model_files import (
     DEFAULT_MODEL,
     ModelFiles,
+    cached_model_folder,
     download,
-    downloaded_earlier,
     files_in,
     is_hub_name,
 )
@@ -107,7 +107,7 @@ def _hub_model_files(workspace: Workspace, name: str) -> ModelFiles | None:
         if "failure" in cached and 0 <= workspace.now - cached["time"] < _RETRY_MINUTES * MINUTE:
             raise AmemError(*cached["failure"])
     try:
-        folder = download(name) if _may_download(workspace) else downloaded_earlier(name)
+        folder = download(name) if _may_download(workspace) else cached_model_folder(name)
     except AmemError as error:
         failure = (str(error), f"{error.hint} It is tried again after {_RETRY_MINUTES} minutes.")
         workspace.store.save_cache(MODEL_DOWNLOAD, {"name": name, "failure": failure, "time": workspace.now})

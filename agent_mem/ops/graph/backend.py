@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, suppress
 from typing import Any, NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.graph.address import checked_address
+from agent_mem.graph.address import validate_address
 from agent_mem.graph.client import Graph, connected
 from agent_mem.graph.transport import GraphError
 from agent_mem.model.ids import id_from_bytes
@@ -67,7 +67,7 @@ def require_backend(workspace: Workspace) -> Backend:
     if not (group := workspace.config.text("memory.group_id")):
         raise AmemError("memory.backend is graphiti, but there is no valid memory.group_id.", _CONNECT_HINT)
     try:
-        return Backend(checked_address(url), group)
+        return Backend(validate_address(url), group)
     except AmemError as error:
         source = _URL_VARIABLE if os.environ.get(_URL_VARIABLE) else f".context/.local/{GRAPH}"
         raise AmemError(f"{source} does not hold the address of a Graphiti server.", error.hint) from None
@@ -127,7 +127,7 @@ def graph_connect(workspace: Workspace, url: str, group: str | None = None) -> B
     from agent_mem.model.markdown.config_text import with_values
     from agent_mem.workspace.transaction import changing
 
-    store, url = workspace.store, checked_address(url)
+    store, url = workspace.store, validate_address(url)
     old_group = workspace.config.text("memory.group_id")
     group = str(typed_value("memory.group_id", group or old_group or _new_group(store)))
     # Trust is recorded first, so that a failure leaves the team's config unchanged.

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from agent_mem.graph.client import Episode
-from agent_mem.graph.episodes import Version, version_named, version_of
+from agent_mem.graph.episodes import Version, parse_version_name, version_of
 from agent_mem.index.rows import Row
 from agent_mem.index.scope import ANY_STATE, CURRENT, Scope, select
 from agent_mem.model.locations import MAIN
@@ -72,7 +72,7 @@ class Outbox:
         surplus = []
         # The first of two duplicates is kept, since older servers delete a fact with the episode that first stated it.
         for episode in sorted(listing, key=lambda episode: (episode.created, episode.uuid)):
-            if not (version := version_named(episode.name)):
+            if not (version := parse_version_name(episode.name)):
                 continue
             is_obsolete = self.is_obsolete(version)
             if is_obsolete or episode.name in confirmed:

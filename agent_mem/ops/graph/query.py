@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.graph.client import Edge, Node
-from agent_mem.graph.episodes import version_named
+from agent_mem.graph.episodes import parse_version_name
 from agent_mem.graph.transport import GraphError
 from agent_mem.index.lookups import rows_with_ids
 from agent_mem.index.scope import ANY_STATE, Scope
@@ -62,8 +62,8 @@ def _fact(workspace: Workspace, edge: Edge, names: dict[str, str], deliveries: D
     yet.
     """
     sources = [names[uuid] for uuid in edge.episodes if uuid in names][-_MAX_SOURCES:]
-    foreign_episodes = [name for name in sources if not version_named(name)]
-    versions = list(filter(None, map(version_named, sources)))
+    foreign_episodes = [name for name in sources if not parse_version_name(name)]
+    versions = list(filter(None, map(parse_version_name, sources)))
     rows = rows_with_ids(workspace.index, Scope(workspace.branch, ANY_STATE), (version.id for version in versions))
     outbox = Outbox(rows, workspace.store.purged_ids(), deliveries)
     ids = list(dict.fromkeys(version.id for version in versions if not outbox.is_obsolete(version)))

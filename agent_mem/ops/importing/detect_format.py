@@ -21,14 +21,14 @@ class Format(NamedTuple):
     run: Callable[[Workspace, Source, bool], Imported]
     recognises: Callable[[Source], bool] = lambda source: False
     # This path in the project is imported if the user names no source.
-    usual_place: str = ""
+    default_path: str = ""
     # If this is true, the import creates the store when there is none.
     makes_store: bool = False
 
 
 # The keys are the values of `--from`. Without that flag, the first format that recognises the source is used.
 FORMATS = {
-    "git-notes": Format(importer_for(git_notes.read), usual_place="."),
+    "git-notes": Format(importer_for(git_notes.read), default_path="."),
     "gitmemo": Format(importer_for(gitmemo.read), gitmemo.recognises, ".mem"),
     "claude": Format(importer_for(claude_memory.read), claude_memory.recognises),
     "memory-keeper": Format(importer_for(claude_memory.read)),
@@ -51,9 +51,9 @@ def import_file(
     """Merges a file or a folder into the store. It may be amem's own, another memory tool's, or any Markdown."""
     name = choice("format", format, list(FORMATS)) if format else ""
     if source is None:
-        if not name or not FORMATS[name].usual_place:
+        if not name or not FORMATS[name].default_path:
             raise AmemError("There is nothing to import.", "Name a file or a folder.")
-        source = os.path.join(workspace.store.project, FORMATS[name].usual_place)
+        source = os.path.join(workspace.store.project, FORMATS[name].default_path)
     path = os.path.join(workspace.folder, source)
     if not os.fspath(source) or not os.path.exists(path):
         raise AmemError(f"File not found: {os.fspath(source)}", "Give the path of a local file or folder.")

@@ -97,7 +97,7 @@ def without_known_content(store: Store, files: Files) -> Files:
     }
     if any(file.undecided for file in incoming.values()) and read_head(store).commit:
         with History(store) as history:
-            for revision in history.own_line():
+            for revision in history.first_parents():
                 for path, (_, blob) in history.changes(revision).items():
                     if blob and path in incoming and incoming[path].undecided:
                         incoming[path].check_old_version(history.blob(blob) or b"")

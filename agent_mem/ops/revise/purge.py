@@ -17,7 +17,7 @@ from agent_mem.ops.install.sync_rules import refresh_rules
 from agent_mem.store import disk, recovery
 from agent_mem.store.history.head import read_head
 from agent_mem.store.history.repository import History
-from agent_mem.store.history.rewriting import Rewrite, any_object_holds, restart_from
+from agent_mem.store.history.rewriting import Rewrite, any_object_contains, restart_from
 from agent_mem.store.local.active_branch import choose_branch, chosen_branch
 from agent_mem.store.local.purge_digests import record_purged_text
 from agent_mem.store.local.sharing_state import save_sharing_state, sharing_state
@@ -163,7 +163,7 @@ def _affected_commits(store: Store, erasure: Erasure, thorough: bool) -> int:
     with History(store) as history:
         if affected := Rewrite(history, erasure, thorough=thorough, dry_run=True).affected:
             return affected
-        return 1 if erasure.secret and any_object_holds(history, erasure.secret) else 0
+        return 1 if erasure.secret and any_object_contains(history, erasure.secret) else 0
 
 
 def _erase_history(workspace: Workspace, erasure: Erasure, thorough: bool) -> int:

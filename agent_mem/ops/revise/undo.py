@@ -55,7 +55,7 @@ def undo(workspace: Workspace, commit: str | None = None) -> Undone:
 def _newest_undoable(history: History, branch: str, cloned_at: str) -> Revision | None:
     """Returns the commit that a plain `undo` reverses, looking no further back than the clone."""
     undone = set()
-    for revision in history.own_line():
+    for revision in history.first_parents():
         trailers = revision.trailers
         if revision.commit == cloned_at:
             break

@@ -114,7 +114,7 @@ def log(workspace: Workspace, limit: int = 20) -> Log:
     if not head.commit:
         return Log([], 0)
     with History(workspace.store) as history:
-        revisions = list(islice(history.own_line(), max(0, min(limit, head.commits))))
+        revisions = list(islice(history.first_parents(), max(0, min(limit, head.commits))))
         if any(len(revision.parents) > 1 for revision in revisions):
             revisions = sorted(history.ancestry(head.commit), key=lambda revision: -revision.time)[:limit]
     lines = [

@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from agent_mem.store.history.head import read_head
-from agent_mem.store.history.pack_schedule import note_packing
+from agent_mem.store.history.pack_schedule import reset_pack_schedule
 from agent_mem.store.history.packing import repack
 from agent_mem.store.history.repository import History
 from agent_mem.workspace.workspace import Workspace
@@ -21,7 +21,7 @@ def gc(workspace: Workspace) -> Packed:
         return Packed(0, 0)
     with workspace.locked(), History(workspace.store) as history:
         before = _size(history.folder)
-        note_packing(workspace.store)
+        reset_pack_schedule(workspace.store)
         repack(history)
         return Packed(before, _size(history.folder))
 

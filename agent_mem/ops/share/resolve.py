@@ -14,7 +14,7 @@ from agent_mem.model.merge.resolve_markers import resolve_conflicts, strategy_fo
 from agent_mem.model.merge.tree_merge import MergeReport, merge_prose, merge_trees
 from agent_mem.model.paths import is_store_path
 from agent_mem.store import journal
-from agent_mem.store.history.commit import commit_despite_damage
+from agent_mem.store.history.commit import commit_with_repair
 from agent_mem.store.history.head import read_head
 from agent_mem.store.history.repository import History
 from agent_mem.store.history.unfinished import Unfinished, conclude, unfinished
@@ -147,7 +147,7 @@ def _commit(workspace: Workspace, changes: Files, conflicts: int, state: Unfinis
     journal.check_files(store, changes)
     if (edits := OutsideEdits(workspace)).overwrote_appends():
         commit_appends(workspace, edits)
-    commit_despite_damage(store, commit_message(checkpoint_subject("resolve"), CHECKPOINT, MAIN, None), author)
+    commit_with_repair(store, commit_message(checkpoint_subject("resolve"), CHECKPOINT, MAIN, None), author)
     message = commit_message(f"resolve: auto-resolved {conflicts} conflict(s)", "resolve", MAIN, None)
     commit = journal.apply(store, changes, message, author, [state.tip] if state else [])
     workspace.files_changed()

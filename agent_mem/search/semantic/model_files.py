@@ -45,7 +45,7 @@ def files_in(folder: str) -> ModelFiles | None:
     return ModelFiles(tokenizer, found) if found and os.path.isfile(tokenizer) else None
 
 
-def downloaded_earlier(name: str) -> str:
+def cached_model_folder(name: str) -> str:
     """Returns the model's folder in Hugging Face's cache, or "" if it is not there. No host is contacted."""
     from huggingface_hub import try_to_load_from_cache
 

@@ -7,7 +7,7 @@ from agent_mem.store.identity import Identity
 from agent_mem.store.store import Store
 
 
-def commit_despite_damage(store: Store, message: str, author: Identity, parents: Sequence[str] = ()) -> str:
+def commit_with_repair(store: Store, message: str, author: Identity, parents: Sequence[str] = ()) -> str:
     """Commits the files, and returns the commit's id, or "" if there was nothing to commit.
 
     A damaged history is repaired here and the commit is retried, because the caller may already have changed files.

@@ -26,7 +26,7 @@ def packing_is_due(store: Store) -> bool:
     return os.path.exists(store.local(PACK_DUE))
 
 
-def note_packing(store: Store) -> None:
+def reset_pack_schedule(store: Store) -> None:
     """Resets the count of unpacked bytes, so that packing is no longer due."""
     for name in (UNPACKED, PACK_DUE):
         with suppress(FileNotFoundError):

@@ -191,7 +191,7 @@ class History:
             return self.repo.head().decode()
         return ""
 
-    def own_line(self) -> Iterator[Revision]:
+    def first_parents(self) -> Iterator[Revision]:
         """Yields the commits made in this copy of the store, newest first, by following first parents."""
         name = self.head()
         while name:

@@ -88,7 +88,7 @@ class Rewrite:
         repack(history, drop_unreachable=True)
 
 
-def any_object_holds(history: History, text: str) -> bool:
+def any_object_contains(history: History, text: str) -> bool:
     """Whether any object contains the text, including tags and files that `git` staged but never committed."""
     wanted = text.encode()
     return any(wanted in history.objects.get_raw(name)[1] for name in history.objects)

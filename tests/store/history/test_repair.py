@@ -149,7 +149,7 @@ def test_an_operation_that_changed_files_is_not_run_twice(with_commits):
 
 def test_an_intact_history_is_left_alone_whatever_an_error_says(with_commits):
     before = subjects(with_commits)
-    with mock.patch.object(History, "own_line", side_effect=DamagedHistoryError("a remote's object")):
+    with mock.patch.object(History, "first_parents", side_effect=DamagedHistoryError("a remote's object")):
         assert "a remote's object" in with_commits.refused("log")
     assert subjects(with_commits) == before
     assert not list((with_commits.store / ".local").glob("damaged-history-*"))
