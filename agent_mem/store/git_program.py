@@ -75,7 +75,7 @@ def run_git(folder: str, *arguments: str) -> "subprocess.CompletedProcess[bytes]
 
 
 def without_filters(folder: str) -> list[str]:
-    """Returns the options that turn off the repository's own filters, which git may run whenever it writes its index."""
+    """Returns the options that turn off the repository's own filters, which git may run when it writes its index."""
     listed = ask_git(folder, "config", "--show-scope", "--name-only", "--get-regexp", r"^filter\.") or ""
     settings = (line.partition("\t") for line in listed.splitlines())
     # Unlike `-c`, this option takes a name that has a `=` in it.
