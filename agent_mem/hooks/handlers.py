@@ -8,7 +8,6 @@ from zlib import crc32
 from agent_mem.clients.events import COMPACTING, PROMPT, START, SUBAGENT, TOOL, TURN_END, Event
 from agent_mem.errors import AmemError
 from agent_mem.index.hook_state import HookState, hook_state
-from agent_mem.ops.session.capture import capture, end_turn
 from agent_mem.ops.session.injection import for_prompt, for_tool
 from agent_mem.workspace.runner import recover, run
 from agent_mem.workspace.workspace import Workspace
@@ -28,8 +27,12 @@ def handle(workspace: Workspace, client: str, event: Event, delivery_id: str, *,
     with hook_state(workspace.store) as state:
         context = f"{event.session} {event.agent}"
         if event.kind == TOOL:
+            from agent_mem.ops.session.capture import capture
+
             capture(workspace, state, event, delivery_id)
         elif event.kind == TURN_END:
+            from agent_mem.ops.session.capture import end_turn
+
             run(workspace, end_turn, state)
         elif event.kind == COMPACTING:
             # These agents have no event after a compaction, so the snapshot is sent with the next event.

@@ -6,7 +6,7 @@ This is a database of its own, so that a hook can queue an event without waiting
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 
 from agent_mem.index import sealed_database
 from agent_mem.model.times import DAY
@@ -87,8 +87,6 @@ def hook_state(store: Store) -> Iterator[HookState]:
         store.prepare_local()
     path = store.local(HOOK_STATE) if is_writable else ":memory:"
     try:
-        if is_writable:
-            _remove_unless_own(store)
         database = _open(store, path)
     except sqlite3.DatabaseError as error:
         if not _is_damage(error):
@@ -104,26 +102,26 @@ def hook_state(store: Store) -> Iterator[HookState]:
         raise
 
 
-def _remove_unless_own(store: Store) -> None:
-    """Removes a database that came with the project, since its queued events would become a summary."""
-    sealed_database.remove_side_files(store, HOOK_STATE)
-    with suppress(FileNotFoundError):
-        # An empty file is one that another hook is creating right now.
-        if os.path.getsize(store.local(HOOK_STATE)) and not sealed_database.is_sealed(store, HOOK_STATE):
-            os.remove(store.local(HOOK_STATE))
-
-
 def _open(store: Store, path: str) -> sqlite3.Connection:
+    # This database keeps its journal in memory, so one on disk came with the project.
+    if path != ":memory:":
+        sealed_database.remove_side_files(store, HOOK_STATE)
     database = sqlite3.connect(path, timeout=1)
     try:
         database.execute("PRAGMA synchronous=OFF")
         database.execute("PRAGMA journal_mode=MEMORY")
-        if not database.execute("PRAGMA user_version").fetchone()[0]:
+        is_new = not database.execute("PRAGMA page_count").fetchone()[0]
+        if is_new:
             database.executescript(f"BEGIN IMMEDIATE; {sealed_database.seal_statement(store)} {_SCHEMA} COMMIT;")
     except sqlite3.DatabaseError:
         database.close()
         raise
-    return database
+    if is_new or sealed_database.is_sealed(store, database):
+        return database
+    # Queued events become a session's summary, so a queue that came with the project must not be read.
+    database.close()
+    sealed_database.remove_database(store, HOOK_STATE)
+    return _open(store, path)
 
 
 def _is_damage(error: sqlite3.DatabaseError) -> bool:

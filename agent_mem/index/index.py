@@ -42,17 +42,19 @@ class Index:
         self._open()
 
     def _open(self) -> None:
-        self._connect(self._store.local(INDEX) if not self.in_memory and self._is_own() else ":memory:")
-        self._is_usable: bool = self.database.execute("PRAGMA user_version").fetchone()[0] == VERSION
+        path = self._store.local(INDEX)
+        is_on_disk = not self.in_memory and os.path.isfile(path) and not self._has_foreign_journal()
+        self._connect(path if is_on_disk else ":memory:")
+        # An index that came with the project could hold text that no file has.
+        is_own = sealed_database.is_sealed(self._store, self.database)
+        self._is_usable: bool = is_own and self.database.execute("PRAGMA user_version").fetchone()[0] == VERSION
         self.files = self._load_files() if self._is_usable else {}
 
-    def _is_own(self) -> bool:
-        """Whether this copy of the store built it. Another index could hold text that no file has."""
-        store = self._store
-        if sealed_database.has_side_files(store, INDEX) and not os.path.exists(self._writing_mark()):
-            # A writer may have finished between those two checks.
-            return not sealed_database.has_side_files(store, INDEX) and sealed_database.is_sealed(store, INDEX)
-        return sealed_database.is_sealed(store, INDEX)
+    def _has_foreign_journal(self) -> bool:
+        if not sealed_database.has_side_files(self._store, INDEX) or os.path.exists(self._writing_mark()):
+            return False
+        # A writer may have finished between those two checks.
+        return sealed_database.has_side_files(self._store, INDEX)
 
     def _writing_mark(self) -> str:
         """Returns the path of a marker file. While it exists, the SQLite journal beside the index is amem's own."""

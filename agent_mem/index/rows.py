@@ -64,6 +64,8 @@ class Row(NamedTuple):
     path: str
     line: int
     entry: Entry
+    # True once the gate has masked the entry's credentials, so that this is not done twice.
+    is_masked: bool = False
 
 
 class IndexedFile(NamedTuple):

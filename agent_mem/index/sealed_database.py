@@ -1,6 +1,6 @@
-"""Telling this copy's SQLite files from those that came with the project, before SQLite opens them as usual.
+"""Telling this copy's SQLite files from those that came with the project.
 
-A usual open replays the journal beside the file, and a journal can name any other file to delete.
+Check for side files before a database is opened: SQLite replays the journal beside it, which can name a file to delete.
 """
 
 import os
@@ -12,17 +12,9 @@ from agent_mem.store.store import Store
 _SIDE_FILES = ("-journal", "-wal", "-shm")
 
 
-def is_sealed(store: Store, name: str) -> bool:
-    """Whether the database was made in this copy of the store. Raises DatabaseError if it is no database."""
-    path = store.local(name)
-    if not store.seal or not os.path.isfile(path):
-        return False
-    # An immutable database is read with no lock and no journal.
-    address = "file:" + "".join(f"%{byte:02x}" for byte in os.fsencode(path)) + "?immutable=1"
-    with closing(sqlite3.connect(address, uri=True)) as database:
-        # Without this, a file that another process is just extending would count as corrupt.
-        database.execute("PRAGMA writable_schema=ON")
-        return bool(database.execute("PRAGMA application_id").fetchone()[0] == store.seal)
+def is_sealed(store: Store, database: sqlite3.Connection) -> bool:
+    """Whether the database was made in this copy of the store. This reads only its header, and not its schema."""
+    return bool(database.execute("PRAGMA application_id").fetchone()[0] == store.seal != 0)
 
 
 def seal_statement(store: Store) -> str:

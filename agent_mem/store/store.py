@@ -96,13 +96,15 @@ class Store:
         """Whether each existing step of `path` is a real folder or regular file in the store."""
         step = self.root
         for part in path.replace(os.sep, "/").split("/"):
-            if part == ".." or os.path.splitdrive(part)[0]:
+            if part == ".." or (os.name == "nt" and ":" in part):
                 return False
-            step = os.path.join(step, part)
-            with suppress(OSError, ValueError):
+            step += os.sep + part
+            try:
                 mode = os.lstat(step).st_mode
-                if not (S_ISDIR(mode) or S_ISREG(mode)):
-                    return False
+            except (OSError, ValueError):
+                continue
+            if not (S_ISDIR(mode) or S_ISREG(mode)):
+                return False
         return True
 
     def read(self, path: str) -> bytes | None:
@@ -158,7 +160,7 @@ class Store:
 
     def local(self, name: str) -> str:
         """Returns the path of a file in `.local/`. If a link is in the way, it returns a path where nothing exists."""
-        return os.path.join(self.root, ".local", name) if self._stays_inside(f".local/{name}") else _NOWHERE
+        return os.sep.join((self.root, ".local", name)) if self._stays_inside(f".local/{name}") else _NOWHERE
 
     def prepare_local(self) -> None:
         """Makes `.local/` ready for writing. It ignores itself, so that no other file has to change for it."""

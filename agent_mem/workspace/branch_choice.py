@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from agent_mem.errors import AmemError
 from agent_mem.model.locations import MAIN, layer_folder
-from agent_mem.model.secrets.redaction import masked
 from agent_mem.store.config import Config
 from agent_mem.store.local.active_branch import chosen_branch
 from agent_mem.store.store import Store
@@ -58,6 +57,7 @@ class BranchChoice:
         if not checkout or name != self._followed or self._store.exists(layer_folder(name) + "purpose.md"):
             return {}
         from agent_mem.model.markdown.branch_files import FOLLOWS, new_branch_files
+        from agent_mem.model.secrets.redaction import masked
 
         return new_branch_files(name, FOLLOWS + masked(checkout.branch), now)
 
@@ -68,5 +68,6 @@ class BranchChoice:
         if not checkout or not checkout.topic_branch:
             return ""
         from agent_mem.model.branch_names import name_for_code_branch
+        from agent_mem.model.secrets.redaction import masked
 
         return name_for_code_branch(masked(checkout.topic_branch))

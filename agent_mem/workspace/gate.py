@@ -12,10 +12,7 @@ from agent_mem.index.index import Index
 from agent_mem.index.rows import Row
 from agent_mem.index.scope import CURRENT, LIVE, Scope
 from agent_mem.model.locations import MAIN
-from agent_mem.model.markdown.front_matter import without_front_matter
 from agent_mem.model.paths import is_hidden
-from agent_mem.model.secrets.redact_file import redacted_entry
-from agent_mem.model.secrets.redaction import masked
 from agent_mem.workspace.workspace import Workspace
 
 # Picks entries from those in the scope. It is given the scope, so that its limits count only entries that may be sent.
@@ -55,8 +52,7 @@ def admit(workspace: Workspace, audience: Audience, query: Query | None = None, 
             states=CURRENT if audience.takes_archived else LIVE,
             in_force_at=workspace.now,
         )
-        unsent = (row for row in query(workspace.index, scope) if row.entry.id not in audience.already_sent)
-        rows = [row._replace(entry=redacted_entry(row.entry, masked)) for row in unsent]
+        rows = [_masked(row) for row in query(workspace.index, scope) if row.entry.id not in audience.already_sent]
     texts = (FileText(path, _text_of(workspace, path)) for path in paths if path not in audience.already_sent)
     return Admitted(rows, [file for file in texts if file.text])
 
@@ -65,8 +61,19 @@ def pinned_paths(workspace: Workspace) -> list[str]:
     return [path for path in workspace.store.scan("system/") if not is_hidden(path)]
 
 
+def _masked(row: Row) -> Row:
+    # Most hook calls send nothing, and so need not load these modules.
+    from agent_mem.model.secrets.redact_file import redacted_entry
+    from agent_mem.model.secrets.redaction import masked
+
+    return row._replace(entry=redacted_entry(row.entry, masked), is_masked=True)
+
+
 def _text_of(workspace: Workspace, path: str) -> str:
     """Returns the file's text without front matter, and with each entry's comment cut down to its id."""
+    from agent_mem.model.markdown.front_matter import without_front_matter
+    from agent_mem.model.secrets.redaction import masked
+
     try:
         text = without_front_matter(workspace.store.text(path)).strip()
     except AmemError as error:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from agent_mem.index.tallies import entries_by_home
 from agent_mem.model import times
 from agent_mem.model.locations import LOCAL_OVERLAPS, MAIN, OVERLAPS, split_layer
+from agent_mem.store.git_dirs import git_dir, own_git_dir
 from agent_mem.store.history.head import read_head
 from agent_mem.store.history.head_cache import Head, pending_paths
 from agent_mem.store.local.sharing_state import sharing_state
 from agent_mem.store.local_files import REFLECTION_DUE
-from agent_mem.store.project.tracked import is_tracked
 from agent_mem.workspace.masking import masks_secrets
 from agent_mem.workspace.workspace import Workspace
 
@@ -54,7 +54,9 @@ def status(workspace: Workspace) -> Status:
         commits=head.commits,
         uncommitted=pending_paths(workspace.store, head),
         # A tracked store's history lies in .local/, where a clone can put any words.
-        last_message=(head.subject or None) if head.is_own or not is_tracked(workspace.store) else None,
+        last_message=(head.subject or None)
+        if head.is_own or git_dir(workspace.store) == own_git_dir(workspace.store)
+        else None,
         last_time=times.iso(head.time) if head.commit else None,
         entries=sum(entries_by_home(workspace.index, workspace.branch).values()),
         pinned_files=sum(path.startswith("system/") for path in files),

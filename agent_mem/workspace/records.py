@@ -105,7 +105,7 @@ def _time(moment: int) -> str | None:
 
 def record_of(row: Row, refs: list[RefStatus]) -> Record:
     """Converts a row to a record. Credentials are masked, since text typed into a file has passed no check."""
-    entry = redacted_entry(row.entry, masked)
+    entry = row.entry if row.is_masked else redacted_entry(row.entry, masked)
     refs = [ref._replace(path=masked(ref.path)) for ref in refs]
     return Record(
         id=entry.id,

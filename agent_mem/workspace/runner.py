@@ -12,7 +12,6 @@ from agent_mem.index.index import is_disk_error
 from agent_mem.store import disk, recovery
 from agent_mem.store.checkout import head_commit
 from agent_mem.store.git_dirs import git_dir, tracked_git_dir
-from agent_mem.store.history.pack_schedule import packing_is_due, reset_pack_schedule
 from agent_mem.store.local.notices import save_notices, take_notices
 from agent_mem.store.local_files import HEAD, PLAN
 from agent_mem.store.locate import existing_folder, require_store
@@ -125,11 +124,15 @@ def _tidy_up(workspace: Workspace) -> None:
     workspace.close()
     if recovery.is_unfinished(store, "purge") and not recovery.was_interrupted(store):
         workspace.warn("A purge was cut short, so its text may still be in the history. Run that purge again.")
-    if workspace.took_lock and not workspace.caller.is_background and packing_is_due(store):
-        _pack(workspace)
+    if workspace.took_lock and not workspace.caller.is_background:
+        _pack_if_due(workspace)
 
 
-def _pack(workspace: Workspace) -> None:
+def _pack_if_due(workspace: Workspace) -> None:
+    from agent_mem.store.history.pack_schedule import packing_is_due, reset_pack_schedule
+
+    if not packing_is_due(workspace.store):
+        return
     from agent_mem.store.history.packing import pack_new_objects
     from agent_mem.store.history.repository import History
 

@@ -6,7 +6,6 @@ from agent_mem.errors import AmemError
 from agent_mem.model import limits
 from agent_mem.model.encoding import lenient_text, plain
 from agent_mem.model.entry import IMPORTANCES
-from agent_mem.model.markdown.front_matter import front_matter
 from agent_mem.model.secrets.redaction import redact
 from agent_mem.workspace.workspace import Workspace
 
@@ -91,6 +90,8 @@ def check_growth(path: str, read_only: bool, limit: int, old_length: int, new_le
 
 def check_file_rules(path: str, old: bytes | None, new: bytes | None) -> None:
     """Raises if a change to a file breaks the `read_only` or `limit` in its front matter."""
+    from agent_mem.model.markdown.front_matter import front_matter
+
     old_text, new_text = (lenient_text(data) for data in (old, new))
     before, after = front_matter(old_text), front_matter(new_text)
     limit = after.limit or before.limit

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Callable
 from itertools import cycle, islice
 from typing import NamedTuple
@@ -44,13 +45,14 @@ def semantic(project):
     """The round that warms caches builds the vectors. They are kept beside the stores, since that takes long."""
     vectors, kept = project.store / ".local/vectors", project.rig.folder / "vectors"
     if not vectors.exists():
-        kept.mkdir(exist_ok=True)
-        vectors.symlink_to(kept)
+        if kept.exists():
+            shutil.copytree(kept, vectors)
         project.amem("config", "set", "search.semantic", "true")
         hub = {name: value for name, value in os.environ.items() if name.startswith(("HF_", "SSL_", "AMEM_MODEL"))}
         project.rig.environment |= hub
     timing = project.time("search", QUESTION)
     assert not (project.store / ".local/semantic-warning.json").exists(), "the search went by words alone"
+    shutil.copytree(vectors, kept, dirs_exist_ok=True)
     return timing
 
 

@@ -14,7 +14,6 @@ from agent_mem.model.entry import KINDS
 from agent_mem.model.times import parse_moment
 from agent_mem.search.ranking import MODES, newest_matches, rank
 from agent_mem.workspace.lookup import find_row, records
-from agent_mem.workspace.masking import masked_value
 from agent_mem.workspace.records import Hits, Record
 from agent_mem.workspace.validation import Tags, choice, importance_level, listed
 from agent_mem.workspace.workspace import Workspace
@@ -128,6 +127,7 @@ def show(workspace: Workspace, id: str, *, history: bool = False) -> Record:
     if not history:
         return record
     from agent_mem.workspace.entry_history import events_of
+    from agent_mem.workspace.masking import masked_value
 
     return record._replace(history=masked_value(events_of(workspace, row)))
 

@@ -9,7 +9,6 @@ from agent_mem.index.lookups import rows_of_session
 from agent_mem.index.scope import ANY_STATE, Scope
 from agent_mem.model.secrets.redaction import masked
 from agent_mem.ops.session.activity import Activity, commands_in, edit_of, summary_of
-from agent_mem.store.local.append_log import has_logged_appends
 from agent_mem.workspace.workspace import Workspace
 
 SOURCE = "hooks"
@@ -46,6 +45,7 @@ def end_turn(workspace: Workspace, state: HookState) -> None:
     """
     from agent_mem.store.history.head import read_head
     from agent_mem.store.history.head_cache import pending_paths
+    from agent_mem.store.local.append_log import has_logged_appends
 
     if workspace.config.flag("hooks.capture"):
         for session, last in state.unsummarised().items():

@@ -4,12 +4,8 @@ from collections.abc import Container
 
 from agent_mem.clients.events import Event
 from agent_mem.index.index import Index
-from agent_mem.index.lookups import foremost_citing
 from agent_mem.index.rows import Row
 from agent_mem.index.scope import Scope
-from agent_mem.ops.session.capture import in_project
-from agent_mem.ops.session.shell_words import simple_commands
-from agent_mem.store.local.renames import former_paths
 from agent_mem.workspace.gate import Audience, admit
 from agent_mem.workspace.workspace import Workspace
 
@@ -34,6 +30,8 @@ def for_prompt(workspace: Workspace, prompt: str, already_sent: Container[str] =
 
 def for_tool(workspace: Workspace, event: Event, already_sent: Container[str]) -> list[Row]:
     """Returns the lessons that match a command's failure, then the entries that cite the files of a tool call."""
+    from agent_mem.ops.session.capture import in_project
+
     paths = in_project(workspace, event, (*event.edited, *event.read, *_files_read(event.command)))
     has_failed = _has_failed(event)
     if not paths and not has_failed:
@@ -47,6 +45,8 @@ def for_tool(workspace: Workspace, event: Event, already_sent: Container[str]) -
             lessons = scope._replace(kinds=("lesson", "mistake"))
             rows += matching_error(index, lessons, event.command, event.output, _MAX_LESSONS)
         if paths:
+            from agent_mem.index.lookups import foremost_citing
+
             rows += foremost_citing(index, scope, _citable_paths(workspace, paths), _MAX_CANDIDATES)
         by_id = {row.entry.id: row for row in rows}
         return list(by_id.values())
@@ -64,11 +64,15 @@ def _has_failed(event: Event) -> bool:
 
 def _files_read(command: str) -> list[str]:
     """Returns the files that a shell command prints, since some agents read files only that way."""
+    from agent_mem.ops.session.shell_words import simple_commands
+
     arguments = (words[1:] for words in simple_commands(command) if words[0] in _READING_COMMANDS)
     return [word.strip("\"'") for words in arguments for word in words if word[0] != "-"]
 
 
 def _citable_paths(workspace: Workspace, paths: list[str]) -> set[str]:
     """Returns the files, every folder above them, and the names that they had before a rename."""
+    from agent_mem.store.local.renames import former_paths
+
     with_folders = {path[:end] for path in paths for end, char in enumerate(path + "/") if char == "/"}
     return with_folders | set(former_paths(workspace.store, paths))
