@@ -25,7 +25,9 @@ def pytest_configure():
 
 @pytest.fixture(scope="session")
 def bytecode_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("bytecode")
+    """One cache for all workers, so that each module is compiled once for the processes that the tests start."""
+    base = tmp_path_factory.getbasetemp()
+    return (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "bytecode"
 
 
 @pytest.fixture(autouse=True)

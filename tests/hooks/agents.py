@@ -55,6 +55,8 @@ def run_installed(project, command, payload, env=None):
 def _load_what_hooks_load():
     for module in (
         "hooks.handlers",
+        "ops.session.capture",
+        "ops.session.injection",
         "ops.session.snapshot",
         "ops.install.sync_rules",
         "search.relevance",
