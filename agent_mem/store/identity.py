@@ -72,8 +72,8 @@ def _config_paths(store: Store) -> list[str]:
         paths.append(os.environ["GIT_CONFIG_GLOBAL"])
     else:
         home = os.path.expanduser("~")
-        settings = os.environ.get("XDG_CONFIG_HOME") or os.path.join(home, ".config")
-        paths += [os.path.join(settings, "git", "config"), os.path.join(home, ".gitconfig")]
+        config_home = os.environ.get("XDG_CONFIG_HOME") or os.path.join(home, ".config")
+        paths += [os.path.join(config_home, "git", "config"), os.path.join(home, ".gitconfig")]
     if checkout := store.checkout:
         paths += [os.path.join(checkout.common_dir, "config"), os.path.join(checkout.git_dir, "config.worktree")]
     return paths
@@ -82,13 +82,13 @@ def _config_paths(store: Store) -> list[str]:
 def _cache_key(store: Store, paths: list[str]) -> str:
     """Returns a key that changes with the config files, git's config variables, the worktree and its branch."""
     variables = sorted((name, os.environ[name]) for name in os.environ if name.startswith("GIT_CONFIG_"))
-    place = (store.checkout.git_dir, store.checkout.branch) if store.checkout else ()
+    worktree_and_branch = (store.checkout.git_dir, store.checkout.branch) if store.checkout else ()
     # Only a checksum of these is saved, because a variable can hold a token.
-    checksum = crc32(ascii((variables, place)).encode())
-    return " ".join([str(checksum), *(f"{path}={_signature(path)}" for path in paths)])
+    checksum = crc32(ascii((variables, worktree_and_branch)).encode())
+    return " ".join([str(checksum), *(f"{path}={_file_fingerprint(path)}" for path in paths)])
 
 
-def _signature(path: str) -> str:
+def _file_fingerprint(path: str) -> str:
     try:
         return disk.signature(os.stat(path))
     except OSError:

@@ -11,8 +11,8 @@ from agent_mem.ops.branches.manage import branch, branches, delete_branch
 from agent_mem.views import branches as views
 
 _LIST_WORDS = ("list", "ls", "all", "show", "status", "current")
-# Maps each word that an agent may mean as a subcommand to the command that does that.
-_RIGHT_FORMS = {
+# `branch` has no subcommands. This maps each likely guess at one to the command to suggest.
+_SUGGESTED_COMMANDS = {
     **dict.fromkeys(_LIST_WORDS, "branches"),
     **dict.fromkeys((*ADDING, "make"), "branch NAME"),
     **dict.fromkeys(DELETING, "branch --delete NAME"),
@@ -38,9 +38,9 @@ def command(invocation: Invocation, name: str, purpose: tuple[str, ...], no_swit
     elif guesses.first_word(words) in _LIST_WORDS and not purpose and not no_switch:
         invocation.print_result(invocation.run(branches), views.branches)
     else:
-        # If the purpose is a whole text, the word before it must be the name, even a word such as `merge`.
+        # A quoted purpose, or `-`, shows that NAME is a branch name even if it looks like a subcommand.
         if not (purpose and guesses.is_whole_text(purpose[0])):
-            guesses.check_name(words, _RIGHT_FORMS)
+            guesses.check_name(words, _SUGGESTED_COMMANDS)
         check_not_a_branch_name(invocation, purpose, "amem branch NAME    # a branch always starts from main")
         invocation.print_confirmation(
             invocation.run(branch, name, text_from(purpose), switch=not no_switch), views.branched

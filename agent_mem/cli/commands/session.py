@@ -16,7 +16,7 @@ from agent_mem.views.snapshot import snapshot as view
 @click.argument("summary", nargs=-1)
 @click.option("--budget", type=options.POSITIVE, metavar="BYTES", help="As for snapshot.")
 def command(invocation: Invocation, action: str, summary: tuple[str, ...], budget: int | None) -> None:
-    """Save where work stopped and commit (`end`). `start` is snapshot. A SUMMARY of - is read from stdin."""
+    """With `end`, save where work stopped and commit. `start` prints the snapshot. A SUMMARY of - reads stdin."""
     if action == "start" and summary:
         message = "session start takes no text. `amem session end -` saves a summary."
         raise click.UsageError(message, click.get_current_context())

@@ -14,7 +14,7 @@ _EXAMPLE = (
     with_text("amem spawn audit -", "Check the login flow\nCheck the billing flow") + "\namem spawn audit --resume"
 )
 # Maps each word that an agent may mean as a subcommand to the command that does that.
-_RIGHT_FORMS = {
+_SUGGESTED_COMMANDS = {
     **dict.fromkeys(("list", "ls", "show", "status"), "branches"),
     **dict.fromkeys(("add", "create", "new", "start", "run"), "spawn NAME -    # one item a line on stdin"),
     **dict.fromkeys(DELETING, "branch --delete NAME"),
@@ -32,7 +32,7 @@ def command(invocation: Invocation, name: str, items: tuple[str, ...], split: in
     """Make a branch for a sub-agent, and print its prompt. With - or no ITEM, each line of stdin is one."""
     starts_with_a_sentence = bool(items) and len(items[0].split()) > 1
     if not resume and not starts_with_a_sentence:
-        guesses.check_name((name, *items), _RIGHT_FORMS)
+        guesses.check_name((name, *items), _SUGGESTED_COMMANDS)
     if "-" in items and len(items) > 1:
         message = "Give the items as words, or `-` alone to read them from stdin."
         raise click.UsageError(message, click.get_current_context())

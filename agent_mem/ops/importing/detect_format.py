@@ -48,7 +48,7 @@ def import_file(
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> Imported:
-    """Merges a file or a folder into the store. It may be amem's own, another memory tool's, or any Markdown."""
+    """Merges a file or a folder into the store: an amem export, another memory tool's data, or any Markdown."""
     name = choice("format", format, list(FORMATS)) if format else ""
     if source is None:
         if not name or not FORMATS[name].default_path:
@@ -60,5 +60,6 @@ def import_file(
     opened = Source(path, progress, skips_bad=skip_bad)
     name = name or next(name for name, candidate in FORMATS.items() if candidate.recognises(opened))
     if not FORMATS[name].makes_store and not is_store(workspace.store.root):
+        # This raises the usual error for a missing store.
         require_store(workspace.folder)
     return FORMATS[name].run(workspace, opened, dry_run)._replace(format=name, skipped=opened.sorted_skips())
