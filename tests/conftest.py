@@ -1,9 +1,13 @@
+import gc
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.harness import Project
+from tests.new_stores import init_in_git, set_up
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -12,6 +16,9 @@ settings.load_profile("seeded")
 
 _KEPT = ("PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR", "LANG", "PYTHONPATH")
 _KEPT_PREFIXES = ("PYTEST_", "AMEM_TEST_", "COVERAGE_")
+
+# As in amem's own entry point: frequent collections would only go over the same live objects again.
+gc.set_threshold(50_000)
 
 
 def pytest_configure():
@@ -24,25 +31,30 @@ def pytest_configure():
             os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", memory)
 
 
+def pytest_collection_finish():
+    """The modules and tests live until the end, so no collection needs to look at them."""
+    gc.freeze()
+
+
 @pytest.fixture(scope="session")
-def bytecode_cache(tmp_path_factory):
-    """One cache for all workers, so that each module is compiled once for the processes that the tests start."""
-    base = tmp_path_factory.getbasetemp()
-    return (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "bytecode"
+def homes(tmp_path_factory):
+    """A folder of their own, since `mktemp` lists all of its folder each time."""
+    return tmp_path_factory.mktemp("homes")
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch, bytecode_cache):
+def home(homes, monkeypatch):
     """No test sees the real home folder, or the settings of the agent or person who runs it."""
     for name in list(os.environ):
         if name not in _KEPT and not name.startswith(_KEPT_PREFIXES):
             monkeypatch.delenv(name)
-    folder = tmp_path_factory.mktemp("home")
+    folder = Path(tempfile.mkdtemp(prefix="home", dir=homes))
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("USER", "robin")
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(bytecode_cache))
+    # With a cache of their own, new processes would compile the standard library and each dependency again.
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", "")
     monkeypatch.chdir(folder)
     return folder
 
@@ -55,15 +67,10 @@ def empty(tmp_path):
 
 @pytest.fixture
 def project(empty):
-    empty.ok("init")
-    return empty
+    return set_up(empty)
 
 
 @pytest.fixture
 def git_project(empty):
     """A git project on `main` with one commit, and a store."""
-    empty.git("init", "-q", "-b", "main")
-    empty.ok("init")
-    empty.git("add", ".")
-    empty.git("commit", "-qm", "Start")
-    return empty
+    return set_up(empty, init_in_git)

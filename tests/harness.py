@@ -1,14 +1,17 @@
 """A project on disk, and amem run in it as a user runs it."""
 
 import contextlib
+import gc
 import io
 import json
+import multiprocessing
 import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -34,10 +37,46 @@ class Result(NamedTuple):
 def git(folder, *arguments, check=True):
     if not shutil.which("git"):
         pytest.skip("needs the git program")
-    identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
-    done = subprocess.run(["git", *identity, *map(str, arguments)], cwd=folder, capture_output=True, encoding="utf-8")
+    # Otherwise each commit, merge and fetch starts one more process, which finds nothing to do.
+    options = ("-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false")
+    done = subprocess.run(["git", *options, *map(str, arguments)], cwd=folder, capture_output=True, encoding="utf-8")
     assert not (check and done.returncode), done.stdout + done.stderr
     return done.stdout.strip()
+
+
+def in_processes(function, jobs):
+    """Calls a module's `function` with each tuple of arguments, each in a process of its own. Returns the results.
+
+    On Linux the processes are forks, which saves starting Python and importing amem in each.
+    """
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    all_ready, children = context.Barrier(len(jobs)), []
+    try:
+        for job in jobs:
+            reader, writer = context.Pipe(duplex=False)
+            child = context.Process(target=_send_result, args=(function, job, all_ready, writer))
+            with writer, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                child.start()
+            children.append((child, reader))
+        # A child that fails prints its traceback, and `recv` then raises EOFError.
+        return [reader.recv() for _, reader in children]
+    finally:
+        for child, reader in children:
+            child.kill()
+            child.join()
+            reader.close()
+
+
+def _send_result(function, arguments, all_ready, writer):
+    # A collection would copy every page that the child shares with its parent.
+    gc.freeze()
+    all_ready.wait(120)
+    writer.send(function(*arguments))
+
+
+def run_each(project, commands):
+    """Returns the result of each command, which is given as its words and its standard input."""
+    return [project.run(*words, stdin=text) for words, text in commands]
 
 
 def typed_commands(script):
@@ -120,9 +159,15 @@ class Project:
 
     def files(self):
         """The project's and the store's, without git's and local state."""
-        paths = (path.relative_to(self.folder) for path in self.folder.rglob("*") if path.is_file())
-        kept = (path for path in paths if not {".git", ".local"} & set(path.parts))
-        return {path.as_posix(): (self.folder / path).read_bytes() for path in kept}
+        found, left_out = {}, (".git", ".local")
+        for parent, folders, names in os.walk(self.folder):
+            folders[:] = [name for name in folders if name not in left_out]
+            prefix = parent[len(str(self.folder)) :].replace(os.sep, "/") + "/"
+            for name in names:
+                if name not in left_out and os.path.isfile(path := os.path.join(parent, name)):
+                    with open(path, "rb", buffering=0) as file:
+                        found[prefix[1:] + name] = file.read()
+        return found
 
     def git(self, *arguments, check=True):
         return git(self.folder, *arguments, check=check)

@@ -26,8 +26,6 @@ def run(*command, **options):
 @pytest.fixture
 def scripts(tmp_path, monkeypatch):
     """The folder of the installed executables. Nothing is fetched: the dependencies are this environment's."""
-    # With an empty cache, pip and the build would be compiled anew.
-    monkeypatch.delenv("PYTHONPYCACHEPREFIX")
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path / "dist", REPOSITORY)
     (wheel,) = (tmp_path / "dist").iterdir()
     root = tmp_path / "venv"

@@ -24,9 +24,7 @@ def call(project, tool, *, fails=False, **arguments):
     return content.text
 
 
-def test_a_real_server_starts_with_no_store_and_uses_the_one_made_later(empty, monkeypatch):
-    # With an empty cache, the SDK would be compiled anew.
-    monkeypatch.delenv("PYTHONPYCACHEPREFIX")
+def test_a_real_server_starts_with_no_store_and_uses_the_one_made_later(empty):
     server = StdioServerParameters(command=AMEM[0], args=[*AMEM[1:], "mcp"], cwd=empty.folder, env=dict(os.environ))
     facts = [f"Berth {number} takes boats of {number}0 feet, naïvely" for number in range(1, 9)]
 

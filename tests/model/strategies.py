@@ -51,10 +51,12 @@ FRAGMENTS = (
     "%20",
 )
 
+# These are the characters of a plain `st.text()`, which takes seconds to find them by encoding each one.
+characters = st.characters(exclude_categories=["Cs"])
 _lines = st.lists(st.sampled_from(LINES), max_size=12)
 _mixtures = st.lists(st.sampled_from((*LINES, *FRAGMENTS * 2)), max_size=8).map("".join)
-texts = st.one_of(_lines.map("\n".join), _mixtures, st.text(max_size=20))
-words = st.one_of(_mixtures, st.text(max_size=8)).filter(bool)
+texts = st.one_of(_lines.map("\n".join), _mixtures, st.text(characters, max_size=20))
+words = st.one_of(_mixtures, st.text(characters, max_size=8)).filter(bool)
 # Operations normalise a tag to have single spaces and no comma.
 tags = st.lists(words.map(lambda word: " ".join(word.replace(",", " ").split()) or "tag"), max_size=3).map(tuple)
 times = st.integers(NOON - 10**9, NOON + 10**9)

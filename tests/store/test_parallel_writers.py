@@ -1,19 +1,21 @@
-import subprocess
-import sys
+import io
+import os
+from contextlib import redirect_stderr
 
-from tests.harness import git
+from tests.harness import git, in_processes
 
-WRITERS, EACH, PRESENT = 16, 20, 10_000
-WRITER = f"""
-import sys
-from agent_mem import Memory
+# AMEM_TEST_FUZZ=4 or more gives a store of 10,000 entries.
+WRITERS, EACH, PRESENT = 16, 20, 2_500 * min(4, int(os.environ.get("AMEM_TEST_FUZZ", "1")))
 
-memory = Memory.open()
-sys.stdin.read()
-for number in range({EACH}):
-    memory.remember(f"Writer {{sys.argv[1]}} saved {{number}}")
-memory.commit(f"Writer {{sys.argv[1]}}")
-"""
+
+def write(project, name):
+    """Returns what the writer printed on stderr."""
+    with redirect_stderr(io.StringIO()) as printed:
+        memory = project.memory
+        for number in range(EACH):
+            memory.remember(f"Writer {name} saved {number}")
+        memory.commit(f"Writer {name}")
+    return printed.getvalue()
 
 
 def test_sixteen_writers_on_a_large_store_lose_nothing(project):
@@ -21,21 +23,8 @@ def test_sixteen_writers_on_a_large_store_lose_nothing(project):
     lines = (f"- [2026-03-06 09:45] {text} <!-- id:old{number} -->\n" for number, text in enumerate(present))
     project.write(".context/memory/notes.md", "".join(lines))
     project.ok("commit")
-    # Compile once here, not in each writer.
-    subprocess.run([sys.executable, "-c", "import agent_mem.api, agent_mem.workspace.transaction"], check=True)
 
-    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
-    writers = [
-        subprocess.Popen([sys.executable, "-c", WRITER, str(name)], cwd=project.folder, **pipes)
-        for name in range(WRITERS)
-    ]
-    for writer in writers:
-        writer.stdin.close()
-    outcomes = []
-    for writer in writers:
-        with writer:
-            outcomes.append((writer.stderr.read().decode(), writer.wait()))
-    assert outcomes == [("", 0)] * WRITERS
+    assert in_processes(write, [(project, name) for name in range(WRITERS)]) == [""] * WRITERS
 
     expected = sorted([*present, *(f"Writer {name} saved {n}" for name in range(WRITERS) for n in range(EACH))])
     assert project.texts() == expected

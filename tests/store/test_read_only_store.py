@@ -1,30 +1,26 @@
-import json
+import ctypes
 import os
 import shutil
-import subprocess
-import sys
 
 import pytest
 
-from tests.harness import REPOSITORY
+from tests.harness import in_processes
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="a folder's mode does not stop writes on Windows")
 
-# Root ignores file modes while it has capabilities, so the child gives them all up.
-READER = """
-import ctypes, json, os, sys
-from tests.harness import Project
-
-if os.geteuid() == 0:
-    assert ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()) == 0
-print(json.dumps([Project(sys.argv[1]).run(*command) for command in json.loads(sys.argv[2])]))
-"""
 CHANGES = {
     "current": lambda store: None,
     "outdated": lambda store: (store / "memory/more.md").write_text("- [2026-03-06 09:45] Another buoy\n"),
     "corrupt": lambda store: (store / ".local/index.sqlite").write_bytes(b"rubbish" * 999),
     "absent": lambda store: shutil.rmtree(store / ".local"),
 }
+
+
+def run_without_privileges(project, commands):
+    # Root ignores file modes while it has capabilities, so the child gives them all up.
+    if os.geteuid() == 0:
+        assert ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()) == 0
+    return [project.run(*command) for command in commands]
 
 
 @pytest.mark.parametrize("index", CHANGES)
@@ -48,13 +44,10 @@ def test_reads_work_and_writes_are_refused(project, index):
     for path in paths:
         path.chmod(path.stat().st_mode & ~0o222)
     try:
-        command = [sys.executable, "-c", READER, project.folder, json.dumps([*reads, *writes])]
-        done = subprocess.run(command, cwd=REPOSITORY, capture_output=True, encoding="utf-8")
+        (results,) = in_processes(run_without_privileges, [(project, [*reads, *writes])])
     finally:
         for path in paths:
             path.chmod(path.stat().st_mode | 0o200)
-    assert done.returncode == 0, done.stderr
-    results = json.loads(done.stdout)
     for wanted, (code, out, err) in zip(reads.values(), results, strict=False):
         assert (code, err) == (0, "")
         assert wanted in out

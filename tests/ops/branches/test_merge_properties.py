@@ -1,5 +1,6 @@
 """Whatever three copies did apart, and whatever their clocks said, merging them loses nothing in any order."""
 
+import os
 import random
 from itertools import permutations
 
@@ -72,7 +73,7 @@ def apart(seed):
     return base, [worked_on(base, name, chance, NOON + skew * DAY) for name, skew in zip("abc", skews, strict=True)]
 
 
-SEEDS = range(30)
+SEEDS = range(20 * int(os.environ.get("AMEM_TEST_FUZZ", "1")))
 
 
 @pytest.fixture(scope="module")

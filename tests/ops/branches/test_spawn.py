@@ -1,12 +1,8 @@
 """`spawn`, and sub-agents that follow its steps."""
 
-import json
 import re
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
 
-from tests.harness import typed_commands
+from tests.harness import in_processes, run_each, typed_commands
 from tests.ops.share.team import active_branch
 
 AWKWARD = [
@@ -19,15 +15,6 @@ AWKWARD = [
     "- [2026-01-01 10:00] z",
     "long " * 30 + "end",
 ]
-# One process for all of its steps, since starting one for each would take most of the test's time.
-SUB_AGENT = """
-import io, json, sys
-from agent_mem.cli.app import dispatch
-for words, text in json.load(sys.stdin):
-    sys.stdin = io.TextIOWrapper(io.BytesIO(text.encode()))
-    if dispatch(words):
-        sys.exit(1)
-"""
 
 
 def commands(prompt):
@@ -89,20 +76,14 @@ def test_sixteen_sub_agents_at_once(project):
     project.remember("Known before")
     assignments = project.json("spawn", "audit", "--split", 16, *(f"module{n}.py" for n in range(32)))["assignments"]
 
-    def follow(assignment):
-        steps = "\n".join(commands(assignment["prompt"])).replace("<finding>", f"Checked by {assignment['branch']}")
-        return subprocess.run(
-            [sys.executable, "-c", SUB_AGENT],
-            input=json.dumps([*typed_commands(steps)]),
-            cwd=project.folder,
-            capture_output=True,
-            text=True,
-        )
+    def steps(assignment):
+        script = "\n".join(commands(assignment["prompt"])).replace("<finding>", f"Checked by {assignment['branch']}")
+        return [*typed_commands(script)]
 
-    # Or all sixteen would compile the package.
-    follow({"branch": "", "prompt": "1. Run: amem snapshot\n2. Run: amem commit"})
-    with ThreadPoolExecutor(16) as pool:
-        assert [(done.returncode, done.stderr) for done in pool.map(follow, assignments)] == [(0, "")] * 16
+    # This imports the commands once, and not in each of the sixteen.
+    run_each(project, [(["snapshot"], ""), (["commit"], "")])
+    sub_agents = in_processes(run_each, [(project, steps(assignment)) for assignment in assignments])
+    assert [{(result.code, result.err) for result in results} for results in sub_agents] == [{(0, "")}] * 16
 
     def findings(*flags):
         return sorted((entry["title"], entry["text"]) for entry in project.entries(*flags) if entry["title"])

@@ -40,7 +40,7 @@ def test_each_problem_with_the_model_is_reported_once(switched_on, monkeypatch, 
 
 def test_a_failed_download_is_not_tried_at_every_search(switched_on):
     pytest.importorskip("huggingface_hub")
-    offline = {"HF_HUB_OFFLINE": "1", "PYTHONPROFILEIMPORTTIME": "1", "PYTHONPYCACHEPREFIX": ""}
+    offline = {"HF_HUB_OFFLINE": "1", "PYTHONPROFILEIMPORTTIME": "1"}
     first, second = (switched_on.spawn("search", "buoy", env=offline) for _ in range(2))
     assert "could not be downloaded" in first.err
     assert "Warning" not in second.err

@@ -3,6 +3,7 @@
 import subprocess
 
 from tests.harness import Project, git
+from tests.new_stores import set_up
 
 
 class Team:
@@ -17,9 +18,7 @@ class Team:
 
     def outsider(self, name):
         """With a history of its own."""
-        project = Project(self.folder / name)
-        project.ok("init")
-        return project
+        return set_up(Project(self.folder / name))
 
     def clone(self, name):
         project = Project(self.folder / name)

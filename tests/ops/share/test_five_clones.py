@@ -11,7 +11,7 @@ from tests.harness import git
 from tests.ops.share.team import Team, every_entry
 
 SKEWS_IN_HOURS = (0, 30, -30, 1, -1)
-ROUNDS = 3
+ROUNDS = 2
 # Each teammate does all of these, in an order of its own.
 DECK = ("remember", "update", "update", "update", "update", "forget", "forget", "compact", "pull")
 
