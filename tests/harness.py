@@ -44,12 +44,13 @@ def git(folder, *arguments, check=True):
     return done.stdout.strip()
 
 
-def in_processes(function, jobs):
+def in_processes(function, jobs, start="fork" if sys.platform == "linux" else "spawn"):
     """Calls a module's `function` with each tuple of arguments, each in a process of its own. Returns the results.
 
-    On Linux the processes are forks, which saves starting Python and importing amem in each.
+    On Linux the processes are forks, which saves starting Python and importing amem in each. A fork is
+    not safe for code that uses the embedding model, because that has threads.
     """
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    context = multiprocessing.get_context(start)
     all_ready, children = context.Barrier(len(jobs)), []
     try:
         for job in jobs:

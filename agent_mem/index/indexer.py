@@ -11,7 +11,7 @@ from agent_mem.errors import AmemError
 from agent_mem.index.rows import CODE_PATH, HOME, PROSE, TAG, TOPIC, IndexedFile, pack, unpack, wording_key
 from agent_mem.index.tokens import searchable
 from agent_mem.model.encoding import decode_markdown, newline_of, plain
-from agent_mem.model.entry import IMPORTANCES, Entry
+from agent_mem.model.entry import FROM_HOOKS, IMPORTANCES, Entry
 from agent_mem.model.ids import base36, is_derived
 from agent_mem.model.locations import MAIN, PURGED, Place, place_of
 from agent_mem.model.markdown.blocks import Block, is_heading, split_blocks
@@ -209,7 +209,7 @@ class Indexer:
                 entry.created, entry.updated if entry.stamps or entry.notes else entry.created,
                 entry.session, entry.author, entry.home, entry.kind == "task" and not entry.done and state == "live",
                 entry.valid_from or entry.created, entry.valid_until, retired, bool(entry.refs),
-                len(body), body.endswith("?"), wording_key(entry), bool(entry.done),
+                len(body), wording_key(entry), bool(entry.done), entry.source == FROM_HOOKS,
                 path, line, checksum, "\n".join(marks),
                 pack(own), None if entry is own or entry == own else pack(entry),
             )

@@ -8,7 +8,7 @@ from zlib import crc32
 from agent_mem.model.entry import Entry, Note, Ref
 
 # Raise this whenever the tables or their content change, so that an older index is rebuilt.
-VERSION = 4
+VERSION = 5
 PROSE = "prose"
 
 SCHEMA = """
@@ -21,7 +21,8 @@ CREATE TABLE rows (
     shown INT,    -- it stands for its id in its layer; further copies do not
     differs INT,  -- it is on main, or says something that main does not
     state TEXT, kind TEXT, importance INT, created INT, updated INT, session TEXT, author TEXT, home TEXT, is_open INT,
-    valid_from INT, valid_until INT, retired INT, has_refs INT, size INT, asks INT, wording INT, done INT,
+    valid_from INT, valid_until INT, retired INT, has_refs INT, size INT, wording INT, done INT,
+    is_automatic INT,  -- a hook wrote it
     path TEXT, line INT, checksum INT, marks TEXT,
     own TEXT,     -- the entry as it is written here
     joined TEXT   -- with all its copies in this layer and on main, where that is different

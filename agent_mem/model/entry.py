@@ -10,6 +10,9 @@ IMPORTANCES = ("critical", "high", "normal", "low")
 NOTE_KINDS = ("decision", "preference", "learning", "task", "question", "note", "progress", "info")
 KINDS = (*NOTE_KINDS, "pattern", "mistake", "lesson", "outcome", "session")
 
+# This is the `source` of a session's summary that the hooks wrote.
+FROM_HOOKS = "hooks"
+
 # These fields hold an entry's own text.
 WORDING = ("text", "title", "problem", "resolution")
 

@@ -5,6 +5,8 @@ from agent_mem.index.tokens import fold, words
 from agent_mem.model.text.stop_words import STOP_WORDS
 
 _ROWS_READ = 3000
+# The word after one of these is often a person.
+_BEFORE_A_PERSON = ("by", "did", "does", "has", "said", "told", "asked")
 
 
 def name_words(text: str) -> set[str]:
@@ -13,6 +15,20 @@ def name_words(text: str) -> set[str]:
     Stop words and single letters are left out, or any question with "the" or "a" would name "The Team" or "A. Chen".
     """
     return {word for word in words(fold(text).casefold()) if len(word) > 1} - STOP_WORDS
+
+
+def is_named_in(question: str, author: str) -> bool:
+    """Whether the question names the author. A word must be written as a name: "the build" is not "Build Bot"."""
+    name = name_words(author)
+    if len(name) > 1 and " ".join(words(fold(author).casefold())) in " ".join(words(fold(question).casefold())):
+        return True
+    typed = words(fold(question)) if name else []
+    for before, word, after in zip(["", *typed], typed, [*typed[1:], ""], strict=False):
+        # A capital at the start of the question proves nothing, and nor does one in a part of a longer name.
+        is_placed_as_name = after == "s" or before.lower() in _BEFORE_A_PERSON or (before and len(name) == 1)
+        if word.casefold() in name and word[0].isupper() and is_placed_as_name:
+            return True
+    return False
 
 
 def author_names(index: Index) -> set[str]:

@@ -1,37 +1,87 @@
-"""Runs full-text queries against the index, within a scope."""
+"""Runs full-text queries against the index, and scores the rows that match with BM25."""
 
 import json
+from collections.abc import Iterable
+from functools import cached_property
 from itertools import accumulate
+from math import log
+from typing import NamedTuple
 
 from agent_mem.index.index import Index
 from agent_mem.index.rows import JSON_LIST
 from agent_mem.index.scope import Condition, Scope
 from agent_mem.model.locations import MAIN
-from agent_mem.search.query import phrase
+from agent_mem.search.query import Keyword, any_of, phrase
 
 _BM25 = "-bm25(words, 3.0, 1.0, 2.0)"
 # Scoring costs about a microsecond a row, so one question may score at most this many rows.
 _MAX_ROWS_SCORED = 1500
 _ROWS_OF_COMMON_WORDS = 300
+# Scoring a common word passes over all its rows. Words beyond this total are too common to be worth that.
+_MAX_ROWS_PASSED = 150_000
+# A word's rarity is reckoned as if the store had this many more rows, so that it means something in a tiny store too.
+_ASSUMED_ROWS = 20
+
+# These map a row's number to its score.
+Scores = dict[int, float]
+
+
+class Match(NamedTuple):
+    """The rows that have one keyword."""
+
+    keyword: Keyword
+    # This is the keyword's weight times its rarity, in units of a word that one row has.
+    worth: float
+    # A row of average length that has the keyword once scores its `worth`.
+    scores: Scores
+
+
+def summed(by_keyword: Iterable[Scores]) -> Scores:
+    totals: Scores = {}
+    for scores in by_keyword:
+        for num, score in scores.items():
+            totals[num] = totals.get(num, 0) + score
+    return totals
+
+
+def best_first(scores: Scores) -> list[int]:
+    """Returns the row numbers by falling score. Of equal rows, the one that was indexed last comes first."""
+    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
 
 
 class Matcher:
-    """Finds and scores rows. An `expression` is a query in FTS5 syntax, and a `num` is a row's number."""
+    """Finds and scores the rows of a scope, or all rows if the scope is None.
 
-    def __init__(self, index: Index, scope: Scope, max_rows: int = _MAX_ROWS_SCORED) -> None:
+    An `expression` is a query in FTS5 syntax, and a `num` is a row's number.
+    """
+
+    def __init__(self, index: Index, scope: Scope | None, max_rows: int = _MAX_ROWS_SCORED) -> None:
         self.index = index
         self.scope = scope
         self._max_rows = max_rows
         self._frequencies: dict[str, int] = {}
 
+    @cached_property
+    def row_count(self) -> int:
+        """The number of rows in any scope. FTS5 has one row in this table for each of its own."""
+        return self.index.number("SELECT count(*) FROM words_docsize")
+
+    @cached_property
+    def _last_num(self) -> int:
+        return self.index.number("SELECT max(num) FROM rows")
+
     def frequency(self, text: str) -> int:
-        """Returns how many rows in any scope have this phrase. It stops counting just past the scoring limit."""
+        """Returns how many rows in any scope have this phrase. Past the scoring limit, that is an estimate."""
         return self._match_count(phrase(text))
 
     def _match_count(self, expression: str) -> int:
         if expression not in self._frequencies:
-            query = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
-            self._frequencies[expression] = self.index.number(query, [expression, self._max_rows + 1])
+            query = "SELECT count(*), min(rowid), max(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? LIMIT ?)"
+            count, first, last = self.index.database.execute(query, [expression, self._max_rows + 1]).fetchone()
+            if count > self._max_rows:
+                # The rest of the store is assumed to have the word as often as the part that was counted.
+                count = min(count * (self._last_num - first) // (last - first), self.row_count)
+            self._frequencies[expression] = count
         return self._frequencies[expression]
 
     def has_any(self, expression: str) -> bool:
@@ -43,8 +93,8 @@ class Matcher:
         visible, values = self._in_scope()
         return self.index.number(f"SELECT count(*) FROM words WHERE words MATCH ? AND {visible}", [expression, *values])
 
-    def scores(self, expression: str, limit: int) -> dict[int, float]:
-        """Returns the BM25 scores of the best `limit` rows, by row number."""
+    def scores(self, expression: str, limit: int) -> Scores:
+        """Returns the BM25 scores of the best `limit` rows."""
         visible, values = self._in_scope()
         query = (
             f"SELECT rowid, {_BM25} AS score FROM words WHERE words MATCH ? AND {visible} "
@@ -68,45 +118,75 @@ class Matcher:
             rare.append(text)
         return rare
 
-    def by_term(
-        self, expressions: list[str], required: str, extra_candidates: list[int]
-    ) -> tuple[list[dict[int, float]], bool]:
-        """Returns the scores of each expression by row, and whether every matching row was scored.
+    def match(
+        self, keywords: list[Keyword], required: str = "", extra_candidates: Iterable[int] = ()
+    ) -> tuple[list[Match], bool]:
+        """Returns a match for each keyword, and whether every matching row was scored.
 
         Every row with a rare word is a candidate. Common words are scored only in the best of those rows, and in
         `extra_candidates`. If `required` is given, the candidates are instead the newest rows that match it.
         """
-        present = sorted(filter(self._match_count, expressions), key=self._match_count)
+        keywords = sorted(keywords, key=self._rows_with)
         if required:
             nums = self.newest(required, self._max_rows)
-            return [self._scores_of(expression, nums) for expression in present], len(nums) < self._max_rows
-        running_totals = accumulate(map(self._match_count, present))
-        within_limit = len([rows for rows in running_totals if rows <= self._max_rows])
-        rare, common = present[:within_limit], present[within_limit:]
-        scores = [self._scores_of(expression) for expression in rare]
-        if not common:
-            return scores, True
-        totals: dict[int, float] = {}
-        for found in scores:
-            totals |= {num: score + totals.get(num, 0) for num, score in found.items()}
-        candidates = sorted(totals, key=totals.__getitem__)[-_ROWS_OF_COMMON_WORDS:] + extra_candidates
-        # Rows that have several of the common words at once are candidates too.
-        together: list[int] = []
-        for length in range(min(len(common), 5), 0, -1):
-            together += self.newest(" AND ".join(common[:length]), _ROWS_OF_COMMON_WORDS)
-            if len(together) + len(candidates) >= _ROWS_OF_COMMON_WORDS // 4:
-                break
-        return scores + [self._scores_of(expression, [*candidates, *together]) for expression in common], False
+            return [self._match(keyword, nums) for keyword in keywords], len(nums) < self._max_rows
+        running_totals = list(accumulate(map(self._rows_with, keywords)))
+        rare_count = sum(rows <= self._max_rows for rows in running_totals)
+        matches = [self._match(keyword, None) for keyword in keywords[:rare_count]]
+        if common := keywords[rare_count:]:
+            nums = best_first(summed(match.scores for match in matches))[:_ROWS_OF_COMMON_WORDS]
+            nums += extra_candidates
+            nums += self._having_several(common, _ROWS_OF_COMMON_WORDS // 4 - len(nums))
+            for keyword, rows in zip(common, running_totals[rare_count:], strict=True):
+                is_affordable = rows <= _MAX_ROWS_PASSED or keyword is common[0]
+                matches.append(self._match(keyword, nums if is_affordable else []))
+        return matches, not common
 
-    def _scores_of(self, expression: str, nums: list[int] | None = None) -> dict[int, float]:
-        """Returns the expression's scores in the rows `nums`, or in the whole scope if that is None."""
+    def _having_several(self, common: list[Keyword], wanted: int) -> list[int]:
+        """Returns rows that have the first few of these keywords at once. It asks for fewer until it has `wanted`."""
+        found: list[int] = []
+        for length in range(min(len(common), 5), 0, -1):
+            every = " AND ".join(any_of(keyword.spellings) for keyword in common[:length])
+            found += self.newest(every, _ROWS_OF_COMMON_WORDS)
+            if len(found) >= wanted:
+                break
+        return found
+
+    def _rows_with(self, keyword: Keyword) -> int:
+        return min(sum(map(self.frequency, keyword.spellings)), self.row_count)
+
+    def _rarity(self, rows: int) -> float:
+        """Returns the inverse document frequency of a word in this many rows. An unknown word counts as in one."""
+        return log((self.row_count + _ASSUMED_ROWS + 1) / (max(rows, 1) + 0.5))
+
+    def _match(self, keyword: Keyword, nums: list[int] | None) -> Match:
+        """Scores the keyword in the rows `nums`, or in the whole scope if that is None."""
+        # A name such as `getUser` is indexed both ways, so its spellings have the same rows and must not be added up.
+        rarity = self._rarity(max(map(self.frequency, keyword.spellings)))
+        worth = keyword.weight * rarity / self._rarity(1)
+        scores: Scores = {}
+        for spelling in filter(self.frequency, keyword.spellings if nums != [] else ()):
+            found = self._scores_of(spelling, nums, worth / self._rarity_in_fts5(spelling))
+            scores = found | {num: max(score, found.get(num, 0)) for num, score in scores.items()}
+        return Match(keyword, worth, scores)
+
+    def _rarity_in_fts5(self, spelling: str) -> float:
+        """Returns the rarity that FTS5 puts in a score. It is nearly 0 for a word in half of the rows, however few."""
+        rows = self.frequency(spelling)
+        rarity = log((self.row_count - rows + 0.5) / (rows + 0.5))
+        # Dividing by a low estimate would blow the score up.
+        return max(rarity, 1e-6 if rows <= self._max_rows else 1)
+
+    def _scores_of(self, spelling: str, nums: list[int] | None, factor: float) -> Scores:
         # The plus keeps SQLite from running the full-text query again for each row.
         where, values = self._in_scope() if nums is None else (f"+rowid IN {JSON_LIST}", [json.dumps(nums)])
-        query = f"SELECT rowid, {_BM25} FROM words WHERE words MATCH ? AND {where}"
-        return dict(self.index.database.execute(query, [expression, *values]))
+        query = f"SELECT rowid, {_BM25} * ? FROM words WHERE words MATCH ? AND {where}"
+        return dict(self.index.database.execute(query, [factor, phrase(spelling), *values]))
 
     def _in_scope(self) -> Condition:
         """Returns the SQL condition that limits the table `words` to the scope."""
+        if self.scope is None:
+            return "TRUE", []
         if not self.scope.is_plain:
             where, values = self.scope.where()
             return f"EXISTS (SELECT 1 FROM rows WHERE num = words.rowid AND {where})", values

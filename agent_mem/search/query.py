@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from agent_mem.index.tokens import fold, humps, is_unspaced, words
 from agent_mem.model.text.stop_words import STOP_WORDS
+from agent_mem.model.text.technologies import other_names
 from agent_mem.search.verb_forms import forms_of
 
 _MAX_TERMS = 48
+_WEIGHT_OF_PART = 0.75
 
 
 class Term(NamedTuple):
@@ -25,6 +27,19 @@ class Term(NamedTuple):
         return is_unspaced(self.word[0])
 
 
+class Keyword(NamedTuple):
+    """What gets a score: a whole term, or one of its parts."""
+
+    spellings: tuple[str, ...]
+    weight: float = 1
+    # The parts are keywords too, so a row that has this keyword has those as well.
+    has_parts: bool = False
+
+    @property
+    def word(self) -> str:
+        return self.spellings[0]
+
+
 def phrase(text: str) -> str:
     """Quotes text as an FTS5 phrase."""
     return '"' + text.replace('"', '""') + '"'
@@ -35,8 +50,8 @@ def any_of(phrases: "list[str] | tuple[str, ...]") -> str:
     return "(" + " OR ".join(map(phrase, phrases)) + ")"
 
 
-def terms_of(query: str, most: int = _MAX_TERMS) -> list[Term]:
-    """Returns the first `most` distinct terms. Stop words are dropped, unless the question has nothing else."""
+def terms_of(query: str, most: int = _MAX_TERMS, *, needs_one: bool = True) -> list[Term]:
+    """Returns the first `most` distinct terms. Stop words are dropped, unless it `needs_one` and has nothing else."""
     terms: dict[str, Term] = {}
     for chunk in dict.fromkeys(query.replace("\0", " ").split()):
         if chunk.isascii() and chunk.isalpha() and chunk.islower():
@@ -48,7 +63,17 @@ def terms_of(query: str, most: int = _MAX_TERMS) -> list[Term]:
             term = _unspaced_term(run) if unspaced else _spaced_term(run)
             terms.setdefault(term.word, term)
     significant = [term for term in terms.values() if not STOP_WORDS.issuperset(term.word.split())]
-    return (significant or list(terms.values()))[:most]
+    return (significant if significant or not needs_one else list(terms.values()))[:most]
+
+
+def keywords_of(terms: list[Term]) -> list[Keyword]:
+    """Returns a keyword for each term and for each of its parts, in order and without repeats."""
+    keywords: dict[str, Keyword] = {}
+    for term in terms:
+        keywords[term.word] = Keyword((*term.whole, *other_names(term.word)), has_parts=bool(term.parts))
+        for part in term.parts:
+            keywords.setdefault(part, Keyword((part,), _WEIGHT_OF_PART))
+    return list(keywords.values())
 
 
 def _unspaced_term(run: list[str]) -> Term:

@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from agent_mem.index.index import Index
 from agent_mem.index.rows import JSON_LIST, Row
 from agent_mem.index.scope import Scope, count, select
-from agent_mem.index.tokens import fold
-from agent_mem.model.text.technologies import other_names
 from agent_mem.search.dates import Span, could_name_a_time, named_span
-from agent_mem.search.matching import Matcher
-from agent_mem.search.query import Term, any_of, phrase, terms_of
-from agent_mem.search.signals import DATE_LAG, Scores, apply_signals, neighbours, total_scores, traits_of
+from agent_mem.search.matching import Matcher, Scores, best_first, summed
+from agent_mem.search.query import Term, any_of, keywords_of, phrase, terms_of
+from agent_mem.search.signals import DATE_LAG, in_order
 from agent_mem.search.spelling import correct_typos
 
 if TYPE_CHECKING:
@@ -20,8 +18,6 @@ if TYPE_CHECKING:
 MODES = ("auto", "and", "or")
 # This many of the best word matches are ranked with every signal.
 _POOL = 150
-# This many of the best word matches share their scores with their neighbours in a session.
-_SEEDS = 60
 
 
 class Ranked(NamedTuple):
@@ -45,17 +41,18 @@ def rank(
     date_terms = [term for term in terms if span and could_name_a_time(term.word)]
     corrections = correct_typos(matcher, [term for term in terms if term not in date_terms]) if mode == "auto" else {}
     terms = [Term(word, (word,)) if (word := corrections.get(term.word)) else term for term in terms]
-    terms = [term._replace(whole=(*term.whole, *other_names(term.word))) for term in terms]
-    expressions = [any_of((*term.whole, *term.parts)) for term in terms]
+    keywords = keywords_of(terms)
     if span and mode == "auto":
-        others = (expression for term, expression in zip(terms, expressions, strict=True) if term not in date_terms)
-        has_other_matches = any(matcher.newest(expression, 1) for expression in others)
+        others = keywords_of([term for term in terms if term not in date_terms])
+        has_other_matches = any(matcher.newest(any_of(keyword.spellings), 1) for keyword in others)
         if not has_other_matches and (dated := _by_date(index, scope, span, date_terms, limit)).total:
             return dated
-    matching = " AND ".join(map(_required, terms)) if mode == "and" else " OR ".join(expressions)
-    by_term, is_complete = matcher.by_term(expressions, matching if mode == "and" else "", near)
-    nums = _ordered(index, by_term, query, span, meaning, near)
-    total = len(nums) if is_complete else matcher.total(matching) + len(set(near).difference(*by_term))
+    required = " AND ".join(map(_required, terms)) if mode == "and" else ""
+    matching = required or " OR ".join(any_of(keyword.spellings) for keyword in keywords)
+    matches, is_complete = matcher.match(keywords, required, near)
+    word_scores = summed(match.scores for match in matches)
+    nums = _ordered(index, word_scores, query, span, meaning, near)
+    total = len(nums) if is_complete else matcher.total(matching) + len(set(near).difference(word_scores))
     if len(nums) < min(limit, total):
         nums = list(dict.fromkeys((*nums, *matcher.newest(matching, limit))))
     rows = {row.num: row for row in index.rows(f"WHERE num IN {JSON_LIST}", [json.dumps(nums[:limit])])}
@@ -72,33 +69,23 @@ def _by_date(index: Index, scope: Scope, span: Span, terms: list[Term], limit: i
 
 
 def _ordered(
-    index: Index, by_term: list[Scores], query: str, span: Span | None, meaning: "Meaning | None", near: list[int]
+    index: Index, word_scores: Scores, query: str, span: Span | None, meaning: "Meaning | None", near: list[int]
 ) -> list[int]:
     """Returns the row numbers, best first.
 
     The best word matches, and the rows `near` in meaning, are ranked with every signal. The other matches follow in
     the order of their word scores.
     """
-    word_scores = total_scores(by_term, {})
-    by_words = sorted(word_scores, key=lambda num: (word_scores[num], num), reverse=True)
-    traits = traits_of(index, [*by_words[:_POOL], *near, *_saved_during(index, by_words[_POOL:], span)])
-    nearby = {num: neighbours(index, traits[num]) for num in {*by_words[:_SEEDS], *near}}
-    # A neighbour is a result only if it has one of the words itself.
-    traits |= traits_of(
-        index, {num for shares in nearby.values() for num in shares if num in word_scores} - traits.keys()
-    )
-    pooled = [{num: found[num] for num in found.keys() & traits.keys()} for found in by_term]
+    by_words = best_first(word_scores)
+    pool = {
+        num: word_scores.get(num, 0)
+        for num in (*by_words[:_POOL], *near, *_saved_during(index, by_words[_POOL:], span))
+    }
     if meaning:
-        # Meaning counts as one more word of the question, best_word_score as much as the best match by words.
+        # Meaning counts as one more word of the question, worth as much as the best match by words.
         best_word_score = max(word_scores.values(), default=1)
-        pooled.append({num: best_word_score * share for num, share in meaning.shares(traits).items()})
-    scores = total_scores(pooled, nearby)
-    final = apply_signals({num: scores[num] for num in traits}, traits, query, span)
-    literal = _containing_query(index, list(final), query)
-    best = sorted(
-        final, key=lambda num: (num in literal, round(final[num], 12), traits[num].created, num), reverse=True
-    )
-    return best + [num for num in by_words if num not in final]
+        pool = summed((pool, {num: best_word_score * share for num, share in meaning.shares(pool).items()}))
+    return in_order(index, pool, query, span) + [num for num in by_words if num not in pool]
 
 
 def _saved_during(index: Index, nums: list[int], span: Span | None) -> list[int]:
@@ -108,17 +95,6 @@ def _saved_during(index: Index, nums: list[int], span: Span | None) -> list[int]
     query = f"SELECT num FROM rows WHERE num IN {JSON_LIST} AND +created BETWEEN ? AND ?"
     found = {num for (num,) in index.database.execute(query, [json.dumps(nums), span[0], span[1] + DATE_LAG])}
     return [num for num in nums if num in found][:_POOL]
-
-
-def _containing_query(index: Index, nums: list[int], query: str) -> set[int]:
-    """Returns the rows that contain the query as it was typed, including punctuation and stop words."""
-    # FTS5 keeps the text in `words_content`, where c0, c1 and c2 are the title, body and tags.
-    condition = (
-        f"SELECT id FROM words_content WHERE id IN {JSON_LIST} AND instr(lower(c0 || ' ' || c1 || ' ' || c2), lower(?))"
-    )
-    return {
-        num for (num,) in index.database.execute(condition, [json.dumps(nums), fold(" ".join(query.split())).strip()])
-    }
 
 
 def newest_matches(index: Index, scope: Scope, query: str, mode: str, limit: int) -> Ranked:
@@ -139,7 +115,7 @@ def newest_matches(index: Index, scope: Scope, query: str, mode: str, limit: int
 def _required(term: Term) -> str:
     """Returns an expression that matches the whole term, or all of its parts together."""
     every_part = f" OR ({' AND '.join(map(phrase, term.parts))})" if len(term.parts) > 1 else ""
-    return f"({any_of(term.whole)}{every_part})"
+    return f"({any_of(keywords_of([term])[0].spellings)}{every_part})"
 
 
 def _by_substring(index: Index, scope: Scope, text: str, limit: int) -> Ranked:

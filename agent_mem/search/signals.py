@@ -1,4 +1,4 @@
-"""Ranking signals other than an entry's own words: its session, author, date, importance and state."""
+"""Puts the rows that match in order, by their words and then by session, author, date, importance and state."""
 
 import json
 from collections.abc import Iterable
@@ -6,92 +6,65 @@ from typing import NamedTuple
 
 from agent_mem.index.index import Index
 from agent_mem.index.rows import JSON_LIST, PROSE
-from agent_mem.model.times import DAY, HOUR
-from agent_mem.search.authors import name_words
-from agent_mem.search.dates import Span
+from agent_mem.index.tokens import fold
+from agent_mem.model.times import DAY
+from agent_mem.search.authors import is_named_in
+from agent_mem.search.matching import Scores, best_first
+from agent_mem.search.sessions import Saved, with_session_lift
 
-Scores = dict[int, float]
-
-# The two entries saved after a match, and the two before it, get these shares of its score.
-_SHARES_AFTER, _SHARES_BEFORE = (0.7, 0.5), (0.3, 0.3)
-# The entry after a question is probably the answer, so it gets a larger share. The question itself is marked down.
-_ANSWER_SHARE, _QUESTION_FACTOR = 0.9, 0.85
-# An entry gains this share of the best score in its session.
-_SESSION_SHARE = 0.5
-# The score is multiplied by this if the question names the entry's author.
-_AUTHOR_BOOST = 1.6
+_AUTHOR_FACTOR = 1.6
 # BM25 favours short texts more than a reader does, so longer entries get a boost up to this length.
-_LENGTH_POWER, _FULL_LENGTH = 0.3, 300
+_LENGTH_POWER, _FULL_LENGTH = 0.3, 200
 _IMPORTANCE_FACTORS = (1.15, 1.08, 1.0, 0.92)
 _NOT_LIVE_FACTOR = 0.9
+_VERBATIM_FACTOR = 1.5
 # Things are often written down some days after they happen.
 DATE_LAG = 7 * DAY
 
 
-class Traits(NamedTuple):
-    """The columns of a row that ranking uses. `asks` is true if its text ends in a question mark."""
+class _Traits(NamedTuple):
+    """The columns of a row that ranking uses."""
 
-    num: int
     session: str
     created: int
     author: str
     importance: int
     is_live_entry: bool
     size: int
-    asks: bool
 
 
-def traits_of(index: Index, nums: Iterable[int]) -> dict[int, Traits]:
-    columns = f"num, session, created, author, importance, state = 'live' AND kind != '{PROSE}', size, asks"
-    query = f"SELECT {columns} FROM rows WHERE num IN {JSON_LIST}"
-    return {row[0]: Traits._make(row) for row in index.database.execute(query, [json.dumps(list(nums))])}
-
-
-def neighbours(index: Index, entry: Traits) -> Scores:
-    """Returns the entries saved just before and after this one in its session, each with its share of the score."""
-    if not entry.session:
-        return {}
-    shares: Scores = {}
-    after = (_ANSWER_SHARE if entry.asks else _SHARES_AFTER[0], *_SHARES_AFTER[1:])
-    for side, order, weights in ((">", "ASC", after), ("<", "DESC", _SHARES_BEFORE)):
-        query = (
-            "SELECT num FROM rows WHERE session != '' AND session = ? AND created BETWEEN ? AND ? "
-            f"AND (created != ? OR num {side} ?) ORDER BY created {order}, num {order} LIMIT {len(weights)}"
-        )
-        span = sorted((entry.created, entry.created + (HOUR if side == ">" else -HOUR)))
-        near = index.database.execute(query, [entry.session, *span, entry.created, entry.num])
-        shares |= {num: weight for (num,), weight in zip(near, weights, strict=False)}
-    return shares
-
-
-def total_scores(by_term: list[Scores], nearby: dict[int, Scores]) -> Scores:
-    """Sums each row's scores over the terms. A share from a neighbour replaces the row's own score if higher."""
-    totals: Scores = {}
-    for scores in by_term:
-        best = dict(scores)
-        for num in scores.keys() & nearby.keys():
-            for other, share in nearby[num].items():
-                best[other] = max(best.get(other, 0), share * scores[num])
-        for num, score in best.items():
-            totals[num] = totals.get(num, 0) + score
-    return totals
-
-
-def apply_signals(scores: Scores, traits: dict[int, Traits], question: str, span: Span | None) -> Scores:
-    """Returns the scores adjusted for session, date, length, importance, author and state."""
-    best_in_session: dict[str, float] = {}
-    for num, score in scores.items():
-        best_in_session[traits[num].session] = max(score, best_in_session.get(traits[num].session, 0))
-    question_words = name_words(question)
-    authors = {entry.author for entry in traits.values()}
-    named_authors = {author for author in authors if not question_words.isdisjoint(name_words(author))}
+def in_order(index: Index, by_words: Scores, question: str, span: tuple[int, int] | None = None) -> list[int]:
+    """Returns the rows of `by_words`, best first. `span` is the time that the question names, if any."""
+    traits = _traits_of(index, by_words)
+    saved = {num: Saved(row.session, row.author, row.created) for num, row in traits.items()}
+    scores = with_session_lift(index, by_words, saved)
+    named_authors = {author for author in {row.author for row in traits.values()} if is_named_in(question, author)}
+    verbatim = _containing(index, traits, question)
     best, final = max(scores.values(), default=0), {}
     for num, score in scores.items():
-        entry = traits[num]
-        score += _SESSION_SHARE * (best_in_session[entry.session] if entry.session else score)
-        if span and entry.created >= span[0]:
-            score += best * max(0, 1 - max(0, entry.created - span[1]) / DATE_LAG)
-        score *= min(entry.size + 20, _FULL_LENGTH) ** _LENGTH_POWER * _IMPORTANCE_FACTORS[entry.importance]
-        score *= (_AUTHOR_BOOST if entry.author in named_authors else 1) * (_QUESTION_FACTOR if entry.asks else 1)
-        final[num] = score * (1 if entry.is_live_entry else _NOT_LIVE_FACTOR)
-    return final
+        row = traits[num]
+        if span and row.created >= span[0]:
+            score += best * max(0, 1 - max(0, row.created - span[1]) / DATE_LAG)
+        score *= min(row.size + 20, _FULL_LENGTH) ** _LENGTH_POWER * _IMPORTANCE_FACTORS[row.importance]
+        score *= _AUTHOR_FACTOR if row.author in named_authors else 1
+        score *= _VERBATIM_FACTOR if num in verbatim else 1
+        final[num] = round(score * (1 if row.is_live_entry else _NOT_LIVE_FACTOR), 12)
+    return sorted(best_first(final), key=lambda num: (final[num], traits[num].created), reverse=True)
+
+
+def _traits_of(index: Index, nums: Iterable[int]) -> dict[int, _Traits]:
+    columns = f"num, session, created, author, importance, state = 'live' AND kind != '{PROSE}', size"
+    query = f"SELECT {columns} FROM rows WHERE num IN {JSON_LIST}"
+    return {num: _Traits(*row) for num, *row in index.database.execute(query, [json.dumps(list(nums))])}
+
+
+def _containing(index: Index, nums: Iterable[int], question: str) -> set[int]:
+    """Returns the rows that have the question as it was typed. For one plain word, that says no more than its score."""
+    typed = fold(" ".join(question.split())).strip()
+    if typed.isalpha() and typed[1:] in (typed[1:].lower(), typed[1:].upper()):
+        return set()
+    # FTS5 keeps the text in `words_content`, where c0, c1 and c2 are the title, body and tags.
+    query = (
+        f"SELECT id FROM words_content WHERE id IN {JSON_LIST} AND instr(lower(c0 || ' ' || c1 || ' ' || c2), lower(?))"
+    )
+    return {num for (num,) in index.database.execute(query, [json.dumps(list(nums)), typed])}

@@ -59,7 +59,7 @@ def _load_what_hooks_load():
         "ops.session.injection",
         "ops.session.snapshot",
         "ops.install.sync_rules",
-        "search.relevance",
+        "search.threshold",
         "views.injected",
         "views.snapshot",
     ):

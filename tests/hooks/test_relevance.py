@@ -1,5 +1,3 @@
-import pytest
-
 from agent_mem.ops.session.injection import for_prompt
 from agent_mem.workspace.runner import open_workspace, run
 
@@ -31,12 +29,15 @@ def test_a_store_of_three_notes(project):
     assert {prompt: injected(project, prompt) for prompt in expected} == expected
 
 
-@pytest.mark.parametrize(("gap", "is_shown"), [("", True), ("so that a night of work is never lost, and trim", False)])
-def test_two_ordinary_words_of_three_must_stand_together(project, gap, is_shown):
-    text = f"Rotate {gap} logs daily"
-    project.load([{"text": f"{word} {number}"} for word in ("rotate", "logs", "audit") for number in range(4)])
-    project.load([{"text": text}])
-    assert (text in injected(project, "rotate the audit logs")) is is_shown
+def test_a_subject_that_many_notes_have_is_still_answered(project):
+    project.load([{"text": f"Deploy service {number} to staging by hand"} for number in range(30)])
+    assert len(injected(project, "how do we deploy to staging?")) == 5
+
+
+def test_a_part_of_a_compound_name_matches(project):
+    text = "The status/dashboard/inspect commands share one cache"
+    project.load([{"text": text}, {"text": DEPLOY}, {"text": CENTS}])
+    assert injected(project, "the dashboard cache is out of date") == [text]
 
 
 def test_a_superseded_entry_is_not_injected(project):

@@ -38,9 +38,8 @@ def test_the_newer_wins_a_tie(project):
         ("cache size", {"importance": "critical"}, {"importance": "high"}),
         ("cache size", {}, {"importance": "low"}),
         ("cache size", {}, {"state": "archived"}),
-        ("cache size", {}, {"text": "cache size is 2?"}),
     ],
-    ids=["month", "written later", "author", "title", "tag", "high", "critical", "low", "archived", "question"],
+    ids=["month", "written later", "author", "title", "tag", "high", "critical", "low", "archived"],
 )
 def test_a_signal_outweighs_recency(project, query, older, newer):
     load_pair(project, older, newer)
@@ -50,6 +49,25 @@ def test_a_signal_outweighs_recency(project, query, older, newer):
 def test_a_small_word_names_no_author(project):
     load_pair(project, {"author": "The A Team"}, {"author": "chen"})
     assert ranked(project, "what is a size for the cache") == ["newer", "older"]
+
+
+@pytest.mark.parametrize(
+    "query", ["build cache size", "Build cache size", "the cache size of a Build step", "bot cache"]
+)
+def test_an_ordinary_word_names_no_author(project, query):
+    load_pair(project, {"author": "Build Bot"}, {"author": "chen"})
+    assert ranked(project, query) == ["newer", "older"]
+
+
+def test_a_keyword_of_sql_is_no_verb(project):
+    project.load([{"id": "join", "text": "Use LEFT JOIN for berths"}, {"id": "leave", "text": "Sam is on leave"}])
+    assert ranked(project, "LEFT JOIN") == ["join"]
+
+
+def test_the_exact_form_of_one_word_does_not_outrank_everything(project):
+    policy = {"id": "policy", "title": "Migration policy", "text": "Never edit one that ran", "importance": "critical"}
+    project.load([policy, {"id": "birds", "text": "The logo shows migrations of birds"}, *OTHERS])
+    assert ranked(project, "migrations") == ["policy", "birds"]
 
 
 def test_a_date_alone_lists_its_entries(project):
@@ -86,10 +104,10 @@ def test_a_typo_in_a_rare_word_is_corrected_and_reported(project):
 
 
 def test_a_word_that_is_not_a_typo_is_left_alone(project):
-    texts = {"form": "the form", "trial": "a trial", "trail": "a trail", "margin": "the margin", "brought": "brought"}
+    texts = {"form": "the form", "trial": "a trial", "trail": "a trail", "margin": "the margin"}
     project.load([{"id": name, "text": text, "author": "Martin"} for name, text in texts.items()])
-    project.load([{"id": "buys", "text": "buy disks"}])
-    for query, wanted in {"fomr": [], "trial": ["trial"], "Martin": [], "bought": ["buys"]}.items():
+    project.load([{"id": "builds", "text": "build disks"}, {"id": "buit", "text": "buit"}])
+    for query, wanted in {"fomr": [], "trial": ["trial"], "Martin": [], "built": ["builds"]}.items():
         assert (ranked(project, query), project.run("search", query).err) == (wanted, "")
 
 

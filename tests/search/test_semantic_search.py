@@ -4,14 +4,13 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from tests.harness import AMEM, REPOSITORY
-from tests.store.test_read_only_store import READER
+from tests.harness import AMEM, in_processes
+from tests.store.test_read_only_store import run_without_privileges
 
 MODEL = os.environ.get("AMEM_TEST_MODEL")
 pytestmark = pytest.mark.skipif(not MODEL, reason="AMEM_TEST_MODEL names no model folder")
@@ -30,8 +29,6 @@ QUESTION = "authentication credentials"
 @pytest.fixture
 def stocked(project, monkeypatch):
     monkeypatch.setenv("AMEM_MODEL", MODEL)
-    # Compiling the libraries again would take longer than these tests.
-    monkeypatch.delenv("PYTHONPYCACHEPREFIX")
     project.load({"id": name, "text": text, "tags": [f"t{name}"]} for name, text in TEXTS.items())
     project.ok("config", "set", "search.semantic", "true")
     return project
@@ -177,12 +174,11 @@ def test_a_read_only_store(stocked, is_built):
     for path in paths:
         path.chmod(path.stat().st_mode & ~0o222)
     try:
-        searches = json.dumps([("search", QUESTION), ("search", "plants")])
-        output = subprocess.check_output([sys.executable, "-c", READER, stocked.folder, searches], cwd=REPOSITORY)
+        searches = [("search", QUESTION), ("search", "plants")]
+        ((old, new),) = in_processes(run_without_privileges, [(stocked, searches)], start="spawn")
     finally:
         for path in paths:
             path.chmod(path.stat().st_mode | 0o200)
-    old, new = json.loads(output)
     assert ("sign in" in old[1], "Ferns" in new[1], old[2] + new[2]) == (True, True, "")
     assert {path: path.read_bytes() for path in stocked.store.rglob("*") if path.is_file()} == before
 

@@ -7,11 +7,11 @@ from agent_mem.clients.events import Event
 from agent_mem.index.hook_state import HookState
 from agent_mem.index.lookups import rows_of_session
 from agent_mem.index.scope import ANY_STATE, Scope
+from agent_mem.model.entry import FROM_HOOKS
 from agent_mem.model.secrets.redaction import masked
 from agent_mem.ops.session.activity import Activity, commands_in, edit_of, summary_of
 from agent_mem.workspace.workspace import Workspace
 
-SOURCE = "hooks"
 _MAX_SUBJECT_LENGTH = 100
 
 
@@ -71,9 +71,9 @@ def _save_summary(workspace: Workspace, session: str, text: str) -> None:
     session = " ".join(masked(session).split())[:200] or "unnamed"
     with workspace.locked():
         rows = rows_of_session(workspace.index, Scope(workspace.branch, ANY_STATE), session)
-        earlier = next((row.entry for row in rows if row.entry.source == SOURCE), None)
+        earlier = next((row.entry for row in rows if row.entry.source == FROM_HOOKS), None)
         if not earlier:
-            entry = session_entry(workspace, text)._replace(session=session, source=SOURCE)
+            entry = session_entry(workspace, text)._replace(session=session, source=FROM_HOOKS)
             append(workspace, with_origin(workspace, entry))
         elif earlier.text != text and not earlier.forgotten:
             with changing(workspace, "checkpoint") as change:

@@ -19,7 +19,7 @@ _SIGNS_OF_FAILURE = (
 
 def for_prompt(workspace: Workspace, prompt: str, already_sent: Container[str] = ()) -> list[Row]:
     """Returns the few entries that are relevant to the user's prompt, except those already sent."""
-    from agent_mem.search.relevance import relevant_to_prompt
+    from agent_mem.search.threshold import relevant_to_prompt
 
     def query(index: Index, scope: Scope) -> list[Row]:
         with index.reading():
@@ -40,7 +40,7 @@ def for_tool(workspace: Workspace, event: Event, already_sent: Container[str]) -
     def query(index: Index, scope: Scope) -> list[Row]:
         rows = []
         if has_failed:
-            from agent_mem.search.relevance import matching_error
+            from agent_mem.search.threshold import matching_error
 
             lessons = scope._replace(kinds=("lesson", "mistake"))
             rows += matching_error(index, lessons, event.command, event.output, _MAX_LESSONS)
