@@ -67,7 +67,7 @@ def _read(kind: str, payload: Payload) -> Event:
             command=text_at(arguments, "command"), output=output, failed=bool(has_code) and code[:1] != "0"
         )
     if tool in ("view", "read", "create", "write", "edit"):
-        return with_file(event, text_at(arguments, "path"), is_edit=tool not in ("view", "read"))
+        return with_file(event, text_at(arguments, "path"), arguments, is_edit=tool not in ("view", "read"))
     return event
 
 

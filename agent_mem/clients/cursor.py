@@ -37,7 +37,9 @@ def _read(kind: str, payload: Payload) -> Event:
         failed = True if error else None
         return event._replace(command=text_at(payload, "tool_input", "command"), output=output, failed=failed)
     path = text_at(payload, "tool_input", "file_path") or text_at(payload, "tool_input", "path")
-    return with_file(event, path, is_edit=tool != "Read") if tool in ("Read", "Write") and not error else event
+    if tool in ("Read", "Write") and not error:
+        return with_file(event, path, payload.get("tool_input"), is_edit=tool != "Read")
+    return event
 
 
 def _reply(event_name: str, text: str) -> Payload:

@@ -7,6 +7,8 @@ from agent_mem.model.encoding import without_surrogates
 Payload = dict[str, Any]
 
 START, SUBAGENT, COMPACTING, PROMPT, TOOL, TURN_END = "start", "subagent", "compacting", "prompt", "tool", "turn end"
+# This is a line number past the end of any file.
+END_OF_FILE = 10**9
 
 
 class Event(NamedTuple):
@@ -26,6 +28,10 @@ class Event(NamedTuple):
     failed: bool | None = None
     # This is the agent's own word for why a context starts, such as "resume".
     source: str = ""
+    # These are the first and last line that were read, or None for the whole file.
+    lines: tuple[int, int] | None = None
+    # These are the passages that an edit left in the file. There are none if it wrote the whole file, or only deleted.
+    written: tuple[str, ...] = ()
 
 
 def text_at(value: object, *keys: str) -> str:
@@ -48,6 +54,24 @@ def common_reply(event_name: str, text: str) -> Payload:
     return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}}
 
 
-def with_file(event: Event, path: str, *, is_edit: bool) -> Event:
-    """Returns the event with `path` as the file that was edited or read."""
-    return event._replace(edited=(path,)) if is_edit else event._replace(read=(path,))
+def with_file(event: Event, path: str, arguments: object, *, is_edit: bool) -> Event:
+    """Returns the event with `path` as the file that was edited or read, at the place that `arguments` name."""
+    given = arguments if isinstance(arguments, dict) else {}
+    if not is_edit:
+        return event._replace(read=(path,), lines=_lines_read(given))
+    edits = given["edits"] if isinstance(given.get("edits"), list) else [given]
+    written = (text_at(edit, "new_string") or text_at(edit, "new_str") for edit in edits)
+    return event._replace(edited=(path,), written=tuple(filter(None, written)))
+
+
+def _lines_read(arguments: Payload) -> tuple[int, int] | None:
+    match arguments:
+        case {"view_range": [int(first), int(last)]} | {"start_line": int(first), "end_line": int(last)}:
+            return first, last if last > 0 else END_OF_FILE
+        case {"offset": int(first), "limit": int(count)}:
+            return first, first + count - 1
+        case {"offset": int(first)} | {"start_line": int(first)}:
+            return first, END_OF_FILE
+        case {"limit": int(last)} | {"end_line": int(last)}:
+            return 1, last
+    return None

@@ -39,7 +39,8 @@ def _read(kind: str, payload: Payload) -> Event:
         failed = "\nExit Code: " in output and "\nExit Code: 0" not in output
         return event._replace(command=text_at(payload, "tool_input", "command"), output=output, failed=failed)
     if tool in ("read_file", "write_file", "replace"):
-        return with_file(event, text_at(payload, "tool_input", "file_path"), is_edit=tool != "read_file")
+        arguments = payload.get("tool_input")
+        return with_file(event, text_at(arguments, "file_path"), arguments, is_edit=tool != "read_file")
     # In headless mode, the start hook's text comes back inside the prompt, so we cut it off.
     # A resumed session may no longer have that text, so it is treated as a new one.
     return event._replace(prompt=event.prompt.rpartition("</hook_context>")[2], is_resumed=False)

@@ -8,6 +8,7 @@ from zlib import crc32
 from agent_mem.clients.events import COMPACTING, PROMPT, START, SUBAGENT, TOOL, TURN_END, Event
 from agent_mem.errors import AmemError
 from agent_mem.index.hook_state import HookState, hook_state
+from agent_mem.index.rows import Row
 from agent_mem.ops.session.injection import for_prompt, for_tool
 from agent_mem.workspace.runner import recover, run
 from agent_mem.workspace.workspace import Workspace
@@ -17,6 +18,8 @@ _SNAPSHOT_BYTES = 8400
 # These markers are stored among the ids that were sent to a context. The second is a prefix: the whole marker is
 # `(snapshot CHECKSUM TIME)`.
 _SNAPSHOT_DUE, _SNAPSHOT_SENT = "(snapshot owed)", "(snapshot "
+# The marker `(edited ID)` records that the agent was told of a change to the lines that an entry cites.
+_EDIT_NOTICE = "(edited "
 _DUPLICATE_START_MILLISECONDS = 3000
 
 
@@ -54,17 +57,26 @@ def _inject(workspace: Workspace, state: HookState, client: str, event: Event, c
     if event.kind in (START, SUBAGENT) or _SNAPSHOT_DUE in sent:
         has_snapshot = event.is_resumed and any(item.startswith(_SNAPSHOT_SENT) for item in sent)
         return "" if has_snapshot else _snapshot(workspace, state, client, event, context)
-    rows = for_prompt(workspace, event.prompt, sent) if event.kind == PROMPT else for_tool(workspace, event, sent)
+    if event.kind == PROMPT:
+        rows, outdated = for_prompt(workspace, event.prompt, sent), list[Row]()
+    else:
+        rows, outdated = for_tool(workspace, event, sent)
+    notices = {f"{_EDIT_NOTICE}{row.entry.id})": row.entry.id for row in outdated}
     # If two hooks run at once, only the one that claims an entry sends it.
-    claimed = state.claim(context, [row.entry.id for row in rows])
+    claimed = state.claim(context, [*(row.entry.id for row in rows), *notices])
     if not claimed:
         return ""
     from agent_mem.index.uses import count_uses
-    from agent_mem.views.injected import notes
+    from agent_mem.views.injected import edit_notice, notes
     from agent_mem.workspace.lookup import records
 
-    count_uses(workspace.store, claimed)
-    return notes(records(workspace, [row for row in rows if row.entry.id in claimed]))
+    parts = []
+    if rows := [row for row in rows if row.entry.id in claimed]:
+        count_uses(workspace.store, [row.entry.id for row in rows])
+        parts.append(notes(records(workspace, rows)))
+    if ids := [entry_id for marker, entry_id in notices.items() if marker in claimed]:
+        parts.append(edit_notice(ids))
+    return "\n".join(parts)
 
 
 def _snapshot(workspace: Workspace, state: HookState, client: str, event: Event, context: str) -> str:

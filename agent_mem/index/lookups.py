@@ -109,5 +109,13 @@ def foremost_citing(index: Index, scope: Scope, paths: Collection[str], limit: i
     return list(index.rows(f"WHERE {where} ORDER BY importance, created DESC LIMIT ?", [*values, limit]))
 
 
+def foremost_with_any(index: Index, scope: Scope, phrases: Collection[str], limit: int) -> list[Row]:
+    """Returns the most important and newest entries that have one of these phrases, none of which has a quote."""
+    expression = " OR ".join(f'"{phrase}"' for phrase in phrases)
+    matching = "num IN (SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT 1000)"
+    where, values = scope.where(f"{matching} AND kind NOT IN ('session', '{PROSE}')", expression)
+    return list(index.rows(f"WHERE {where} ORDER BY importance, created DESC LIMIT ?", [*values, limit]))
+
+
 def _as_marks(paths: Collection[str]) -> str:
     return json.dumps([CODE_PATH + path for path in paths])

@@ -16,6 +16,7 @@ _INTRODUCTION = (
 )
 # The limit is in bytes, so that five entries fit under the agents' cap on injected text in any language.
 _NOTE_BYTES = 700
+_MAX_IDS = 10
 
 
 def notes(records: list[Record]) -> str:
@@ -30,6 +31,15 @@ def notes(records: list[Record]) -> str:
             cut += "…"
         lines.append(f"- {record.kind}: {cut} {label(record, *origin(record))}")
     return without_frames("\n".join((f"{_INTRODUCTION} `amem show ID` prints one whole.", *lines)))
+
+
+def edit_notice(ids: list[str]) -> str:
+    """Returns the request to check the entries whose cited lines were edited."""
+    named = ", ".join(ids[:_MAX_IDS]) + (" and others (`amem verify`)" if ids[_MAX_IDS:] else "")
+    return (
+        f"amem: the lines cited by {named} have changed. When you are done with them, run "
+        "`amem verify --accept ID` if the note still holds, or correct it with `amem remember --supersedes ID -`."
+    )
 
 
 def framed_snapshot(result: "Snapshot", budget: int) -> "FittedSnapshot":

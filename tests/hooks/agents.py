@@ -58,6 +58,7 @@ def _load_what_hooks_load():
         "ops.session.capture",
         "ops.session.injection",
         "ops.session.snapshot",
+        "ops.session.touched_code",
         "ops.install.sync_rules",
         "search.threshold",
         "views.injected",
@@ -162,24 +163,43 @@ class Agent:
             fields |= {"tool_name": name, "tool_input": arguments, "tool_use_id": call or f"call{next(_calls)}"}
         return self.send(event or _EVENTS[self.client][2], **fields)
 
-    def edit(self, path, call=None):
+    def read(self, path, first, last):
         full = str(self.project.folder / path)
         name, arguments = {
-            "claude": ("Edit", {"file_path": full}),
-            "codex": ("apply_patch", {"command": f"*** Begin Patch\n*** Update File: {path}\n+x\n*** End Patch\n"}),
-            "gemini": ("replace", {"file_path": path}),
-            "copilot": ("edit", {"path": full}),
-            "cursor": ("Write", {"file_path": full}),
+            "claude": ("Read", {"file_path": full, "offset": first, "limit": last - first + 1}),
+            "codex": ("Bash", {"command": f"nl -ba {path} | sed -n '{first},{last}p'"}),
+            "gemini": ("read_file", {"file_path": path, "start_line": first, "end_line": last}),
+            "copilot": ("view", {"path": full, "view_range": [first, last]}),
+            "cursor": ("Read", {"file_path": full, "offset": first, "limit": last - first + 1}),
+        }[self.client]
+        return self.tool(name, arguments)
+
+    def edit(self, path, call=None, new=""):
+        full = str(self.project.folder / path)
+        name, arguments = {
+            "claude": ("Edit", {"file_path": full, "new_string": new}),
+            "codex": ("apply_patch", {"command": f"*** Begin Patch\n*** Update File: {path}\n+{new}\n*** End Patch\n"}),
+            "gemini": ("replace", {"file_path": path, "new_string": new}),
+            "copilot": ("edit", {"path": full, "new_str": new}),
+            "cursor": ("Write", {"file_path": full, "new_string": new}),
         }[self.client]
         return self.tool(name, arguments, call=call)
 
-    def shell(self, command, error=""):
-        code = int(bool(error))
+    def shell(self, command, error="", output=""):
+        """Runs a command that fails with `error`, or else exits with 0 after it printed `output`."""
+        code, printed = int(bool(error)), error or output
+        succeeded = {"tool_response": {"stdout": output, "stderr": ""}}
         name, fields = {
-            "claude": ("Bash", {"event": "PostToolUseFailure", "error": f"Exit code 1\n{error}"} if error else {}),
-            "codex": ("Bash", {"tool_response": error}),
-            "gemini": ("run_shell_command", {"tool_response": {"llmContent": f"Output: {error}\nExit Code: {code}"}}),
-            "copilot": ("bash", {"toolResult": {"textResultForLlm": f"{error}\n<completed with exit code {code}>"}}),
-            "cursor": ("Shell", {"event": "postToolUseFailure", "error_message": error} if error else {}),
+            "claude": (
+                "Bash",
+                {"event": "PostToolUseFailure", "error": f"Exit code 1\n{error}"} if error else succeeded,
+            ),
+            "codex": ("Bash", {"tool_response": printed}),
+            "gemini": ("run_shell_command", {"tool_response": {"llmContent": f"Output: {printed}\nExit Code: {code}"}}),
+            "copilot": ("bash", {"toolResult": {"textResultForLlm": f"{printed}\n<completed with exit code {code}>"}}),
+            "cursor": (
+                "Shell",
+                {"event": "postToolUseFailure", "error_message": error} if error else {"tool_output": output},
+            ),
         }[self.client]
         return self.tool(name, {"command": command}, **fields)

@@ -1,6 +1,7 @@
 """Selects the entries that hooks send to an agent: for a prompt, a file that it touched or a failed command."""
 
 from collections.abc import Container
+from typing import NamedTuple
 
 from agent_mem.clients.events import Event
 from agent_mem.index.index import Index
@@ -9,12 +10,17 @@ from agent_mem.index.scope import Scope
 from agent_mem.workspace.gate import Audience, admit
 from agent_mem.workspace.workspace import Workspace
 
-_MAX_ENTRIES, _MAX_LESSONS, _MAX_CANDIDATES = 5, 2, 50
-_READING_COMMANDS = ("cat", "sed", "head", "tail", "nl", "less", "bat", "type")
+_MAX_ENTRIES, _MAX_LESSONS = 5, 2
 _SIGNS_OF_FAILURE = (
     *("error", "fail", "fatal", "traceback", "exception", "cannot", "can't", "not found", "no such", "denied"),
     *("refused", "panic", "timed out", "unable", "err!", "undefined", "invalid", "in use"),
 )
+
+
+class ToolNotes(NamedTuple):
+    rows: list[Row]
+    # These entries cite lines that the tool call changed. The agent may have been sent them before.
+    outdated: list[Row]
 
 
 def for_prompt(workspace: Workspace, prompt: str, already_sent: Container[str] = ()) -> list[Row]:
@@ -28,51 +34,38 @@ def for_prompt(workspace: Workspace, prompt: str, already_sent: Container[str] =
     return admit(workspace, Audience(takes_archived=True, already_sent=already_sent), query).rows
 
 
-def for_tool(workspace: Workspace, event: Event, already_sent: Container[str]) -> list[Row]:
-    """Returns the lessons that match a command's failure, then the entries that cite the files of a tool call."""
-    from agent_mem.ops.session.capture import in_project
+def for_tool(workspace: Workspace, event: Event, already_sent: Container[str]) -> ToolNotes:
+    """Returns the lessons that match a command's failure, then the entries about the code that a tool call touched."""
+    from agent_mem.ops.session.touched_code import TouchedCode
 
-    paths = in_project(workspace, event, (*event.edited, *event.read, *_files_read(event.command)))
+    code = TouchedCode(workspace, event)
     has_failed = _has_failed(event)
-    if not paths and not has_failed:
-        return []
+    if not code.paths and not has_failed:
+        return ToolNotes([], [])
 
-    def query(index: Index, scope: Scope) -> list[Row]:
+    def unsent(index: Index, scope: Scope) -> list[Row]:
         rows = []
         if has_failed:
             from agent_mem.search.threshold import matching_error
 
             lessons = scope._replace(kinds=("lesson", "mistake"))
             rows += matching_error(index, lessons, event.command, event.output, _MAX_LESSONS)
-        if paths:
-            from agent_mem.index.lookups import foremost_citing
+        by_id = {row.entry.id: row for row in (*rows, *code.notes(index, scope)) if row.entry.id not in already_sent}
+        return list(by_id.values())[:_MAX_ENTRIES]
 
-            rows += foremost_citing(index, scope, _citable_paths(workspace, paths), _MAX_CANDIDATES)
-        by_id = {row.entry.id: row for row in rows}
-        return list(by_id.values())
-
-    return admit(workspace, Audience(takes_archived=True, already_sent=already_sent), query).rows[:_MAX_ENTRIES]
+    audience = Audience(takes_archived=True)
+    return ToolNotes(admit(workspace, audience, unsent).rows, admit(workspace, audience, code.outdated_notes).rows)
 
 
 def _has_failed(event: Event) -> bool:
-    if event.failed is not None:
-        return event.failed
-    # Some agents report no exit code, so the output has to show it.
+    from agent_mem.ops.session.shell_words import only_shows_text, simple_commands
+
+    # The exit code is that of the last command alone, so in `pytest | tail` it proves nothing.
+    commands = simple_commands(event.command)
+    if event.failed or (event.failed is not None and len(commands) < 2):
+        return bool(event.failed)
+    # A file or a diff that is shown may speak of errors without there being one.
+    if event.failed is not None and all(map(only_shows_text, commands)):
+        return False
     tail = event.output[-4000:].lower()
     return any(sign in tail for sign in _SIGNS_OF_FAILURE)
-
-
-def _files_read(command: str) -> list[str]:
-    """Returns the files that a shell command prints, since some agents read files only that way."""
-    from agent_mem.ops.session.shell_words import simple_commands
-
-    arguments = (words[1:] for words in simple_commands(command) if words[0] in _READING_COMMANDS)
-    return [word.strip("\"'") for words in arguments for word in words if word[0] != "-"]
-
-
-def _citable_paths(workspace: Workspace, paths: list[str]) -> set[str]:
-    """Returns the files, every folder above them, and the names that they had before a rename."""
-    from agent_mem.store.local.renames import former_paths
-
-    with_folders = {path[:end] for path in paths for end, char in enumerate(path + "/") if char == "/"}
-    return with_folders | set(former_paths(workspace.store, paths))

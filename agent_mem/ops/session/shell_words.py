@@ -3,6 +3,8 @@
 import re
 
 _MAX_SCRIPT_LENGTH = 20_000
+_READING_COMMANDS = ("cat", "sed", "head", "tail", "nl", "less", "bat", "type")
+_LOOKING_COMMANDS = (*_READING_COMMANDS, "amem", "cd", "echo", "find", "grep", "ls", "rg", "sort", "uniq", "wc")
 # A token is the start of a here-document, a comment, a redirection, a separator or a word.
 _TOKEN = r"""<<-? *['"]?(\w+)['"]?|#.*|\d*[<>]+&?|[;&|()\n]|(?:"(?:\\.|[^"\\])*"?|'[^']*'?|\\.|[^\s;&|()<>"'\\])+"""
 
@@ -36,3 +38,21 @@ def simple_commands(script: str) -> list[list[str]]:
         elif token[0] != "#":
             commands[-1].append(token)
     return [words for words in commands if words]
+
+
+def only_shows_text(words: list[str]) -> bool:
+    """Whether the command prints what is there already, such as a file or a diff."""
+    return words[0] in _LOOKING_COMMANDS or words[:2] in (["git", "diff"], ["git", "log"], ["git", "show"])
+
+
+def files_read(commands: list[list[str]]) -> list[str]:
+    """Returns the files that the commands print, since some agents read files only that way."""
+    arguments = (words[1:] for words in commands if words[0] in _READING_COMMANDS)
+    return [word.strip("\"'") for words in arguments for word in words if word[0] != "-"]
+
+
+def lines_read(commands: list[list[str]]) -> list[tuple[int, int]]:
+    """Returns the ranges that `sed -n 10,20p` and its like print."""
+    scripts = " ".join(word for words in commands if words[0] == "sed" for word in words[1:])
+    ranges = re.findall(r"\b(\d{1,9})(?:,(\d{1,9}))?p\b", scripts) if scripts else []
+    return [(int(first), int(last or first)) for first, last in ranges]
