@@ -21,6 +21,7 @@ from agent_mem.ops.review.reflect.defrag import reflect_defrag
 from agent_mem.ops.review.reflect.gather import reflect
 from agent_mem.ops.review.reflect.history import reflect_history
 from agent_mem.ops.review.reflect.save import reflect_save
+from agent_mem.ops.review.status import status
 from agent_mem.ops.review.verify import verify
 from agent_mem.ops.revise.compact import compact
 from agent_mem.ops.revise.forget import forget
@@ -45,7 +46,6 @@ from agent_mem.ops.share.track import track
 from agent_mem.store.locate import existing_folder, require_store, store_for_project
 from agent_mem.store.store import Store
 from agent_mem.views.page import render
-from agent_mem.workspace.overview import status
 from agent_mem.workspace.runner import open_workspace, run
 from agent_mem.workspace.workspace import Workspace
 

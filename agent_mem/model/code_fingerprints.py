@@ -274,6 +274,14 @@ def find_file(source: Source, cited: Fingerprint) -> Finding:
     return Finding("fresh" if source.whole_digest == cited.digest else "changed")
 
 
+def has_moved_lines(source: Source, cited: Fingerprint) -> bool:
+    """Whether `source` has the cited lines unchanged, and they are distinctive enough not to be there by chance."""
+    is_distinctive = len(cited.anchors) > 1 or bool(cited.anchors and cited.name)
+    if cited.copies != 1 or not is_distinctive or not source.hash_set.issuperset(cited.anchors):
+        return False
+    return len(source.copies(cited, 0)) == 1
+
+
 def rename_score(source: Source, cited: Fingerprint) -> int:
     """Scores how likely `source` is to be the cited file under a new name. Returns 0 if the evidence is too weak.
 

@@ -4,7 +4,7 @@ import time
 
 from agent_mem.model import times
 from agent_mem.model.text.truncate import shortened
-from agent_mem.workspace.records import Record
+from agent_mem.workspace.records import Record, RefStatus
 
 
 def counted(number: int, singular: str, plural: str = "") -> str:
@@ -41,7 +41,12 @@ def cautions(record: Record) -> list[str]:
     if record.done:
         reasons.append("done")
     outdated_refs = [ref for ref in record.refs if ref.status != "fresh"]
-    return reasons + [f"code {ref.status}: {shortened(ref.path, 80)}" for ref in outdated_refs[:2]]
+    return reasons + [f"{_what_happened(ref)}: {shortened(ref.path, 80)}" for ref in outdated_refs[:2]]
+
+
+def _what_happened(ref: RefStatus) -> str:
+    # Most edits to a file leave a note about it true, so they give less reason for doubt than an edit to cited lines.
+    return "file edited since" if ref.status == "changed" and not ref.lines else f"code {ref.status}"
 
 
 def label(record: Record, *details: str) -> str:

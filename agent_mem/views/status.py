@@ -1,7 +1,7 @@
 """Formats the status of the store as text."""
 
 from agent_mem.model.text.truncate import shortened
-from agent_mem.views.lines import age
+from agent_mem.views.lines import age, entry_count
 from agent_mem.workspace.overview import Status
 
 REFLECTION_DUE = "REFLECTION DUE: run `amem reflect`."
@@ -31,6 +31,8 @@ def notices(state: Status) -> list[str]:
     if state.linked_pins:
         names = shortened(", ".join(state.linked_pins), 200)
         lines.append(f"WARNING: pinned but left out, since amem follows no symbolic link: {names}. Copy the text in.")
+    if state.code_changed:
+        lines.append(f"The code has changed or gone for {entry_count(state.code_changed)}. Run `amem verify`.")
     if state.purge_owed:
         lines.append("WARNING: a teammate purged a secret. Run `amem purge --yes` to erase it here.")
     return lines

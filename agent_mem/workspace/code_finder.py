@@ -1,4 +1,4 @@
-"""Finding the code that a ref with a fingerprint cites: at its path, or else under the file's new name."""
+"""Finding the code that a ref with a fingerprint cites: at its path, or else in the file that it moved to."""
 
 import posixpath
 from collections.abc import Callable
@@ -35,9 +35,10 @@ class CodeFinder:
     def find(self, ref: Ref) -> tuple[str, Finding]:
         """Returns the file that has the cited code now, and whether that code is fresh, changed or missing."""
         cited = code_fingerprints.read_fingerprint(ref.fingerprint)
-        if self._source(ref.path) or self._files.is_file(ref.path):
-            return ref.path, self._find_in(ref.path, ref, cited)
-        path = self._new_name(ref, cited) if cited and self._files.resolved(ref.path) else ""
+        exists = self._source(ref.path) or self._files.is_file(ref.path)
+        if exists and (finding := self._find_in(ref.path, ref, cited)) != MISSING:
+            return ref.path, finding
+        path = self._new_home(ref, cited) if cited and self._files.resolved(ref.path) else ""
         return (path, self._find_in(path, ref, cited)) if path else (ref.path, MISSING)
 
     def renewed(self, ref: Ref) -> Ref:
@@ -60,23 +61,26 @@ class CodeFinder:
             return code_fingerprints.find_file(source, cited)
         return code_fingerprints.find_lines(source, cited, ref.first)
 
-    def _rename_score(self, path: str, cited: Fingerprint) -> int:
-        source = self._source(path)
-        return code_fingerprints.rename_score(source, cited) if source else 0
+    def _score(self, path: str, ref: Ref, cited: Fingerprint) -> int:
+        """Scores how likely the file at `path` is to hold the cited code now. A renamed file beats moved lines."""
+        if path == ref.path or not (source := self._source(path)):
+            return 0
+        as_renamed = 0 if self._source(ref.path) else code_fingerprints.rename_score(source, cited)
+        return 2 * as_renamed or int(code_fingerprints.has_moved_lines(source, cited))
 
-    def _new_name(self, ref: Ref, cited: Fingerprint) -> str:
-        """Searches the project for the renamed file, and returns its path or an empty string."""
+    def _new_home(self, ref: Ref, cited: Fingerprint) -> str:
+        """Searches the project for the renamed file or the moved lines, and returns a path or an empty string."""
         key = rename_key(self._files.root, ref.path, ref.fingerprint)
         since = 0
         match self._searches.get(key):
-            case str(path) if self._rename_score(path, cited):
+            case str(path) if self._score(path, ref, cited):
                 return path
             case int(searched) if searched <= self._began:
                 # An earlier search found nothing, so only files that changed since then can hold the code.
                 since = searched - _TICK
         candidates = self._likely_files(posixpath.basename(ref.path), since)
-        best = max(candidates, key=lambda path: self._rename_score(path, cited), default="")
-        found = best if best and self._rename_score(best, cited) else ""
+        best = max(candidates, key=lambda path: self._score(path, ref, cited), default="")
+        found = best if best and self._score(best, ref, cited) else ""
         if candidates and self._searches_saved < _SEARCHES_KEPT:
             self._searches_saved += 1
             self._searches.pop(key, None)

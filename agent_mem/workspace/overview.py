@@ -41,6 +41,8 @@ class Status(NamedTuple):
     purge_owed: bool
     # Symbolic links among the pinned files. amem follows none, so their text reaches no agent.
     linked_pins: list[str]
+    # How many entries cite code that has changed or gone. A snapshot does not count them.
+    code_changed: int | None = None
 
 
 @masks_secrets

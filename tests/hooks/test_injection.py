@@ -128,7 +128,7 @@ def test_files_read_bring_the_entries_tied_to_them(project):
     project.write("src/pay.py", "RATE = 2\n")
     below = Agent(project, cwd=str(project.folder / "src"))
     assert below.tool("Read", {"file_path": "other.py"}) == ""
-    assert "code changed: src/pay.py" in below.tool("Read", {"file_path": "pay.py"})
+    assert "file edited since: src/pay.py" in below.tool("Read", {"file_path": "pay.py"})
     assert DEPLOY in Agent(project, "codex").shell("cat Makefile|head -5")
 
 

@@ -121,6 +121,9 @@ def test_a_renamed_file_is_followed(project, place, lines):
     project.write("app/office.py", HEAD + EDITED + TAIL)
     assert check(project, ref) == RefStatus("src/desk.py", "changed", lines, "app/office.py")
     os.remove(project.folder / "app/office.py")
+    # Once they are left in only one other file, the lines count as moved there.
+    assert check(project, ref).moved_to == ("a_twin.py" if lines else None)
+    os.remove(project.folder / "a_twin.py")
     assert check(project, ref) == RefStatus("src/desk.py", "missing", lines)
 
 

@@ -1,8 +1,8 @@
 """The `amem status` command."""
 
 from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.ops.review.status import status
 from agent_mem.views.status import status as view
-from agent_mem.workspace.overview import status
 
 
 @subcommand("status", "amem status")

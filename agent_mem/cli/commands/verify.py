@@ -7,17 +7,32 @@ from agent_mem.ops.review.verify import verify
 from agent_mem.views.verify import acceptance, report
 
 
-@subcommand("verify", "amem verify --check\namem verify --accept k3f9")
+@subcommand("verify", "amem verify --check\namem verify --accept k3f9 7hq2\namem verify --since origin/main --diff")
+@click.argument("more_ids", metavar="[ID]...", nargs=-1)
 @click.option("--check", is_flag=True, help="Exit with 1 if any is listed, for CI.")
 @click.option(
     "--accept",
     metavar="ID",
     multiple=True,
-    help="Confirm that an entry is still true: tie it to the code as it is now, and drop refs to code that is gone.",
+    help="Confirm that entries are still true: tie them to the code as it is now, and drop refs to code that is gone.",
 )
-def command(invocation: Invocation, check: bool, accept: tuple[str, ...]) -> None:
+@click.option(
+    "--since", metavar="REV", help="List only entries whose code was changed since the work left this git revision."
+)
+@click.option("--diff", is_flag=True, help="Show how the cited code changed.")
+def command(
+    invocation: Invocation,
+    more_ids: tuple[str, ...],
+    check: bool,
+    accept: tuple[str, ...],
+    since: str | None,
+    diff: bool,
+) -> None:
     """List the entries whose code has changed or gone."""
-    verification = invocation.run(verify, accept=accept)
+    if more_ids and not accept:
+        raise click.UsageError("Ids go after --accept.")
+    ids = [entry_id for given in (*accept, *more_ids) for entry_id in given.replace(",", " ").split() or [given]]
+    verification = invocation.run(verify, accept=ids, since=since, diff=diff)
     if accept:
         invocation.print_confirmation(verification, acceptance)
     else:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.index.lookups import count_with_refs, rows_with_refs
-from agent_mem.index.scope import LIVE, Scope
+from agent_mem.index.rows import Row
+from agent_mem.index.scope import CURRENT, Scope
 from agent_mem.workspace.code_refs import RefChecker
 from agent_mem.workspace.lookup import find_row
 from agent_mem.workspace.records import Record, RefStatus, record_of
@@ -20,37 +21,71 @@ class Accepted(NamedTuple):
     dropped: list[RefStatus]
 
 
+class CodeDiff(NamedTuple):
+    id: str
+    ref: RefStatus
+    # This is empty if the project's git history does not have the earlier code.
+    diff: str
+
+
 class Verification(NamedTuple):
     # The entries whose cited code has changed or is missing.
     results: list[Record]
     total: int
-    # How many live entries cite code.
+    # How many entries that can be sent cite code.
     checked: int
     accepted: list[Accepted] | None = None
     commit: str | None = None
+    since: str | None = None
+    diffs: list[CodeDiff] | None = None
 
 
-def verify(workspace: Workspace, *, accept: str | Iterable[str] = ()) -> Verification:
-    """Lists the live entries whose cited code has changed or is missing.
+def verify(
+    workspace: Workspace, *, accept: str | Iterable[str] = (), since: str | None = None, diff: bool = False
+) -> Verification:
+    """Lists the entries that can still be sent, and whose cited code has changed or is missing.
 
     `accept` takes the ids of entries that are still true. Before the check, their references are updated to the current
-    code, and references to missing code are dropped.
+    code, and references to missing code are dropped. `since` is a git revision: only entries whose code was changed
+    after the work left it are listed. `diff` adds the changes, as far as the project's git history has them.
     """
+    changes = None
+    if since is not None or diff:
+        from agent_mem.ops.review.code_changes import CodeChanges
+
+        changes = CodeChanges(workspace.store.project, since)
     ids = [accept] if isinstance(accept, str) else list(accept)
     accepted, commit = _accept(workspace, ids) if ids else (None, None)
-    results = entries_with_changed_code(workspace)
-    checked = count_with_refs(workspace.index, Scope(workspace.branch, LIVE))
-    return Verification(results, len(results), checked, accepted, commit)
+    results, diffs = [], []
+    for row, statuses in _outdated_rows(workspace):
+        refs = [(ref, status) for ref, status in zip(row.entry.refs, statuses, strict=True) if status.status != "fresh"]
+        if changes and since is not None:
+            refs = [(ref, status) for ref, status in refs if changes.is_touched(ref, status)]
+        if refs:
+            results.append(record_of(row, statuses))
+        if changes and diff:
+            diffs += [CodeDiff(row.entry.id, status, changes.diff(ref, status)) for ref, status in refs]
+    checked = count_with_refs(workspace.index, _sendable(workspace))
+    return Verification(results, len(results), checked, accepted, commit, since, diffs if diff else None)
 
 
 def entries_with_changed_code(workspace: Workspace) -> list[Record]:
-    """Returns the current branch's live entries that cite changed or missing code, oldest first."""
-    rows = rows_with_refs(workspace.index, Scope(workspace.branch, LIVE))
+    """Returns the entries that can still be sent and that cite changed or missing code, oldest first."""
+    return [record_of(row, statuses) for row, statuses in _outdated_rows(workspace)]
+
+
+def _outdated_rows(workspace: Workspace) -> list[tuple[Row, list[RefStatus]]]:
+    rows = rows_with_refs(workspace.index, _sendable(workspace))
     checker = RefChecker(workspace)
     # The references are sorted by path, so that each file is read only once.
     refs = sorted({ref for row in rows for ref in row.entry.refs})
     outdated = {ref for ref in refs if checker.status(ref).status != "fresh"}
-    return [record_of(row, checker.statuses(row.entry)) for row in rows if not outdated.isdisjoint(row.entry.refs)]
+    return [(row, checker.statuses(row.entry)) for row in rows if not outdated.isdisjoint(row.entry.refs)]
+
+
+def _sendable(workspace: Workspace) -> Scope:
+    """Hooks send archived entries too, so those need checking as much as live ones."""
+    return Scope(workspace.branch, CURRENT, in_force_at=workspace.now)
 
 
 def _accept(workspace: Workspace, ids: list[str]) -> tuple[list[Accepted], str | None]:

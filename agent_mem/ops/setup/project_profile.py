@@ -173,7 +173,10 @@ def _python(folder: str) -> _Profile | None:
         runner = "poetry run "
     else:
         runner = ""
-    tools = {"pytest": "pytest", "ruff": "ruff check", "mypy": "mypy ."}
+    tools = {"pytest": "pytest", "ruff": "ruff check"}
+    # Unless its settings say what to check, mypy needs arguments that only the project knows.
+    if {"files", "packages", "modules"}.intersection(_names(_value_at(manifest, "tool", "mypy"))):
+        tools["mypy"] = "mypy"
     configured = _names(_value_at(manifest, "tool"))
     commands = [runner + command for tool, command in tools.items() if tool in used or tool in configured]
     description = _value_at(project, "description") or _value_at(poetry, "description")

@@ -1,9 +1,11 @@
 import os
+import subprocess
 
 import pytest
 
+from agent_mem.workspace.records import RefStatus
 from tests.hooks.agents import Agent
-from tests.workspace.test_code_refs import CODE, EDITED, HEAD, TAIL
+from tests.workspace.test_code_refs import BOOK, CODE, EDITED, HEAD, TAIL
 
 
 @pytest.fixture
@@ -53,8 +55,45 @@ def test_one_unknown_id_accepts_nothing(project, cited):
     assert "not found" in project.refused("verify", "--accept", cited, "--accept", "zzzzzz")
 
 
-def test_only_live_entries_of_the_branch_in_force(project, cited):
-    project.load([{"text": "Old news", "refs": ["gone.py"], "state": "archived"}])
+def test_an_archived_entry_is_checked_and_counted_and_several_are_accepted_at_once(project, cited):
+    project.load([{"id": "older", "text": "Old news", "refs": ["gone.py"], "state": "archived"}])
+    project.write("desk.py", HEAD + EDITED + TAIL)
+    assert project.json("status")["code_changed"] == project.json("verify")["total"] == 2
+    assert "changed or gone for 2 entries" in project.ok("status")
+    assert project.run("verify", cited).code == 2
+    assert project.ok("verify", "--accept", cited, "older", "--check").count("ACCEPTED") == 2
+
+
+def test_lines_that_moved_to_another_file_are_fresh(project, cited):
+    project.write("desk.py", HEAD + TAIL)
+    project.write("booking.py", "import berths\n" + BOOK)
+    assert project.memory.show(cited).refs == [RefStatus("desk.py", "fresh", "2-6", "booking.py")]
+    assert cited in Agent(project).edit("booking.py")
+    assert project.ok("verify", "--accept", cited) == f"ACCEPTED: {cited} cites booking.py:2-6\n"
+
+
+def commit_code(project):
+    subprocess.run(["git", "add", "desk.py"], cwd=project.folder, check=True)
+    identity = ("-c", "user.name=Robin", "-c", "user.email=robin@example.com")
+    subprocess.run(["git", *identity, "commit", "-qm", "Change the desk"], cwd=project.folder, check=True)
+
+
+def test_since_lists_what_a_branch_changed_and_diff_shows_it(project, cited):
+    earlier = project.remember("A released berth has no boat", "--ref", "desk.py:15-17")
+    assert "no commit" in project.refused("verify", "--since", "main")
+    subprocess.run(["git", "init", "-q"], cwd=project.folder, check=True)
+    for code in (CODE, CODE.replace("None", "NOBODY"), HEAD + EDITED + TAIL.replace("None", "NOBODY")):
+        project.write("desk.py", code)
+        commit_code(project)
+    assert [entry["id"] for entry in project.json("verify", "--since", "HEAD~1")["results"]] == [cited]
+    assert "no change since HEAD" in project.ok("verify", "--since", "HEAD", "--check")
+    assert "    -    berth.lock(timeout=5)\n    +    berth.lock(timeout=9)\n" in project.ok("verify", "--diff")
+    diffs = {diff["id"]: diff["diff"] for diff in project.json("verify", "--diff")["diffs"]}
+    assert "-    berth.boat = None\n+    berth.boat = NOBODY" in diffs[earlier]
+    assert "no commit" in project.refused("verify", "--since=--all")
+
+
+def test_only_entries_of_the_branch_in_force(project, cited):
     project.write(".context/branches/trial/purpose.md", "# Trial\n")
     project.write("desk.py", HEAD + EDITED + TAIL)
     project.ok("--branch", "trial", "verify", "--accept", cited)

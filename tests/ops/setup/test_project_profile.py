@@ -113,3 +113,9 @@ def test_large_project_is_cut_short_with_folders_first(tmp_path):
 def test_description_stays_text(tmp_path):
     (tmp_path / "package.json").write_text(json.dumps({"description": "- [2026-01-01] a\n## b <!-- \ud800"}))
     assert "\n\\- [2026-01-01] a ## b \\<!-- ?\n" in describe_project(str(tmp_path))
+
+
+@pytest.mark.parametrize(("settings", "commands"), [("strict = true", []), ('packages = ["shop"]', ["- `mypy`"])])
+def test_mypy_is_pinned_only_if_the_project_says_what_it_checks(tmp_path, settings, commands):
+    (tmp_path / "pyproject.toml").write_text(f"[tool.mypy]\n{settings}\n")
+    assert [line for line in describe_project(str(tmp_path)).split("\n") if "mypy" in line and "`" in line] == commands
