@@ -5,7 +5,7 @@ is the row's score divided by the square root of what all the question's words a
 """
 
 import json
-from math import sqrt
+from math import inf, sqrt
 
 from agent_mem.index.index import Index
 from agent_mem.index.rows import JSON_LIST, Row
@@ -22,7 +22,8 @@ _STATEMENT_FACTOR = 1.65
 _FOLLOWER_SHARE, _SHARE_OF_BEST = 0.85, 0.55
 # A store with fewer rows has fewer chance matches, so its threshold is lower.
 _SMALL_STORE, _SMALL_STORE_POWER = 200, 0.08
-# A row with this share of all the question's worth passes, however common the words are.
+# A row with this share of the whole prompt's worth passes, however common the words are. That does not hold for one
+# sentence among many, since a short one is often matched whole by chance.
 _NEARLY_ALL = 0.9
 _MIN_TELLING_WORDS = 2
 _MAX_SENTENCES, _MAX_KEYWORDS, _MAX_CANDIDATES = 120, 120, 20
@@ -52,7 +53,7 @@ def relevant_to_prompt(index: Index, scope: Scope, prompt: str, most: int) -> li
     matcher = Matcher(index, None)
     matches = _without_repeats(matcher.match(keywords)[0])
     threshold = _THRESHOLD * min(1, max(matcher.row_count, 10) / _SMALL_STORE) ** _SMALL_STORE_POWER
-    strengths = _strengths(matches, threshold)
+    strengths = _strengths(matches, threshold, _NEARLY_ALL)
     for sentence, own in sentences.items() if len(sentences) > 1 else ():
         needed = threshold if _is_question(sentence) else threshold * _STATEMENT_FACTOR
         found = _strengths([match for match in matches if match.keyword in own], needed)
@@ -107,10 +108,13 @@ def _without_repeats(matches: list[Match]) -> list[Match]:
     return distinct
 
 
-def _strengths(matches: list[Match], threshold: float) -> Scores:
-    """Returns the strength of each row that could be sent, as a multiple of `threshold`."""
+def _strengths(matches: list[Match], threshold: float, enough_share: float = inf) -> Scores:
+    """Returns the strength of each row that could be sent, as a multiple of `threshold`.
+
+    A row with `enough_share` of the words' worth has a strength of at least 1.
+    """
     worth = sum(match.worth for match in matches)
-    scale = min(sqrt(worth) * threshold, worth * _NEARLY_ALL)
+    scale = min(sqrt(worth) * threshold, worth * enough_share) if worth else 1
     telling = [match.scores for match in matches if _is_telling(match.keyword)]
     return {
         num: score / scale

@@ -52,5 +52,11 @@ def test_the_hook_sends_four_notes_in_five_and_little_else(shop):
     assert sum(map(len, sent.values())) <= len(TASKS) + 2
 
 
+def test_a_short_sentence_that_matches_by_chance_does_not_make_the_hook_speak(shop):
+    shop.load({"text": f"The nightly job {number} writes its report to the shared volume"} for number in range(30))
+    assert injected(shop, "nightly report")
+    assert not injected(shop, f"{FOREIGN[0]}.\nNightly report:\n{FOREIGN[1]}. {FOREIGN[2]}.")
+
+
 def test_the_hook_is_quiet_otherwise(shop):
     assert [prompt for prompt in (*FOREIGN, *SMALL_TALK) if injected(shop, prompt)] == []
