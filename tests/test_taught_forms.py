@@ -55,6 +55,7 @@ def test_a_shell_passes_on_hostile_text_in_every_taught_form(project, shell):
 @pytest.mark.skipif(os.name != "posix", reason="needs sh")
 def test_the_rule_blocks_example_saves_hostile_text(project):
     project.ok("sync", "--codex")
+    project.write("src/db.py", "pass\n" * 60)
     (command,) = HERE_DOCUMENT.findall(project.files()["AGENTS.md"].decode())
     script = f'amem() {{ {shlex.join(AMEM)} "$@"; }}\n{command}\n{HOSTILE}\nEOF'
     subprocess.run(["sh", "-c", script], cwd=project.folder, capture_output=True, check=True)

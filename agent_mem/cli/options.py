@@ -34,7 +34,7 @@ def _list_option(
 
     def callback(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
         parsed = parse(values)
-        if values and not parsed and option.name == "tags":
+        if values and not parsed and option.name in ("tags", "scope"):
             # `update --tags ""` removes the tags, so an empty list must differ from an absent option.
             return ("",)
         return parsed
@@ -81,6 +81,13 @@ def valid_from() -> Decorator:
     return click.option("--valid-from", metavar="DATE", help="Since when it is true, if not since now.")
 
 
+def scope_and_expiry() -> Decorator:
+    return stacked(
+        _list_option("--scope", metavar="PATH_OR_GLOB", help="Where it applies, if not everywhere. Can be repeated."),
+        click.option("--expires", metavar="DATE", help="The last day on which it is sent, or never."),
+    )
+
+
 def yes(help_text: str) -> Decorator:
     return click.option("-y", "--yes", is_flag=True, help=help_text)
 
@@ -101,8 +108,8 @@ def search_options() -> Decorator:
         _list_option("-i", "--importance", metavar="LEVELS", help="Only these importances."),
         click.option("--since", metavar="DATE", help="Only entries saved on or after DATE."),
         click.option("--until", metavar="DATE", help="Only entries saved on or before DATE."),
-        click.option("--path", metavar="FILE", help="Only entries tied to this file or folder of the project."),
+        click.option("--path", metavar="FILE", help="Only entries tied or scoped to this file or folder."),
         click.option("--as-of", metavar="DATE", help="What was true on DATE."),
         click.option("--known-at", metavar="DATE", help="What the store knew on DATE."),
-        click.option("--all", is_flag=True, help="Every branch, and superseded and forgotten entries too."),
+        click.option("--all", is_flag=True, help="Every branch, and superseded, forgotten and expired entries too."),
     )

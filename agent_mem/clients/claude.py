@@ -1,6 +1,16 @@
 """Describes Claude Code: where its files are, and how to parse its hook payloads."""
 
-from agent_mem.clients.client import Client, Commands, Hooks, HookSettings, Place, RuleFile, Rules, grouped_hook
+from agent_mem.clients.client import (
+    Client,
+    Commands,
+    Hooks,
+    HookSettings,
+    Place,
+    RuleFile,
+    Rules,
+    ScopedRules,
+    grouped_hook,
+)
 from agent_mem.clients.events import (
     PROMPT,
     START,
@@ -43,6 +53,7 @@ CLIENT = Client(
         (RuleFile("CLAUDE.md"),),
         has_imports=True,
         hides_agents_md=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
+        scoped=ScopedRules(".claude/rules", ".md", "---\npaths: {json}\n---\n"),
     ),
     skills=Place(".claude/skills", ".claude/skills"),
     # `.claude` itself is not a sign of use, because `init` creates it for the skill.

@@ -38,6 +38,15 @@ class RuleFile(NamedTuple):
     is_override: bool = False
 
 
+class ScopedRules(NamedTuple):
+    """Where an agent keeps the rule files that it loads only for certain paths."""
+
+    folder: str
+    suffix: str
+    # This front matter names the globs, through `{json}` for a JSON list or `{commas}` for a plain one.
+    header: str
+
+
 class Rules(NamedTuple):
     """Which rule files an agent loads."""
 
@@ -50,6 +59,9 @@ class Rules(NamedTuple):
     hides_agents_md: tuple[str, ...] = ()
     # The agent keeps one file for each rule in this folder, if it has one.
     folder: str = ""
+    scoped: ScopedRules | None = None
+    # When a context starts for one of these reasons, the agent may keep the rule files as it loaded them earlier.
+    kept_on: tuple[str, ...] = ("compact",)
 
 
 class Place(NamedTuple):

@@ -14,6 +14,7 @@ from agent_mem.clients.client import (
     Place,
     RuleFile,
     Rules,
+    ScopedRules,
     with_matcher,
 )
 from agent_mem.clients.events import (
@@ -74,7 +75,11 @@ def _read(kind: str, payload: Payload) -> Event:
 CLIENT = Client(
     "copilot",
     "GitHub Copilot",
-    Rules((RuleFile(".github/copilot-instructions.md"),), also_reads=(AGENTS_MD, "CLAUDE.md")),
+    Rules(
+        (RuleFile(".github/copilot-instructions.md"),),
+        also_reads=(AGENTS_MD, "CLAUDE.md"),
+        scoped=ScopedRules(".github/instructions", ".instructions.md", '---\napplyTo: "{commas}"\n---\n'),
+    ),
     skills=Place(".github/skills", ".copilot/skills"),
     signs=(".github/instructions", ".github/hooks", ".github/prompts"),
     home_sign=".copilot",

@@ -13,6 +13,7 @@ from agent_mem.clients.client import (
     Place,
     RuleFile,
     Rules,
+    ScopedRules,
     with_matcher,
 )
 from agent_mem.clients.events import COMPACTING, PROMPT, START, TOOL, TURN_END, Event, Payload, text_at, with_file
@@ -60,6 +61,7 @@ CLIENT = Client(
         ),
         also_reads=(AGENTS_MD, "CLAUDE.md"),
         folder=".cursor/rules",
+        scoped=ScopedRules(".cursor/rules", ".mdc", "---\nglobs: {commas}\nalwaysApply: false\n---\n"),
     ),
     skills=Place(".agents/skills", ".agents/skills"),
     signs=(".cursor",),

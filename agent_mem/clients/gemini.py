@@ -51,7 +51,7 @@ _SETTINGS = Place(".gemini/settings.json", ".gemini/settings.json")
 CLIENT = Client(
     "gemini",
     "Gemini CLI",
-    Rules((RuleFile("GEMINI.md"),), has_imports=True),
+    Rules((RuleFile("GEMINI.md"),), has_imports=True, kept_on=("compact", "clear")),
     skills=Place(".agents/skills", ".agents/skills"),
     signs=(".gemini",),
     home_sign=".gemini",

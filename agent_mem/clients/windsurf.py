@@ -3,7 +3,7 @@
 This follows Windsurf's documentation, and has not been tested against the program.
 """
 
-from agent_mem.clients.client import AGENTS_MD, Client, Place, RuleFile, Rules
+from agent_mem.clients.client import AGENTS_MD, Client, Place, RuleFile, Rules, ScopedRules
 
 _LIMIT = 12_000
 
@@ -19,6 +19,7 @@ CLIENT = Client(
         ),
         also_reads=(AGENTS_MD,),
         folder=".windsurf/rules",
+        scoped=ScopedRules(".windsurf/rules", ".md", "---\ntrigger: glob\nglobs: {commas}\n---\n"),
     ),
     skills=Place(".agents/skills", ".agents/skills"),
     signs=(".windsurf",),

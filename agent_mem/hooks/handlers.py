@@ -20,6 +20,8 @@ _SNAPSHOT_BYTES = 8400
 _SNAPSHOT_DUE, _SNAPSHOT_SENT = "(snapshot owed)", "(snapshot "
 # The marker `(edited ID)` records that the agent was told of a change to the lines that an entry cites.
 _EDIT_NOTICE = "(edited "
+# In place of a sub-agent's name, this marks the record of what a session's rule files held.
+_RULES = "(rules)"
 _DUPLICATE_START_MILLISECONDS = 3000
 
 
@@ -56,7 +58,11 @@ def _inject(workspace: Workspace, state: HookState, client: str, event: Event, c
     sent = state.sent_to(context)
     if event.kind in (START, SUBAGENT) or _SNAPSHOT_DUE in sent:
         has_snapshot = event.is_resumed and any(item.startswith(_SNAPSHOT_SENT) for item in sent)
-        return "" if has_snapshot else _snapshot(workspace, state, client, event, context)
+        loaded = _loaded_from_rules(workspace, state, client, event)
+        if not has_snapshot:
+            return _snapshot(workspace, state, loaded, event, context)
+        state.claim(context, loaded)
+        return ""
     if event.kind == PROMPT:
         rows, outdated = for_prompt(workspace, event.prompt, sent), list[Row]()
     else:
@@ -79,15 +85,34 @@ def _inject(workspace: Workspace, state: HookState, client: str, event: Event, c
     return "\n".join(parts)
 
 
-def _snapshot(workspace: Workspace, state: HookState, client: str, event: Event, context: str) -> str:
+def _loaded_from_rules(workspace: Workspace, state: HookState, client: str, event: Event) -> list[str]:
+    """Returns the pinned paths and the ids that the client has from its rule files.
+
+    A client loads those when a session starts, and may not see what `sync` writes later. So what they held then is
+    recorded, and a later context counts only on what they held then and still hold now.
+    """
+    from agent_mem.clients import client_named
+    from agent_mem.ops.install.loaded_rules import held_in_rules
+
+    held = {f"{name} {checksum}": name for name, checksum in held_in_rules(workspace, client).items()}
+    record = f"{event.session} {_RULES}"
+    if event.kind == START and event.source not in client_named(client).rules.kept_on:
+        state.restart(record, held)
+    return [held[item] for item in sorted(state.sent_to(record) & held.keys())]
+
+
+def _snapshot(workspace: Workspace, state: HookState, loaded: list[str], event: Event, context: str) -> str:
     """Returns the snapshot and records its entries as sent, or returns nothing if this event is a duplicate."""
     from agent_mem.index.lookups import ids_in_files
-    from agent_mem.ops.install.sync_rules import pinned_in_rules
-    from agent_mem.ops.session.snapshot import snapshot_without
+    from agent_mem.ops.session.snapshot import briefing
+    from agent_mem.store.identity import current_identity
     from agent_mem.views.injected import framed_snapshot
 
-    fitted = framed_snapshot(snapshot_without(workspace, pinned_in_rules(workspace, client)), _SNAPSHOT_BYTES)
-    ids = [*fitted.entry_ids, *ids_in_files(workspace.index, fitted.pinned_paths)]
+    loaded_files = [name for name in loaded if "/" in name]
+    loaded_ids = [name for name in loaded if "/" not in name]
+    result = briefing(workspace, loaded_files, loaded_ids)
+    fitted = framed_snapshot(result, _SNAPSHOT_BYTES, current_identity(workspace.store).name)
+    ids = [*fitted.entry_ids, *loaded_ids, *ids_in_files(workspace.index, [*fitted.pinned_paths, *loaded_files])]
     marker_prefix = f"{_SNAPSHOT_SENT}{crc32((event.source + fitted.text).encode())} "
     with state.alone():
         sent = state.sent_to(context)

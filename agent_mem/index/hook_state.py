@@ -17,6 +17,7 @@ from agent_mem.store.store import Store
 _KEPT = 14 * DAY
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS sent (context TEXT, item TEXT, time INT, PRIMARY KEY (context, item)) WITHOUT ROWID;
+-- Only release 1.0 fills in `stack`.
 CREATE TABLE IF NOT EXISTS queue (
     session TEXT, delivery TEXT, activity TEXT, subject TEXT, stack TEXT, failed INT, time INT, is_new INT,
     UNIQUE (session, delivery, activity, subject)
@@ -56,17 +57,17 @@ class HookState:
             self._database.execute("BEGIN IMMEDIATE")
             yield
 
-    def enqueue(self, session: str, delivery: str, events: Iterable[tuple[str, str, str, bool | None]]) -> None:
+    def enqueue(self, session: str, delivery: str, events: Iterable[tuple[str, str, bool | None]]) -> None:
         with self._database:
             rows = [(session, delivery, *event, disk.now()) for event in events]
-            self._database.executemany("INSERT OR IGNORE INTO queue VALUES (?, ?, ?, ?, ?, ?, ?, 1)", rows)
+            self._database.executemany("INSERT OR IGNORE INTO queue VALUES (?, ?, ?, ?, '', ?, ?, 1)", rows)
 
     def unsummarised(self) -> dict[str, int]:
         """Returns the row id of the last event of each session that has events without a summary."""
         return dict(self._database.execute("SELECT session, max(rowid) FROM queue WHERE is_new GROUP BY session"))
 
-    def events_of(self, session: str) -> list[tuple[str, str, str, bool | None]]:
-        query = "SELECT activity, subject, stack, failed FROM queue WHERE session = ? ORDER BY rowid"
+    def events_of(self, session: str) -> list[tuple[str, str, bool | None]]:
+        query = "SELECT activity, subject, failed FROM queue WHERE session = ? ORDER BY rowid"
         return list(self._database.execute(query, [session]))
 
     def mark_summarised(self, session: str, last: int) -> None:

@@ -210,7 +210,7 @@ class Indexer:
                 entry.session, entry.author, entry.home, entry.kind == "task" and not entry.done and state == "live",
                 entry.valid_from or entry.created, entry.valid_until, retired, bool(entry.refs),
                 len(body), wording_key(entry), bool(entry.done), entry.source == FROM_HOOKS,
-                path, line, checksum, "\n".join(marks),
+                "\n".join(entry.scope), path, line, checksum, "\n".join(marks),
                 pack(own), None if entry is own or entry == own else pack(entry),
             )
         )  # fmt: skip
@@ -293,7 +293,7 @@ def _topics(entry: Entry) -> tuple[str, ...]:
 def _words_of(entry: Entry) -> tuple[str, str, str]:
     """Returns the title, body and tags columns for full-text search."""
     body = "\n".join([entry.body, *[note.text for note in entry.active_notes]])
-    labels = " ".join([*entry.tags, *[ref.path for ref in entry.refs if not ref.loose]])
+    labels = " ".join([*entry.tags, *entry.scope, *[ref.path for ref in entry.refs if not ref.loose]])
     # A lesson's body already includes its title. A paragraph's heading goes in the body, since it is a weaker signal
     # than an entry's title.
     if entry.kind == PROSE:

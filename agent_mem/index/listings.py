@@ -13,12 +13,19 @@ HIGH = "importance < 2 AND importance = 1"
 HIGH_EXCEPT_TASKS = f"{HIGH} AND NOT is_open"
 TASKS_EXCEPT_CRITICAL = "is_open AND +importance > 0"
 ORDINARY = "+importance = 2 AND NOT is_open AND kind NOT IN ('session', 'task')"
+# The index `rows_instructive` lists the same kinds, in this order.
+INSTRUCTIVE_KINDS = ("lesson", "mistake", "decision", "pattern")
+PREFERENCES = "kind = 'preference' AND +importance = 2"
 # Pinned files are sent whole, so no group repeats their entries.
 _NOT_PINNED = "NOT +path BETWEEN 'system/' AND 'system0'"
 
 
 def newest_in_group(index: Index, scope: Scope, group: str, limit: int) -> list[Row]:
     return select(index, scope, f"{group} AND {_NOT_PINNED}", newest=limit)
+
+
+def newest_instructive(index: Index, scope: Scope, limit: int) -> list[Row]:
+    return newest_in_group(index, scope, f"kind IN {INSTRUCTIVE_KINDS} AND +importance = 2", limit)
 
 
 def count_in_group(index: Index, scope: Scope, group: str) -> int:

@@ -1,13 +1,14 @@
 """Queries that find particular entries: by id, text, session, file, branch or cited code."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from agent_mem.index.index import Index
 from agent_mem.index.rows import CODE_PATH, JSON_LIST, PROSE, Row, unpack, wording_key
 from agent_mem.index.scope import ANY_STATE, LAST, LIVE, Scope, count, select
 from agent_mem.model.entry import Entry
 from agent_mem.model.locations import MAIN
+from agent_mem.model.path_scopes import covers
 
 # SQLite needs the first test in order to use its partial index of the rows on branches.
 _ON_BRANCH = f"layer != 'main' AND layer = ? AND kind != '{PROSE}'"
@@ -107,6 +108,29 @@ def foremost_citing(index: Index, scope: Scope, paths: Collection[str], limit: i
     """Returns the most important and newest entries that cite one of these paths. Session summaries are left out."""
     where, values = scope.where(f"{_CITING} AND kind != 'session'", _as_marks(paths))
     return list(index.rows(f"WHERE {where} ORDER BY importance, created DESC LIMIT ?", [*values, limit]))
+
+
+def scopes_where(index: Index, test: Callable[[str], bool], *, expected: bool = True) -> list[str]:
+    """Returns the values of the column `scope` of which some scope passes `test`, or with `expected` off, none does."""
+    values = (value for (value,) in index.database.execute("SELECT DISTINCT scope FROM rows WHERE scope != ''"))
+    return [value for value in values if any(map(test, value.split("\n"))) == expected]
+
+
+def has_ties_to_code(index: Index) -> bool:
+    """Whether any entry cites a path or has a scope."""
+    cited, scoped = "SELECT 1 FROM marks WHERE mark BETWEEN ? AND ?", "SELECT 1 FROM rows WHERE scope != ''"
+    query = f"SELECT EXISTS ({cited}) OR EXISTS ({scoped})"
+    return bool(index.number(query, [CODE_PATH, CODE_PATH + LAST]))
+
+
+def foremost_in_scope(index: Index, scope: Scope, paths: Collection[str], limit: int) -> list[Row]:
+    """Returns the most important and newest entries whose own scope covers one of these paths."""
+    covering = scopes_where(index, lambda own: any(covers(own, path) for path in paths))
+    if not covering:
+        return []
+    where, values = scope.where(f"scope != '' AND scope IN {JSON_LIST}", json.dumps(covering))
+    clause = f"INDEXED BY rows_scoped WHERE {where} ORDER BY importance, created DESC LIMIT ?"
+    return list(index.rows(clause, [*values, limit]))
 
 
 def foremost_with_any(index: Index, scope: Scope, phrases: Collection[str], limit: int) -> list[Row]:

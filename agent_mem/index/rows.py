@@ -8,7 +8,7 @@ from zlib import crc32
 from agent_mem.model.entry import Entry, Note, Ref
 
 # Raise this whenever the tables or their content change, so that an older index is rebuilt.
-VERSION = 5
+VERSION = 6
 PROSE = "prose"
 
 SCHEMA = """
@@ -23,6 +23,7 @@ CREATE TABLE rows (
     state TEXT, kind TEXT, importance INT, created INT, updated INT, session TEXT, author TEXT, home TEXT, is_open INT,
     valid_from INT, valid_until INT, retired INT, has_refs INT, size INT, wording INT, done INT,
     is_automatic INT,  -- a hook wrote it
+    scope TEXT,   -- its scopes, one on each line
     path TEXT, line INT, checksum INT, marks TEXT,
     own TEXT,     -- the entry as it is written here
     joined TEXT   -- with all its copies in this layer and on main, where that is different
@@ -36,6 +37,8 @@ CREATE INDEX rows_by_session ON rows (session, created) WHERE session != '';
 CREATE INDEX rows_on_branches ON rows (layer, id) WHERE layer != 'main';
 CREATE INDEX rows_hidden ON rows (id) WHERE NOT shown;
 CREATE INDEX rows_retired ON rows (retired) WHERE retired > 0;
+CREATE INDEX rows_expiring ON rows (valid_until) WHERE valid_until > 0;
+CREATE INDEX rows_scoped ON rows (scope) WHERE scope != '';
 -- These two hold all that the snapshot's counts ask for, which spares them a visit to each row.
 CREATE INDEX rows_important
     ON rows (importance, created, shown, layer, state, kind, is_open, path, id, done, valid_until)
@@ -43,6 +46,8 @@ CREATE INDEX rows_important
 CREATE INDEX rows_open ON rows (created, importance, shown, layer, state, kind, is_open, path, id, done, valid_until)
     WHERE is_open;
 CREATE INDEX rows_of_sessions ON rows (created) WHERE kind = 'session';
+CREATE INDEX rows_of_preferences ON rows (created) WHERE kind = 'preference';
+CREATE INDEX rows_instructive ON rows (created) WHERE kind IN ('lesson', 'mistake', 'decision', 'pattern');
 CREATE VIRTUAL TABLE words USING fts5 (title, body, tags, tokenize = 'porter unicode61 remove_diacritics 2');
 CREATE TABLE marks (mark TEXT, num INT, PRIMARY KEY (mark, num)) WITHOUT ROWID;
 CREATE TABLE tallies (mark TEXT, layer TEXT, total INT, PRIMARY KEY (layer, mark)) WITHOUT ROWID;
@@ -91,6 +96,7 @@ _NESTED = {
     "tags": str,
     "withdrawn": int,
     "extra": str,
+    "scope": str,
     "stamps": tuple,
     "refs": Ref._make,
     "notes": Note._make,

@@ -8,6 +8,7 @@ from agent_mem.index.index import Index
 from agent_mem.index.rows import CODE_PATH, JSON_LIST, PROSE, TAG, TOPIC, Row
 from agent_mem.model.entry import IMPORTANCES
 from agent_mem.model.locations import MAIN
+from agent_mem.model.paths import with_parents
 
 LIVE = ("live",)
 CURRENT = ("live", "archived")
@@ -30,12 +31,18 @@ class Scope(NamedTuple):
     code_path: str = ""
     # These cited paths have since been renamed to `code_path`, or to a path under it.
     former_paths: Sequence[str] = ()
+    # Entries with one of these values of the column `scope` count as tied to `code_path`.
+    path_scopes: Sequence[str] = ()
+    # Entries with one of these values of the column `scope` are left out.
+    other_scopes: Sequence[str] = ()
     since: int | None = None
     until: int | None = None
     as_of: int | None = None
     known_at: int | None = None
-    # If set, entries that are closed, or that had expired by this time, are left out.
-    in_force_at: int | None = None
+    # If set, entries that had expired by this time are left out.
+    unexpired_at: int | None = None
+    with_closed: bool = True
+    except_ids: Sequence[str] = ()
 
     def where(self, extra: str = "", *values: object) -> Condition:
         """Returns the SQL condition for this scope and `extra`, with the values to bind."""
@@ -47,8 +54,8 @@ class Scope(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        """Whether the scope hides only retired entries and those of other branches."""
-        return self == Scope(self.branch, prose=True) and self.branch is not None
+        """Whether the scope hides only retired and expired entries, and those of other branches."""
+        return self == Scope(self.branch, prose=True, unexpired_at=self.unexpired_at) and self.branch is not None
 
     def _view(self) -> Condition:
         if self.branch is None:
@@ -68,17 +75,28 @@ class Scope(NamedTuple):
         if self.topic:
             filters.append((marked.format("mark = ?"), [TOPIC + self.topic]))
         if self.code_path:
-            mark = CODE_PATH + self.code_path
-            inside = CODE_PATH if self.code_path == "." else mark + "/"
-            marks = json.dumps([mark, *(CODE_PATH + path for path in self.former_paths)])
-            cites = marked.format(f"mark IN {JSON_LIST} OR mark BETWEEN ? AND ?")
-            filters.append((cites, [marks, inside, inside + LAST]))
-        if self.in_force_at is not None:
-            filters.append(("NOT done AND (NOT valid_until OR valid_until > ?)", [self.in_force_at]))
+            filters.append(self._tied_to_path())
+        if self.other_scopes:
+            filters.append((f"+scope NOT IN {JSON_LIST}", [json.dumps(self.other_scopes)]))
+        if self.unexpired_at is not None:
+            filters.append(("NOT valid_until OR +valid_until > ?", [self.unexpired_at]))
+        if self.except_ids:
+            filters.append((f"id NOT IN {JSON_LIST}", [json.dumps(self.except_ids)]))
+        if not self.with_closed:
+            filters.append(("NOT done", []))
         dated = self._dates()
         if not self.prose or dated or levels:
             filters.append(("kind != ?", [PROSE]))
         return filters + dated
+
+    def _tied_to_path(self) -> Condition:
+        """Selects the entries that cite `code_path`, a path under it or a folder above it, or that apply to it."""
+        inside = CODE_PATH if self.code_path == "." else f"{CODE_PATH}{self.code_path}/"
+        marks = [CODE_PATH + path for path in (*with_parents(self.code_path), *self.former_paths)]
+        citing = f"SELECT num FROM marks WHERE mark IN {JSON_LIST} OR mark BETWEEN ? AND ?"
+        scoped = f"SELECT num FROM rows WHERE scope != '' AND scope IN {JSON_LIST}"
+        values: list[object] = [json.dumps(marks), inside, inside + LAST, json.dumps(self.path_scopes)]
+        return f"num IN ({citing} UNION ALL {scoped})", values
 
     def _dates(self) -> list[Condition]:
         conditions = [("created >= ?", self.since), ("created <= ?", self.until)]

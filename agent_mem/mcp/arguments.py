@@ -23,6 +23,8 @@ def read_arguments(tool: str, known: Collection[str], given: dict[str, Any]) -> 
         )
     if tool == "update" and given.get("tags") == "":
         raise AmemError("tags is empty.", "Leave it out to keep the tags, or give [] to remove them.")
+    if tool == "update" and given.get("scope") == "":
+        raise AmemError("scope is empty.", "Leave it out to keep the scope, or give [] to remove it.")
     for name in _TEXT_ARGUMENTS:
         if isinstance(given.get(name), str):
             _check_text(tool, name, given[name].strip())
@@ -34,7 +36,7 @@ def _normalize(name: str, value: Any) -> Any:
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         return value
-    if name in ("tags", "refs"):
+    if name in ("tags", "refs", "scope"):
         return list(filter(None, list_items(items)))
     if name == "kind":
         return ",".join(kinds_named(items))

@@ -16,7 +16,7 @@ from agent_mem.ops.revise.forget import Forgotten, forget
 from agent_mem.ops.revise.update import update
 from agent_mem.ops.save.commit import commit
 from agent_mem.ops.save.remember import lesson, remember
-from agent_mem.ops.session.snapshot import snapshot
+from agent_mem.ops.session.snapshot import briefing
 from agent_mem.views import entries, revise, upkeep
 from agent_mem.views.snapshot import snapshot as snapshot_view
 from agent_mem.workspace.lookup import find_row
@@ -37,7 +37,7 @@ class Tools:
 
     def snapshot(self, branch: str = "") -> str:
         """What to know at the start of a session: where work stopped, pinned files, key and recent entries."""
-        return self._run(branch, snapshot_view, snapshot)
+        return self._run(branch, snapshot_view, briefing)
 
     def recall(
         self, query: str = "", limit: int = 5, skip: int = 0, tags: Words = (), kind: str = "", branch: str = ""
@@ -58,6 +58,8 @@ class Tools:
         title: str = "",
         refs: Words = (),
         supersedes: str = "",
+        scope: Words = (),
+        expires: str = "",
         branch: str = "",
     ) -> str:
         """Save one lasting fact, with its reason.
@@ -65,6 +67,7 @@ class Tools:
         kind: decision, pattern, mistake, preference, outcome or task; leave it out for a note.
         refs: project files that it is about, as PATH or PATH:FIRST-LAST.
         supersedes: the id of an entry that this one corrects.
+        scope: paths or globs, if it applies only there. expires: its last day, as YYYY-MM-DD.
         """
         return self._run(
             branch,
@@ -77,6 +80,8 @@ class Tools:
             title=title,
             refs=refs,
             supersedes=supersedes or None,
+            scope=scope or None,
+            expires=expires,
         )
 
     def lesson(
@@ -87,6 +92,8 @@ class Tools:
         importance: Importance = "normal",
         refs: Words = (),
         supersedes: str = "",
+        scope: Words = (),
+        expires: str = "",
         branch: str = "",
     ) -> str:
         """Save a problem with what solved it. Quote the error's own words, so that the same error finds it."""
@@ -100,6 +107,8 @@ class Tools:
             importance=importance,
             refs=refs,
             supersedes=supersedes or None,
+            scope=scope or None,
+            expires=expires,
         )
 
     def update(
@@ -109,10 +118,23 @@ class Tools:
         tags: Words | None = None,
         importance: Importance | None = None,
         done: bool | None = None,
+        scope: Words | None = None,
+        expires: str = "",
         branch: str = "",
     ) -> str:
-        """Replace an entry's text, tags or importance, or close a task with done. What you leave out stays."""
-        return self._run(branch, revise.updated, update, id, text or None, tags=tags, importance=importance, done=done)
+        """Replace an entry's text or other fields, or close a task with done. What you leave out stays."""
+        return self._run(
+            branch,
+            revise.updated,
+            update,
+            id,
+            text or None,
+            tags=tags,
+            importance=importance,
+            done=done,
+            scope=scope,
+            expires=expires or None,
+        )
 
     def forget(self, id: str, branch: str = "") -> str:
         """Move an entry to the archive, from which the user can restore it."""

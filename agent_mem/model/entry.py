@@ -13,8 +13,14 @@ KINDS = (*NOTE_KINDS, "pattern", "mistake", "lesson", "outcome", "session")
 # This is the `source` of a session's summary that the hooks wrote.
 FROM_HOOKS = "hooks"
 
+# A preference that the user stated is sent to a model with these words before it.
+FOLLOW = "Follow this preference of the user: "
+
 # These fields hold an entry's own text.
 WORDING = ("text", "title", "problem", "resolution")
+
+# Release 1.0 does not know these fields, and keeps their words in `extra`.
+NEWER_FIELDS = ("scope",)
 
 # Each field keeps this many stamps. That is enough to distinguish a later change from a concurrent one, and it keeps
 # the entry's comment from growing for ever.
@@ -77,6 +83,8 @@ class Entry(NamedTuple):
     extra: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
     stamps: Stamps = ()
+    # The paths and globs of the project where the entry applies. With none, it applies everywhere.
+    scope: tuple[str, ...] = ()
 
     @property
     def state(self) -> str:
@@ -114,6 +122,9 @@ class Entry(NamedTuple):
         """Returns the time of the latest change or note, or else the time of creation."""
         return max((self.created, *(stamp for _, stamp in self.stamps), *(note.time for note in self.notes)))
 
+    def has_expired(self, now: int) -> bool:
+        return 0 < self.valid_until <= now
+
     def stamps_of(self, field: str) -> list[int]:
         """Returns the times at which `field` changed, oldest first."""
         return [stamp for name, stamp in self.stamps if name == field]
@@ -134,7 +145,9 @@ class Entry(NamedTuple):
             # Two clones with slow clocks would pick the same stamp, and a merge would then assume that each had seen
             # the other's change. An offset that depends on the change keeps the stamps distinct.
             stamp += crc32(repr((now, values)).encode()) % 1000
-        stamps = merge_stamps(self.stamps, tuple((name, stamp) for name in values))
+        # Without a stamp on `extra`, release 1.0 could not tell which value of a newer field is the later one.
+        stamped = [*values, "extra"] if values.keys() & NEWER_FIELDS else values
+        stamps = merge_stamps(self.stamps, tuple((name, stamp) for name in stamped))
         return self._replace(stamps=stamps, **values)
 
     def with_notes(self, *notes: Note) -> "Entry":
@@ -142,6 +155,11 @@ class Entry(NamedTuple):
 
 
 FIELDS = tuple(name for name in Entry._fields if name not in ("id", "notes", "stamps"))
+
+
+def is_stated_preference(kind: str, source: str) -> bool:
+    """Whether an entry is a preference that was saved as the user's, and not one that came with an import."""
+    return kind == "preference" and not source
 
 
 def differences(old: Entry, new: Entry) -> dict[str, Any]:

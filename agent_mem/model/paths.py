@@ -44,3 +44,8 @@ def is_reserved(name: str) -> bool:
 
 def is_hidden(path: str) -> bool:
     return path.startswith(".") or "/." in path
+
+
+def with_parents(path: str) -> list[str]:
+    """Returns each folder above a relative path, and then the path itself."""
+    return [path[:end] for end, char in enumerate(path + "/") if char == "/"]

@@ -193,8 +193,9 @@ class Matcher:
         # The default scope hides few rows, so it is quicker to list those than to check every match.
         hidden = (
             "SELECT num FROM rows WHERE retired > 0 "
+            "UNION ALL SELECT num FROM rows WHERE valid_until > 0 AND valid_until <= ? "
             "UNION ALL SELECT num FROM rows WHERE layer != 'main' AND layer != ? "
             "UNION ALL SELECT num FROM rows INDEXED BY rows_by_id WHERE layer = 'main' "
             "AND id IN (SELECT id FROM rows WHERE layer != 'main' AND layer = ?)"
         )
-        return f"+rowid NOT IN ({hidden})", [self.scope.branch or MAIN] * 2
+        return f"+rowid NOT IN ({hidden})", [self.scope.unexpired_at or 0, *[self.scope.branch or MAIN] * 2]

@@ -1,31 +1,43 @@
-"""Finds live entries that say nearly the same as a new one, since the user may have meant to replace them."""
+"""Finds live entries that say nearly the same as a new one, or the opposite: the user may mean to replace them."""
 
 import json
+from typing import NamedTuple
 
 from agent_mem.index.index import Index
 from agent_mem.index.rows import JSON_LIST, Row
 from agent_mem.index.scope import LIVE, Scope
 from agent_mem.model.entry import Entry
+from agent_mem.model.path_scopes import may_overlap
+from agent_mem.model.text.opposites import stance_of
 from agent_mem.model.text.similarity import ALIKE, resemblance
 from agent_mem.search.matching import Matcher
 from agent_mem.search.query import any_of, phrase, terms_of
 
-_CANDIDATES, _MAX_RESULTS = 8, 2
+_CANDIDATES, _MAX_RESULTS = 12, 2
 # This runs in every `remember`, so it scores far fewer rows than a search may.
 _MAX_ROWS_SCORED = 400
 
 
-def resembling(index: Index, branch: str, entry: Entry) -> list[Row]:
-    """Returns up to two live entries that are most similar to `entry`, the closest first."""
+class Related(NamedTuple):
+    # The closest come first.
+    similar: list[Row]
+    opposite: list[Row]
+
+
+def related_to(index: Index, branch: str, entry: Entry) -> Related:
+    """Returns up to two live entries that resemble `entry`, and up to two that oppose it, where their scopes meet."""
     matcher = Matcher(index, Scope(branch, LIVE), _MAX_ROWS_SCORED)
     phrases = [text for term in terms_of(entry.wording[:1000], 16) for text in term.parts or term.whole[:1]][:24]
     # The new entry is already indexed, so a word that is in only one row cannot find another entry.
     shared = [text for text in phrases if matcher.frequency(text) > 1]
     if not shared:
-        return []
+        return Related([], [])
     rare = matcher.rarest(shared)
     nums = list(matcher.scores(any_of(rare), _CANDIDATES)) if rare else []
     nums += matcher.newest(" AND ".join(map(phrase, shared)), _CANDIDATES)
-    rows = index.rows(f"WHERE num IN {JSON_LIST} AND id != ?", [json.dumps(nums), entry.id])
-    scored = [(resemblance(entry.wording, row.entry.wording), row) for row in rows if row.entry.kind != "session"]
-    return [row for score, row in sorted(scored, key=lambda pair: -pair[0]) if score >= ALIKE][:_MAX_RESULTS]
+    found = index.rows(f"WHERE num IN {JSON_LIST} AND id != ?", [json.dumps(nums), entry.id])
+    rows = [row for row in found if row.entry.kind != "session" and may_overlap(entry.scope, row.entry.scope)]
+    scored = sorted(((resemblance(entry.wording, row.entry.wording), row) for row in rows), key=lambda pair: -pair[0])
+    stance = stance_of(entry.wording)
+    opposite = [row for _, row in scored if any(stance) and stance.opposes(stance_of(row.entry.wording))]
+    return Related([row for score, row in scored if score >= ALIKE][:_MAX_RESULTS], opposite[:_MAX_RESULTS])

@@ -62,7 +62,7 @@ def git_environment() -> dict[str, str]:
     return inherited | {"LC_ALL": "C", "LANGUAGE": "", "GIT_NO_LAZY_FETCH": "1"}
 
 
-def run_git(folder: str, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
+def run_git(folder: str, *arguments: str, seconds: float | None = None) -> "subprocess.CompletedProcess[bytes]":
     """Runs git in a folder of the project, with no network access, and captures its output."""
     return subprocess.run(
         git_command(*arguments),
@@ -71,6 +71,7 @@ def run_git(folder: str, *arguments: str) -> "subprocess.CompletedProcess[bytes]
         stdin=subprocess.DEVNULL,
         capture_output=True,
         check=False,
+        timeout=seconds,
     )
 
 
@@ -82,13 +83,13 @@ def without_filters(folder: str) -> list[str]:
     return [f"--config-env={name}={_EMPTY_VARIABLE}" for scope, _, name in settings if scope in ("local", "worktree")]
 
 
-def ask_git(folder: str, *arguments: str) -> str | None:
-    """Returns the output of a query, or None if git is missing or fails.
+def ask_git(folder: str, *arguments: str, seconds: float | None = None) -> str | None:
+    """Returns the output of a query, or None if git is missing, fails or takes longer than `seconds`.
 
     Exit code 1 is not a failure: it is how a query says that it found nothing.
     """
     try:
-        done = run_git(folder, *arguments)
-    except OSError:
+        done = run_git(folder, *arguments, seconds=seconds)
+    except (OSError, subprocess.TimeoutExpired):
         return None
     return os.fsdecode(done.stdout) if done.returncode in (0, 1) else None

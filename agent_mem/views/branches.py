@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from agent_mem.model.locations import MAIN, PURGED
+from agent_mem.model.path_scopes import scope_phrase
 from agent_mem.model.paths import is_hidden
 from agent_mem.model.text.truncate import shortened
 from agent_mem.views.lines import counted, dry_run_suffix, entry_count
@@ -61,7 +62,8 @@ def _file_diff(file: "FileDiff", verbose: bool) -> list[str]:
     for entry in file.entries:
         mark = {"added": "+", "changed": "~"}.get(entry.change, "-")
         state = f", {entry.change}" if mark == "-" else ""
-        details.append(f"  {mark} {shortened(entry.text, width)} [{entry.id}{state}]")
+        label = ", ".join((entry.id, *scope_phrase(entry.scope)))
+        details.append(f"  {mark} {shortened(entry.text, width)} [{label}{state}]")
         if verbose and entry.text_on_main not in (None, entry.text):
             details.append(f"    was: {shortened(entry.text_on_main or '', width)}")
     details += [f"  + {shortened(text, width)}" for text in file.prose_added]

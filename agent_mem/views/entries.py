@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from agent_mem.model.locations import MAIN
+from agent_mem.model.path_scopes import scope_phrase
 from agent_mem.model.text.truncate import shortened
 from agent_mem.search.query import terms_of
 from agent_mem.views.lines import age, cautions, display_text, label, short_commit
@@ -21,16 +22,21 @@ def saved(record: Record, category: str = "") -> str:
     details = [f"id:{record.id}"]
     if category and record.kind != category:
         details.append(f"kind:{record.kind}")
+    details += scope_phrase(record.scope)
+    if record.valid_until:
+        details.append(f"until {record.valid_until[:10]}")
     if record.duplicate:
         details.append("(already saved)")
     lines = [
         f"{title}{branch} → .context/{record.path} {' '.join(details)}",
         f'"{shortened(record.text, 120)}"',
     ]
-    for other in record.similar or ():
-        lines.append(f'Similar: "{shortened(display_text(other), 100)}" {label(other)}')
-    if record.similar:
-        lines.append(f"If this replaces it, run the same command with --supersedes {record.similar[0].id}")
+    related = {other.id: ("Likely opposite", other) for other in record.opposites or ()}
+    related |= {other.id: ("Similar", other) for other in record.similar or () if other.id not in related}
+    for relation, other in related.values():
+        lines.append(f'{relation}: "{shortened(display_text(other), 100)}" {label(other)}')
+    if related:
+        lines.append(f"If this replaces it, run the same command with --supersedes {next(iter(related))}")
     nothing_changed = record.duplicate and not record.commit
     if record.supersedes and not nothing_changed:
         lines.append(f"Supersedes {record.supersedes}")
@@ -75,7 +81,7 @@ def full_entry(record: Record) -> str:
     traits = [record.kind]
     if record.importance != "normal":
         traits.append(record.importance)
-    traits += cautions(record)
+    traits += scope_phrase(record.scope) + cautions(record)
     lines = [f"{record.id} ({', '.join(traits)}) {record.path}:{record.line}"]
     if record.problem is None:
         lines += filter(None, (record.title, record.text))

@@ -3,6 +3,8 @@
 import time
 
 from agent_mem.model import times
+from agent_mem.model.entry import is_stated_preference
+from agent_mem.model.path_scopes import scope_phrase
 from agent_mem.model.text.truncate import shortened
 from agent_mem.workspace.records import Record, RefStatus
 
@@ -22,7 +24,11 @@ def dry_run_suffix(dry_run: bool) -> str:
 
 def age(iso: str) -> str:
     """Returns how long ago the ISO time was, such as `3d`."""
-    return times.age(times.from_iso(iso), time.time_ns() // 10**6)
+    return times.age(times.from_iso(iso), _now())
+
+
+def _now() -> int:
+    return time.time_ns() // 10**6
 
 
 def display_text(record: Record) -> str:
@@ -40,6 +46,8 @@ def cautions(record: Record) -> list[str]:
         reasons.append("stale")
     if record.done:
         reasons.append("done")
+    if record.state != "superseded" and record.valid_until and times.from_iso(record.valid_until) <= _now():
+        reasons.append("expired")
     outdated_refs = [ref for ref in record.refs if ref.status != "fresh"]
     return reasons + [f"{_what_happened(ref)}: {shortened(ref.path, 80)}" for ref in outdated_refs[:2]]
 
@@ -50,23 +58,31 @@ def _what_happened(ref: RefStatus) -> str:
 
 
 def label(record: Record, *details: str) -> str:
-    """Returns the entry's id, age, `details` and cautions in brackets, such as `[k3f9x2ab 3d, stale]`."""
-    return "[" + ", ".join((f"{record.id} {age(record.created)}", *details, *cautions(record))) + "]"
+    """Returns the entry's id, age, scope, `details` and cautions in brackets, such as `[k3f9x2ab 3d, stale]`."""
+    parts = (f"{record.id} {age(record.created)}", *scope_phrase(record.scope), *details, *cautions(record))
+    return f"[{', '.join(parts)}]"
 
 
-def origin(record: Record) -> list[str]:
-    """Returns the label details that say who recorded the entry, and whether all the code it cites is unchanged."""
+def is_to_follow(record: Record) -> bool:
+    return is_stated_preference(record.kind, record.source or "") and not record.stale
+
+
+def origin(record: Record, reader: str = "") -> list[str]:
+    """Returns the label details that name any author but `reader`, and say whether all the cited code is unchanged."""
     details = []
-    if record.author:
+    if record.author and record.author != reader:
         details.append(f"by {shortened(record.author, 40)}")
     if record.refs and all(ref.status == "fresh" for ref in record.refs):
         details.append("code fresh")
     return details
 
 
-def entry_line(record: Record, width: int = 160, *, with_origin: bool = False) -> str:
-    """Returns the entry as one list item, with its text shortened to `width` and its label."""
-    details = origin(record) if with_origin else []
+def entry_line(record: Record, width: int = 160, *, reader: str | None = None) -> str:
+    """Returns the entry as one list item, with its text shortened to `width` and its label.
+
+    With a `reader`, the label also has the entry's origin.
+    """
+    details = [] if reader is None else origin(record, reader)
     return f"- {shortened(display_text(record), width)} {label(record, *details)}"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from agent_mem.model.path_scopes import scope_phrase
 from agent_mem.model.text.truncate import shortened
 from agent_mem.ops.review.reflect.size_limits import Brief, Listing, Shown
 from agent_mem.views.lines import counted, dry_run_suffix, entry_count, short_commit
@@ -34,6 +35,8 @@ Answer in Markdown, with any of these headings, and give it to `amem reflect sav
 ## Lessons Learned
 - PROBLEM -> RESOLUTION (becomes a lesson)
 ## Contradictions Found
+## Not Contradictions
+- ID ID: why both hold (the pair is never listed again)
 ## Stale Entries
 - ID: why (gets marked stale)
 ## Gaps Filled
@@ -48,7 +51,7 @@ def _clean(text: str) -> str:
 
 
 def _entry_line(brief: Brief) -> str:
-    label = ", ".join((f"{brief.id} {brief.day}", brief.kind, *(brief.cautions or ())))
+    label = ", ".join((f"{brief.id} {brief.day}", brief.kind, *scope_phrase(brief.scope), *(brief.cautions or ())))
     return f"- {_clean(brief.text)} [{_clean(label)}]"
 
 
@@ -133,6 +136,7 @@ def saved(result: "Reflected") -> str:
         ("Already stale", result.already_stale),
     ):
         lines += _section(title, Listing(briefs, len(briefs)), _entry_line)
+    lines += [f"No longer listed as a pair: {' '.join(ids)}" for ids in result.dismissed or ()]
     unused = Listing(result.unused, len(result.unused))
     lines += _section("Not used", unused, lambda item: _clean(f'- line {item.line}, "{item.text}": {item.reason}'))
     if result.commit:

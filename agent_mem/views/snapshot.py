@@ -5,11 +5,14 @@ The last line names whatever was left out, with the command that shows it.
 
 from typing import NamedTuple
 
+from agent_mem.model.entry import FOLLOW
 from agent_mem.model.locations import MAIN
 from agent_mem.model.text.truncate import shortened
-from agent_mem.ops.session.snapshot import Group, MemoryFile, Snapshot
-from agent_mem.views.lines import display_text, entry_count, entry_line
+from agent_mem.ops.session.snapshot import MemoryFile, Snapshot
+from agent_mem.views.lines import entry_line, is_to_follow
 from agent_mem.views.status import branch_line, last_commit, notices
+from agent_mem.workspace.overview import Status
+from agent_mem.workspace.records import Record
 
 # The digest is everything in a snapshot except the pinned files. This is its maximum size.
 _DIGEST_BYTES = 6000
@@ -17,7 +20,9 @@ _DIGEST_BYTES = 6000
 _CRITICAL_SHARE = 0.6
 # The sections are filled in rounds: up to one line each, then up to three, then as many as fit.
 _LINES_BY_ROUND = (1, 3, None)
-_PINNED_TITLE = "PINNED (system/):"
+_PINNED_TITLE, _NOTHING_PINNED = "PINNED (system/):", "PINNED (system/): nothing"
+_PREFERENCES_TITLE = "PREFERENCES (the user stated these; follow them)"
+_MAX_DOCUMENTS = 8
 
 
 def _size(*lines: str) -> int:
@@ -31,6 +36,10 @@ class FittedSnapshot(NamedTuple):
     entry_ids: list[str]
     pinned_paths: list[str]
 
+    @property
+    def has_preferences(self) -> bool:
+        return FOLLOW in self.text or _PREFERENCES_TITLE in self.text
+
 
 class _Section:
     """A part of the snapshot, which shows as many of its lines as there is room for.
@@ -43,6 +52,8 @@ class _Section:
         self.ids: list[str] = []
         self.title, self.lines, self.total, self.name, self.command = title, lines, total, name, command
         self.shown_count = 0
+        # `total` also counts the lines of these sections.
+        self.counted_with: list[_Section] = []
 
     def fill(self, room: int, max_lines: int | None = None) -> int:
         """Shows more lines while they fit in `room` bytes, up to `max_lines` in all. Returns the bytes used."""
@@ -62,7 +73,7 @@ class _Section:
 
     def omission(self) -> str:
         """Returns a phrase that counts what was left out, or an empty string if everything is shown."""
-        missing = self.total - self.shown_count
+        missing = self.total - sum(section.shown_count for section in (self, *self.counted_with))
         return f"{missing} {self.name} (amem {self.command})" if missing > 0 else ""
 
 
@@ -71,24 +82,29 @@ def snapshot(result: Snapshot, budget: int | None = None) -> str:
     return fit_snapshot(result, budget).text
 
 
-def fit_snapshot(result: Snapshot, budget: int | None, *, with_origin: bool = False) -> FittedSnapshot:
+def fit_snapshot(result: Snapshot, budget: int | None, *, reader: str | None = None) -> FittedSnapshot:
     """Renders as much of the snapshot as fits in `budget` bytes.
 
-    Critical entries get room first, then the pinned files, and then all sections in turn.
+    Critical entries get room first, then the pinned files, and then all sections in turn. For a hook, `reader` is the
+    user's name: entries by anyone else then name their author, and the store's own state is left out.
     """
     state, last_session = result.status, result.last_session
     width = min(500, (budget or _DIGEST_BYTES) // 10)
     header = [
         "CONTEXT SNAPSHOT",
-        f"Project: {shortened(state.project, 60)} | {branch_line(state)}",
-        *([f"Last commit: {last_commit(state)}"] if state.last_time else []),
+        *_state_lines(state, is_for_hook=reader is not None),
         *([f"WHERE WORK STOPPED: {entry_line(last_session, width)[2:]}"] if last_session else []),
         *notices(state),
+        *(
+            [f"The code has changed under these notes of your rules: {', '.join(result.doubted)}"]
+            if result.doubted
+            else []
+        ),
         *(f"The code of {name} has landed. Its memory awaits `amem merge {name}`." for name in result.landed[:3]),
     ]
     pins = {pin.path: f"--- {pin.path} ---\n{pin.text}" for pin in result.pinned}
-    critical = _entry_section("CRITICAL", result.critical, "critical", "recall -i critical", 400, with_origin)
-    sections = _sections(result, critical, with_origin)
+    sections = _sections(result, reader)
+    critical = next(section for section in sections if section.name == "critical")
     # Room is reserved for the header and the `NOT SHOWN` line. Nothing is shown yet, so that line is at its longest.
     reserved = _size(*header, _PINNED_TITLE, _omissions(sections, []))
     digest_room = min(_DIGEST_BYTES, budget or _DIGEST_BYTES) - reserved
@@ -108,6 +124,9 @@ def fit_snapshot(result: Snapshot, budget: int | None, *, with_origin: bool = Fa
     for max_lines in _LINES_BY_ROUND:
         for section in (critical, *sections):
             room -= section.fill(room, max_lines)
+    if reader is None and not pins:
+        # Scripts written for the npm tool look for this word in the command's output.
+        header.append(_NOTHING_PINNED)
     lines = [
         *header,
         *([_PINNED_TITLE, *pinned] if pinned else []),
@@ -124,58 +143,64 @@ def fit_snapshot(result: Snapshot, budget: int | None, *, with_origin: bool = Fa
     return FittedSnapshot(text, ids, [path for path in pins if path not in omitted_pins])
 
 
-def _sections(result: Snapshot, critical: _Section, with_origin: bool) -> list[_Section]:
+def _state_lines(state: Status, *, is_for_hook: bool) -> list[str]:
+    if is_for_hook:
+        return [] if state.branch == MAIN else [f"Branch: {state.branch}"]
+    lines = [f"Project: {shortened(state.project, 60)} | {branch_line(state)}"]
+    return [*lines, f"Last commit: {last_commit(state)}"] if state.last_time else lines
+
+
+def _sections(result: Snapshot, reader: str | None) -> list[_Section]:
     """Returns the sections in the order in which they are printed."""
     state = result.status
     goals = [f"- {shortened(goal, 160)}" for goal in result.goals[:12]]
-    files = list(map(_file_line, result.files))
-    topics = ", ".join(f"{shortened(topic.name, 40)} ({topic.entries})" for topic in result.topics)
+    documents = list(map(_document_line, result.documents[:_MAX_DOCUMENTS]))
     branches = [f"- {shortened(name, 100)} — {shortened(purpose, 80)}" for name, purpose in result.branches]
-    on_branch = "" if state.branch == MAIN else f" [branch: {state.branch}] over main"
     sections = [
         _Section("GOALS:", goals, len(result.goals), "goals", "read main.md"),
-        critical,
-        _entry_section("IMPORTANT", result.important, "important", "recall -i high", 240, with_origin),
-        _entry_section("OPEN TASKS", result.tasks, "open tasks", "recall --kind task", 160, with_origin),
-        _entry_section("RECENT", result.recent, "other entries", "search WORDS", 160, with_origin),
-        _Section(
-            f"MEMORY{on_branch} ({result.file_total} files):",
-            files,
-            result.file_total,
-            "files",
-            "read memory",
-        ),
-        _Section("", [f"TOPICS: {topics}"] if topics else []),
+        *_entry_sections(result, reader),
+        _Section("DOCUMENTS (amem read PATH):", documents, len(result.documents), "documents", "read memory"),
         _Section(f"BRANCHES ({len(state.branches)}):", branches, len(state.branches), "branches", "branches"),
     ]
     if state.reflections:
         name = shortened(state.reflections[-1], 80)
-        line = f"REFLECTIONS: {len(state.reflections)} total, latest: {name.removeprefix('reflections/')}"
-        sections.append(
-            _Section("", [f"{line} — {shortened(result.reflection or '', 240)}"], 1, "reflection", f"read {name}")
-        )
+        line = f"LAST REFLECTION ({name.removeprefix('reflections/')}): {shortened(result.reflection or '', 240)}"
+        sections.append(_Section("", [line], 1, "reflection", f"read {name}"))
     return sections
 
 
-def _entry_section(title: str, group: Group, name: str, command: str, width: int, with_origin: bool) -> _Section:
-    """Returns a section with one line for each entry of the group."""
-    section = _Section(
-        f"{title}:",
-        [entry_line(record, width, with_origin=with_origin) for record in group.entries],
-        group.total,
-        name,
-        command,
-    )
-    section.ids = [record.id for record in group.entries]
-    return section
+def _entry_sections(result: Snapshot, reader: str | None) -> list[_Section]:
+    """Returns the sections of entries. An entry that belongs to several is in the first of them only."""
+    listed: set[str] = set()
+
+    def section(title: str, entries: list[Record], width: int, total: int = 0, *omitted: str) -> _Section:
+        new = [record for record in entries if record.id not in listed]
+        listed.update(record.id for record in new)
+        lines = []
+        for record in new:
+            lead = FOLLOW if is_to_follow(record) and title != _PREFERENCES_TITLE else ""
+            lines.append(f"- {lead}{entry_line(record, width, reader=reader)[2:]}")
+        made = _Section(f"{title}:", lines, total, *omitted)
+        made.ids = [record.id for record in new]
+        return made
+
+    critical, important, tasks, recent = result.critical, result.important, result.tasks, result.recent
+    sections = [
+        section("CRITICAL", critical.entries, 400, critical.total, "critical", "recall -i critical"),
+        section("IMPORTANT", important.entries, 240, important.total, "important", "recall -i high"),
+        section("OPEN TASKS", tasks.entries, 160, tasks.total, "open tasks", "recall --kind task"),
+    ]
+    ordinary = [
+        section(_PREFERENCES_TITLE, list(filter(is_to_follow, result.preferences.entries)), 240),
+        section("ON THE CODE IN PROGRESS", result.on_changes, 400),
+        section("RECENT", recent.entries, 240, recent.total, "other entries", "search WORDS"),
+    ]
+    ordinary[-1].counted_with = ordinary[:-1]
+    return sections + ordinary
 
 
-def _file_line(file: MemoryFile) -> str:
-    name = shortened(file.path.removeprefix("memory/"), 80)
-    if file.latest:
-        return f"- {name} — {entry_count(file.entries)}, latest: {shortened(display_text(file.latest), 60)}"
-    about = entry_count(file.entries) if file.entries else shortened(file.description, 80)
-    return f"- {name} — {about}".removesuffix(" — ")
+def _document_line(file: MemoryFile) -> str:
+    return f"- {shortened(file.path, 80)} — {shortened(file.description, 80)}".removesuffix(" — ")
 
 
 def _pin_omission(paths: list[str]) -> str:

@@ -1,5 +1,6 @@
 """Formats the results of `verify`, which checks entries against the code that they cite, as text."""
 
+from agent_mem.model.path_scopes import scope_phrase
 from agent_mem.model.text.truncate import shortened
 from agent_mem.ops.review.verify import Accepted, CodeDiff, Verification
 from agent_mem.views.lines import age, display_text, entry_count
@@ -39,7 +40,8 @@ def acceptance(verification: Verification) -> str:
 def _outdated_lines(record: Record, diffs: list[CodeDiff]) -> list[str]:
     """Returns the lines for one entry whose code has changed or gone."""
     refs = [ref for ref in record.refs if ref.status != "fresh"]
-    lines = [f"- {shortened(display_text(record), 160)} [{record.id} {age(record.created)}]"]
+    details = (f"{record.id} {age(record.created)}", *scope_phrase(record.scope))
+    lines = [f"- {shortened(display_text(record), 160)} [{', '.join(details)}]"]
     for ref in refs[:_MAX_REFS]:
         lines.append(f"  {ref.status}: {_location(ref)}")
         lines += [f"    {line}" for diff in diffs if diff.ref == ref for line in _diff_lines(diff.diff)]

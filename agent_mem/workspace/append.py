@@ -45,10 +45,14 @@ def unused_id(workspace: Workspace) -> str:
 
 
 def find_same(workspace: Workspace, entry: Entry, scope: Scope | None = None) -> Row | None:
-    """Returns the live entry that has the same text, if any. A closed task does not count, so it can be saved again."""
+    """Returns the live entry that has the same text and applies to the same paths, if any.
+
+    Without a `scope` to search, a closed task or an expired entry does not count, so that it can be saved again.
+    """
     rows = rows_with_same_text(workspace.index, scope or Scope(workspace.branch, LIVE), entry)
-    same = [row for row in rows if not (row.entry.done and not scope)]
-    return next((row for row in same if entry.title in ("", row.entry.title)), None)
+    if not scope:
+        rows = [row for row in rows if not row.entry.done and not row.entry.has_expired(workspace.now)]
+    return next((row for row in rows if row.entry.scope == entry.scope and entry.title in ("", row.entry.title)), None)
 
 
 def save(workspace: Workspace, entry: Entry, subject: str) -> Record:
@@ -63,14 +67,15 @@ def save(workspace: Workspace, entry: Entry, subject: str) -> Record:
 
 def _saved_again(workspace: Workspace, same: Row, entry: Entry) -> Record:
     """Returns the existing entry, with a warning if the new one asked for different fields."""
-    unapplied = set(entry.tags) - set(same.entry.tags) or entry.importance not in (
-        "normal",
-        same.entry.importance,
+    unapplied = (
+        set(entry.tags) - set(same.entry.tags)
+        or entry.importance not in ("normal", same.entry.importance)
+        or entry.valid_until not in (0, same.entry.valid_until)
     )
     refs = {ref for ref in entry.refs if not ref.loose}
     if unapplied or refs - set(same.entry.refs) or entry.home not in (KIND_FILES["note"], same.entry.home):
         workspace.warn(
-            f"It stays as it was saved. `amem update {same.entry.id}` changes its kind, tags, importance or refs."
+            f"It stays as it was saved. `amem update {same.entry.id}` changes its kind, tags, importance and so on."
         )
     return records(workspace, [same])[0]._replace(duplicate=True)
 

@@ -9,10 +9,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agent_mem.errors import AmemError
-from agent_mem.index.lookups import rows_citing
+from agent_mem.index.lookups import rows_citing, scopes_where
 from agent_mem.index.rows import CODE_PATH
 from agent_mem.index.scope import Scope
 from agent_mem.model.entry import Entry, Ref
+from agent_mem.model.path_scopes import covers, reaches_into
 from agent_mem.store.project.files import SOURCE_BYTES, ProjectFiles, is_private, relative_to
 from agent_mem.workspace.records import RefStatus
 from agent_mem.workspace.validation import refuse_secret_name
@@ -56,6 +57,12 @@ def moved_into(workspace: Workspace, place: str) -> tuple[str, ...]:
     rows = rows_citing(workspace.index, Scope(workspace.branch), gone)
     moved = (status for row in rows for status in checker.statuses(row.entry) if status.moved_to)
     return tuple(sorted({status.path for status in moved if f"{status.moved_to}/".startswith(f"{place}/")}))
+
+
+def scopes_at(workspace: Workspace, place: str) -> list[str]:
+    """Returns the index's scopes that apply to the file or folder `place`, or to something under it."""
+    applies = reaches_into if os.path.isdir(os.path.join(workspace.store.project, place)) else covers
+    return scopes_where(workspace.index, lambda scope: applies(scope, place))
 
 
 def _candidate_paths(workspace: Workspace, files: ProjectFiles, given: str) -> list[str]:

@@ -91,6 +91,8 @@ def _changed_fields(before: Entry, after: Entry) -> dict[str, list[Any]]:
             "state": entry.state,
             "done": bool(entry.done),
             "valid_from": entry.valid_from and times.iso(entry.valid_from),
+            "valid_until": 0 if entry.superseded else entry.valid_until and times.iso(entry.valid_until),
+            "scope": list(entry.scope),
             "refs": [f"{ref.path}:{ref.first}-{ref.last}" if ref.first else ref.path for ref in entry.refs],
         }
 

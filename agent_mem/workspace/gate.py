@@ -3,15 +3,19 @@
 Callers say what they would like to send. Only `admit` decides what may be sent.
 """
 
+import os
 import re
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.index.index import Index
+from agent_mem.index.lookups import scopes_where
 from agent_mem.index.rows import Row
 from agent_mem.index.scope import CURRENT, LIVE, Scope
-from agent_mem.model.locations import MAIN
+from agent_mem.model.entry import FROM_HOOKS
+from agent_mem.model.locations import MAIN, place_of
+from agent_mem.model.path_scopes import ROOT, covers, reaches_into, scope_phrase
 from agent_mem.model.paths import is_hidden
 from agent_mem.workspace.workspace import Workspace
 
@@ -28,6 +32,10 @@ class Audience(NamedTuple):
     takes_archived: bool = False
     # The ids of entries and the paths of files that this reader has already.
     already_sent: Container[str] = ()
+    # The project's files and folders that the work is in. By default that is the working folder.
+    places: Sequence[str] = ()
+    # A program that reads the snapshot as data gets generated text too.
+    takes_filler: bool = False
 
 
 class FileText(NamedTuple):
@@ -43,17 +51,20 @@ class Admitted(NamedTuple):
 def admit(workspace: Workspace, audience: Audience, query: Query | None = None, paths: Iterable[str] = ()) -> Admitted:
     """Returns what may be sent of the entries that `query` picks and of the files at `paths`.
 
-    That is what is current, unexpired, not closed, on the reader's branch and not yet sent, with credentials masked.
+    That is what is current, unexpired, not closed, in scope, on the reader's branch and not yet sent. Credentials are
+    masked, and filler is left out.
     """
     rows: list[Row] = []
     if query:
         scope = Scope(
             branch=MAIN if audience.is_rule_file else workspace.branch,
             states=CURRENT if audience.takes_archived else LIVE,
-            in_force_at=workspace.now,
+            unexpired_at=workspace.now,
+            with_closed=False,
+            other_scopes=scopes_where(workspace.index, _scope_test(workspace, audience), expected=False),
         )
-        rows = [_masked(row) for row in query(workspace.index, scope) if row.entry.id not in audience.already_sent]
-    texts = (FileText(path, _text_of(workspace, path)) for path in paths if path not in audience.already_sent)
+        rows = [_cleaned(row) for row in query(workspace.index, scope) if row.entry.id not in audience.already_sent]
+    texts = (FileText(path, _text_of(workspace, audience, path)) for path in paths if path not in audience.already_sent)
     return Admitted(rows, [file for file in texts if file.text])
 
 
@@ -61,16 +72,29 @@ def pinned_paths(workspace: Workspace) -> list[str]:
     return [path for path in workspace.store.scan("system/") if not is_hidden(path)]
 
 
-def _masked(row: Row) -> Row:
+def _scope_test(workspace: Workspace, audience: Audience) -> Callable[[str], bool]:
+    """Returns a test for whether an entry with a given scope applies to the audience's work."""
+    places = [ROOT] if audience.is_rule_file else audience.places or [workspace.working_path]
+    folders = {place for place in places if os.path.isdir(os.path.join(workspace.store.project, place))}
+    return lambda scope: any(reaches_into(scope, at) if at in folders else covers(scope, at) for at in places)
+
+
+def _cleaned(row: Row) -> Row:
     # Most hook calls send nothing, and so need not load these modules.
     from agent_mem.model.secrets.redact_file import redacted_entry
     from agent_mem.model.secrets.redaction import masked
 
-    return row._replace(entry=redacted_entry(row.entry, masked), is_masked=True)
+    entry = redacted_entry(row.entry, masked)
+    if entry.source == FROM_HOOKS:
+        from agent_mem.model.markdown.filler import without_stack
+
+        entry = entry._replace(text=without_stack(entry.text))
+    return row._replace(entry=entry, is_masked=True)
 
 
-def _text_of(workspace: Workspace, path: str) -> str:
+def _text_of(workspace: Workspace, audience: Audience, path: str) -> str:
     """Returns the file's text without front matter, and with each entry's comment cut down to its id."""
+    from agent_mem.model.markdown.filler import without_filler
     from agent_mem.model.markdown.front_matter import without_front_matter
     from agent_mem.model.secrets.redaction import masked
 
@@ -80,5 +104,24 @@ def _text_of(workspace: Workspace, path: str) -> str:
         workspace.warn(f"{error} {error.hint} It is left out.")
         return ""
     if "<!-- id:" in text:
+        if "scope:" in text or "until:" in text:
+            text = _with_entries_in_force(workspace, audience, path, text)
         text = re.sub(r"<!-- (?:id:(\w+)|note )[^<>\n]*-->", lambda found: f"[{found[1] or 'note'}]", text)
+    if not audience.takes_filler:
+        text = without_filler(path, text, lambda name: name in os.listdir(workspace.store.project))
     return masked(text)
+
+
+def _with_entries_in_force(workspace: Workspace, audience: Audience, path: str, text: str) -> str:
+    """Returns the text without the entries that have expired or are out of scope. The others name their scope."""
+    from agent_mem.model.markdown.blocks import split_blocks
+    from agent_mem.model.markdown.entry_syntax import read_entry
+
+    applies, kept = _scope_test(workspace, audience), []
+    for block in split_blocks(text):
+        entry = read_entry(block.raw, block.id, place_of(path)) if block.id else None
+        if entry and (entry.has_expired(workspace.now) or (entry.scope and not any(map(applies, entry.scope)))):
+            continue
+        phrase = "".join(f"({phrase}) " for phrase in scope_phrase(entry and entry.scope))
+        kept.append(block.raw.replace("<!-- id:", f"{phrase}<!-- id:", 1))
+    return "".join(kept).strip()

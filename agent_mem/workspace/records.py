@@ -64,6 +64,9 @@ class Record(NamedTuple):
     history: list[Any] | None = None
     # `export` sets this, and only `import` reads it.
     merge: dict[str, Any] | None = None
+    scope: list[str] | None = None
+    # `remember` sets this to the live entries that seem to say the opposite of the new one.
+    opposites: list[Any] | None = None
 
 
 class Hits(list[Record]):
@@ -136,4 +139,5 @@ def record_of(row: Row, refs: list[RefStatus]) -> Record:
         superseded_by=entry.superseded_by or None,
         done=_time(entry.done),
         stale=entry.stale or None,
+        scope=list(entry.scope) or None,
     )

@@ -73,6 +73,15 @@ class Workspace:
         """The memory branch that this call works on."""
         return self.branches.current
 
+    @cached_property
+    def working_path(self) -> str:
+        """The working folder relative to the project's root. It is "." there, and outside the project."""
+        prefix, folder = os.path.join(self.store.project, ""), os.path.realpath(self.folder)
+        is_in_code = folder.startswith(prefix) and not os.path.join(folder, "").startswith(
+            os.path.join(self.store.root, "")
+        )
+        return folder.removeprefix(prefix).replace(os.sep, "/") if is_in_code else "."
+
     def files_changed(self, new_files: Sequence[str] = ()) -> None:
         """Records that the store's files were written, so that the index and the settings are read again."""
         self.new_files += new_files

@@ -59,6 +59,7 @@ def _load_what_hooks_load():
         "ops.session.injection",
         "ops.session.snapshot",
         "ops.session.touched_code",
+        "ops.install.loaded_rules",
         "ops.install.sync_rules",
         "search.threshold",
         "views.injected",

@@ -21,13 +21,13 @@ def test_a_session_has_one_summary_that_grows(project):
     assert project.entries() == []
     agent.stop()
     (first,) = project.entries()
-    assert first["text"] == "Edited src/pay.py. Tested with `pytest -q` (last run failed). Stack: Python."
+    assert first["text"] == "Edited src/pay.py. Tested with `pytest -q` (last run failed)."
     agent.shell("pytest -q")
     Agent(project, session="second").shell("cargo build")
     agent.stop()
     assert {entry["id"] == first["id"]: entry["text"] for entry in project.entries()} == {
-        True: "Edited src/pay.py. Tested with `pytest -q`. Stack: Python.",
-        False: "Built with `cargo build`. Stack: Rust.",
+        True: "Edited src/pay.py. Tested with `pytest -q`.",
+        False: "Built with `cargo build`.",
     }
     head = git(project.store, "rev-parse", "HEAD")
     agent.stop()

@@ -8,11 +8,12 @@ TEXT = "Rotate the staging certificate for berths"
 
 
 def sent_by_each_path(project):
+    at_start = Agent(project, session="start").start()
     project.ok("sync", "--codex")
     return {
         "snapshot": project.ok("snapshot"),
         "rule file": project.files()["AGENTS.md"].decode(),
-        "start": Agent(project, session="start").start(),
+        "start": at_start,
         "prompt": Agent(project, session="prompt").ask("rotate the staging certificate"),
         "file": Agent(project, session="file").edit("berths.py"),
     }
@@ -33,7 +34,7 @@ def test_every_path_sends_the_same_entry_or_none_does(project, fields, is_sent):
     sent = {path: TEXT in text for path, text in sent_by_each_path(project).items()}
     assert sent == dict.fromkeys(sent, is_sent)
     assert project.json("snapshot")["critical"]["total"] == is_sent
-    assert TEXT in project.ok("search", "certificate")
+    assert TEXT in project.ok("search", "certificate", "--all")
 
 
 def test_an_entry_counts_as_sent_only_if_the_snapshot_showed_it(project):

@@ -19,6 +19,7 @@ from agent_mem.views import entries
 @options.importance()
 @options.refs()
 @options.supersedes()
+@options.scope_and_expiry()
 def command(invocation: Invocation, text: tuple[str, ...], **params: Any) -> None:
     """Save a problem with what solved it, as PROBLEM -> RESOLUTION. A text of - is read from stdin."""
     if params["problem"] is None and params["resolution"] is None:
@@ -26,4 +27,5 @@ def command(invocation: Invocation, text: tuple[str, ...], **params: Any) -> Non
     elif len(text) == 1 or any(map(guesses.is_whole_text, text)):
         guesses.check_no_adding_word(text, "lesson")
     params |= {name: option_text(params[name]) for name in ("problem", "resolution")}
+    params["scope"] = params["scope"] or None
     invocation.print_confirmation(invocation.run(lesson, text_from(text), **params), entries.saved)

@@ -25,6 +25,7 @@ from agent_mem.views import entries
 @options.refs()
 @options.supersedes()
 @options.valid_from()
+@options.scope_and_expiry()
 @click.option("--title", default="", help="A short title.")
 @click.option("--file", metavar="PATH", help="Save it in this file, such as memory/api.md.")
 def command(invocation: Invocation, text: tuple[str, ...], kind: str | None, **params: Any) -> None:
@@ -36,7 +37,7 @@ def command(invocation: Invocation, text: tuple[str, ...], kind: str | None, **p
         from agent_mem.cli.guesses import check_fact
 
         check_fact(text, "remember", "recall")
-    params["title"] = option_text(params["title"])
+    params["title"], params["scope"] = option_text(params["title"]), params["scope"] or None
     category, kind, params["file"] = resolve_category(flagged[0] if flagged else None, kind, params["file"])
     record = invocation.run(remember, text_from(text), kind=kind, **params)
     if record.duplicate:

@@ -6,7 +6,7 @@ from agent_mem.cli import guesses, options
 from agent_mem.cli.invocation import Invocation, subcommand, text_from
 from agent_mem.model.text.here_document import with_text
 from agent_mem.ops.session.end import session_end
-from agent_mem.ops.session.snapshot import snapshot
+from agent_mem.ops.session.snapshot import briefing, snapshot
 from agent_mem.views import revise
 from agent_mem.views.snapshot import snapshot as view
 
@@ -24,7 +24,8 @@ def command(invocation: Invocation, action: str, summary: tuple[str, ...], budge
         raise click.UsageError("session end does not take --budget.", click.get_current_context())
     guesses.check_message(summary, "session")
     if action == "start":
-        invocation.print_result(invocation.run(snapshot), lambda result: view(result, budget))
+        result = invocation.run(snapshot if invocation.json else briefing)
+        invocation.print_result(result, lambda result: view(result, budget))
     elif not summary:
         raise click.UsageError("session end needs a summary. `-` reads it from stdin.", click.get_current_context())
     else:

@@ -21,6 +21,7 @@ from agent_mem.views import revise
 @options.importance(default=None)
 @options.refs()
 @options.valid_from()
+@options.scope_and_expiry()
 @click.option("--title", help="A short title.")
 @click.option("--problem", help="A lesson's problem.")
 @click.option("--resolution", help="A lesson's resolution.")
@@ -28,5 +29,6 @@ def command(invocation: Invocation, id: str, text: tuple[str, ...], tags: tuple[
     """Change an entry. Its id stays. A text of - is read from stdin."""
     guesses.check_new_text(text)
     params |= {name: option_text(params[name]) for name in ("title", "problem", "resolution")}
+    params["scope"] = params["scope"] or None
     record = invocation.run(update, id, text_from(text) if text else None, tags=tags or None, **params)
     invocation.print_confirmation(record, revise.updated)

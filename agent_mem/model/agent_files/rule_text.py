@@ -7,31 +7,31 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agent_mem.model.entry import Entry
+from agent_mem.model import times
+from agent_mem.model.entry import FOLLOW, Entry, is_stated_preference
+from agent_mem.model.path_scopes import scope_phrase
 from agent_mem.model.text.frame_tags import without_frames
 from agent_mem.model.text.here_document import with_text
 
 _HEADING = "## Project memory (amem)"
 _USAGE = f"""{_HEADING}
 
-This project keeps long-term memory in `.context/`. The `agent-mem` skill has the details.
+This project keeps long-term memory in `.context/` (skill: `agent-mem`).
 
-- Starting, with no CONTEXT SNAPSHOT in sight: `amem snapshot`
-- Before a task: `amem search -`, and `amem show ID` for at most five hits
-- You chose between alternatives: `amem remember --decision -`
-- You found a way that works, or one that fails: `amem remember --pattern -`, `amem remember --mistake -`
-- You solved a problem after a search for its cause: `amem lesson -`, as problem -> fix
-- The user corrects a saved fact: `amem remember --supersedes ID -`
-- Before a risky experiment: `amem branch NAME -`
-- You finished a piece of work: `amem commit -`
+- No CONTEXT SNAPSHOT in sight: `amem snapshot`
+- Before a task: `amem search -`, then `amem show ID`
+- Save lasting facts unasked, with the reason: `amem remember -`, with `--decision`, `--pattern` or `--mistake`
+- The user states a rule: add `--kind preference`. It corrects a note: `--supersedes ID`
+- A hard problem solved: `amem lesson -`, as problem -> fix
+- Work finished: `amem commit -`
 
-Each `-` reads your text. Give it as below, never in quotes, so that the shell leaves it alone:
+`-` reads stdin. Never quote the text. Cite the lines that it is about:
 
 ```sh
-{with_text("amem remember --decision -", "Chose X because Y")}
+{with_text("amem remember --decision --ref src/db.py:40-52 -", "Chose X because Y")}
 ```
 
-Save lasting facts, one at a time and with the reason, without asking. Save no secrets, nor what the code says."""
+Save no secrets, nor what the code says."""
 _ENTRIES_HEADING = "### Recorded notes, the most important first"
 _MAX_ENTRY_LENGTH = 600
 _MAX_NAMES_SHOWN = 8
@@ -71,6 +71,13 @@ def has_pinned(body: str, path: str, text: str) -> bool:
     )
 
 
+def scoped(entries: Sequence[Entry], budget: int) -> str:
+    """Builds the block of a rule file that holds the entries of one scope."""
+    lines = _lines_that_fit(list(map(entry_line, entries)), budget)
+    left_out = ["older entries (`amem recall --path PATH`)"] if len(lines) < len(entries) else []
+    return "\n\n".join(filter(None, (_HEADING, _ENTRIES_HEADING, "\n".join(lines), _left_out_notice(left_out))))
+
+
 def is_full(body: str) -> bool:
     """Whether the block has the full content, and not just a `pointer`."""
     return "\nThis project keeps long-term memory in " in body
@@ -92,7 +99,7 @@ def fitted(content: Content, budget: int) -> Fitted:
     fill what is left.
     """
     pins = {path: _pinned_section(path, text) for path, text in content.pinned}
-    critical, high = ([_entry_line(entry) for entry in group] for group in (content.critical, content.high))
+    critical, high = ([entry_line(entry) for entry in group] for group in (content.critical, content.high))
     room = budget - _size(
         _USAGE, _ENTRIES_HEADING, _left_out_notice(_describe_left_out(list(pins), critical=True, high=True))
     )
@@ -124,12 +131,18 @@ def _lines_that_fit(lines: list[str], room: int) -> list[str]:
     return lines
 
 
-def _entry_line(entry: Entry) -> str:
+def entry_line(entry: Entry) -> str:
     words = " ".join(entry.wording.split())
     if len(words) > _MAX_ENTRY_LENGTH:
         words = f"{words[:_MAX_ENTRY_LENGTH]}… (`amem show {entry.id}` has the rest)"
-    stale = ", stale" if entry.stale else ""
-    return _neutralise(f"- [{entry.id}, {entry.importance}{stale}] {words}")
+    details = [entry.id, entry.importance, *scope_phrase(entry.scope)]
+    if entry.valid_until:
+        # The file may not be written again before that day.
+        details.append(f"until {times.day(entry.valid_until)}")
+    if entry.stale:
+        details.append("stale")
+    lead = FOLLOW if is_stated_preference(entry.kind, entry.source) and not entry.stale else ""
+    return _neutralise(f"- [{', '.join(details)}] {lead}{words}")
 
 
 def _describe_left_out(paths: list[str], *, critical: bool, high: bool) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from agent_mem.model import times
-from agent_mem.model.entry import FIELDS, IMPORTANCES, Ref, Stamps, merge_stamps
+from agent_mem.model.entry import FIELDS, IMPORTANCES, NEWER_FIELDS, Ref, Stamps, merge_stamps
 from agent_mem.model.escapes import quote, unquote
 from agent_mem.model.ids import base36
 
@@ -61,11 +61,11 @@ def _read_stamps(value: str) -> tuple[Stamps, list[str]]:
 def _stamp_words(stamps: Stamps) -> list[str]:
     """Returns the `at:` words for the stamps.
 
-    Stamps of unknown fields get a word of their own, because release 1.0 drops any `at:` word that names such a field.
+    Release 1.0 ignores any `at:` word that names a field that it does not know, so such stamps get a word of their own.
     """
-    known = tuple(stamp for stamp in stamps if stamp[0] in FIELDS)
-    unknown = tuple(stamp for stamp in stamps if stamp[0] not in FIELDS)
-    return [f"at:{_write_stamps(group)}" for group in (known, unknown) if group]
+    older = tuple(stamp for stamp in stamps if stamp[0] in FIELDS and stamp[0] not in NEWER_FIELDS)
+    newer = tuple(stamp for stamp in stamps if stamp not in older)
+    return [f"at:{_write_stamps(group)}" for group in (older, newer) if group]
 
 
 def _read_importance(value: str) -> str:
@@ -104,6 +104,7 @@ _KEYS: dict[str, tuple[str, Callable[[Any], str], Callable[[str], Any]]] = {
     "commit": ("code_commit", *_WORD),
     "withdrawn": ("withdrawn", *_list_codec(base36, lambda value: int(value, 36))),
     "t": ("offset", base36, _read_offset),
+    "scope": ("scope", *_list_codec(quote, unquote)),
 }
 _FLAGS = ("note", "titled", "escaped")
 

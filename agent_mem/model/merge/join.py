@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from functools import reduce
 from zlib import crc32
 
-from agent_mem.model.entry import Entry, Note, differences, merge_stamps
+from agent_mem.model.entry import WORDING, Entry, Note, differences, merge_stamps
 from agent_mem.model.markdown.reflow import with_old_layout
 
 # A person chose the values of these fields, so a value that loses a conflict is kept as a note.
-_AUTHORED_FIELDS = ("text", "title", "problem", "resolution", "kind", "tags", "importance", "refs", "valid_from")
+_AUTHORED_FIELDS = (*WORDING, "kind", "tags", "importance", "refs", "valid_from", "scope")
 
 
 def join(ours: Entry, theirs: Entry) -> Entry:

@@ -14,6 +14,7 @@ def redacted_entry(entry: Entry, redact: Redact) -> Entry:
     texts = {name: redact(text) for name in (*WORDING, *_ORIGIN_FIELDS) if (text := getattr(entry, name))}
     return entry._replace(
         tags=tuple(map(redact, entry.tags)),
+        scope=tuple(map(redact, entry.scope)),
         refs=tuple(ref._replace(path=redact(ref.path)) for ref in entry.refs),
         extra=tuple(word for word in entry.extra if redact(word) == word),
         notes=tuple(note._replace(author=redact(note.author), text=redact(note.text)) for note in entry.notes),

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from agent_mem.model.text.similarity import ALIKE, NEGATIONS, SOME_NUMBER, is_number, terms_of, words_of
+from agent_mem.model.text.opposites import opposite_pairs
+from agent_mem.model.text.similarity import ALIKE, NEGATIONS, SOME_NUMBER, is_number, resemblance, terms_of, words_of
 
 DUPLICATE, CONTRADICTION = "duplicate", "contradiction"
 
@@ -33,7 +34,10 @@ class SimilarPair(NamedTuple):
 
 
 def find_similar_pairs(texts: Sequence[str]) -> list[SimilarPair]:
-    """Pairs each text with the most similar earlier one, if that is similar enough. So n copies make n - 1 pairs."""
+    """Pairs each text with the most similar earlier one, if that is similar enough. So n copies make n - 1 pairs.
+
+    A text that rules out what an earlier one asks for, or the reverse, is also paired with that one.
+    """
     # Terms are interned, so that each takes memory only once.
     interned: dict[str, str] = {}
     term_lists = [tuple([interned.setdefault(term, term) for term in sorted(terms_of(text))]) for text in texts]
@@ -44,17 +48,24 @@ def find_similar_pairs(texts: Sequence[str]) -> list[SimilarPair]:
         return tuple([term for term in terms if term not in numbers])
 
     series_sizes = Counter(without_numbers(terms) for terms in set(term_lists) if not numbers.isdisjoint(terms))
-    found = []
+    found: dict[tuple[int, int], SimilarPair] = {}
     for earlier, later, score in _closest_earlier(term_lists, frequency):
         if score < 1 and series_sizes[without_numbers(term_lists[later])] > _MAX_CONFLICTING_TEXTS:
             continue
         if reason := _contradiction_reason(
             texts[earlier], texts[later], set(term_lists[earlier]), set(term_lists[later])
         ):
-            found.append(SimilarPair(earlier, later, score, CONTRADICTION, reason))
+            found[earlier, later] = SimilarPair(earlier, later, score, CONTRADICTION, reason)
         elif score >= _DUPLICATE_THRESHOLD:
-            found.append(SimilarPair(earlier, later, score, DUPLICATE, "same words" if score == 1 else "similar words"))
-    return found
+            reason = "same words" if score == 1 else "similar words"
+            found[earlier, later] = SimilarPair(earlier, later, score, DUPLICATE, reason)
+    for earlier, later in opposite_pairs(texts):
+        if (earlier, later) not in found or found[earlier, later].relation == DUPLICATE:
+            score = resemblance(texts[earlier], texts[later])
+            found[earlier, later] = SimilarPair(
+                earlier, later, score, CONTRADICTION, "one rules out what the other asks for"
+            )
+    return sorted(found.values(), key=lambda pair: pair.later)
 
 
 def _closest_earlier(term_lists: Sequence[Terms], frequency: Counter[str]) -> Iterator[tuple[int, int, float]]:

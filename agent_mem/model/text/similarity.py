@@ -35,7 +35,7 @@ def words_of(text: str) -> list[str]:
     return words
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     """Returns a crude stem, the same for use, uses, used and using. Returns an empty string for an ignored word."""
     if word in _IGNORED:
         return ""
@@ -56,7 +56,7 @@ def is_number(term: str) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def _terms_between_spaces(piece: str) -> tuple[str, ...]:
-    terms = tuple(filter(None, map(_stem, words_of(piece))))
+    terms = tuple(filter(None, map(stem, words_of(piece))))
     return (*terms, SOME_NUMBER) if any(map(is_number, terms)) else terms
 
 

@@ -57,6 +57,7 @@ class EntryDiff(NamedTuple):
     change: str
     text: str
     text_on_main: str | None
+    scope: list[str] | None = None
 
 
 class FileDiff(NamedTuple):
@@ -158,7 +159,9 @@ def diff(workspace: Workspace, name: str) -> Diff:
     for entry in (*report.added, *report.changed):
         old = entry_in(workspace, MAIN, entry.id)
         change = _kind_of_change(old, entry)
-        entries.setdefault(entry.home, []).append(EntryDiff(entry.id, change, entry.wording, old and old.wording))
+        entries.setdefault(entry.home, []).append(
+            EntryDiff(entry.id, change, entry.wording, old and old.wording, list(entry.scope) or None)
+        )
     files = []
     for path in sorted(entries):
         before = _statements(path, draft.original(path)) if path in report.files else []

@@ -75,7 +75,7 @@ def check_pins(workspace: Workspace) -> Iterator[Finding]:
         message = f".context/{path} is a symbolic link, which amem does not follow, so it reaches no agent."
         yield Finding(WARNING, message, f"Replace .context/{path} with a copy of what it links to.")
     sizes = {}
-    for path, text in admit(workspace, Audience(), paths=pinned_paths(workspace)).files:
+    for path, text in admit(workspace, Audience(is_rule_file=True), paths=pinned_paths(workspace)).files:
         size = len(text.encode())
         file_text = workspace.store.text(path)
         if 0 < (limit := front_matter(file_text).limit) < len(file_text):

@@ -39,13 +39,13 @@ class Filters(TypedDict, total=False):
     # These two limit when the entry was created.
     since: str | None
     until: str | None
-    # Whether to include every branch, and forgotten and superseded entries.
+    # Whether to include every branch, and forgotten, superseded and expired entries.
     all: bool
     # This selects the entries that were true at that time.
     as_of: str | None
     # This selects the entries that the store held at that time.
     known_at: str | None
-    # This selects the entries that cite this file or folder of the project.
+    # This selects the entries that cite this file or folder of the project or a folder above it, or apply to it.
     path: str | None
     topic: str | None
 
@@ -66,9 +66,9 @@ def search(
     "or" to accept any word, or "auto", which also corrects typos. With semantic search on, `progress(done, total)` is
     called while new entries are embedded.
 
-    The filters are `tags`, `kind`, `importance`, `topic`, `path` (code that the entry cites), `since` and `until` (when
-    it was created), `as_of` (when it was true), `known_at` (when the store held it) and `all` (every state and branch).
-    Dates are in ISO 8601.
+    The filters are `tags`, `kind`, `importance`, `topic`, `path` (code that the entry cites or applies to), `since` and
+    `until` (when it was created), `as_of` (when it was true), `known_at` (when the store held it) and `all` (every
+    state and branch, and expired entries). Dates are in ISO 8601.
     """
     if not query.strip():
         raise AmemError("The query is empty.", "Usage: amem search WORDS. `amem recall` lists the newest entries.")
@@ -169,18 +169,23 @@ def _scope(workspace: Workspace, filters: Filters) -> Scope:
         rewind_index(workspace, known_at)
     code_path, topic = filters.get("path") or "", filters.get("topic") or ""
     former_paths: tuple[str, ...] = ()
+    path_scopes: list[str] = []
     if code_path:
-        from agent_mem.workspace.code_refs import moved_into, project_path
+        from agent_mem.workspace.code_refs import moved_into, project_path, scopes_at
 
         code_path = project_path(workspace, code_path)
         former_paths = moved_into(workspace, code_path)
+        path_scopes = scopes_at(workspace, code_path)
     if topic:
         from agent_mem.model.text.topics import topic_key
 
         topic = topic_key(topic)
+    is_current = not everything and (as_of, known_at) == (None, None)
     return Scope(
         branch=None if everything else workspace.branch,
-        states=ANY_STATE if everything or (as_of, known_at) != (None, None) else CURRENT,
+        states=CURRENT if is_current else ANY_STATE,
+        unexpired_at=workspace.now if is_current else None,
+        path_scopes=path_scopes,
         as_of=as_of,
         known_at=known_at,
         code_path=code_path,

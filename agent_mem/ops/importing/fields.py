@@ -86,6 +86,7 @@ def entry_from_fields(workspace: Workspace, fields: dict[str, Any]) -> Entry:
         importance=importance_level(_string(fields, "importance") or "normal"),
         home=_home(workspace, _string(fields, "path"), kind),
         refs=tuple(_ref(item) for item in _items(fields, "refs", dict, str)),
+        scope=tuple(one_line(workspace, item, "scope") for item in _items(fields, "scope", str) if item.strip()),
         valid_from=_time(fields, "valid_from"),
         valid_until=_time(fields, "valid_until"),
         done=_time(fields, "done"),

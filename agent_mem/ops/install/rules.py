@@ -3,31 +3,26 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from typing import NamedTuple
 
 from agent_mem.clients.client import AGENTS_MD, Client, RuleFile
 from agent_mem.errors import AmemError
-from agent_mem.index.listings import CRITICAL, HIGH, newest_in_group
 from agent_mem.model.agent_files import rule_text
 from agent_mem.model.agent_files.managed_block import BEGIN, END, find_block, with_block, without_block
 from agent_mem.model.agent_files.npm_rules import without_generated, without_generated_rule
 from agent_mem.model.agent_files.rule_text import IMPORT_LINE, imports_agents_md
 from agent_mem.model.encoding import plain
-from agent_mem.model.entry import Entry
 from agent_mem.model.markdown.front_matter import without_front_matter
 from agent_mem.ops.install.edits import Edits, Part
+from agent_mem.ops.install.rule_content import rule_content
+from agent_mem.ops.install.scoped_rules import has_scoped_rule, plan_scoped_rules
 from agent_mem.ops.install.select_clients import every_client
 from agent_mem.store.recognition import is_store
-from agent_mem.workspace.gate import Audience, admit, pinned_paths
-from agent_mem.workspace.workspace import Workspace
 
 # A block is sent with every request, so its size is capped. It gets the minimum even if the user's own text already
 # fills the agent's limit.
 _MAX_BYTES, _MIN_BYTES = 16_000, 4_000
 _FRAME_BYTES = len(BEGIN + END + IMPORT_LINE) + 20
-# This is more entries than could ever fit in a block.
-_MAX_ENTRIES = 700
 
 
 class Target(NamedTuple):
@@ -100,7 +95,13 @@ def plan_rules(edits: Edits, clients: Sequence[Client] = ()) -> None:
     chosen = {target.file.path for target in (*wanted, *_existing_targets(edits))}
     if not chosen:
         return
-    content = _content(edits.workspace)
+    content = rule_content(edits.workspace)
+    # A client's folder of rules is not created for an older file such as `.windsurfrules`, which it would replace.
+    with_scoped_rules = {
+        client.name
+        for client, file in targets_of(every_client())
+        if file.path in chosen and file == client.rules.files[0]
+    }
     # For each file planned so far, this says whether its block has the full content rather than a pointer to it.
     is_full: dict[str, bool] = {}
     for target in targets_of(every_client()):
@@ -112,14 +113,26 @@ def plan_rules(edits: Edits, clients: Sequence[Client] = ()) -> None:
             edits.back_up(file.path)
             text = rest
         text = text or file.header
-        body = _body(edits, target, text, content, is_full)
+        # A file that is a link to another client's serves both, so it keeps the scoped entries.
+        is_own_file = target.client.name in with_scoped_rules and edits.resolve(file.path) == file.path
+        own_content = _without_scoped(content, target.client) if is_own_file else content
+        body = _body(edits, target, text, own_content, is_full)
         is_full[edits.resolve(file.path)] = rule_text.is_full(body)
         text = with_block(text, body, file.path, on_top=bool(file.limit))
         edits.put(target.part, text)
         if file.limit and len(text.encode()) > file.limit:
             edits.workspace.warn(f"{file.path} is over {file.limit} bytes. {target.client.title} drops the rest.")
+    for client in every_client():
+        if client.name in with_scoped_rules:
+            plan_scoped_rules(edits, client, [*content.critical, *content.high])
     for client in clients:
         _remove_npm_rules(edits, client)
+
+
+def _without_scoped(content: rule_text.Content, client: Client) -> rule_text.Content:
+    """Returns the content without the entries that the client gets through its rules for certain paths."""
+    critical, high = ([entry for entry in group if not has_scoped_rule(client, entry)] for group in content[1:])
+    return content._replace(critical=critical, high=high)
 
 
 def _body(edits: Edits, target: Target, text: str, content: rule_text.Content, is_full: dict[str, bool]) -> str:
@@ -156,21 +169,6 @@ def _should_import_agents_md(edits: Edits, target: Target, text: str, agents_md_
     return agents_md_is_full and (is_all_ours or not without_block(edits.read(AGENTS_MD) or "", AGENTS_MD).strip())
 
 
-def _content(workspace: Workspace) -> rule_text.Content:
-    """Returns the pinned files and the critical and high-importance entries that the gate admits to rule files."""
-    if not is_store(workspace.store.root):
-        return rule_text.Content()
-    audience = Audience(is_rule_file=True)
-
-    def entries(group: str) -> list[Entry]:
-        rows = admit(workspace, audience, partial(newest_in_group, group=group, limit=_MAX_ENTRIES)).rows
-        # The index's order differs between machines, so the entries are sorted to make the block the same everywhere.
-        return sorted((row.entry for row in rows), key=lambda entry: (-entry.created, entry.id))
-
-    pinned = admit(workspace, audience, paths=pinned_paths(workspace)).files
-    return rule_text.Content(pinned, entries(CRITICAL), entries(HIGH))
-
-
 def _remove_npm_rules(edits: Edits, client: Client) -> None:
     """Plans to remove what the npm tool generated in the client's rule folder: one rule for each pinned file."""
     folder, store = client.rules.folder, edits.workspace.store
@@ -197,6 +195,7 @@ def remove_rules(edits: Edits, targets: Sequence[Target]) -> None:
     """Plans to remove the targets' blocks, and to restore the npm tool's rules that they replaced."""
     for target in targets:
         edits.remove(target.part)
+        plan_scoped_rules(edits, target.client, [])
         if folder := target.client.rules.folder:
             for key in edits.ledger.repairs_under(f"npm:{folder}/"):
                 path = key.removeprefix("npm:")

@@ -11,7 +11,7 @@ from agent_mem.model.merge.prose_conflicts import open_overlaps
 from agent_mem.ops.branches.manage import Branch, branches
 from agent_mem.ops.review.reflect.pairs import alike_pairs
 from agent_mem.ops.review.verify import entries_with_changed_code
-from agent_mem.ops.session.snapshot import Snapshot, snapshot
+from agent_mem.ops.session.snapshot import Snapshot, briefing
 from agent_mem.store.local_files import REVIEW_HISTORIES
 from agent_mem.store.project.tracked import is_tracked
 from agent_mem.workspace.entry_history import Event, events_by_id
@@ -52,7 +52,7 @@ class Review(NamedTuple):
 def review(workspace: Workspace) -> Review:
     """Returns all that the review page shows: the entries, concerns, branches and next snapshot."""
     rows = select(workspace.index, Scope(None, ANY_STATE, prose=True))
-    next_snapshot = snapshot(workspace)
+    next_snapshot = briefing(workspace)
     concerns = _concerns(workspace, next_snapshot.status.conflicts)
     events = _histories(workspace, rows, is_committed=not next_snapshot.status.uncommitted)
     entries = [

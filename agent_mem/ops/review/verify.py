@@ -85,7 +85,7 @@ def _outdated_rows(workspace: Workspace) -> list[tuple[Row, list[RefStatus]]]:
 
 def _sendable(workspace: Workspace) -> Scope:
     """Hooks send archived entries too, so those need checking as much as live ones."""
-    return Scope(workspace.branch, CURRENT, in_force_at=workspace.now)
+    return Scope(workspace.branch, CURRENT, unexpired_at=workspace.now, with_closed=False)
 
 
 def _accept(workspace: Workspace, ids: list[str]) -> tuple[list[Accepted], str | None]:

@@ -13,6 +13,7 @@ from agent_mem.store.identity import current_identity
 from agent_mem.workspace.code_refs import refs_for
 from agent_mem.workspace.lookup import entry_in, find_row, record_by_id
 from agent_mem.workspace.records import Record, json_fields
+from agent_mem.workspace.scope_and_expiry import expiry, scope_list
 from agent_mem.workspace.transaction import Change, changing
 from agent_mem.workspace.validation import Tags, choice, entry_text, importance_level, one_line, tag_list
 from agent_mem.workspace.workspace import Workspace
@@ -33,15 +34,18 @@ def update(
     done: bool | None = None,
     refs: Iterable[str] = (),
     valid_from: str | None = None,
+    scope: str | Iterable[str] | None = None,
+    expires: str | None = None,
 ) -> Record:
     """Changes the given fields of an entry, and returns the entry. The history keeps the old version.
 
     With `merge`, the new text, JSON fields and tags are added to the existing ones instead of replacing them. `problem`
     and `resolution` apply only to a lesson. `done` closes or reopens a task. Each of `refs` replaces the entry's
-    earlier references to the same file.
+    earlier references to the same file. An empty `scope` makes the entry apply everywhere, and `expires="never"`
+    removes its expiry.
     """
     refs = [refs] if isinstance(refs, str) else list(refs)
-    given = (text, title, problem, resolution, kind, tags, importance, done, valid_from)
+    given = (text, title, problem, resolution, kind, tags, importance, done, valid_from, scope, expires)
     if not refs and all(value is None for value in given):
         raise AmemError("Nothing to change.", "Usage: amem update ID [-] [-i LEVEL] [-t TAGS] [--done]; - reads stdin")
     with changing(workspace, "update") as change:
@@ -62,6 +66,10 @@ def update(
             values["done"] = (entry.done or workspace.now) if done else 0
         if valid_from is not None:
             values["valid_from"] = parse_moment(valid_from)
+        if scope is not None:
+            values["scope"] = scope_list(workspace, scope)
+        if expires is not None:
+            values["valid_until"] = expiry(workspace, expires, values.get("valid_from", entry.valid_from))
         wording = entry._replace(**values).wording
         if wording != entry.wording:
             values["stale"] = ""

@@ -13,10 +13,10 @@ from agent_mem.model.paths import is_hidden
 from agent_mem.model.text.here_document import with_text
 from agent_mem.model.text.infer_kind import kind_from_wording
 from agent_mem.model.times import parse_moment
-from agent_mem.search.similar import resembling
+from agent_mem.search.similar import related_to
 from agent_mem.workspace.append import save
 from agent_mem.workspace.code_refs import refs_for
-from agent_mem.workspace.lookup import records
+from agent_mem.workspace.lookup import find_row, records
 from agent_mem.workspace.records import Record
 from agent_mem.workspace.validation import (
     Tags,
@@ -42,16 +42,19 @@ def remember(
     refs: Iterable[str] = (),
     supersedes: str | None = None,
     valid_from: str | None = None,
+    scope: str | Iterable[str] | None = None,
+    expires: str | None = None,
 ) -> Record:
     """Saves a fact and returns its entry. A dict is saved as JSON.
 
     `kind`, such as "decision" or "pattern", also chooses the file, unless `file` names one. Without `kind`, the entry
     is filed as a note and its kind is inferred from its wording. `importance` is "critical", "high", "normal" or "low".
     Each of `refs` cites code as `PATH` or `PATH:FIRST-LAST`. `supersedes` is the id of an entry that this one replaces,
-    and `valid_from` is the date on which the fact became true.
+    and `valid_from` is the date on which the fact became true. `scope` has the paths or globs where it applies; without
+    it, an entry keeps the scope of the one that it supersedes. After the date `expires`, the entry is no longer sent.
 
     If the same text is already saved, that entry is returned with `duplicate` set. The result's `similar` lists live
-    entries that closely resemble a new one.
+    entries that closely resemble a new one, and `opposites` those that seem to contradict it.
     """
     text = entry_text(workspace, text if isinstance(text, str) else json.dumps(text, ensure_ascii=False))
     kind = kind and choice("kind", kind, KINDS)
@@ -67,6 +70,7 @@ def remember(
         home=KIND_FILES[category] if file is None else entry_home(workspace, file),
         valid_from=0 if valid_from is None else parse_moment(valid_from),
     )
+    entry = _with_limits(workspace, entry, scope, expires, supersedes)
     return _save_entry(workspace, entry, refs, supersedes, f"auto: remember {category}")
 
 
@@ -90,6 +94,8 @@ def lesson(
     importance: str = "normal",
     refs: Iterable[str] = (),
     supersedes: str | None = None,
+    scope: str | Iterable[str] | None = None,
+    expires: str | None = None,
 ) -> Record:
     """Saves a problem with its resolution, and returns the entry.
 
@@ -124,7 +130,25 @@ def lesson(
         importance=importance_level(importance),
         home=KIND_FILES["lesson"],
     )
+    entry = _with_limits(workspace, entry, scope, expires, supersedes)
     return _save_entry(workspace, entry, refs, supersedes, "auto: lesson learned")
+
+
+def _with_limits(
+    workspace: Workspace, entry: Entry, scope: str | Iterable[str] | None, expires: str | None, supersedes: str | None
+) -> Entry:
+    """Returns the entry with its scope and expiry."""
+    if scope is None and supersedes is not None:
+        # Otherwise a correction of one package's rule would become a rule for all of them.
+        entry = entry._replace(scope=find_row(workspace, supersedes).entry.scope)
+    if not scope and not expires:
+        return entry
+    from agent_mem.workspace.scope_and_expiry import expiry, scope_list
+
+    return entry._replace(
+        scope=scope_list(workspace, scope) if scope else entry.scope,
+        valid_until=expiry(workspace, expires or "", entry.valid_from),
+    )
 
 
 def _save_entry(
@@ -139,8 +163,10 @@ def _save_entry(
     record = save(workspace, entry, subject)
     if record.duplicate:
         return record
-    similar = workspace.read_index(lambda: resembling(workspace.index, workspace.branch, entry._replace(id=record.id)))
-    return record._replace(similar=records(workspace, similar))
+    related = workspace.read_index(lambda: related_to(workspace.index, workspace.branch, entry._replace(id=record.id)))
+    return record._replace(
+        similar=records(workspace, related.similar), opposites=records(workspace, related.opposite) or None
+    )
 
 
 def split_lesson(text: str) -> tuple[str, str]:

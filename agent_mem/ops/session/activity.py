@@ -16,19 +16,15 @@ def _parse_table(text: str) -> dict[str, str]:
     return {key: name.strip() for name, _, keys in rows for key in keys.split()}
 
 
-_LANGUAGES = _parse_table(
-    """Python: py pyi ipynb; TypeScript: ts tsx mts cts; JavaScript: js jsx mjs cjs; Rust: rs; Go: go; Java: java;
-    Kotlin: kt kts; Swift: swift; Ruby: rb; PHP: php; C: c h; C++: cc cpp cxx hpp; C#: cs; Scala: scala; Dart: dart;
-    Elixir: ex exs; Haskell: hs; Lua: lua; Zig: zig; Shell: sh bash zsh; SQL: sql; Vue: vue; Svelte: svelte;
-    Astro: astro; CSS: css scss; HTML: html; Terraform: tf; Protobuf: proto; Docker: dockerfile; Make: makefile"""
+_SOURCE_FILES = frozenset(
+    """py pyi ipynb ts tsx mts cts js jsx mjs cjs rs go java kt kts swift rb php c h cc cpp cxx hpp cs scala dart ex exs
+    hs lua zig sh bash zsh sql vue svelte astro css scss html tf proto dockerfile makefile""".split()  # noqa: SIM905
 )
-_TOOLS = _parse_table(
-    """Python: pip pip3 uv poetry pdm conda hatch pytest unittest tox nox; Django: manage.py; Rust: cargo; Go: go;
-    Node.js: npm pnpm yarn bun; Deno: deno; TypeScript: tsc; Jest: jest; Vitest: vitest; Mocha: mocha; Vite: vite;
-    Playwright: playwright; Next.js: next; Angular: ng; webpack: webpack; Java: mvn mvnw gradle gradlew javac;
-    Ruby: bundle gem rake rspec; Rails: rails; PHP: composer phpunit; .NET: dotnet; Swift: swift xcodebuild;
-    Elixir: mix; Flutter: flutter; Docker: docker; C/C++: cmake ctest gcc g++ clang ninja; Make: make; Bazel: bazel;
-    system: apt apt-get brew dnf"""
+_TOOLS = frozenset(
+    """pip pip3 uv poetry pdm conda hatch pytest unittest tox nox manage.py cargo go npm pnpm yarn bun deno tsc jest
+    vitest mocha vite playwright next ng webpack mvn mvnw gradle gradlew javac bundle gem rake rspec rails composer
+    phpunit dotnet swift xcodebuild mix flutter docker cmake ctest gcc g++ clang ninja make bazel apt apt-get brew
+    dnf""".split()  # noqa: SIM905
 )
 _ACTIVITIES = _parse_table(
     """test: test tests check pytest unittest tox nox jest vitest mocha rspec phpunit ctest verify;
@@ -43,8 +39,6 @@ class Activity(NamedTuple):
     activity: str
     # The path that was edited, or the command that was run.
     subject: str
-    # The language or framework that the path or command belongs to.
-    stack: str
     # This is None if the outcome is unknown.
     failed: bool | None = None
 
@@ -52,8 +46,7 @@ class Activity(NamedTuple):
 def edit_of(path: str) -> Activity | None:
     """Returns the activity for an edit of this file, or None if it is not in a known language."""
     extension = path.rpartition("/")[2].rpartition(".")[2]
-    language = _LANGUAGES.get(extension.lower())
-    return Activity(EDIT, path, language) if language else None
+    return Activity(EDIT, path) if extension.lower() in _SOURCE_FILES else None
 
 
 def commands_in(script: str, failed: bool | None) -> list[Activity]:
@@ -81,7 +74,7 @@ def _classify_command(words: list[str]) -> Activity | None:
     activity = next((_ACTIVITIES[name] for name in first_words if name in _ACTIVITIES), fallback)
     # Variable assignments in front of the command are left out, because they often hold secrets.
     shown = [word for at, word in enumerate(words) if at >= start or "=" not in word]
-    return Activity(activity, " ".join(shown), _TOOLS[names[start]]) if activity else None
+    return Activity(activity, " ".join(shown)) if activity else None
 
 
 def summary_of(events: Sequence[Activity]) -> str:
@@ -95,5 +88,4 @@ def summary_of(events: Sequence[Activity]) -> str:
         named = [f"`{command}` (last run failed)" if failed else f"`{command}`" for command, failed in runs.items()]
         if named:
             sentences.append(f"{verb} {', '.join(named[-_MAX_COMMANDS:])}.")
-    stacks = [stack for stack, _ in Counter(event.stack for event in events).most_common(4)]
-    return " ".join((*sentences, f"Stack: {', '.join(stacks)}."))
+    return " ".join(sentences)

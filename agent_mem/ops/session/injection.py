@@ -7,6 +7,7 @@ from agent_mem.clients.events import Event
 from agent_mem.index.index import Index
 from agent_mem.index.rows import Row
 from agent_mem.index.scope import Scope
+from agent_mem.ops.session.work_places import places_in_prompt
 from agent_mem.workspace.gate import Audience, admit
 from agent_mem.workspace.workspace import Workspace
 
@@ -31,7 +32,8 @@ def for_prompt(workspace: Workspace, prompt: str, already_sent: Container[str] =
         with index.reading():
             return relevant_to_prompt(index, scope, prompt, _MAX_ENTRIES)
 
-    return admit(workspace, Audience(takes_archived=True, already_sent=already_sent), query).rows
+    audience = Audience(takes_archived=True, already_sent=already_sent, places=places_in_prompt(workspace, prompt))
+    return admit(workspace, audience, query).rows
 
 
 def for_tool(workspace: Workspace, event: Event, already_sent: Container[str]) -> ToolNotes:
@@ -40,7 +42,7 @@ def for_tool(workspace: Workspace, event: Event, already_sent: Container[str]) -
 
     code = TouchedCode(workspace, event)
     has_failed = _has_failed(event)
-    if not code.paths and not has_failed:
+    if not code.paths and not code.places and not has_failed:
         return ToolNotes([], [])
 
     def unsent(index: Index, scope: Scope) -> list[Row]:
@@ -53,7 +55,7 @@ def for_tool(workspace: Workspace, event: Event, already_sent: Container[str]) -
         by_id = {row.entry.id: row for row in (*rows, *code.notes(index, scope)) if row.entry.id not in already_sent}
         return list(by_id.values())[:_MAX_ENTRIES]
 
-    audience = Audience(takes_archived=True)
+    audience = Audience(takes_archived=True, places=code.places)
     return ToolNotes(admit(workspace, audience, unsent).rows, admit(workspace, audience, code.outdated_notes).rows)
 
 

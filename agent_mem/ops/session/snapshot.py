@@ -1,17 +1,19 @@
 """`snapshot`: what an agent should know at the start of a session. The view decides how much of it fits."""
 
-from collections.abc import Container
+from collections.abc import Collection
 from functools import partial
 from typing import NamedTuple
 
 from agent_mem.index import listings
 from agent_mem.index.index import Index
+from agent_mem.index.lookups import rows_with_ids
 from agent_mem.index.rows import Row
 from agent_mem.index.scope import Scope
 from agent_mem.index.tallies import entries_by_home, top_topics
 from agent_mem.model import times
-from agent_mem.model.locations import ROADMAP, SESSIONS, layer_folder
+from agent_mem.model.locations import KIND_FILES, ROADMAP, SESSIONS, layer_folder
 from agent_mem.model.secrets.redaction import masked
+from agent_mem.ops.session.useful_entries import about_paths, paths_in_work, useful_and_recent
 from agent_mem.workspace.gate import Audience, FileText, Query, admit, pinned_paths
 from agent_mem.workspace.lookup import records
 from agent_mem.workspace.overview import Status, status
@@ -19,7 +21,7 @@ from agent_mem.workspace.records import Record, record_of
 from agent_mem.workspace.workspace import Workspace
 
 # Each limit is roughly the most items that could fit in a snapshot.
-_MAX_CRITICAL, _MAX_IMPORTANT, _MAX_TASKS, _MAX_RECENT = 40, 12, 10, 10
+_MAX_CRITICAL, _MAX_IMPORTANT, _MAX_TASKS, _MAX_PREFERENCES = 40, 12, 10, 12
 _MAX_FILES, _MAX_TOPICS, _MAX_BRANCHES = 15, 12, 8
 # An entry may be dated this far ahead before its author's clock counts as wrong.
 _MAX_CLOCK_SKEW = 10 * times.MINUTE
@@ -70,27 +72,40 @@ class Snapshot(NamedTuple):
     landed: list[str]
     # The summary of the latest reflection.
     reflection: str | None
+    preferences: Group
+    # The entries about the files that are being changed, and about the working folder.
+    on_changes: list[Record]
+    # The files of `memory/` that hold only prose.
+    documents: list[MemoryFile]
+    # The ids of entries that the reader has from a rule file, which does not say that their cited lines have changed.
+    doubted: list[str]
 
 
 def snapshot(workspace: Workspace) -> Snapshot:
     """Returns what an agent should know at the start of a session.
 
-    That includes the pinned files, the open goals and tasks, the last session's summary, and the most important and
-    most recent entries.
+    That includes the pinned files, the open goals and tasks, the last session's summary, the user's preferences, the
+    most important entries, those about the files that are being changed, and the most useful recent ones.
     """
-    return snapshot_without(workspace, ())
-
-
-def snapshot_without(workspace: Workspace, sent_files: Container[str]) -> Snapshot:
-    """Returns the snapshot for a reader who already has the pinned files at these paths."""
-    state = status(workspace)
-    critical = _group(workspace, listings.CRITICAL, _MAX_CRITICAL)
-    important = _group(workspace, listings.HIGH_EXCEPT_TASKS, _MAX_IMPORTANT)
-    tasks = _group(workspace, listings.TASKS_EXCEPT_CRITICAL, _MAX_TASKS)
-    # Counting the ordinary entries would visit every row, so their total is found by subtracting the other groups.
-    recent = _newest(workspace, partial(listings.newest_in_group, group=listings.ORDINARY, limit=_MAX_RECENT))
-    others = state.entries - critical.total - important.total - tasks.total
     files, file_total = _memory_files(workspace)
+    return briefing(workspace)._replace(
+        pinned=admit(workspace, Audience(takes_filler=True), paths=pinned_paths(workspace)).files,
+        files=files,
+        file_total=file_total,
+        topics=[Topic(*topic) for topic in top_topics(workspace.index, workspace.branch, _MAX_TOPICS)],
+    )
+
+
+def briefing(workspace: Workspace, sent_files: Collection[str] = (), sent_ids: Collection[str] = ()) -> Snapshot:
+    """Returns the part of the snapshot that a model reads: no filler, and nothing that it has already."""
+    state = status(workspace)
+    critical = _group(workspace, listings.CRITICAL, _MAX_CRITICAL, sent_ids)
+    important = _group(workspace, listings.HIGH_EXCEPT_TASKS, _MAX_IMPORTANT, sent_ids)
+    tasks = _group(workspace, listings.TASKS_EXCEPT_CRITICAL, _MAX_TASKS, sent_ids)
+    paths = paths_in_work(workspace)
+    on_changes = admit(workspace, Audience(takes_archived=True), partial(about_paths, paths=paths, sent_ids=sent_ids))
+    # Counting the ordinary entries would visit every row, so their total is found by subtracting the other groups.
+    others = state.entries - critical.total - important.total - tasks.total - len(sent_ids)
     shown_branches = sorted(state.branches, key=lambda name: name != state.branch)[:_MAX_BRANCHES]
     return Snapshot(
         time=times.iso(workspace.now),
@@ -101,21 +116,32 @@ def snapshot_without(workspace: Workspace, sent_files: Container[str]) -> Snapsh
         critical=critical,
         important=important,
         tasks=tasks,
-        recent=Group(records(workspace, recent), others),
-        files=files,
-        file_total=file_total,
-        topics=[Topic(*topic) for topic in top_topics(workspace.index, workspace.branch, _MAX_TOPICS)],
+        recent=Group(records(workspace, _newest(workspace, useful_and_recent)), others),
+        files=[],
+        file_total=0,
+        topics=[],
         branches=[BranchPurpose(name, _purpose(workspace, name)) for name in shown_branches],
         landed=_landed(workspace, state),
         reflection=_summary(_text_of(workspace, state.reflections[-1])) if state.reflections else None,
+        preferences=_group(workspace, listings.PREFERENCES, _MAX_PREFERENCES, sent_ids),
+        on_changes=records(workspace, on_changes.rows),
+        documents=_documents(workspace),
+        doubted=_with_changed_lines(workspace, sent_ids),
     )
 
 
-def _group(workspace: Workspace, group: str, limit: int) -> Group:
+def _with_changed_lines(workspace: Workspace, ids: Collection[str]) -> list[str]:
+    rows = admit(workspace, Audience(), partial(rows_with_ids, ids=ids)).rows if ids else []
+    citing = records(workspace, [row for row in rows if any(ref.first for ref in row.entry.refs)][-_MAX_CRITICAL:])
+    return [record.id for record in citing if any(ref.lines and ref.status != "fresh" for ref in record.refs)]
+
+
+def _group(workspace: Workspace, group: str, limit: int, sent_ids: Collection[str]) -> Group:
     total = 0
 
     def query(index: Index, scope: Scope) -> list[Row]:
         nonlocal total
+        scope = scope._replace(except_ids=list(sent_ids))
         rows = listings.newest_in_group(index, scope, group, limit)
         # `_newest` may run the query again with a narrower scope, which must not replace the total.
         if not total:
@@ -172,13 +198,8 @@ def _open_goals(roadmap: str) -> list[str]:
 
 def _memory_files(workspace: Workspace) -> tuple[list[MemoryFile], int]:
     """Returns the memory files with the most entries, and the number of files. All session files count as one."""
-    index = workspace.index
-    totals = entries_by_home(index, workspace.branch)
-    descriptions = {}
-    for folder in ("", layer_folder(workspace.branch)):
-        for path, file in index.files.items():
-            if path.startswith(folder + "memory/"):
-                descriptions[path.removeprefix(folder)] = file.description
+    totals = entries_by_home(workspace.index, workspace.branch)
+    descriptions = _descriptions(workspace)
     homes = {home: totals.get(home, 0) for home in (*descriptions, *totals) if not home.startswith("system/")}
     if sessions := [home for home in homes if home.startswith(SESSIONS)]:
         homes[SESSIONS] = sum(map(homes.pop, sessions))
@@ -190,6 +211,26 @@ def _memory_files(workspace: Workspace) -> tuple[list[MemoryFile], int]:
 
     fullest = sorted(homes, key=lambda home: (-homes[home], home))[:_MAX_FILES]
     return list(map(describe, fullest)), len(homes)
+
+
+def _documents(workspace: Workspace) -> list[MemoryFile]:
+    """Returns the files that someone wrote as prose, of which no other part of a snapshot gives a sign."""
+    of_entries = {*entries_by_home(workspace.index, workspace.branch), *KIND_FILES.values()}
+    return [
+        MemoryFile(masked(home), 0, masked(description), None)
+        for home, description in sorted(_descriptions(workspace).items())
+        if home not in of_entries and not home.startswith(SESSIONS)
+    ]
+
+
+def _descriptions(workspace: Workspace) -> dict[str, str]:
+    """Returns the description of each file of `memory/` that the branch sees."""
+    return {
+        path.removeprefix(folder): file.description
+        for folder in ("", layer_folder(workspace.branch))
+        for path, file in workspace.index.files.items()
+        if path.startswith(folder + "memory/")
+    }
 
 
 def _purpose(workspace: Workspace, branch: str) -> str:

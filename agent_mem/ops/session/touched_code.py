@@ -1,17 +1,20 @@
 """Finds the entries about the code that a tool call read or edited."""
 
+import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agent_mem.clients.events import Event
 from agent_mem.index.index import Index
-from agent_mem.index.lookups import foremost_citing, foremost_with_any
+from agent_mem.index.lookups import foremost_citing, foremost_in_scope, foremost_with_any
 from agent_mem.index.rows import Row
 from agent_mem.index.scope import Scope
 from agent_mem.model.entry import Ref
+from agent_mem.model.paths import with_parents
 from agent_mem.model.text.code_names import defined_names, distinctive_names, enclosing_names, names_file
 from agent_mem.ops.session.capture import in_project
 from agent_mem.ops.session.shell_words import files_read, lines_read, simple_commands
+from agent_mem.ops.session.work_places import places_in_command
 from agent_mem.store.local.renames import former_paths
 from agent_mem.store.project.files import ProjectFiles
 from agent_mem.workspace.workspace import Workspace
@@ -19,7 +22,7 @@ from agent_mem.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from agent_mem.workspace.code_refs import RefChecker
 
-_MAX_CITING, _MAX_NAMING = 200, 50
+_MAX_CITING, _MAX_NAMING, _MAX_IN_SCOPE = 200, 50, 10
 _MAX_FILES_READ, _MAX_NAMES = 5, 200
 _MAX_CHARACTERS_SCANNED = 200_000
 
@@ -35,13 +38,17 @@ class TouchedCode:
         commands = simple_commands(event.command)
         self._edited = in_project(workspace, event, event.edited)
         self.paths = self._edited + in_project(workspace, event, (*event.read, *files_read(commands)))
+        # The work is in the touched files, or else in what the command names.
+        existing = [path for path in self.paths if os.path.lexists(os.path.join(workspace.store.project, path))]
+        self.places = existing or places_in_command(workspace, commands)
         self._lines_read = [event.lines] if event.lines else lines_read(commands)
         self._citing: list[Row] | None = None
 
     def notes(self, index: Index, scope: Scope) -> list[Row]:
-        """Returns the entries about the touched lines, then those about their files. An entry may come twice."""
+        """Returns the entries about the touched lines, their files, and then their scope. An entry may come twice."""
+        in_scope = foremost_in_scope(index, scope, self.places, _MAX_IN_SCOPE)
         if not self.paths:
-            return []
+            return in_scope
         citing = self._rows_citing(index, scope)
         on_lines = [row for row in citing if any(map(self._is_on_touched_lines, row.entry.refs))]
         names_at_lines, names_in_files = self._names()
@@ -55,6 +62,7 @@ class TouchedCode:
             *(row for row, names in named if not names.isdisjoint(names_at_lines)),
             *citing,
             *(row for row, names in named if not names.isdisjoint(names_in_files) or self._names_a_file(row)),
+            *in_scope,
         ]
 
     def outdated_notes(self, index: Index, scope: Scope) -> list[Row]:
@@ -65,7 +73,7 @@ class TouchedCode:
     def _rows_citing(self, index: Index, scope: Scope) -> list[Row]:
         """Returns the entries that cite the files, a folder above them, or a name that they had before a rename."""
         if self._citing is None:
-            paths = {path[:end] for path in self.paths for end, char in enumerate(path + "/") if char == "/"}
+            paths = {parent for path in self.paths for parent in with_parents(path)}
             paths.update(former_paths(self._workspace.store, self.paths))
             self._citing = foremost_citing(index, scope, paths, _MAX_CITING)
         return self._citing

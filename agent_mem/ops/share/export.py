@@ -12,7 +12,7 @@ from agent_mem.workspace.records import Record
 from agent_mem.workspace.workspace import Workspace
 
 # A merge needs these fields, which a record's public fields do not fully cover.
-MERGE_FIELDS = ("archived", "superseded", "forgotten", "refs", "withdrawn", "stamps", "extra")
+MERGE_FIELDS = ("archived", "superseded", "forgotten", "refs", "withdrawn", "stamps", "extra", "scope")
 
 
 def export(workspace: Workspace, *, all: bool = False) -> list[Record]:

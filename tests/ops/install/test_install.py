@@ -124,7 +124,7 @@ def test_what_another_client_needs_stays(empty):
     empty.ok("install", "--codex", "--gemini")
     empty.ok("uninstall", "--codex")
     assert {path.partition("/")[0] for path in tree(empty)} == {".agents", ".gemini", "GEMINI.md"}
-    assert "Pinned" in (empty.folder / "GEMINI.md").read_text(encoding="utf-8")
+    assert "keeps long-term memory" in (empty.folder / "GEMINI.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

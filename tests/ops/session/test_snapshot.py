@@ -16,24 +16,29 @@ def test_shows_what_a_session_needs(project):
     project.write(".context/branches/try/purpose.md", "# Branch: try\n\nTry a queue\n")
     project.write(".context/reflections/2026-01-01.md", "## Summary\nfirst\n")
     project.write(".context/reflections/2026-01-01-2.md", "## Summary\nsecond\n")
+    project.write(".context/system/deploy.md", "Deploy with make ship.\n")
+    project.write(".context/memory/design.md", "---\ndescription: How it fits together\n---\nThree services.\n")
     critical = project.remember("--decision", "Money is cents", "-i", "c", "-t", "billing")
     task = project.remember("TODO: add retries", "-t", "billing")
     out = project.ok("snapshot")
     assert out.startswith("CONTEXT SNAPSHOT\nProject: harbour | Branch: main | Commits: 1 (uncommitted changes)\n")
     for part in (
         "PINNED (system/)",
-        "--- system/project.md ---\n# harbour\n",
+        "--- system/deploy.md ---\nDeploy with make ship.\n",
+        "- memory/design.md — How it fits together",
         "- Ship billing\n",
         f"CRITICAL:\n- Money is cents [{critical} ",
         f"OPEN TASKS:\n- TODO: add retries [{task} ",
-        "decisions.md — 1 entry, latest: Money is cents",
-        "billing (2)",
         "try — Try a queue",
-        "REFLECTIONS: 2 total, latest: 2026-01-01-2.md",
+        "LAST REFLECTION (2026-01-01-2.md): second",
     ):
         assert part in out
     assert "Ship login" not in out
     assert "limit:" not in out
+    data = project.json("snapshot")
+    assert data["topics"][0] == {"name": "billing", "entries": 2}
+    assert data["files"][0]["latest"]["id"] == critical
+    assert "system/conventions.md" in [pin["path"] for pin in data["pinned"]]
 
 
 def test_pinned_files_are_whole_and_the_rest_is_bounded(crowded):
@@ -73,5 +78,5 @@ def test_a_branch_shows_its_own_entries_and_mains(project):
     project.remember("shared fact")
     project.remember("--branch", "try", "trial fact")
     out = project.ok("snapshot", "--branch", "try")
-    assert all(part in out for part in ("MEMORY [branch: try]", "shared fact", "trial fact"))
+    assert all(part in out for part in ("Branch: try", "shared fact", "trial fact"))
     assert "trial fact" not in project.ok("snapshot")

@@ -11,6 +11,7 @@ _SECTIONS = {
     "patterns": ("pattern",),
     "validated": ("decision", "validated"),
     "lessons": ("lesson",),
+    "compatible": ("not contradict", "not a contradict", "dismissed"),
     "contradictions": ("contradict",),
     "stale": ("stale",),
     "gaps": ("gap", "new entr"),

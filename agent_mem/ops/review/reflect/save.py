@@ -14,6 +14,7 @@ from agent_mem.model.locations import KIND_FILES, MAIN, category_of, place_of
 from agent_mem.model.markdown.entry_syntax import write_entry
 from agent_mem.model.text.infer_kind import kind_from_wording
 from agent_mem.model.text.truncate import shortened
+from agent_mem.ops.review.reflect.pairs import ids_in
 from agent_mem.ops.review.reflect.parse import Item, fields_of, joined, sections_of, stale_claim
 from agent_mem.ops.review.reflect.size_limits import Brief, brief_of
 from agent_mem.ops.review.reflect.stale_claims import StaleFinder
@@ -43,14 +44,16 @@ class Reflected(NamedTuple):
     unused: list[UnusedLine]
     dry_run: bool
     commit: str | None
+    # The ids of each group of entries that the reflection called compatible.
+    dismissed: list[list[str]] | None = None
 
 
 def reflect_save(workspace: Workspace, text: str, *, dry_run: bool = False) -> Reflected:
     """Saves a reflection written in Markdown, and applies its conclusions.
 
     Bullets under a heading about lessons or gaps become entries on main. Entries named under a heading about stale
-    entries are marked stale. The result's `unused` lists the items that could not be applied, each with the reason.
-    `dry_run` reports the result without changing anything.
+    entries are marked stale, and a pair of ids under Not Contradictions is never reported again. The result's `unused`
+    lists the items that could not be applied, each with the reason. `dry_run` changes nothing.
     """
     text = plain(text).rstrip()
     if not text:
@@ -72,6 +75,7 @@ def reflect_save(workspace: Workspace, text: str, *, dry_run: bool = False) -> R
         )
         actions.apply_each(sections.get("gaps", []), lambda item: actions.add(_entry_from_item(workspace, item, "")))
         actions.apply_each(sections.get("stale", []), actions.mark_stale)
+        actions.apply_each(sections.get("compatible", []), actions.dismiss)
         day = times.day(workspace.now)
         path = _unused_path(workspace, day)
         change.draft.write(path, f"{_front_matter(workspace, len(actions.created))}\n# Reflection: {day}\n\n{text}\n")
@@ -85,6 +89,7 @@ def reflect_save(workspace: Workspace, text: str, *, dry_run: bool = False) -> R
         sorted(actions.unused),
         dry_run,
         change.commit or None,
+        actions.dismissed or None,
     )
 
 
@@ -102,6 +107,7 @@ class _Actions:
         self.marked_stale: list[Brief] = []
         self.already_stale: list[Brief] = []
         self.unused: list[UnusedLine] = []
+        self.dismissed: list[list[str]] = []
 
     def apply_each(self, items: list[Item], act: Callable[[Item], None]) -> None:
         """Calls `act` on each bullet. An item that fails or is not a bullet is recorded as unused."""
@@ -128,6 +134,12 @@ class _Actions:
             self._change.put(entry, MAIN)
             self.created.append(brief_of(Row(0, MAIN, entry.home, 0, entry)))
         self._bodies.add(entry.body)
+
+    def dismiss(self, item: Item) -> None:
+        """Checks that the item names a pair. The saved reflection itself is the record of the dismissal."""
+        if len(ids := ids_in(self._workspace, item)) < 2:
+            raise AmemError("it does not have the whole ids of two entries")
+        self.dismissed.append(sorted(ids))
 
     def _check_room(self, entry: Entry) -> None:
         """Raises AmemError if the entry's file is unreadable, is read-only or would exceed its size limit."""

@@ -21,6 +21,7 @@ class Brief(NamedTuple):
     text: str
     # These are warnings such as "stale" or "code changed: src/auth.py".
     cautions: list[str] | None = None
+    scope: list[str] | None = None
 
 
 class Listing(NamedTuple, Generic[Shown]):
@@ -41,7 +42,7 @@ def brief_of(source: Row | Record, width: int = 200) -> Brief:
     cautions += [f"code {ref.status}: {shortened(ref.path, 80)}" for ref in record.refs if ref.status != "fresh"][:2]
     text = f"{record.title}: {record.text}" if record.title and record.problem is None else record.text
     day = times.day(times.from_iso(record.created))
-    return Brief(record.id, record.kind, day, shortened(text, width), cautions or None)
+    return Brief(record.id, record.kind, day, shortened(text, width), cautions or None, record.scope)
 
 
 class Budget:
