@@ -162,7 +162,8 @@ def _sections(result: Snapshot, reader: str | None) -> list[_Section]:
         _Section("DOCUMENTS (amem read PATH):", documents, len(result.documents), "documents", "read memory"),
         _Section(f"BRANCHES ({len(state.branches)}):", branches, len(state.branches), "branches", "branches"),
     ]
-    if state.reflections:
+    # A reflection that starts with a list has no summary.
+    if state.reflections and not (result.reflection or "").startswith("- "):
         name = shortened(state.reflections[-1], 80)
         line = f"LAST REFLECTION ({name.removeprefix('reflections/')}): {shortened(result.reflection or '', 240)}"
         sections.append(_Section("", [line], 1, "reflection", f"read {name}"))

@@ -17,7 +17,7 @@ _USAGE = "Usage: --scope web or --scope 'src/**/*.ts', with a path or glob insid
 
 def scope_list(workspace: Workspace, given: str | Iterable[str]) -> tuple[str, ...]:
     """Returns the scopes relative to the project's root. There are none if the entry applies to the whole project."""
-    values = [given] if isinstance(given, str) else given
+    values = map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given)
     items = (item.strip() for value in values for item in _alternatives(refuse_secret_name(value, "scope")))
     scopes = sorted({_resolved(workspace, item) for item in items if item})
     if len(scopes) > _MAX_SCOPES:

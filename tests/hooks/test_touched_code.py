@@ -88,3 +88,13 @@ def test_a_failure_that_a_pipe_hides_brings_its_lesson(project):
     agent = Agent(project, session="other")
     assert agent.shell("grep -r refused docs | head", output=error) == ""
     assert agent.shell("pytest", output=error) == ""
+
+
+def test_notes_on_distant_lines_of_the_file_are_not_sent(project, cited):
+    write(project, CODE + "\n".join(f"# remark {n}" for n in range(300)))
+    assert Agent(project).read("src/prices.py", 200, 220) == ""
+
+
+def test_an_edit_by_sed_asks_to_check_the_note_too(project, cited):
+    write(project, CODE.replace("lookup(2)", "guess(2)"))
+    assert f"{NOTICE}{cited[2]} " in Agent(project).shell("sed -i 's/lookup(2)/guess(2)/' src/prices.py")

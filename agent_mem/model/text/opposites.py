@@ -46,8 +46,10 @@ def stance_of(text: str) -> Stance:
     for number, clause in enumerate(text.split("\n")):
         for is_wanted, subject in _claims([word.strip('`"*.') for word in clause.split()], is_first=not number):
             if subject:
-                # "Ternary expressions everywhere" is still about ternary expressions.
-                (wanted if is_wanted else ruled_out).update((subject, subject[: max(2, len(subject) - 1)]))
+                # "Ternary expressions everywhere" is still about ternary expressions, but "run tests with tox" is
+                # about tox.
+                shorter = subject if {"with", "is"} & {*subject} else subject[: max(2, len(subject) - 1)]
+                (wanted if is_wanted else ruled_out).update((subject, shorter))
     return Stance(wanted - ruled_out, ruled_out - wanted)
 
 
@@ -59,6 +61,15 @@ def _claims(words: list[str], *, is_first: bool) -> Iterator[tuple[bool, Subject
     for at, word in enumerate(words):
         if word in ("is", "are") and any(words[at + 1 : at + 1 + len(phrase)] == phrase for phrase in _RULED_OUT):
             yield False, _subject(words[start:at])
+            return
+        if word in ("is", "are", "isnt", "arent") and not cues:
+            is_denied = word.endswith("nt") or words[at + 1 : at + 2] in (["not"], ["never"])
+            about, claim = (
+                _subject(words[start:at]),
+                _subject([said for said in words[at + 1 :] if said not in _AGAINST]),
+            )
+            if about and claim:
+                yield not is_denied, (*about, "is", *claim)
             return
         if words[at : at + 2] in _IN_PLACE_OF:
             yield False, _subject(words[at + 2 :])
@@ -77,10 +88,13 @@ def _subject(words: list[str]) -> Subject:
     for word in words:
         if word in _SKIPPED or (word in _FOR and not stems):
             continue
+        if word == "with" and stems:
+            stems.append(word)
+            continue
         if word in STOP_WORDS or word in ("instead", "rather", "over") or not (found := stem(word)):
             break
         stems.append(found)
-    return tuple(stems[:_MAX_SUBJECT_WORDS])
+    return tuple(stems[: _MAX_SUBJECT_WORDS + ("with" in stems)])
 
 
 def opposite_pairs(texts: Sequence[str]) -> Iterator[tuple[int, int]]:

@@ -9,6 +9,7 @@ from agent_mem.clients import client_named
 from agent_mem.clients.client import AGENTS_MD, Rules
 from agent_mem.errors import AmemError
 from agent_mem.index.lookups import rows_with_ids
+from agent_mem.index.scope import ANY_STATE, CURRENT, Scope
 from agent_mem.model.agent_files.managed_block import find_block
 from agent_mem.model.agent_files.rule_text import entry_line, has_pinned, imports_agents_md
 from agent_mem.store import disk
@@ -22,21 +23,37 @@ def held_in_rules(workspace: Workspace, client_name: str) -> dict[str, int]:
 
     Each path or id maps to a checksum of that text.
     """
-    bodies = []
-    for text in _loaded_texts(workspace, client_named(client_name).rules):
-        with suppress(AmemError):
-            if block := find_block(text, "a rule file"):
-                bodies.append(block.body)
+    bodies = _loaded_blocks(workspace, client_name)
     if not bodies:
         return {}
     lines = {line for body in bodies for line in body.split("\n")}
-    ids = {found[1] for line in lines if (found := re.match(r"- \[(\w+), ", line))}
+    ids = _ids_in(bodies)
     # The entries are taken from the reader's branch, where one may differ from main's copy in the block.
     rows = admit(workspace, Audience(), lambda index, scope: rows_with_ids(index, scope, ids)).rows if ids else []
     pinned = admit(workspace, Audience(is_rule_file=True), paths=pinned_paths(workspace)).files
     texts = {path: text for path, text in pinned if any(has_pinned(body, path, text) for body in bodies)}
     texts |= {row.entry.id: line for row in rows if (line := entry_line(row.entry)) in lines}
     return {name: crc32(text.encode()) for name, text in texts.items()}
+
+
+def retired_in_rules(workspace: Workspace, client_name: str) -> list[str]:
+    """Returns the ids in this client's blocks of entries that were since forgotten or superseded, or have expired."""
+    ids = _ids_in(_loaded_blocks(workspace, client_name))
+    rows = rows_with_ids(workspace.index, Scope(workspace.branch, ANY_STATE), ids) if ids else []
+    return [row.entry.id for row in rows if row.entry.state not in CURRENT or row.entry.has_expired(workspace.now)]
+
+
+def _ids_in(bodies: list[str]) -> set[str]:
+    return {entry_id for body in bodies for entry_id in re.findall(r"(?m)^- \[(\w+), ", body)}
+
+
+def _loaded_blocks(workspace: Workspace, client_name: str) -> list[str]:
+    bodies = []
+    for text in _loaded_texts(workspace, client_named(client_name).rules):
+        with suppress(AmemError):
+            if block := find_block(text, "a rule file"):
+                bodies.append(block.body)
+    return bodies
 
 
 def _loaded_texts(workspace: Workspace, rules: Rules) -> list[str]:

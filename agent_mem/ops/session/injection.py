@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from agent_mem.clients.events import Event
 from agent_mem.index.index import Index
+from agent_mem.index.lookups import foremost_in_scope
 from agent_mem.index.rows import Row
 from agent_mem.index.scope import Scope
 from agent_mem.ops.session.work_places import places_in_prompt
@@ -12,6 +13,7 @@ from agent_mem.workspace.gate import Audience, admit
 from agent_mem.workspace.workspace import Workspace
 
 _MAX_ENTRIES, _MAX_LESSONS = 5, 2
+_MAX_SCOPED, _MAX_SCOPED_CANDIDATES = 2, 50
 _SIGNS_OF_FAILURE = (
     *("error", "fail", "fatal", "traceback", "exception", "cannot", "can't", "not found", "no such", "denied"),
     *("refused", "panic", "timed out", "unable", "err!", "undefined", "invalid", "in use"),
@@ -28,12 +30,29 @@ def for_prompt(workspace: Workspace, prompt: str, already_sent: Container[str] =
     """Returns the few entries that are relevant to the user's prompt, except those already sent."""
     from agent_mem.search.threshold import relevant_to_prompt
 
+    places = places_in_prompt(workspace, prompt)
+
     def query(index: Index, scope: Scope) -> list[Row]:
         with index.reading():
-            return relevant_to_prompt(index, scope, prompt, _MAX_ENTRIES)
+            rows = [
+                *_in_scope_of(index, scope, prompt, places),
+                *relevant_to_prompt(index, scope, prompt, _MAX_ENTRIES),
+            ]
+        return list({row.entry.id: row for row in rows}.values())[:_MAX_ENTRIES]
 
-    audience = Audience(takes_archived=True, already_sent=already_sent, places=places_in_prompt(workspace, prompt))
-    return admit(workspace, audience, query).rows
+    return admit(workspace, Audience(takes_archived=True, already_sent=already_sent, places=places), query).rows
+
+
+def _in_scope_of(index: Index, scope: Scope, prompt: str, places: list[str]) -> list[Row]:
+    """Returns entries whose scope covers the work. That says much already, so any two words of the prompt will do."""
+    rows = foremost_in_scope(index, scope, places, _MAX_SCOPED_CANDIDATES) if places else []
+    if not rows:
+        return []
+    from agent_mem.model.text.similarity import terms_of
+
+    asked = terms_of(" ".join(word for word in prompt[:2000].split() if "/" not in word))
+    shared = {row.num: len(asked & terms_of(row.entry.wording)) for row in rows}
+    return sorted((row for row in rows if shared[row.num] > 1), key=lambda row: -shared[row.num])[:_MAX_SCOPED]
 
 
 def for_tool(workspace: Workspace, event: Event, already_sent: Container[str]) -> ToolNotes:

@@ -5,6 +5,7 @@ import re
 _MAX_SCRIPT_LENGTH = 20_000
 _READING_COMMANDS = ("cat", "sed", "head", "tail", "nl", "less", "bat", "type")
 _LOOKING_COMMANDS = (*_READING_COMMANDS, "amem", "cd", "echo", "find", "grep", "ls", "rg", "sort", "uniq", "wc")
+_IN_PLACE = ("-i", "-pi", "-Ei", "--in-place")
 # A token is the start of a here-document, a comment, a redirection, a separator or a word.
 _TOKEN = r"""<<-? *['"]?(\w+)['"]?|#.*|\d*[<>]+&?|[;&|()\n]|(?:"(?:\\.|[^"\\])*"?|'[^']*'?|\\.|[^\s;&|()<>"'\\])+"""
 
@@ -42,6 +43,8 @@ def simple_commands(script: str) -> list[list[str]]:
 
 def only_shows_text(words: list[str]) -> bool:
     """Whether the command prints what is there already, such as a file or a diff."""
+    if files_edited([words]):
+        return False
     return words[0] in _LOOKING_COMMANDS or words[:2] in (["git", "diff"], ["git", "log"], ["git", "show"])
 
 
@@ -49,6 +52,12 @@ def files_read(commands: list[list[str]]) -> list[str]:
     """Returns the files that the commands print, since some agents read files only that way."""
     arguments = (words[1:] for words in commands if words[0] in _READING_COMMANDS)
     return [word.strip("\"'") for words in arguments for word in words if word[0] != "-"]
+
+
+def files_edited(commands: list[list[str]]) -> list[str]:
+    """Returns the last argument of each `sed -i` or `perl -i`, which is a file that it changes."""
+    editors = (words for words in commands if words[0] in ("sed", "perl"))
+    return [words[-1].strip("\"'") for words in editors if any(word.startswith(_IN_PLACE) for word in words)]
 
 
 def lines_read(commands: list[list[str]]) -> list[tuple[int, int]]:

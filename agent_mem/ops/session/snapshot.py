@@ -22,7 +22,7 @@ from agent_mem.workspace.workspace import Workspace
 
 # Each limit is roughly the most items that could fit in a snapshot.
 _MAX_CRITICAL, _MAX_IMPORTANT, _MAX_TASKS, _MAX_PREFERENCES = 40, 12, 10, 12
-_MAX_FILES, _MAX_TOPICS, _MAX_BRANCHES = 15, 12, 8
+_MAX_ON_CHANGES, _MAX_FILES, _MAX_TOPICS, _MAX_BRANCHES = 10, 15, 12, 8
 # An entry may be dated this far ahead before its author's clock counts as wrong.
 _MAX_CLOCK_SKEW = 10 * times.MINUTE
 # The npm tool wrote these in every new roadmap.
@@ -124,7 +124,7 @@ def briefing(workspace: Workspace, sent_files: Collection[str] = (), sent_ids: C
         landed=_landed(workspace, state),
         reflection=_summary(_text_of(workspace, state.reflections[-1])) if state.reflections else None,
         preferences=_group(workspace, listings.PREFERENCES, _MAX_PREFERENCES, sent_ids),
-        on_changes=records(workspace, on_changes.rows),
+        on_changes=sorted(records(workspace, on_changes.rows), key=_has_changed_lines, reverse=True)[:_MAX_ON_CHANGES],
         documents=_documents(workspace),
         doubted=_with_changed_lines(workspace, sent_ids),
     )
@@ -133,7 +133,11 @@ def briefing(workspace: Workspace, sent_files: Collection[str] = (), sent_ids: C
 def _with_changed_lines(workspace: Workspace, ids: Collection[str]) -> list[str]:
     rows = admit(workspace, Audience(), partial(rows_with_ids, ids=ids)).rows if ids else []
     citing = records(workspace, [row for row in rows if any(ref.first for ref in row.entry.refs)][-_MAX_CRITICAL:])
-    return [record.id for record in citing if any(ref.lines and ref.status != "fresh" for ref in record.refs)]
+    return [record.id for record in citing if _has_changed_lines(record)]
+
+
+def _has_changed_lines(record: Record) -> bool:
+    return any(ref.lines and ref.status != "fresh" for ref in record.refs)
 
 
 def _group(workspace: Workspace, group: str, limit: int, sent_ids: Collection[str]) -> Group:

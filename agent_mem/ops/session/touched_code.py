@@ -13,7 +13,7 @@ from agent_mem.model.entry import Ref
 from agent_mem.model.paths import with_parents
 from agent_mem.model.text.code_names import defined_names, distinctive_names, enclosing_names, names_file
 from agent_mem.ops.session.capture import in_project
-from agent_mem.ops.session.shell_words import files_read, lines_read, simple_commands
+from agent_mem.ops.session.shell_words import files_edited, files_read, lines_read, simple_commands
 from agent_mem.ops.session.work_places import places_in_command
 from agent_mem.store.local.renames import former_paths
 from agent_mem.store.project.files import ProjectFiles
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _MAX_CITING, _MAX_NAMING, _MAX_IN_SCOPE = 200, 50, 10
 _MAX_FILES_READ, _MAX_NAMES = 5, 200
 _MAX_CHARACTERS_SCANNED = 200_000
+_NEARBY_LINES = 60
 
 # This is the first and last line of a part of a file.
 Lines = tuple[int, int]
@@ -36,8 +37,10 @@ class TouchedCode:
     def __init__(self, workspace: Workspace, event: Event) -> None:
         self._workspace, self._event = workspace, event
         commands = simple_commands(event.command)
-        self._edited = in_project(workspace, event, event.edited)
-        self.paths = self._edited + in_project(workspace, event, (*event.read, *files_read(commands)))
+        self._edited = in_project(workspace, event, (*event.edited, *files_edited(commands)))
+        self.paths = list(
+            dict.fromkeys(self._edited + in_project(workspace, event, (*event.read, *files_read(commands))))
+        )
         # The work is in the touched files, or else in what the command names.
         existing = [path for path in self.paths if os.path.lexists(os.path.join(workspace.store.project, path))]
         self.places = existing or places_in_command(workspace, commands)
@@ -60,7 +63,7 @@ class TouchedCode:
         return [
             *on_lines,
             *(row for row, names in named if not names.isdisjoint(names_at_lines)),
-            *citing,
+            *(row for row in citing if not self._is_about_distant_lines(row)),
             *(row for row, names in named if not names.isdisjoint(names_in_files) or self._names_a_file(row)),
             *in_scope,
         ]
@@ -78,13 +81,20 @@ class TouchedCode:
             self._citing = foremost_citing(index, scope, paths, _MAX_CITING)
         return self._citing
 
-    def _is_on_touched_lines(self, ref: Ref) -> bool:
+    def _is_about_distant_lines(self, row: Row) -> bool:
+        """Whether all that the entry cites in the touched files is lines far from those that were touched."""
+        refs = [ref for ref in row.entry.refs if ref.path in self.paths]
+        are_all_lines = bool(refs) and all(ref.first and self._lines.get(ref.path) for ref in refs)
+        return are_all_lines and not any(self._is_on_touched_lines(ref, _NEARBY_LINES) for ref in refs)
+
+    def _is_on_touched_lines(self, ref: Ref, margin: int = 0) -> bool:
         if not ref.first or not any(self._lines.values()):
             return False
         # The lines may have moved since they were cited.
         status = self._checker.status(ref)
         first, last = map(int, str(status.lines).split("-"))
-        return any(start <= last and first <= end for start, end in self._lines.get(status.moved_to or ref.path, ()))
+        touched = self._lines.get(status.moved_to or ref.path, ())
+        return any(start <= last + margin and first - margin <= end for start, end in touched)
 
     def _is_outdated_by_edit(self, ref: Ref) -> bool:
         if not ref.first or ref.path not in self._edited:

@@ -12,7 +12,7 @@ from agent_mem.model.path_scopes import ROOT
 from agent_mem.model.paths import with_parents
 from agent_mem.workspace.workspace import Workspace
 
-_MAX_ON_CHANGES, _MAX_RECENT = 12, 10
+_MAX_RECENT = 10
 # This many of the recent places are kept for plain notes, so that older lessons cannot crowd out the latest facts.
 _PLACES_FOR_NOTES = 3
 _MAX_CANDIDATES = 30
@@ -46,7 +46,7 @@ def about_paths(index: Index, scope: Scope, paths: Sequence[str], sent_ids: Coll
         found = foremost_citing(index, narrowed, cited, _MAX_CANDIDATES)
         found += foremost_in_scope(index, narrowed, paths, _MAX_CANDIDATES)
         rows |= {row.entry.id: row for row in found if _is_informative(row) and not row.path.startswith("system/")}
-    return [row for row in rows.values() if row.entry.kind not in (*_STATUS_KINDS, "task")][:_MAX_ON_CHANGES]
+    return [row for row in rows.values() if row.entry.kind not in (*_STATUS_KINDS, "task")][:_MAX_CANDIDATES]
 
 
 def useful_and_recent(index: Index, scope: Scope) -> list[Row]:

@@ -178,7 +178,13 @@ def _python(folder: str) -> _Profile | None:
     if {"files", "packages", "modules"}.intersection(_names(_value_at(manifest, "tool", "mypy"))):
         tools["mypy"] = "mypy"
     configured = _names(_value_at(manifest, "tool"))
-    commands = [runner + command for tool, command in tools.items() if tool in used or tool in configured]
+    # A linter that is only installed may be there for its formatter, so it needs settings of its own.
+    declared = {
+        *configured,
+        *({"pytest"} & {*used}),
+        *(["ruff"] if _has_file(folder, "ruff.toml", ".ruff.toml") else []),
+    }
+    commands = [runner + command for tool, command in tools.items() if tool in declared]
     description = _value_at(project, "description") or _value_at(poetry, "description")
     return _Profile("Python", _frameworks(_PYTHON_FRAMEWORKS, used), commands, description)
 

@@ -17,6 +17,8 @@ FOR = "Prefer ternary expressions for short assignments"
         ("Prefer tabs over spaces", "Use spaces, four of them", True),
         ("Commit the lock file, since CI needs it", "Never commit lock files: they cause conflicts", True),
         ("Class components are banned here", "Use class components for error boundaries", True),
+        ("CliRunner is thread safe", "CliRunner is not thread safe, as it swaps the streams", True),
+        ("Never run tests with unittest", "Run tests with pytest", False),
         ("Use pnpm, never npm", "Do not use npm", False),
         (AGAINST, "Avoid ternary expressions", False),
         (FOR, "No lambda expressions in handlers", False),

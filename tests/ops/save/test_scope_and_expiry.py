@@ -104,6 +104,8 @@ def test_hooks_send_an_entry_when_the_work_is_in_its_scope(monorepo):
     assert sent(agent("command").shell("cd api && make check")) == [PYTEST]
     assert sent(agent("in api", "api").ask("how do I run the checkout suite?")) == [PYTEST]
     assert sent(agent("named").ask("run the checkout suite for `web/src/cart.ts`")) == [VITEST]
+    monorepo.remember("Run tests with make", "--scope", "docs")
+    assert "with make" in agent("common words").ask("How do I run the tests for docs?")
     assert sent(agent("root").ask("how do I run the checkout suite?")) == [VITEST, PYTEST]
 
 
