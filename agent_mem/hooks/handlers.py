@@ -60,7 +60,7 @@ def _inject(workspace: Workspace, state: HookState, client: str, event: Event, c
         has_snapshot = event.is_resumed and any(item.startswith(_SNAPSHOT_SENT) for item in sent)
         loaded = _loaded_from_rules(workspace, state, client, event)
         if not has_snapshot:
-            return _snapshot(workspace, state, loaded, event, context)
+            return _snapshot(workspace, state, client, loaded, event, context)
         state.claim(context, loaded)
         return ""
     if event.kind == PROMPT:
@@ -101,9 +101,12 @@ def _loaded_from_rules(workspace: Workspace, state: HookState, client: str, even
     return [held[item] for item in sorted(state.sent_to(record) & held.keys())]
 
 
-def _snapshot(workspace: Workspace, state: HookState, loaded: list[str], event: Event, context: str) -> str:
+def _snapshot(
+    workspace: Workspace, state: HookState, client: str, loaded: list[str], event: Event, context: str
+) -> str:
     """Returns the snapshot and records its entries as sent, or returns nothing if this event is a duplicate."""
     from agent_mem.index.lookups import ids_in_files
+    from agent_mem.ops.install.loaded_rules import retired_in_rules
     from agent_mem.ops.session.snapshot import briefing
     from agent_mem.store.identity import current_identity
     from agent_mem.views.injected import framed_snapshot
@@ -111,7 +114,8 @@ def _snapshot(workspace: Workspace, state: HookState, loaded: list[str], event: 
     loaded_files = [name for name in loaded if "/" in name]
     loaded_ids = [name for name in loaded if "/" not in name]
     result = briefing(workspace, loaded_files, loaded_ids)
-    fitted = framed_snapshot(result, _SNAPSHOT_BYTES, current_identity(workspace.store).name)
+    reader = current_identity(workspace.store).name
+    fitted = framed_snapshot(result, _SNAPSHOT_BYTES, reader, retired_in_rules(workspace, client))
     ids = [*fitted.entry_ids, *loaded_ids, *ids_in_files(workspace.index, [*fitted.pinned_paths, *loaded_files])]
     marker_prefix = f"{_SNAPSHOT_SENT}{crc32((event.source + fitted.text).encode())} "
     with state.alone():

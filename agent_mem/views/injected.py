@@ -49,11 +49,16 @@ def edit_notice(ids: list[str]) -> str:
     )
 
 
-def framed_snapshot(result: "Snapshot", budget: int, reader: str) -> "FittedSnapshot":
-    """Returns the snapshot, fitted to `budget` bytes, with the introduction before it."""
+def framed_snapshot(result: "Snapshot", budget: int, reader: str, retired: list[str]) -> "FittedSnapshot":
+    """Returns the snapshot, fitted to `budget` bytes, with the introduction before it.
+
+    `retired` has the ids of entries that the reader has from a rule file, but that no longer hold.
+    """
     from agent_mem.views.snapshot import fit_snapshot
 
-    fitted = fit_snapshot(result, budget, reader=reader)
+    withdrawal = f"\nThese notes of your rules no longer hold: {', '.join(retired[:_MAX_IDS])}" if retired else ""
+    fitted = fit_snapshot(result, budget - len(withdrawal), reader=reader)
+    fitted = fitted._replace(text=fitted.text + withdrawal)
     if "\n" not in fitted.text:
         # The title alone tells the agent that it need not ask for a snapshot.
         return fitted._replace(text=f"{fitted.text}: nothing more to know.")

@@ -93,8 +93,10 @@ def _reflection_lines(reflection: "PastReflection") -> list[str]:
 def gathered(result: "Gathered") -> str:
     """Returns the input for a reflection: recent activity, the state of memory, and the questions to answer."""
     code_changed = _section("\nENTRIES WHOSE CODE CHANGED", result.code_changed, _entry_line, "verify")
+    contradictions = _section("\nPOSSIBLE CONTRADICTIONS", result.contradictions, _pair_lines)
     if not result.has_activity and not result.compaction:
-        return "\n".join(("No activity since last reflection. `--since DATE` looks further back.", *code_changed))
+        notice = "No activity since last reflection. `--since DATE` looks further back."
+        return "\n".join((notice, *contradictions, *code_changed))
     start = result.window_start[:10] if result.window_start else "the beginning"
     activity = [
         *_section("Commits", result.commits, lambda commit: f"- {_clean(' '.join(commit))}", "log"),
@@ -115,7 +117,7 @@ def gathered(result: "Gathered") -> str:
         *(activity or ["None."]),
         "\nCURRENT MEMORY STATE",
         *(state or ["No entries."]),
-        *_section("\nPOSSIBLE CONTRADICTIONS", result.contradictions, _pair_lines),
+        *contradictions,
         *_section("\nPOTENTIAL DUPLICATES", result.duplicates, _pair_lines),
         *code_changed,
         "\nLAST REFLECTION",

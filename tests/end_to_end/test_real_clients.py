@@ -57,6 +57,9 @@ def test_a_prompt_a_file_and_a_failure_each_bring_their_entry_once(agent):
     project.load({"text": f"Pontoon {number} was painted", "kind": kinds[number % 4]} for number in range(60))
     for number in range(12):
         project.ok("lesson", f"Gate {number} sticks -> oil hinge {number}")
+    # A file with uncommitted changes would bring its entry into the snapshot.
+    git(project.folder, "add", "tides.py")
+    git(project.folder, "commit", "-m", "Add the datum")
     agent.install()
     assert not any(text in project.ok("snapshot") for text in (asked, tied, resolution))
 

@@ -44,6 +44,14 @@ def test_a_rule_whose_cited_lines_changed_is_named(project):
     assert f"has changed under these notes of your rules: {entry}" in Agent(project).start()
 
 
+def test_a_rule_that_was_forgotten_since_the_last_sync_is_withdrawn(project):
+    project.remember(RULE, "-i", "critical")
+    forgotten = project.remember("Tokens last 15 minutes", "-i", "high")
+    project.ok("sync", "--claude")
+    project.ok("forget", forgotten)
+    assert Agent(project).start().endswith(f"These notes of your rules no longer hold: {forgotten}")
+
+
 def test_no_filler_is_sent_and_most_of_the_bytes_are_entries(empty):
     empty.write("src/app.c", "")
     empty.ok("init")

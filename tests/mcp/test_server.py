@@ -118,6 +118,15 @@ def test_a_call_can_name_its_branch(project):
     assert FACT in call(project, "recall", query="PKCE", branch="spike")
 
 
+def test_an_entry_takes_a_scope_and_an_expiry(project):
+    project.write("web/app.ts", "")
+    assert "only in web" in call(project, "remember", text=FACT, scope="web", expires="2999-01-01")
+    (entry,) = project.entries()
+    assert "2999-01-01" in call(project, "show", id=entry["id"])
+    call(project, "update", id=entry["id"], expires="2001-01-01")
+    assert FACT not in call(project, "recall", query="PKCE")
+
+
 def test_a_secret_is_redacted_and_the_model_is_told(project):
     token = "ghp" + "_" + "a1B2c3D4e5" * 3 + "f6G7h8"
     said = call(project, "remember", text=f"Deploy with {token}")

@@ -37,7 +37,7 @@ def test_a_pair_is_named_until_a_reflection_dismisses_it(project):
     (pair,) = project.json("reflect")["contradictions"]["shown"]
     second = pair["newer"]["id"]
     assert "two entries" in project.ok("reflect", "save", f"## Not Contradictions\n- {first}: fine")
-    assert project.json("reflect")["contradictions"]["total"] == 1
+    assert "POSSIBLE CONTRADICTIONS (1)" in project.ok("reflect")
     project.ok("reflect", "save", f"## Not Contradictions\n- {first} {second}: one is for tests")
     project.ok("compact", "--hard")
     project.ok("restore", first)
