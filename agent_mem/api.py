@@ -16,6 +16,8 @@ from agent_mem.ops.importing.detect_format import import_file
 from agent_mem.ops.init import init
 from agent_mem.ops.install.install import install, uninstall
 from agent_mem.ops.install.sync_rules import sync
+from agent_mem.ops.learn.inbox import inbox, inbox_accept, inbox_reject
+from agent_mem.ops.learn.learn import learn
 from agent_mem.ops.review.page_file import Page, write_page
 from agent_mem.ops.review.reflect.defrag import reflect_defrag
 from agent_mem.ops.review.reflect.gather import reflect
@@ -34,6 +36,7 @@ from agent_mem.ops.save.files import read, write
 from agent_mem.ops.save.pins import pin, unpin
 from agent_mem.ops.save.remember import lesson, remember
 from agent_mem.ops.session.end import session_end
+from agent_mem.ops.session.handoff import handoff
 from agent_mem.ops.session.snapshot import snapshot
 from agent_mem.ops.setup.config import config, config_set
 from agent_mem.ops.setup.gc import gc
@@ -161,6 +164,11 @@ class Memory:
 
     lesson = _method(lesson)
     remember = _method(remember)
+    handoff = _method(handoff)
+    learn = _method(learn)
+    inbox = _method(inbox)
+    inbox_accept = _method(inbox_accept)
+    inbox_reject = _method(inbox_reject)
     recall = _method(recall)
     show = _method(show)
     search = _method(search)

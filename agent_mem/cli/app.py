@@ -12,9 +12,9 @@ from agent_mem.version import __version__
 # Every public command, by group. Each is defined in the module of the same name in `commands/`.
 COMMANDS = {
     "Start": ("init", "snapshot", "session", "status"),
-    "Save": ("remember", "lesson", "commit", "write", "pin", "unpin"),
+    "Save": ("remember", "lesson", "handoff", "learn", "commit", "write", "pin", "unpin"),
     "Find": ("search", "recall", "show", "get", "entities", "entity", "read", "log"),
-    "Review": ("view", "verify", "reflect", "compact", "gc"),
+    "Review": ("inbox", "view", "verify", "reflect", "compact", "gc"),
     "Revise": ("update", "evolve", "forget", "restore", "undo", "purge"),
     "Branch": ("branch", "switch", "branches", "diff", "merge", "spawn"),
     "Share": ("push", "pull", "track", "resolve", "share", "export", "import", "graph"),
@@ -23,8 +23,8 @@ COMMANDS = {
 # Help lists these first, each with its summary. It gives only the names of the others.
 DAILY_COMMANDS = (
     *("snapshot", "search", "recall", "show"),
-    *("remember", "lesson", "update", "forget"),
-    *("commit", "session", "status", "view"),
+    *("remember", "lesson", "handoff", "update", "forget"),
+    *("commit", "session", "status", "inbox", "view"),
 )
 # Only other programs call these, so help leaves them out.
 HIDDEN_COMMANDS = ("merge-driver",)

@@ -38,6 +38,7 @@ _EVENTS = {
     "preCompact": COMPACTING,
     "agentStop": TURN_END,
 }
+_TRANSCRIPT_TAIL_BYTES = 200_000
 
 
 def _is_caller(payload: Payload) -> bool:
@@ -49,12 +50,25 @@ def _is_caller(payload: Payload) -> bool:
     return "sessionId" in payload or ("timestamp" in payload and "COPILOT_CLI" in os.environ)
 
 
+def _last_answer(transcript: str) -> str:
+    """Returns the agent's last message, if the end of the transcript has it."""
+    with suppress(OSError, ValueError), open(transcript, "rb") as file:
+        file.seek(max(0, os.path.getsize(transcript) - _TRANSCRIPT_TAIL_BYTES))
+        for line in reversed(file.read().splitlines()):
+            if b'"assistant.message"' in line and text_at(record := json.loads(line), "type") == "assistant.message":
+                return text_at(record, "data", "content")
+    return ""
+
+
 def _read(kind: str, payload: Payload) -> Event:
     # Inside a sub-agent, `sessionId` identifies the sub-agent, so the parent's id is preferred.
     session = text_at(payload, "parentAgentId") or text_at(payload, "sessionId") or text_at(payload, "session_id")
     event = Event(
         kind, session, text_at(payload, "agentId"), text_at(payload, "cwd"), prompt=text_at(payload, "prompt")
     )
+    if kind == TURN_END:
+        transcript = text_at(payload, "transcriptPath") or text_at(payload, "transcript_path")
+        return event._replace(read_answer=lambda: _last_answer(transcript))
     tool = (text_at(payload, "toolName") or text_at(payload, "tool_name")).lower()
     arguments = payload.get("toolArgs") or payload.get("tool_input")
     with suppress(ValueError):

@@ -1,5 +1,6 @@
 """Hook events in a form that is the same for every agent, and helpers for parsing payloads into it."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from agent_mem.model.encoding import without_surrogates
@@ -32,6 +33,13 @@ class Event(NamedTuple):
     lines: tuple[int, int] | None = None
     # These are the passages that an edit left in the file. There are none if it wrote the whole file, or only deleted.
     written: tuple[str, ...] = ()
+    # This returns the turn's last message. It is seldom needed, and some agents have it only in their transcript.
+    read_answer: Callable[[], str] = str
+
+    @property
+    def context(self) -> str:
+        """The name of the conversation in which the event happened."""
+        return f"{self.session} {self.agent}"
 
 
 def text_at(value: object, *keys: str) -> str:
@@ -44,9 +52,9 @@ def text_at(value: object, *keys: str) -> str:
 def common_event(kind: str, payload: Payload) -> Event:
     """Builds an event from the fields that Claude Code, Codex and Gemini share."""
     session, agent, folder, prompt = (text_at(payload, key) for key in ("session_id", "agent_id", "cwd", "prompt"))
-    return Event(
-        kind, session, agent, folder, payload.get("source") == "resume", prompt, source=text_at(payload, "source")
-    )
+    source, answer = text_at(payload, "source"), text_at(payload, "last_assistant_message")
+    answer = answer or text_at(payload, "prompt_response")
+    return Event(kind, session, agent, folder, source == "resume", prompt, source=source, read_answer=lambda: answer)
 
 
 def common_reply(event_name: str, text: str) -> Payload:

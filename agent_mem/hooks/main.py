@@ -46,7 +46,7 @@ class _Call:
         """Writes the cause to the store's hook log, if there is a store."""
         # The cause of the failure may break logging too, and the hook must still exit.
         with suppress(Exception):
-            if store := self.store or find_store(os.getcwd()):
+            if not _is_switched_off() and (store := self.store or find_store(os.getcwd())):
                 log_failure(store, f"{' '.join(self.arguments)}: {cause}")
 
     def option(self, name: str) -> str:
@@ -74,6 +74,11 @@ class _Call:
         self.store = _store_of_session(folder, self.option("-C"), payload)
         if not self.store:
             return None
+        if _is_switched_off():
+            from agent_mem.store.user_state import mark_session_off
+
+            mark_session_off(event.session)
+            return None
         from agent_mem.hooks.handlers import handle
         from agent_mem.workspace.runner import open_workspace
         from agent_mem.workspace.workspace import HOOK
@@ -88,6 +93,10 @@ class _Call:
             for warning in workspace.warnings:
                 self.log(warning)
         return client.hooks.reply(name, text) if text else None
+
+
+def _is_switched_off() -> bool:
+    return os.environ.get("AMEM_OFF", "").strip().lower() not in ("", "0", "false", "no")
 
 
 def _store_of_session(folder: str, given_project: str, payload: Payload) -> Store | None:

@@ -1,4 +1,4 @@
-"""What hooks keep between calls: which entries each context has been sent, and the queue of captured events.
+"""What hooks keep between calls: what each context has been sent, captured events, failures and the user's messages.
 
 This is a database of its own, so that a hook can queue an event without waiting for the store's lock.
 """
@@ -7,6 +7,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from typing import NamedTuple
 
 from agent_mem.index import sealed_database
 from agent_mem.model.times import DAY
@@ -14,16 +15,37 @@ from agent_mem.store import disk
 from agent_mem.store.local_files import HOOK_STATE
 from agent_mem.store.store import Store
 
-_KEPT = 14 * DAY
-_SCHEMA = """
+_KEPT, _MESSAGES_KEPT, _FAILURES_KEPT = 14 * DAY, 30 * DAY, DAY
+_MAX_MESSAGES, _MAX_FAILURES = 500, 20
+_VERSION = 2
+_SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS sent (context TEXT, item TEXT, time INT, PRIMARY KEY (context, item)) WITHOUT ROWID;
 -- Only release 1.0 fills in `stack`.
 CREATE TABLE IF NOT EXISTS queue (
     session TEXT, delivery TEXT, activity TEXT, subject TEXT, stack TEXT, failed INT, time INT, is_new INT,
     UNIQUE (session, delivery, activity, subject)
 );
-PRAGMA user_version = 1;
+CREATE TABLE IF NOT EXISTS messages (session TEXT, text TEXT, time INT, is_judged INT, UNIQUE (session, text));
+-- `changes` has a line for each file that was edited, and each install that was run, since the failure.
+CREATE TABLE IF NOT EXISTS failures (
+    session TEXT, command TEXT, error TEXT, time INT, changes TEXT, UNIQUE (session, command, error)
+);
+PRAGMA user_version = {_VERSION};
 """
+
+
+class Message(NamedTuple):
+    session: str
+    text: str
+    time: int
+    is_judged: bool
+
+
+class Failure(NamedTuple):
+    command: str
+    error: str
+    time: int
+    changes: list[str]
 
 
 class HookState:
@@ -74,8 +96,66 @@ class HookState:
         with self._database:
             self._database.execute("UPDATE queue SET is_new = 0 WHERE session = ? AND rowid <= ?", [session, last])
 
+    def first_new_edit(self, session: str) -> int:
+        """Returns the time of the session's first edit that has no summary yet, or 0."""
+        query = "SELECT min(time) FROM queue WHERE session = ? AND is_new AND activity = 'edit'"
+        return self._database.execute(query, [session]).fetchone()[0] or 0
+
+    def keep_message(self, session: str, text: str) -> None:
+        with self._database:
+            self._database.execute("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, 0)", [session, text, disk.now()])
+            self._database.execute("DELETE FROM messages WHERE rowid <= last_insert_rowid() - ?", [_MAX_MESSAGES])
+
+    def messages(self) -> list[Message]:
+        query = "SELECT * FROM messages WHERE time >= ? ORDER BY rowid"
+        return list(map(Message._make, self._database.execute(query, [disk.now() - _MESSAGES_KEPT])))
+
+    def put_messages(self, messages: Iterable[Message]) -> None:
+        with self._database:
+            self._database.executemany("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?)", messages)
+
+    def messages_of(self, session: str) -> list[str]:
+        query = "SELECT text FROM messages WHERE session = ? ORDER BY rowid"
+        return [text for (text,) in self._database.execute(query, [session])]
+
+    def unjudged(self) -> tuple[int, int]:
+        """Returns how many different messages nobody has judged, and the time of the oldest."""
+        query = "SELECT count(DISTINCT text), coalesce(min(time), 0) FROM messages WHERE NOT is_judged AND time >= ?"
+        number, oldest = self._database.execute(query, [disk.now() - _MESSAGES_KEPT]).fetchone()
+        return number, oldest
+
+    def mark_judged(self, texts: Iterable[str]) -> None:
+        with self._database:
+            self._database.executemany("UPDATE messages SET is_judged = 1 WHERE text = ?", ([text] for text in texts))
+
+    def add_failure(self, session: str, command: str, error: str) -> None:
+        with self._database:
+            add = "INSERT OR IGNORE INTO failures VALUES (?, ?, ?, ?, '')"
+            self._database.execute(add, [session, command, error, disk.now()])
+
+    def failures_of(self, session: str) -> list[Failure]:
+        """Returns the session's last failures that have not passed since, oldest first."""
+        query = "SELECT command, error, time, changes FROM failures WHERE session = ? ORDER BY rowid DESC LIMIT ?"
+        rows = self._database.execute(query, [session, _MAX_FAILURES]).fetchall()[::-1]
+        return [
+            Failure(command, error, time, list(dict.fromkeys(changes.splitlines())))
+            for command, error, time, changes in rows
+        ]
+
+    def add_changes(self, session: str, changes: Iterable[str]) -> None:
+        with self._database:
+            add = "UPDATE failures SET changes = changes || ? WHERE session = ? AND length(changes) < 5000"
+            self._database.execute(add, ["".join(f"{change}\n" for change in changes), session])
+
+    def drop_failures(self, session: str, failures: Iterable[Failure]) -> None:
+        with self._database:
+            keys = [(session, failure.command, failure.error) for failure in failures]
+            self._database.executemany("DELETE FROM failures WHERE session = ? AND command = ? AND error = ?", keys)
+
     def drop_old(self) -> None:
         with self._database:
+            self._database.execute("DELETE FROM messages WHERE time < ?", [disk.now() - _MESSAGES_KEPT])
+            self._database.execute("DELETE FROM failures WHERE time < ?", [disk.now() - _FAILURES_KEPT])
             self._database.execute("DELETE FROM sent WHERE time < ?", [disk.now() - _KEPT])
             self._database.execute("DELETE FROM queue WHERE time < ? AND NOT is_new", [disk.now() - _KEPT])
 
@@ -111,13 +191,16 @@ def _open(store: Store, path: str) -> sqlite3.Connection:
     try:
         database.execute("PRAGMA synchronous=OFF")
         database.execute("PRAGMA journal_mode=MEMORY")
+        # Otherwise a message that has expired would stay in the file's free pages.
+        database.execute("PRAGMA secure_delete=ON")
         is_new = not database.execute("PRAGMA page_count").fetchone()[0]
-        if is_new:
+        is_own = is_new or sealed_database.is_sealed(store, database)
+        if is_own and database.execute("PRAGMA user_version").fetchone()[0] < _VERSION:
             database.executescript(f"BEGIN IMMEDIATE; {sealed_database.seal_statement(store)} {_SCHEMA} COMMIT;")
     except sqlite3.DatabaseError:
         database.close()
         raise
-    if is_new or sealed_database.is_sealed(store, database):
+    if is_own:
         return database
     # Queued events become a session's summary, so a queue that came with the project must not be read.
     database.close()

@@ -5,6 +5,7 @@ from collections import Counter
 from agent_mem.index.index import Index
 from agent_mem.index.rows import TOPIC, Row
 from agent_mem.index.scope import Scope, count, select
+from agent_mem.model.locations import HANDOFFS
 
 # The groups that a snapshot and a rule file list. `importance < 2` lets SQLite use its partial index, and a `+` keeps
 # it from using another.
@@ -32,8 +33,19 @@ def count_in_group(index: Index, scope: Scope, group: str) -> int:
     return count(index, scope, f"{group} AND {_NOT_PINNED}")
 
 
-def newest_sessions(index: Index, scope: Scope, limit: int) -> list[Row]:
-    where, values = scope.where("kind = 'session'")
+def newest_notes(index: Index, scope: Scope, limit: int) -> list[Row]:
+    """Returns the newest entries that are not sessions' summaries."""
+    return select(index, scope, "+kind != 'session'", newest=limit)
+
+
+def newest_handoffs(index: Index, scope: Scope, limit: int) -> list[Row]:
+    where, values = scope.where("home = ? AND kind = 'task'", HANDOFFS)
+    rows = index.rows(f"INDEXED BY rows_by_home WHERE {where} ORDER BY updated DESC LIMIT ?", [*values, limit])
+    return [row for row in rows if row.entry.title]
+
+
+def newest_sessions(index: Index, scope: Scope, limit: int, *, by_hooks_too: bool = True) -> list[Row]:
+    where, values = scope.where("kind = 'session'" if by_hooks_too else "kind = 'session' AND NOT is_automatic")
     clause = f"INDEXED BY rows_of_sessions WHERE {where} ORDER BY created DESC LIMIT ?"
     return list(index.rows(clause, [*values, limit]))
 

@@ -36,7 +36,7 @@ def _normalize(name: str, value: Any) -> Any:
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
         return value
-    if name in ("tags", "refs", "scope"):
+    if name in ("tags", "refs", "scope", "ids"):
         return list(filter(None, list_items(items)))
     if name == "kind":
         return ",".join(kinds_named(items))
@@ -52,7 +52,7 @@ def _check_text(tool: str, name: str, given: str) -> None:
         hint = "Leave out query to list the newest entries. To search for this word, put it in double quotes."
     elif tool == "remember" and (text in COMMAND_FOR or given in ADDING):
         hint = "Give the fact as a sentence. The recall tool lists and searches."
-    elif tool == "update" and text in (*CLOSING, *REOPENING):
+    elif tool in ("update", "handoff") and text in (*CLOSING, *REOPENING):
         hint = "To close a task give done=true, and to open it again done=false. Leave out text."
     elif tool == "update" and text.removeprefix("importance=") in IMPORTANCES:
         hint = "Give it as importance, and leave out text."

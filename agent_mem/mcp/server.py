@@ -18,7 +18,7 @@ reason, without asking or announcing it. When the user corrects a fact, save the
 chatter, secrets or what the code already says. Leave out branch unless you were given a memory branch."""
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-# Even update and forget destroy nothing: the earlier text stays in the history, and `amem undo` brings it back.
+# Even update and forget destroy no entry: the earlier text stays in the history, and `amem undo` brings it back.
 _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
 
@@ -40,7 +40,7 @@ def build_server(folder: str, branch: str | None = None) -> MCPServer:
     server = _Server("amem", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = Tools(folder, branch)
     reading = (tools.snapshot, tools.recall, tools.show)
-    writing = (tools.remember, tools.lesson, tools.update, tools.forget, tools.commit)
+    writing = (tools.remember, tools.lesson, tools.update, tools.forget, tools.commit, tools.handoff, tools.inbox)
     for group, annotations in ((reading, _READS), (writing, _WRITES)):
         for tool in group:
             server.add_tool(tool, description=getdoc(tool), annotations=annotations, structured_output=False)

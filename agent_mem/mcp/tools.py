@@ -12,12 +12,14 @@ from agent_mem.errors import AmemError
 from agent_mem.model.locations import category_of
 from agent_mem.model.text.frame_tags import without_frames
 from agent_mem.ops.find.search import recall, show
+from agent_mem.ops.learn.inbox import inbox, inbox_accept, inbox_reject
 from agent_mem.ops.revise.forget import Forgotten, forget
 from agent_mem.ops.revise.update import update
 from agent_mem.ops.save.commit import commit
 from agent_mem.ops.save.remember import lesson, remember
+from agent_mem.ops.session.handoff import handoff
 from agent_mem.ops.session.snapshot import briefing
-from agent_mem.views import entries, revise, upkeep
+from agent_mem.views import entries, learning, revise, upkeep
 from agent_mem.views.snapshot import snapshot as snapshot_view
 from agent_mem.workspace.lookup import find_row
 from agent_mem.workspace.runner import open_workspace, run
@@ -143,6 +145,29 @@ class Tools:
     def commit(self, message: str = "", branch: str = "") -> str:
         """Record a milestone in memory's own history. It does not touch the project's git."""
         return self._run(branch, upkeep.committed, commit, message)
+
+    def handoff(self, name: str = "", text: str = "", done: bool = False, branch: str = "") -> str:
+        """Save unfinished work under a name: what is done, tried and next. Without text, read it; done closes it."""
+        reading = learning.handoff_texts if name else learning.handoff_list
+        view = learning.handoff_saved if text or done else reading
+        return self._run(branch, view, handoff, name, text or None, done=done)
+
+    def inbox(
+        self,
+        action: Literal["list", "accept", "reject"] = "list",
+        ids: Words = (),
+        text: str = "",
+        importance: Importance | None = None,
+        branch: str = "",
+    ) -> str:
+        """What amem picked up by itself. Accept or reject items as the user decides; text rewords an accepted one."""
+        if action != "accept" and (text or importance or (ids and action == "list")):
+            raise tool_error(AmemError("Nothing was done.", "ids need an action, and text and importance need accept."))
+        if action == "accept":
+            return self._run(branch, learning.accepted, inbox_accept, *ids, text=text or None, importance=importance)
+        if action == "reject":
+            return self._run(branch, learning.rejected, inbox_reject, *ids)
+        return self._run(branch, learning.inbox, inbox)
 
     def _run(
         self,

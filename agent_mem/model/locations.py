@@ -37,6 +37,8 @@ KIND_FILES = {
     "note": "memory/notes.md",
 }
 SESSIONS = "memory/sessions/"
+# A handoff is a task with a title in this file, so every release can read and merge it.
+HANDOFFS = "memory/handoffs.md"
 
 _FILE_KINDS = {path.removeprefix("memory/"): kind for kind, path in KIND_FILES.items()}
 _LAYER_TOP_LEVEL_NAMES = ("memory", "system", "archive", BRANCH_BASE[:-1], *BRANCH_FILES)

@@ -1,4 +1,4 @@
-"""The keys of `config.yaml`, with their defaults, meanings and allowed values."""
+"""The settings, with their defaults, meanings and allowed values."""
 
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ class Setting(NamedTuple):
     default: Value
     meaning: str
     choices: tuple[str, ...] = ()
+    maximum: int = 999_999
 
 
 SETTINGS = {
@@ -29,8 +30,16 @@ SETTINGS = {
     "memory.backend": Setting("local", "graphiti: keep a copy in a graph too", ("local", "graphiti")),
     "memory.group_id": Setting("", "the project's group in that graph; `amem graph connect` picks one"),
     "branches.follow_git": Setting(False, "the memory branch follows the project's git branch"),
-    "hooks.capture": Setting(True, "hooks keep a short summary of each session's edits and commands"),
+    "hooks.capture": Setting(True, "hooks keep each session's summary, fixed failures and the user's messages"),
     "hooks.sync_rules": Setting(True, "at the end of a turn, hooks refresh the rule files that `sync` wrote"),
+}
+
+JUDGE_SETTING = "learn.with"
+# These are one person's, so `config.yaml` cannot set them. The maximums keep a hook's text under every known cap.
+LOCAL_SETTINGS = {
+    "hooks.snapshot_bytes": Setting(8400, "the most bytes that the start hook sends", maximum=8400),
+    "hooks.max_notes": Setting(5, "the most notes that a hook sends for a prompt or a tool call", maximum=9),
+    JUDGE_SETTING: Setting("", "the client or command that judges a batch of messages when one is due"),
 }
 
 # The npm tool wrote these keys. amem keeps them, and still lets them be set.
@@ -47,18 +56,18 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 
 def typed_value(key: str, given: object) -> Value:
     """Validates a value from the command line or the file, and converts it to the type of its key."""
-    setting = SETTINGS.get(key) or OLD_SETTINGS.get(key)
+    setting = SETTINGS.get(key) or LOCAL_SETTINGS.get(key) or OLD_SETTINGS.get(key)
     if not setting:
-        raise AmemError(f"There is no setting {key!r}.", f"The settings are: {', '.join(SETTINGS)}.")
+        raise AmemError(f"There is no setting {key!r}.", f"The settings are: {', '.join(SETTINGS | LOCAL_SETTINGS)}.")
     text = str(given).strip()
     if isinstance(setting.default, bool):
         if text.lower() in _BOOLEANS:
             return _BOOLEANS[text.lower()]
         expected = "true or false"
     elif isinstance(setting.default, int):
-        if text.isascii() and text.isdecimal() and len(text) <= 6:
+        if text.isascii() and text.isdecimal() and len(text) <= 6 and int(text) <= setting.maximum:
             return int(text)
-        expected = "a whole number from 0 to 999999"
+        expected = f"a whole number from 0 to {setting.maximum}"
     elif key == "memory.group_id":
         # Graphiti accepts episodes for a group with any other name, but then loses them.
         if text.isascii() and len(text) <= 100 and all(char.isalnum() or char in "_-" for char in text):
@@ -68,7 +77,8 @@ def typed_value(key: str, given: object) -> Value:
         return text
     else:
         expected = " or ".join(setting.choices) or "one line of text"
-    raise AmemError(f"{key} must be {expected}, not {text[:80]!r}.", f"Run `amem config set {key} VALUE`.")
+    level = "--local " if key in LOCAL_SETTINGS else ""
+    raise AmemError(f"{key} must be {expected}, not {text[:80]!r}.", f"Run `amem config set {level}{key} VALUE`.")
 
 
 def config_template(values: dict[str, Value]) -> str:

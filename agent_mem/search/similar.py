@@ -26,18 +26,25 @@ class Related(NamedTuple):
 
 def related_to(index: Index, branch: str, entry: Entry) -> Related:
     """Returns up to two live entries that resemble `entry`, and up to two that oppose it, where their scopes meet."""
-    matcher = Matcher(index, Scope(branch, LIVE), _MAX_ROWS_SCORED)
-    phrases = [text for term in terms_of(entry.wording[:1000], 16) for text in term.parts or term.whole[:1]][:24]
-    # The new entry is already indexed, so a word that is in only one row cannot find another entry.
-    shared = [text for text in phrases if matcher.frequency(text) > 1]
-    if not shared:
+    found = candidates_for(index, branch, entry.wording, is_indexed=True)
+    rows = [row for row in found if row.entry.id != entry.id and may_overlap(entry.scope, row.entry.scope)]
+    if not rows:
         return Related([], [])
-    rare = matcher.rarest(shared)
-    nums = list(matcher.scores(any_of(rare), _CANDIDATES)) if rare else []
-    nums += matcher.newest(" AND ".join(map(phrase, shared)), _CANDIDATES)
-    found = index.rows(f"WHERE num IN {JSON_LIST} AND id != ?", [json.dumps(nums), entry.id])
-    rows = [row for row in found if row.entry.kind != "session" and may_overlap(entry.scope, row.entry.scope)]
     scored = sorted(((resemblance(entry.wording, row.entry.wording), row) for row in rows), key=lambda pair: -pair[0])
     stance = stance_of(entry.wording)
     opposite = [row for _, row in scored if any(stance) and stance.opposes(stance_of(row.entry.wording))]
     return Related([row for score, row in scored if score >= ALIKE][:_MAX_RESULTS], opposite[:_MAX_RESULTS])
+
+
+def candidates_for(index: Index, branch: str, text: str, *, is_indexed: bool) -> list[Row]:
+    """Returns a few live entries that share the text's rarest words, or all of its words."""
+    matcher = Matcher(index, Scope(branch, LIVE), _MAX_ROWS_SCORED)
+    phrases = [word for term in terms_of(text[:1000], 16) for word in term.parts or term.whole[:1]][:24]
+    # If the text is already indexed, a word that is in only one row cannot find another entry.
+    shared = [word for word in phrases if matcher.frequency(word) > int(is_indexed)]
+    if not shared:
+        return []
+    rare = matcher.rarest(shared)
+    nums = list(matcher.scores(any_of(rare), _CANDIDATES)) if rare else []
+    nums += matcher.newest(" AND ".join(map(phrase, shared)), _CANDIDATES)
+    return list(index.rows(f"WHERE num IN {JSON_LIST} AND kind != 'session'", [json.dumps(nums)]))

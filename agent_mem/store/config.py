@@ -1,10 +1,14 @@
-"""The store's settings. Parsed YAML is cached, since loading the parser costs more than most commands."""
+"""The settings in force: this clone's own, over those of the shared `config.yaml`.
 
+Parsed YAML is cached, since loading the parser costs more than most commands.
+"""
+
+from contextlib import suppress
 from typing import Any
 
 from agent_mem.errors import AmemError
 from agent_mem.model.locations import CONFIG
-from agent_mem.model.settings import FORMAT, OLD_SETTINGS, SETTINGS, Value, typed_value
+from agent_mem.model.settings import FORMAT, JUDGE_SETTING, LOCAL_SETTINGS, OLD_SETTINGS, SETTINGS, Value, typed_value
 from agent_mem.store import local_files
 from agent_mem.store.store import Store
 from agent_mem.version import __version__
@@ -15,8 +19,9 @@ class NewerFormatError(AmemError):
 
 
 class Config:
-    def __init__(self, written: dict[str, Any]) -> None:
+    def __init__(self, written: dict[str, Any], local: dict[str, Value] | None = None) -> None:
         self.written = written
+        self.local = local or {}
         self.problems: list[str] = []
         self.values: dict[str, Value] = {}
         store_format = written.get("format") or FORMAT
@@ -32,6 +37,10 @@ class Config:
                     self.values[key] = typed_value(key, written[key])
                 except AmemError as error:
                     self.problems.append(f"{CONFIG}: {error} {error.hint}")
+        is_capture_allowed = self.flag("hooks.capture")
+        self.values |= {key: setting.default for key, setting in LOCAL_SETTINGS.items()} | self.local
+        # Whoever turned capture off, at any level, meant that nothing is kept.
+        self.values["hooks.capture"] = is_capture_allowed and self.flag("hooks.capture")
 
     @property
     def uses_graph(self) -> bool:
@@ -41,8 +50,8 @@ class Config:
         return bool(self.values[key])
 
     def number(self, key: str) -> int:
-        """Returns a numeric setting. As in the npm tool, 0 means the default."""
-        return int(self.values[key] or SETTINGS[key].default)
+        """Returns a numeric setting. As in the npm tool, 0 means the default of a shared one."""
+        return int(self.values[key] or (SETTINGS[key].default if key in SETTINGS else 0))
 
     def text(self, key: str) -> str:
         return str(self.values[key])
@@ -58,4 +67,20 @@ def parse_config(text: str) -> dict[str, Any]:
 
 def load_config(store: Store) -> Config:
     text = store.text(CONFIG)
-    return Config(store.cached(local_files.CONFIG, text, lambda: parse_config(text)) if text else {})
+    written = store.cached(local_files.CONFIG, text, lambda: parse_config(text)) if text else {}
+    return Config(written, local_settings(store))
+
+
+def local_settings(store: Store) -> dict[str, Value]:
+    """Returns the valid settings of this clone. A judge is a command, so it counts only if this user chose it here."""
+    values = {}
+    for key, value in store.load_local(local_files.SETTINGS).items():
+        if key in SETTINGS or key in LOCAL_SETTINGS:
+            with suppress(AmemError):
+                values[key] = typed_value(key, value)
+    if judge := values.get(JUDGE_SETTING):
+        from agent_mem.store.trust import JUDGE, is_trusted
+
+        if not is_trusted(store, JUDGE, str(judge)):
+            del values[JUDGE_SETTING]
+    return values

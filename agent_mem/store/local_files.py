@@ -4,7 +4,7 @@ IGNORE_RULE = ".gitignore"
 # An empty file that is never changed. Its inode and change time give `Store.seal`.
 SEAL = "seal"
 ORIGIN = "origin.json"
-LOCK, GRAPH_LOCK = "lock", "graph-lock"
+LOCK, GRAPH_LOCK, INBOX_LOCK, JUDGE_LOCK = "lock", "graph-lock", "inbox-lock", "judge-lock"
 
 HISTORY = "history"
 ACTIVE_BRANCH = "active-branch.json"
@@ -13,6 +13,7 @@ USES = "uses.sqlite"
 INSTALLED, REPLACED = "installed.json", "replaced"
 GRAPH, GRAPH_DELIVERY = "graph.json", "graph-delivery.json"
 HEAD = "head.json"
+SETTINGS = "settings.json"
 
 INDEX, VECTORS = "index.sqlite", "vectors"
 HOOK_STATE, HOOK_LOG, LAST_HOOK_FAILURE = "hooks.sqlite", "hook-errors.log", "hook-failure.json"
@@ -21,6 +22,7 @@ WRITING, APPENDING = "writing", "appending"
 APPEND_LOG = "uncommitted.jsonl"
 PURGE_DIGESTS = "purged.json"
 NOTICES = "notices.json"
+INBOX, LEARNING = "inbox.json", "learning.json"
 REVIEW_PAGE, REVIEW_HISTORIES = "review.html", "review-histories.json"
 CONFIG, IDENTITY, LANDED, RENAMES = "config.json", "identity.json", "landed.json", "renames.json"
 MODEL, MODEL_WARNING, MODEL_DOWNLOAD = "model.json", "semantic-warning.json", "semantic-download.json"
@@ -28,16 +30,17 @@ REFLECTION_DUE = "reflection-due.json"
 PROJECT_REFS, BRANCH_STARTS = "project-refs.json", "branch-starts.json"
 UNPACKED, PACK_DUE = "unpacked.json", "pack-due"
 
-# amem would act on these, or show their text, so they are removed from a copy. None holds the only copy of any memory.
+# amem would act on these, or show their text, so they are removed from a copy. None holds the only copy of an entry.
 NOT_FOR_COPIES = (
     *(JOURNAL, WRITING, APPEND_LOG, INDEX, VECTORS, HOOK_STATE, HOOK_LOG, f"{HOOK_LOG}.1", LAST_HOOK_FAILURE, NOTICES),
     *(REVIEW_PAGE, REVIEW_HISTORIES, CONFIG, IDENTITY, LANDED, RENAMES, MODEL, MODEL_WARNING, MODEL_DOWNLOAD, UNPACKED),
-    *(PROJECT_REFS, BRANCH_STARTS, REFLECTION_DUE),
+    *(PROJECT_REFS, BRANCH_STARTS, REFLECTION_DUE, INBOX, LEARNING),
 )
 # These hold no entry's text, or the purge has already erased it from them.
 KEPT_BY_PURGE = (
     *(IGNORE_RULE, SEAL, ORIGIN, LOCK, GRAPH_LOCK, HISTORY, HEAD, ACTIVE_BRANCH, SHARING, USES, INSTALLED),
     *(GRAPH, GRAPH_DELIVERY, PURGE_DIGESTS, WRITING, "init-unfinished", "purge-unfinished"),
+    *(SETTINGS, INBOX, INBOX_LOCK, LEARNING, JUDGE_LOCK),
 )
 
 

@@ -7,8 +7,9 @@ from hashlib import sha256
 
 from agent_mem.store import disk
 from agent_mem.store.store import Store
+from agent_mem.store.user_state import user_state_path
 
-REMOTE, GRAPH, MODEL_DOWNLOAD = "remote", "graph", "model download"
+REMOTE, GRAPH, MODEL_DOWNLOAD, JUDGE = "remote", "graph", "model download", "judge"
 
 
 def is_trusted(store: Store, subject: str, value: str) -> bool:
@@ -56,6 +57,4 @@ def _record_path(store: Store) -> str:
 
 
 def _records_folder() -> str:
-    # A relative path would be looked up in the project.
-    chosen = filter(os.path.isabs, (os.environ.get(name, "") for name in ("XDG_STATE_HOME", "LOCALAPPDATA")))
-    return os.path.join(next(chosen, os.path.expanduser("~/.local/state")), "amem", "trusted")
+    return user_state_path("trusted")

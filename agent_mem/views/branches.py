@@ -98,7 +98,7 @@ def _counts(arrived: "Arrived") -> str:
 def merged(result: "Merged") -> str:
     arrived = result.arrived
     total = arrived.added + arrived.updated + arrived.forgotten
-    lines = [f"MERGED: {result.name} → main{dry_run_suffix(result.dry_run)}"]
+    lines = [f"MERGED: {_name_list(result.parts or [result.name])} → main{dry_run_suffix(result.dry_run)}"]
     if result.summary_only:
         return f"{lines[0]}\nKept the summary only. The branch still has its entries."
     return "\n".join((*lines, f"Merged {total} branch memory entries ({_counts(arrived)})", *_merge_notes(arrived)))
@@ -108,9 +108,8 @@ def spawned(result: "Spawned") -> str:
     """Returns the prompts for the sub-agents. A lone branch's prompt has no heading, so it can be passed on as is."""
     waiting = [assignment for assignment in result.assignments if assignment.items]
     if not waiting:
-        return "Every item has a finding. Next: " + "; ".join(
-            f"amem merge {assignment.branch}" for assignment in result.assignments
-        )
+        first, *other_parts = (assignment.branch for assignment in result.assignments)
+        return f"Every item has a finding. Next: amem merge {first.rpartition('-')[0] if other_parts else first}"
     if len(result.assignments) == 1:
         return waiting[0].prompt
     return "\n\n".join(

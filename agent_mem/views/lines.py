@@ -63,6 +63,16 @@ def label(record: Record, *details: str) -> str:
     return f"[{', '.join(parts)}]"
 
 
+def handoff_label(record: Record) -> str:
+    """A handoff is rewritten as the work goes on, so its label has the age of its last change."""
+    branch = [f"on {shortened(record.code_branch, 60)}"] if record.code_branch else []
+    return label(record._replace(created=record.updated), *branch, *origin(record))
+
+
+def unconfirmed_label(item_id: str, created: str) -> str:
+    return f"[{item_id} {age(created)}, unconfirmed]"
+
+
 def is_to_follow(record: Record) -> bool:
     return is_stated_preference(record.kind, record.source or "") and not record.stale
 

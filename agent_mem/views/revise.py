@@ -68,7 +68,7 @@ def undone(result: "Undone") -> str:
 
 
 def purged(result: "Purged") -> str:
-    if not (result.ids or result.files or result.commits or result.commit):
+    if not (result.ids or result.files or result.commits or result.commit or result.unconfirmed):
         return "Nothing to purge."
     counts = (
         f"{entry_count(len(result.ids))}, {counted(len(result.files), 'file')}, {counted(result.commits, 'commit')}"
@@ -78,6 +78,8 @@ def purged(result: "Purged") -> str:
         lines.append(f"Entries: {', '.join(result.ids[:100])}")
     if result.files:
         lines.append(f"Files: {', '.join(result.files[:_MAX_LISTED])}")
+    if result.unconfirmed:
+        lines.append(f"Inbox items and kept messages: {result.unconfirmed}")
     if result.same_text:
         lines.append(f"Other entries hold the same text, and stay: {', '.join(result.same_text[:_MAX_LISTED])}")
     return "\n".join((*lines, "Out of reach:", *(f"- {place}" for place in result.out_of_reach)))

@@ -9,20 +9,21 @@ from agent_mem.model.entry import FOLLOW
 from agent_mem.model.locations import MAIN
 from agent_mem.model.text.truncate import shortened
 from agent_mem.ops.session.snapshot import MemoryFile, Snapshot
-from agent_mem.views.lines import entry_line, is_to_follow
+from agent_mem.views.lines import entry_line, handoff_label, is_to_follow, unconfirmed_label
 from agent_mem.views.status import branch_line, last_commit, notices
 from agent_mem.workspace.overview import Status
 from agent_mem.workspace.records import Record
 
 # The digest is everything in a snapshot except the pinned files. This is its maximum size.
 _DIGEST_BYTES = 6000
-# Critical entries get room first, but only this share of it until the other sections have had a turn.
-_CRITICAL_SHARE = 0.6
+# Handoffs and then critical entries get room first, but only these shares until the other sections have had a turn.
+_HANDOFF_SHARE, _CRITICAL_SHARE = 0.5, 0.6
 # The sections are filled in rounds: up to one line each, then up to three, then as many as fit.
 _LINES_BY_ROUND = (1, 3, None)
 _PINNED_TITLE, _NOTHING_PINNED = "PINNED (system/):", "PINNED (system/): nothing"
 _PREFERENCES_TITLE = "PREFERENCES (the user stated these; follow them)"
-_MAX_DOCUMENTS = 8
+_UNCONFIRMED_TITLE = "UNCONFIRMED (from the user's earlier messages; follow what applies):"
+_MAX_DOCUMENTS, _MAX_UNCONFIRMED = 8, 12
 
 
 def _size(*lines: str) -> int:
@@ -38,7 +39,7 @@ class FittedSnapshot(NamedTuple):
 
     @property
     def has_preferences(self) -> bool:
-        return FOLLOW in self.text or _PREFERENCES_TITLE in self.text
+        return FOLLOW in self.text or _PREFERENCES_TITLE in self.text or _UNCONFIRMED_TITLE in self.text
 
 
 class _Section:
@@ -85,8 +86,8 @@ def snapshot(result: Snapshot, budget: int | None = None) -> str:
 def fit_snapshot(result: Snapshot, budget: int | None, *, reader: str | None = None) -> FittedSnapshot:
     """Renders as much of the snapshot as fits in `budget` bytes.
 
-    Critical entries get room first, then the pinned files, and then all sections in turn. For a hook, `reader` is the
-    user's name: entries by anyone else then name their author, and the store's own state is left out.
+    Handoffs and critical entries get room first, then the pinned files, and then all sections in turn. For a hook,
+    `reader` is the user's name: entries by anyone else then name their author, and the store's state is left out.
     """
     state, last_session = result.status, result.last_session
     width = min(500, (budget or _DIGEST_BYTES) // 10)
@@ -94,6 +95,7 @@ def fit_snapshot(result: Snapshot, budget: int | None, *, reader: str | None = N
         "CONTEXT SNAPSHOT",
         *_state_lines(state, is_for_hook=reader is not None),
         *([f"WHERE WORK STOPPED: {entry_line(last_session, width)[2:]}"] if last_session else []),
+        *([f"SINCE THEN: {entry_line(result.since_then, width // 2)[2:]}"] if result.since_then else []),
         *notices(state),
         *(
             [f"The code has changed under these notes of your rules: {', '.join(result.doubted)}"]
@@ -103,16 +105,18 @@ def fit_snapshot(result: Snapshot, budget: int | None, *, reader: str | None = N
         *(f"The code of {name} has landed. Its memory awaits `amem merge {name}`." for name in result.landed[:3]),
     ]
     pins = {pin.path: f"--- {pin.path} ---\n{pin.text}" for pin in result.pinned}
-    sections = _sections(result, reader)
+    handoffs = _handoff_section(result, min(_DIGEST_BYTES, budget or _DIGEST_BYTES))
+    sections = [handoffs, *_sections(result, reader)]
     critical = next(section for section in sections if section.name == "critical")
     # Room is reserved for the header and the `NOT SHOWN` line. Nothing is shown yet, so that line is at its longest.
     reserved = _size(*header, _PINNED_TITLE, _omissions(sections, []))
     digest_room = min(_DIGEST_BYTES, budget or _DIGEST_BYTES) - reserved
     total_room = (budget or 10**12) - reserved
-    if sum(map(_size, pins.values())) > total_room - digest_room * _CRITICAL_SHARE:
+    if sum(map(_size, pins.values())) > total_room - digest_room * (1 if handoffs.lines else _CRITICAL_SHARE):
         # Some pinned files may not fit, so room is reserved to name them.
         total_room -= _size(_pin_omission(list(pins)))
-    used = critical.fill(int(min(digest_room, total_room) * _CRITICAL_SHARE))
+    used = handoffs.fill(int(min(digest_room, total_room) * _HANDOFF_SHARE))
+    used += critical.fill(int((min(digest_room, total_room) - used) * _CRITICAL_SHARE))
     pinned, omitted_pins = [], []
     for path, text in pins.items():
         if _size(text) <= total_room - used:
@@ -138,8 +142,7 @@ def fit_snapshot(result: Snapshot, budget: int | None, *, reader: str | None = N
         notice = f"CONTEXT SNAPSHOT\nOver budget, not shown: {', '.join((*pins, 'entries'))} (amem snapshot)"
         return FittedSnapshot(notice.encode()[: budget - 1].decode(errors="ignore"), [], [])
     ids = [entry_id for section in sections for entry_id in section.ids[: section.shown_count]]
-    if last_session:
-        ids.append(last_session.id)
+    ids += [summary.id for summary in (last_session, result.since_then) if summary]
     return FittedSnapshot(text, ids, [path for path in pins if path not in omitted_pins])
 
 
@@ -170,6 +173,25 @@ def _sections(result: Snapshot, reader: str | None) -> list[_Section]:
     return sections
 
 
+def _handoff_section(result: Snapshot, room: int) -> _Section:
+    """The more handoffs there are, the less of each is shown, so that every one is named."""
+    handoffs = result.handoffs.entries
+    width = min(400, max(20, room // 4 // max(1, len(handoffs))))
+    lines = [f"- {shortened(one.title, 60)}: {shortened(one.text, width)} {handoff_label(one)}" for one in handoffs]
+    made = _Section("OPEN HANDOFFS (amem handoff NAME):", lines, result.handoffs.total, "handoffs", "handoff")
+    made.ids = [one.id for one in handoffs]
+    return made
+
+
+def _unconfirmed_section(result: Snapshot) -> _Section:
+    # What the user asked for in so many words comes before a judge's picks.
+    items = sorted(result.unconfirmed, key=lambda item: item.source != "prompt")[:_MAX_UNCONFIRMED]
+    lines = [f"- {shortened(item.text, 400)} {unconfirmed_label(item.id, item.created)}" for item in items]
+    made = _Section(_UNCONFIRMED_TITLE, lines, len(result.unconfirmed), "unconfirmed", "inbox")
+    made.ids = [item.id for item in items]
+    return made
+
+
 def _entry_sections(result: Snapshot, reader: str | None) -> list[_Section]:
     """Returns the sections of entries. An entry that belongs to several is in the first of them only."""
     listed: set[str] = set()
@@ -197,7 +219,7 @@ def _entry_sections(result: Snapshot, reader: str | None) -> list[_Section]:
         section("RECENT", recent.entries, 240, recent.total, "other entries", "search WORDS"),
     ]
     ordinary[-1].counted_with = ordinary[:-1]
-    return sections + ordinary
+    return [*sections, ordinary[0], _unconfirmed_section(result), *ordinary[1:]]
 
 
 def _document_line(file: MemoryFile) -> str:

@@ -33,6 +33,8 @@ def notices(state: Status) -> list[str]:
         lines.append(f"WARNING: pinned but left out, since amem follows no symbolic link: {names}. Copy the text in.")
     if state.code_changed:
         lines.append(f"The code has changed or gone for {entry_count(state.code_changed)}. Run `amem verify`.")
+    if state.judge_failure:
+        lines.append(f"WARNING: the last `amem learn --with` failed. {shortened(state.judge_failure, 300)}")
     if state.purge_owed:
         lines.append("WARNING: a teammate purged a secret. Run `amem purge --yes` to erase it here.")
     return lines
@@ -45,6 +47,7 @@ def status(state: Status) -> str:
         f"Last: {last_commit(state)}" if state.last_time else "",
         f"Files: {state.pinned_files} pinned, {state.memory_files} memory, {len(state.reflections)} reflections",
         f"Entries: {state.entries}",
+        f"Inbox: {state.inbox} unconfirmed (`amem inbox`)" if state.inbox else "",
         f"Branches: {len(state.branches)}",
         f"Config: auto_commit={str(state.auto_commit).lower()} | reflection={state.reflection_trigger}",
         *notices(state),

@@ -73,9 +73,13 @@ def _format_value(value: object) -> str:
 
 
 def settings(result: "Settings") -> str:
-    lines = (f"{key}: {_format_value(value)}" for key, value in result.config.items())
+    lines = (f"{key}: {_format_value(value)}{_level(key in result.local)}" for key, value in result.config.items())
     return "\n".join(("CONFIG (.context/config.yaml):", *lines))
 
 
 def setting_changed(result: "SettingChanged") -> str:
-    return f"CONFIG: {result.key} = {_format_value(result.value)}"
+    return f"CONFIG: {result.key} = {_format_value(result.value)}{_level(bool(result.local))}"
+
+
+def _level(is_local: bool) -> str:
+    return " (local)" if is_local else ""

@@ -7,6 +7,7 @@ import os
 import shutil
 
 from agent_mem.index import sealed_database
+from agent_mem.model.settings import JUDGE_SETTING
 from agent_mem.store import disk
 from agent_mem.store import local_files as local
 from agent_mem.store.git_dirs import git_dir
@@ -16,6 +17,8 @@ from agent_mem.store.project.git_index import git_tracks
 from agent_mem.store.store import Store
 
 _MADE_BY_LOCKING = {local.IGNORE_RULE, local.SEAL, local.LOCK}
+# Caches are rebuilt silently, as they are whenever they are out of date.
+_REPORTED = (local.JOURNAL, local.WRITING, local.HOOK_LOG, local.INBOX)
 
 
 def adopt(store: Store) -> None:
@@ -60,9 +63,10 @@ def _clear_copy(store: Store, names: list[str], *, came_by_git: bool) -> None:
             f"amem ignored what they ask for ({local.described(names) or local.LOCK}). "
             "`git rm -r --cached .context/.local` stops tracking them."
         )
-    # Caches are rebuilt silently, as they are whenever they are out of date.
-    elif unfinished := [name for name in removed if name in (local.JOURNAL, local.WRITING, local.HOOK_LOG)]:
-        store.notices.append(f"This store is a copy, so amem ignored in .context/.local: {', '.join(unfinished)}.")
+    elif reported := [name for name in removed if name in _REPORTED]:
+        store.notices.append(f"This store is a copy, so amem ignored in .context/.local: {', '.join(reported)}.")
+    if store.load_local(local.SETTINGS).get(JUDGE_SETTING):
+        store.notices.append(f"This store is a copy, so {JUDGE_SETTING} is off until you set it again.")
     mark_as_copy(store)
     for path in map(store.local, removed):
         shutil.rmtree(path) if os.path.isdir(path) else os.remove(path)

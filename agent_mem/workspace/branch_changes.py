@@ -28,13 +28,14 @@ def files_of(workspace: Workspace, name: str) -> dict[str, str]:
     return {inner: path for path in paths for layer, inner in [split_layer(path)] if layer == name}
 
 
-def lay_over_main(workspace: Workspace, draft: Draft, name: str) -> MergeReport:
-    """Merges all of the branch's changes into main's files in `draft`."""
+def lay_over_main(workspace: Workspace, draft: Draft, *names: str) -> MergeReport:
+    """Merges all of these branches' changes into main's files in `draft`."""
     report = MergeReport()
-    _merge_prose(workspace, draft, name, report)
+    for name in names:
+        _merge_prose(workspace, draft, name, report)
     index = workspace.index
     merged: dict[str, Entry] = {}
-    for theirs in entries_as_written_on(index, name):
+    for theirs in (entry for name in names for entry in entries_as_written_on(index, name)):
         ours = merged.get(theirs.id) or entry_in(workspace, MAIN, theirs.id)
         merged[theirs.id] = entry = merge_copies(ours, theirs) if ours else theirs
         if entry != ours:
@@ -62,7 +63,7 @@ def _merge_prose(workspace: Workspace, draft: Draft, name: str, report: MergeRep
         merge_prose(draft, path, base, theirs, report)
         # The merge base moves forward, so that merging again brings only what is new.
         draft.write(layer_folder(name) + BRANCH_BASE + path, theirs)
-        if draft.read(path) != before and not is_only_a_header:
+        if draft.read(path) != before and not is_only_a_header and path not in report.files:
             report.files.append(path)
 
 

@@ -6,7 +6,7 @@ Callers say what they would like to send. Only `admit` decides what may be sent.
 import os
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.index.index import Index
@@ -17,7 +17,11 @@ from agent_mem.model.entry import FROM_HOOKS
 from agent_mem.model.locations import MAIN, place_of
 from agent_mem.model.path_scopes import ROOT, covers, reaches_into, scope_phrase
 from agent_mem.model.paths import is_hidden
+from agent_mem.store.local_files import INBOX
 from agent_mem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agent_mem.store.local.inbox_file import Item
 
 # Picks entries from those in the scope. It is given the scope, so that its limits count only entries that may be sent.
 Query = Callable[[Index, Scope], Iterable[Row]]
@@ -46,10 +50,18 @@ class FileText(NamedTuple):
 class Admitted(NamedTuple):
     rows: list[Row]
     files: list[FileText]
+    # These are items of the inbox, newest first. They must be labelled as unconfirmed.
+    items: list["Item"]
 
 
-def admit(workspace: Workspace, audience: Audience, query: Query | None = None, paths: Iterable[str] = ()) -> Admitted:
-    """Returns what may be sent of the entries that `query` picks and of the files at `paths`.
+def admit(
+    workspace: Workspace,
+    audience: Audience,
+    query: Query | None = None,
+    paths: Iterable[str] = (),
+    wanted_item: Callable[["Item"], bool] | None = None,
+) -> Admitted:
+    """Returns what may be sent of the entries that `query` picks, the files at `paths` and the inbox's wanted items.
 
     That is what is current, unexpired, not closed, in scope, on the reader's branch and not yet sent. Credentials are
     masked, and filler is left out.
@@ -65,7 +77,19 @@ def admit(workspace: Workspace, audience: Audience, query: Query | None = None, 
         )
         rows = [_cleaned(row) for row in query(workspace.index, scope) if row.entry.id not in audience.already_sent]
     texts = (FileText(path, _text_of(workspace, audience, path)) for path in paths if path not in audience.already_sent)
-    return Admitted(rows, [file for file in texts if file.text])
+    items = _unconfirmed(workspace, audience, wanted_item) if wanted_item else []
+    return Admitted(rows, [file for file in texts if file.text], items)
+
+
+def _unconfirmed(workspace: Workspace, audience: Audience, is_wanted: Callable[["Item"], bool]) -> list["Item"]:
+    """The inbox is one person's, so a rule file gets none of it. Nobody gets what is drawn from others' words."""
+    if audience.is_rule_file or not os.path.exists(workspace.store.local(INBOX)):
+        return []
+    from agent_mem.store.local.inbox_file import Inbox
+    from agent_mem.workspace.inbox import waiting
+
+    unsent = (item for item in reversed(Inbox(workspace.store).items) if item.id not in audience.already_sent)
+    return waiting(workspace, [item for item in unsent if not item.is_held and is_wanted(item)])
 
 
 def pinned_paths(workspace: Workspace) -> list[str]:

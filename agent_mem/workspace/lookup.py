@@ -45,6 +45,10 @@ def _not_found_hint(workspace: Workspace, prefix: str) -> str:
         if is_deleted_branch(elsewhere[0].layer):
             return f"Its branch was deleted: `amem restore {prefix}` brings the entry here."
         return f"It is on another branch: add `--branch {elsewhere[0].layer}`."
+    from agent_mem.store.local.inbox_file import Inbox
+
+    if any(item.id.startswith(prefix) for item in Inbox(workspace.store).items):
+        return f"It is in the inbox. `amem inbox` shows it, and `amem inbox accept {prefix}` or `reject` decides."
     for length in range(min(len(prefix) - 1, 8), 1, -1):
         if near := rows_with_prefix(workspace, prefix[:length], workspace.branch):
             return f"The nearest ids are:{_candidate_lines(near)}"

@@ -43,6 +43,9 @@ class Status(NamedTuple):
     linked_pins: list[str]
     # How many entries cite code that has changed or gone. A snapshot does not count them.
     code_changed: int | None = None
+    # How many items wait in the inbox, and why the last judge failed if it did. A snapshot has neither.
+    inbox: int | None = None
+    judge_failure: str | None = None
 
 
 @masks_secrets

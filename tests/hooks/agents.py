@@ -55,6 +55,9 @@ def run_installed(project, command, payload, env=None):
 def _load_what_hooks_load():
     for module in (
         "hooks.handlers",
+        "ops.learn.fixes",
+        "ops.learn.schedule",
+        "ops.learn.sources",
         "ops.session.capture",
         "ops.session.injection",
         "ops.session.snapshot",
@@ -154,8 +157,13 @@ class Agent:
     def ask(self, prompt):
         return self.send(_EVENTS[self.client][1], prompt=prompt)
 
-    def stop(self):
-        assert self.send(_EVENTS[self.client][3]) == ""
+    def stop(self, answer=""):
+        fields = {"prompt_response" if self.client == "gemini" else "last_assistant_message": answer}
+        if self.client == "copilot":
+            transcript = self.project.folder.parent / "events.jsonl"
+            transcript.write_text(json.dumps({"type": "assistant.message", "data": {"content": answer}}) + "\n")
+            fields = {"transcriptPath": str(transcript)}
+        assert self.send(_EVENTS[self.client][3], **fields) == ""
 
     def tool(self, name, arguments, event=None, call=None, **fields):
         if self.client == "copilot":

@@ -43,7 +43,7 @@ def test_a_real_server_starts_with_no_store_and_uses_the_one_made_later(empty):
     assert empty.texts() == facts
     assert {tool.name for tool in tools if tool.annotations.read_only_hint} == {"snapshot", "recall", "show"}
     writers = [tool for tool in tools if not tool.annotations.read_only_hint]
-    assert {tool.name for tool in writers} == {"remember", "lesson", "update", "forget", "commit"}
+    assert {tool.name for tool in writers} == {"remember", "lesson", "update", "forget", "commit", "handoff", "inbox"}
     # Headless Codex cancels a writing tool unless both are false.
     assert {(tool.annotations.destructive_hint, tool.annotations.open_world_hint) for tool in writers} == {(False,) * 2}
 

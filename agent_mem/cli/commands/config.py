@@ -10,20 +10,22 @@ from agent_mem.views import upkeep
 _SHOW_WORDS = ("get", "show", "list", "ls")
 
 
-@subcommand("config", "amem config set compact.retain_days 30")
+@subcommand("config", "amem config set compact.retain_days 30\namem config set --local learn.with claude")
 @click.argument("words", nargs=-1, metavar="[get KEY | set KEY VALUE]")
-def command(invocation: Invocation, words: tuple[str, ...]) -> None:
+@click.option("--local", is_flag=True, help="For this clone only. The VALUE null removes the setting.")
+def command(invocation: Invocation, words: tuple[str, ...], local: bool) -> None:
     """Show the settings, or change one."""
     if words[:1] == ("set",):
         if len(words) < 3:
             raise click.UsageError("config set needs a key and a value.", click.get_current_context())
-        invocation.print_confirmation(invocation.run(config_set, words[1], " ".join(words[2:])), upkeep.setting_changed)
+        changed = invocation.run(config_set, words[1], " ".join(words[2:]), local=local)
+        invocation.print_confirmation(changed, upkeep.setting_changed)
         return
     keys = words[1:] if words and words[0] in _SHOW_WORDS else words
     if len(keys) > 1 or any("=" in key for key in keys):
         message = "Nothing was changed. Use `amem config set KEY VALUE` or `amem config get KEY`."
         raise click.UsageError(message, click.get_current_context())
-    settings = invocation.run(config)
+    settings = invocation.run(config, local=local)
     invocation.print_result(_select(settings, keys[0]) if keys else settings, upkeep.settings)
 
 
@@ -32,4 +34,4 @@ def _select(settings: Settings, name: str) -> Settings:
     found = {key: value for key, value in settings.config.items() if f"{key}.".startswith(f"{name}.")}
     if not found:
         raise AmemError(f"There is no setting {name[:80]!r}.", f"The settings are: {', '.join(settings.config)}.")
-    return Settings(found)
+    return settings._replace(config=found)

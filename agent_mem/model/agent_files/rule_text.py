@@ -23,7 +23,7 @@ This project keeps long-term memory in `.context/` (skill: `agent-mem`).
 - Save lasting facts unasked, with the reason: `amem remember -`, with `--decision`, `--pattern` or `--mistake`
 - The user states a rule: add `--kind preference`. It corrects a note: `--supersedes ID`
 - A hard problem solved: `amem lesson -`, as problem -> fix
-- Work finished: `amem commit -`
+- Work left unfinished: `amem handoff NAME -`. Finished: `amem commit -`
 
 `-` reads stdin. Never quote the text. Cite the lines that it is about:
 

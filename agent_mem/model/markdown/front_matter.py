@@ -15,6 +15,7 @@ _HEADERS = {
     "mistakes": ("Mistakes", "What went wrong and should not be repeated"),
     "notes": ("Notes", "Facts, preferences, tasks and questions"),
     "lessons": ("Lessons Learned", "Problems, each with what solved it"),
+    "handoffs": ("Handoffs", "Unfinished work: what is done, what was tried and what is next"),
 }
 
 

@@ -13,6 +13,7 @@ from agent_mem.model.markdown.document import Document
 from agent_mem.model.markdown.draft import Draft
 from agent_mem.model.merge.tree_merge import MergeReport
 from agent_mem.ops.branches.manage import leave_branch, purpose_of
+from agent_mem.ops.branches.spawn import parts_of
 from agent_mem.workspace.append import find_same, with_origin
 from agent_mem.workspace.branch_changes import files_of, lay_over_main
 from agent_mem.workspace.lookup import entry_in
@@ -49,6 +50,8 @@ class Merged(NamedTuple):
     summary_only: bool
     dry_run: bool
     commit: str | None
+    # These are the branches that were merged, if `name` is that of a split.
+    parts: list[str] | None = None
 
 
 class EntryDiff(NamedTuple):
@@ -89,11 +92,11 @@ def arrived(report: MergeReport) -> Arrived:
     )
 
 
-def _require_other_branch(workspace: Workspace, name: str) -> str:
-    """Returns `name` after checking that it is an existing branch other than main."""
+def _branches_named(workspace: Workspace, name: str) -> list[str]:
+    """Returns the existing branch of this name, or else all parts of the split that has it."""
     if name == MAIN:
         raise AmemError("main is what branches are merged into and compared with.", "`amem branches` lists the others.")
-    return workspace.branches.require(name)
+    return parts_of(workspace, name) or [workspace.branches.require(name)]
 
 
 def merge(
@@ -102,22 +105,25 @@ def merge(
     """Merges a branch's changes into main, records the merge in `decisions.md`, and switches to main.
 
     `summary` is saved as a decision. With `summary_only`, main gets only the summary, which suits a failed experiment.
-    The branch itself is kept. `dry_run` reports the result without changing anything.
+    The branch itself is kept. `dry_run` reports the result without changing anything. The name of a
+    `spawn` with `split` merges all of its parts.
 
     With `branches.follow_git`, it switches to the memory of the current code branch instead of main.
     """
     summary = entry_text(workspace, summary, "summary", required=summary_only)
     with changing(workspace, "merge", dry_run=dry_run) as change:
-        _require_other_branch(workspace, name)
+        names = _branches_named(workspace, name)
         change.branch = MAIN
         change.subject = f"merge: {name}"
         change.keeps_file_rules = False
         change.trailers["Merged"] = name
-        report = MergeReport() if summary_only else lay_over_main(workspace, change.draft, name)
-        _record_outcome(change, name, summary, summary_only)
+        report = MergeReport() if summary_only else lay_over_main(workspace, change.draft, *names)
+        for part in names:
+            _record_outcome(change, part, summary if part == names[-1] else "", summary_only)
     if not dry_run:
         leave_branch(workspace)
-    return Merged(name, arrived(report), summary or None, summary_only, dry_run, change.commit or None)
+    parts = None if names == [name] else names
+    return Merged(name, arrived(report), summary or None, summary_only, dry_run, change.commit or None, parts)
 
 
 def _record_outcome(change: Change, name: str, summary: str, summary_only: bool) -> None:
@@ -154,7 +160,7 @@ def _record_outcome(change: Change, name: str, summary: str, summary_only: bool)
 def diff(workspace: Workspace, name: str) -> Diff:
     """Returns what merging the branch would change on main, by file and by entry."""
     draft = Draft(workspace.store.read)
-    report = lay_over_main(workspace, draft, _require_other_branch(workspace, name))
+    report = lay_over_main(workspace, draft, *_branches_named(workspace, name))
     entries: dict[str, list[EntryDiff]] = {path: [] for path in report.files}
     for entry in (*report.added, *report.changed):
         old = entry_in(workspace, MAIN, entry.id)

@@ -89,11 +89,17 @@ def _recorded_items(workspace: Workspace, branch: str) -> list[Item]:
     return _titled_items(items_in(workspace.store.text(trace))) if trace else []
 
 
+def parts_of(workspace: Workspace, name: str) -> list[str]:
+    """Returns the numbered branches that `spawn --split` made for `name`, unless a branch has that very name."""
+    if workspace.branches.exists(name):
+        return []
+    numbered = (other for other in branch_names(workspace) if re.fullmatch(rf"{re.escape(name)}-\d+", other))
+    return sorted((part for part in numbered if _recorded_items(workspace, part)), key=lambda part: (len(part), part))
+
+
 def _spawned_branches(workspace: Workspace, name: str) -> list[str]:
     """Returns the branches that `spawn` created for `name`: that branch itself, or its numbered parts."""
-    parts = [other for other in branch_names(workspace) if re.fullmatch(rf"{re.escape(name)}-\d+", other)]
-    was_split = parts and not workspace.branches.exists(name)
-    names = sorted(parts, key=lambda part: (len(part), part)) if was_split else [name]
+    names = parts_of(workspace, name) or [name]
     if not all(_recorded_items(workspace, workspace.branches.require(branch)) for branch in names):
         raise AmemError(f'Branch "{name}" has no items.', "`amem spawn NAME -` makes a branch that has.")
     return names

@@ -11,7 +11,7 @@ from difflib import get_close_matches
 from agent_mem.errors import AmemError
 from agent_mem.index.index import Index, delete_index
 from agent_mem.model.locations import CONFIG, MAIN, ROADMAP
-from agent_mem.model.settings import OLD_SETTINGS, SETTINGS
+from agent_mem.model.settings import LOCAL_SETTINGS, OLD_SETTINGS, SETTINGS
 from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding, in_editor
 from agent_mem.ops.find.semantic import last_problem
 from agent_mem.store import recovery
@@ -79,7 +79,9 @@ def check_config(workspace: Workspace) -> Iterator[Finding]:
         message = f"The last search went by words alone. {problem} Mend that, or turn it off."
         yield Finding(WARNING, message, "amem config set search.semantic false")
     for key in sorted(config.written.keys() - {*SETTINGS, *OLD_SETTINGS}):
-        if close_matches := get_close_matches(key, SETTINGS, 1, 0.85):
+        if key in LOCAL_SETTINGS:
+            yield Finding(WARNING, f"{CONFIG}: {key} is ignored there. Only `config set --local` sets it.", edit)
+        elif close_matches := get_close_matches(key, SETTINGS, 1, 0.85):
             yield Finding(WARNING, f"{CONFIG}: {key} is no setting. Is {close_matches[0]} meant?", edit)
 
 

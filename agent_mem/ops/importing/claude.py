@@ -27,21 +27,27 @@ def home() -> str:
 def read(workspace: Workspace, source: Source) -> Iterator[ForeignRecord]:
     """Yields the records of this project's memory folders, then a digest of each recent session."""
     roots = project_roots(workspace)
-    names = [_folder_name(root) for root in roots]
-    transcripts = []
-    for name in sorted(os.listdir(source.path)) if source.is_folder else ():
-        folder = os.path.join(source.path, name)
-        # A session that started in a subfolder has a longer folder name, so only the prefix is compared.
-        # That also matches some sibling projects, which are filtered out below.
-        if not name.startswith(tuple(prefix[:_MAX_NAME_LENGTH] for prefix in names)):
-            continue
+    for folder in _session_folders(roots):
         paths = glob(os.path.join(escape(folder), "*.jsonl"))
-        transcripts += paths
         memory = Source(os.path.join(folder, "memory"), source.progress)
         if memory.is_folder and source.contains(memory.path) and _owns_memory(workspace, roots, memory, paths):
             yield from claude_memory.read(workspace, memory)
             source.skipped += memory.skipped
-    yield from digests(workspace, source, "claude", transcripts, _parse_event)
+    yield from digests(workspace, source, "claude", transcripts(roots), parse_event)
+
+
+def transcripts(roots: list[str]) -> list[str]:
+    return [path for folder in _session_folders(roots) for path in glob(os.path.join(escape(folder), "*.jsonl"))]
+
+
+def _session_folders(roots: list[str]) -> list[str]:
+    """Returns the folders that may have this project's sessions, and perhaps those of some sibling projects.
+
+    A session that started in a subfolder has a longer folder name, so only the prefix is compared.
+    """
+    prefixes = tuple(_folder_name(root)[:_MAX_NAME_LENGTH] for root in roots)
+    names = sorted(os.listdir(home())) if os.path.isdir(home()) else []
+    return [os.path.join(home(), name) for name in names if name.startswith(prefixes)]
 
 
 def _folder_name(path: str) -> str:
@@ -56,7 +62,7 @@ def _owns_memory(workspace: Workspace, roots: list[str], memory: Source, transcr
     Claude Code uses the same folder for /a/b-c and /a/b/c, and memory files do not name their project.
     """
     name = os.path.basename(os.path.dirname(memory.path))
-    owners = {starting_folder(path, _parse_event) for path in transcripts} - {""}
+    owners = {starting_folder(path, parse_event) for path in transcripts} - {""}
     if not owners:
         # No transcript names its folder, so the file system is searched for folders that would get this name.
         file_system_root = os.path.splitdrive(roots[0])[0] + os.sep
@@ -83,7 +89,7 @@ def _folders_named(name: str, parent: str) -> Iterator[str]:
                     yield from _folders_named(name, path)
 
 
-def _parse_event(record: dict[str, Any]) -> Event:
+def parse_event(record: dict[str, Any]) -> Event:
     event = Event(record.get("cwd"), record.get("sessionId"), record.get("gitBranch"), record.get("timestamp"))
     if any(map(record.get, _NON_CONVERSATION_FLAGS)) or value_at(record, "origin", "kind") not in (None, "human"):
         return event

@@ -20,11 +20,15 @@ def home() -> str:
 
 def read(workspace: Workspace, source: Source) -> Iterator[ForeignRecord]:
     """Yields a digest of each recent session in this project."""
-    paths = (os.path.join(folder, name) for folder, _, names in os.walk(source.path) for name in names)
-    return digests(workspace, source, "codex", (path for path in paths if path.endswith(".jsonl")), _parse_event)
+    return digests(workspace, source, "codex", transcripts(), parse_event)
 
 
-def _parse_event(record: dict[str, Any]) -> Event:
+def transcripts() -> list[str]:
+    paths = (os.path.join(folder, name) for folder, _, names in os.walk(home()) for name in names)
+    return [path for path in paths if path.endswith(".jsonl")]
+
+
+def parse_event(record: dict[str, Any]) -> Event:
     kind, payload = record.get("type"), record.get("payload")
     if kind == "session_meta":
         return Event(

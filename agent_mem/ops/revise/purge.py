@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
+from agent_mem.index.hook_state import hook_state
 from agent_mem.index.index import delete_index
 from agent_mem.index.lookups import copies_of, every_entry_row
 from agent_mem.index.rows import PROSE
@@ -14,6 +15,7 @@ from agent_mem.model.ids import id_from_bytes, is_derived, is_id
 from agent_mem.model.locations import CONFIG, PURGED
 from agent_mem.model.secrets.purge_text import MARK, Erasure, is_structural_word, texts_of
 from agent_mem.ops.install.sync_rules import refresh_rules
+from agent_mem.ops.revise.purge_inbox import count_unconfirmed, erase_unconfirmed, items_named
 from agent_mem.store import disk, recovery
 from agent_mem.store.history.head import read_head
 from agent_mem.store.history.repository import History
@@ -44,14 +46,16 @@ class Purged(NamedTuple):
     # Whether the matches were only listed, because `yes` was not given.
     needs_yes: bool
     commit: str | None
+    # The number of inbox items and kept messages that held the text.
+    unconfirmed: int = 0
 
 
 def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = False) -> Purged:
     """Permanently erases entries or text from the store and its history. This cannot be undone.
 
-    `ids` names the entries to erase. `text` erases every entry that contains it, and every other occurrence of it.
-    Unless `yes` is true, the call only reports what it would erase. The result's `out_of_reach` lists the places that
-    may still hold a copy.
+    `ids` names the entries or inbox items to erase. `text` erases every entry that contains it, and every other
+    occurrence of it. Unless `yes` is true, the call only reports what it would erase. The result's `out_of_reach` lists
+    the places that may still hold a copy.
 
     With neither ids nor text, it erases everything that the store records as purged. Do this after pulling a teammate's
     purge.
@@ -65,6 +69,7 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
         if not (ids or secret or recorded):
             raise AmemError("Say what to purge.", "Usage: amem purge ID --yes, or amem purge --text - --yes < FILE")
         erasure, named_ids, same_text = _plan(workspace, ids, secret, recorded)
+        unconfirmed = count_unconfirmed(store, erasure)
         # A derived id need not be written in its file, so finding its entry means parsing every file.
         thorough = any(map(is_derived, erasure.ids))
         # An interrupted purge may have left git objects that no commit refers to.
@@ -93,7 +98,10 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
             recovery.end(store, "purge")
     commit = read_head(store).commit if yes and has_work else None
     out_of_reach = _erase_from_graph(workspace, yes) + _out_of_reach(store)
-    return Purged(named_ids if has_work else [], files, affected, same_text, out_of_reach, has_work and not yes, commit)
+    needs_yes = bool(has_work or unconfirmed) and not yes
+    return Purged(
+        named_ids if has_work else [], files, affected, same_text, out_of_reach, needs_yes, commit, unconfirmed
+    )
 
 
 def _checked_secret(workspace: Workspace, text: str | None) -> str:
@@ -108,7 +116,8 @@ def _checked_secret(workspace: Workspace, text: str | None) -> str:
     if secret and secret in workspace.store.text(CONFIG):
         from agent_mem.store.config import Config, parse_config
 
-        if Config(parse_config(workspace.store.text(CONFIG).replace(secret, MARK))).values != workspace.config.values:
+        written = parse_config(workspace.store.text(CONFIG).replace(secret, MARK))
+        if Config(written, workspace.config.local).values != workspace.config.values:
             raise AmemError(f"Purging that text would break {CONFIG}.", "Give the whole secret.")
     return secret
 
@@ -117,12 +126,14 @@ def _plan(
     workspace: Workspace, given: tuple[str, ...], secret: str, recorded: list[str]
 ) -> tuple[Erasure, list[str], list[str]]:
     """Returns what to erase, the ids to report as purged, and the ids of other entries that quote them."""
-    ids = {name if name in recorded else _id_on_any_branch(workspace, name) for name in given}
-    quotes: set[str] = set()
+    items = items_named(workspace.store, given)
+    of_entries = [name for name in given if name not in [item.id for item in items]]
+    ids = {name if name in recorded else _id_on_any_branch(workspace, name) for name in of_entries}
+    quotes = {item.error or item.text for item in items}
     if ids:
         versions = [entry for _, (_, *both) in changes_to(workspace, ids) for entry in both if entry]
         versions += [row.entry for name in ids for row in copies_of(workspace.index, name)]
-        quotes = {text for entry in versions for text in texts_of(entry)}
+        quotes |= {text for entry in versions for text in texts_of(entry)}
     matcher, same_text = Erasure((), secret), set()
     rows = every_entry_row(workspace.index) if ids or secret else ()
     for row in rows:
@@ -186,6 +197,7 @@ def _erase_history(workspace: Workspace, erasure: Erasure, thorough: bool) -> in
 def _erase_local(store: Store, erasure: Erasure) -> None:
     """Erases from what is never committed: the index, the rest of `.local/`, and editors' leftover files."""
     delete_index(store)
+    clean_messages = erase_unconfirmed(store, erasure)
     for item in os.scandir(store.local("")):
         # The backups of files that `install` replaced cannot be rebuilt, so they are cleaned instead of deleted.
         if item.name == REPLACED:
@@ -193,6 +205,9 @@ def _erase_local(store: Store, erasure: Erasure) -> None:
         elif item.name not in KEPT_BY_PURGE:
             with suppress(FileNotFoundError):
                 shutil.rmtree(item.path) if item.is_dir() else os.remove(item.path)
+    if clean_messages:
+        with hook_state(store) as state:
+            state.put_messages(clean_messages)
     if (name := chosen_branch(store)) != erasure.from_path(name):
         choose_branch(store, erasure.from_path(name))
     # An editor's swap and backup files are not part of the store, but they may hold the text too.

@@ -31,7 +31,7 @@ _ACTIVITIES = _parse_table(
     build: build compile package assemble tsc webpack javac gcc g++ clang ninja xcodebuild cmake;
     install: install add i ci sync get require restore"""
 )
-_LAUNCHERS = ("sudo", "time", "env", "npx", "bunx", "uvx", "python", "python3", "py", "timeout")
+_LAUNCHERS = ("sudo", "time", "env", "npx", "bunx", "uvx", "python", "py", "timeout")
 
 
 class Activity(NamedTuple):
@@ -58,15 +58,26 @@ def commands_in(script: str, failed: bool | None) -> list[Activity]:
     return [activity._replace(failed=failed) for activity in found]
 
 
+def _start_of_program(words: list[str]) -> int:
+    """Returns where the program's name is. Launchers such as `sudo`, their options and assignments may come first."""
+    is_prefix = (
+        word.rpartition("/")[2].rstrip(".0123456789") in (*_LAUNCHERS, "") or "=" in word or word[0] == "-"
+        for word in words
+    )
+    return next((at for at, skipped in enumerate(is_prefix) if not skipped), len(words))
+
+
+def without_launchers(words: list[str]) -> list[str]:
+    """Returns the command from the program's name on, also where a package manager runs it."""
+    words = words[_start_of_program(words) :]
+    is_wrapped = " ".join(words[:2]) in ("uv run", "poetry run", "pdm run", "pipenv run", "bundle exec", "pnpm exec")
+    return without_launchers(words[2:]) if is_wrapped else words
+
+
 def _classify_command(words: list[str]) -> Activity | None:
     """Returns the activity for one command, or None unless a known tool tests, builds or installs."""
     names = [word.rpartition("/")[2].partition(":")[0] for word in words]
-    # The tool's name may come after launchers such as `sudo`, their options and variable assignments.
-    is_prefix = (
-        name in _LAUNCHERS or "=" in word or word[0] == "-" or word.isdecimal()
-        for word, name in zip(words, names, strict=True)
-    )
-    start = next((at for at, skipped in enumerate(is_prefix) if not skipped), len(words))
+    start = _start_of_program(words)
     if start == len(words) or names[start] not in _TOOLS:
         return None
     first_words = [name for name in names[start:] if name[:1] != "-"][:3]

@@ -1,7 +1,7 @@
 """Selects the entries that hooks send to an agent: for a prompt, a file that it touched or a failed command."""
 
 from collections.abc import Container
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_mem.clients.events import Event
 from agent_mem.index.index import Index
@@ -12,7 +12,12 @@ from agent_mem.ops.session.work_places import places_in_prompt
 from agent_mem.workspace.gate import Audience, admit
 from agent_mem.workspace.workspace import Workspace
 
-_MAX_ENTRIES, _MAX_LESSONS = 5, 2
+if TYPE_CHECKING:
+    from agent_mem.store.local.inbox_file import Item
+
+_MAX_LESSONS, _MAX_UNCONFIRMED = 2, 2
+# An unconfirmed item is relevant if the prompt has this share of its words, and at least two.
+_SHARE_OF_ITEM = 0.4
 _MAX_SCOPED, _MAX_SCOPED_CANDIDATES = 2, 50
 _SIGNS_OF_FAILURE = (
     *("error", "fail", "fatal", "traceback", "exception", "cannot", "can't", "not found", "no such", "denied"),
@@ -24,9 +29,10 @@ class ToolNotes(NamedTuple):
     rows: list[Row]
     # These entries cite lines that the tool call changed. The agent may have been sent them before.
     outdated: list[Row]
+    fixes: list["Item"]
 
 
-def for_prompt(workspace: Workspace, prompt: str, already_sent: Container[str] = ()) -> list[Row]:
+def for_prompt(workspace: Workspace, prompt: str, already_sent: Container[str] = (), most: int = 5) -> list[Row]:
     """Returns the few entries that are relevant to the user's prompt, except those already sent."""
     from agent_mem.search.threshold import relevant_to_prompt
 
@@ -34,13 +40,24 @@ def for_prompt(workspace: Workspace, prompt: str, already_sent: Container[str] =
 
     def query(index: Index, scope: Scope) -> list[Row]:
         with index.reading():
-            rows = [
-                *_in_scope_of(index, scope, prompt, places),
-                *relevant_to_prompt(index, scope, prompt, _MAX_ENTRIES),
-            ]
-        return list({row.entry.id: row for row in rows}.values())[:_MAX_ENTRIES]
+            rows = [*_in_scope_of(index, scope, prompt, places), *relevant_to_prompt(index, scope, prompt, most)]
+        return list({row.entry.id: row for row in rows}.values())[:most]
 
     return admit(workspace, Audience(takes_archived=True, already_sent=already_sent, places=places), query).rows
+
+
+def unconfirmed_for_prompt(workspace: Workspace, event: Event, already_sent: Container[str]) -> list["Item"]:
+    """Returns other sessions' items that bear on the prompt. These are the ones for which the snapshot had no room."""
+
+    def is_relevant(item: "Item") -> bool:
+        if item.error or item.session == event.session:
+            return False
+        from agent_mem.workspace.inbox import subject_of
+
+        own = subject_of(item.text)
+        return len(own & subject_of(event.prompt)) >= max(2, _SHARE_OF_ITEM * len(own))
+
+    return admit(workspace, Audience(already_sent=already_sent), wanted_item=is_relevant).items[:_MAX_UNCONFIRMED]
 
 
 def _in_scope_of(index: Index, scope: Scope, prompt: str, places: list[str]) -> list[Row]:
@@ -55,14 +72,21 @@ def _in_scope_of(index: Index, scope: Scope, prompt: str, places: list[str]) -> 
     return sorted((row for row in rows if shared[row.num] > 1), key=lambda row: -shared[row.num])[:_MAX_SCOPED]
 
 
-def for_tool(workspace: Workspace, event: Event, already_sent: Container[str]) -> ToolNotes:
-    """Returns the lessons that match a command's failure, then the entries about the code that a tool call touched."""
+def for_tool(workspace: Workspace, event: Event, already_sent: Container[str], most: int) -> ToolNotes:
+    """Returns the lessons and fixes that match a command's failure, and the entries about the touched code."""
     from agent_mem.ops.session.touched_code import TouchedCode
 
     code = TouchedCode(workspace, event)
     has_failed = _has_failed(event)
     if not code.paths and not code.places and not has_failed:
-        return ToolNotes([], [])
+        return ToolNotes([], [], [])
+
+    def is_for_this_error(item: "Item") -> bool:
+        from agent_mem.model.text.error_lines import has_same_error
+
+        return has_failed and has_same_error(event.output, item.error)
+
+    fixes = admit(workspace, Audience(already_sent=already_sent), wanted_item=is_for_this_error).items[: min(1, most)]
 
     def unsent(index: Index, scope: Scope) -> list[Row]:
         rows = []
@@ -72,10 +96,11 @@ def for_tool(workspace: Workspace, event: Event, already_sent: Container[str]) -
             lessons = scope._replace(kinds=("lesson", "mistake"))
             rows += matching_error(index, lessons, event.command, event.output, _MAX_LESSONS)
         by_id = {row.entry.id: row for row in (*rows, *code.notes(index, scope)) if row.entry.id not in already_sent}
-        return list(by_id.values())[:_MAX_ENTRIES]
+        return list(by_id.values())[: most - len(fixes)]
 
     audience = Audience(takes_archived=True, places=code.places)
-    return ToolNotes(admit(workspace, audience, unsent).rows, admit(workspace, audience, code.outdated_notes).rows)
+    rows, outdated = (admit(workspace, audience, query).rows for query in (unsent, code.outdated_notes))
+    return ToolNotes(rows, outdated, fixes)
 
 
 def _has_failed(event: Event) -> bool:

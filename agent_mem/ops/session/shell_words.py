@@ -60,6 +60,13 @@ def files_edited(commands: list[list[str]]) -> list[str]:
     return [words[-1].strip("\"'") for words in editors if any(word.startswith(_IN_PLACE) for word in words)]
 
 
+def files_written(script: str) -> list[str]:
+    """Returns the files that the script writes text to, as in `cat > FILE`."""
+    if ">" not in script:
+        return []
+    return re.findall(r"""\b(?:cat|echo|printf) [^|&;\n>]{0,500}>>? *["']?([\w./-]+)""", script[:_MAX_SCRIPT_LENGTH])
+
+
 def lines_read(commands: list[list[str]]) -> list[tuple[int, int]]:
     """Returns the ranges that `sed -n 10,20p` and its like print."""
     scripts = " ".join(word for words in commands if words[0] == "sed" for word in words[1:])

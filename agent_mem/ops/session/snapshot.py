@@ -13,8 +13,10 @@ from agent_mem.index.tallies import entries_by_home, top_topics
 from agent_mem.model import times
 from agent_mem.model.locations import KIND_FILES, ROADMAP, SESSIONS, layer_folder
 from agent_mem.model.secrets.redaction import masked
+from agent_mem.ops.session.open_handoffs import open_handoffs
 from agent_mem.ops.session.useful_entries import about_paths, paths_in_work, useful_and_recent
 from agent_mem.workspace.gate import Audience, FileText, Query, admit, pinned_paths
+from agent_mem.workspace.inbox import InboxItem, shown
 from agent_mem.workspace.lookup import records
 from agent_mem.workspace.overview import Status, status
 from agent_mem.workspace.records import Record, record_of
@@ -22,7 +24,8 @@ from agent_mem.workspace.workspace import Workspace
 
 # Each limit is roughly the most items that could fit in a snapshot.
 _MAX_CRITICAL, _MAX_IMPORTANT, _MAX_TASKS, _MAX_PREFERENCES = 40, 12, 10, 12
-_MAX_ON_CHANGES, _MAX_FILES, _MAX_TOPICS, _MAX_BRANCHES = 10, 15, 12, 8
+_MAX_ON_CHANGES, _MAX_FILES, _MAX_TOPICS, _MAX_BRANCHES, _MAX_HANDOFFS = 10, 15, 12, 8, 40
+_MAX_IMPORTED_SESSIONS = 50
 # An entry may be dated this far ahead before its author's clock counts as wrong.
 _MAX_CLOCK_SKEW = 10 * times.MINUTE
 # The npm tool wrote these in every new roadmap.
@@ -79,13 +82,20 @@ class Snapshot(NamedTuple):
     documents: list[MemoryFile]
     # The ids of entries that the reader has from a rule file, which does not say that their cited lines have changed.
     doubted: list[str]
+    # The open handoffs, those of this git branch first. `tasks` does not repeat them.
+    handoffs: Group
+    # The user's requests and a judge's picks that wait in the inbox, newest first.
+    unconfirmed: list[InboxItem]
+    # The latest automatic summary, if it is of a later session than `last_session`.
+    since_then: Record | None
 
 
 def snapshot(workspace: Workspace) -> Snapshot:
     """Returns what an agent should know at the start of a session.
 
-    That includes the pinned files, the open goals and tasks, the last session's summary, the user's preferences, the
-    most important entries, those about the files that are being changed, and the most useful recent ones.
+    That includes the pinned files, the open goals, tasks and handoffs, the last session's summary, the user's
+    preferences, the most important entries, those about the files that are being changed, and the most useful
+    recent ones.
     """
     files, file_total = _memory_files(workspace)
     return briefing(workspace)._replace(
@@ -96,9 +106,18 @@ def snapshot(workspace: Workspace) -> Snapshot:
     )
 
 
-def briefing(workspace: Workspace, sent_files: Collection[str] = (), sent_ids: Collection[str] = ()) -> Snapshot:
+def briefing(
+    workspace: Workspace, sent_files: Collection[str] = (), sent_ids: Collection[str] = (), except_session: str = ""
+) -> Snapshot:
     """Returns the part of the snapshot that a model reads: no filler, and nothing that it has already."""
-    state = status(workspace)
+    state, doubted = status(workspace), _with_changed_lines(workspace, sent_ids)
+    handoffs = [row for row in open_handoffs(workspace) if row.entry.id not in sent_ids]
+    sent_ids = [*sent_ids, *(row.entry.id for row in handoffs)]
+    last_session, since_then = _last_sessions(workspace)
+    # A fix waits for its error, and the reader's own session has its requests already.
+    unconfirmed = admit(
+        workspace, Audience(), wanted_item=lambda item: not item.error and (item.session or None) != except_session
+    )
     critical = _group(workspace, listings.CRITICAL, _MAX_CRITICAL, sent_ids)
     important = _group(workspace, listings.HIGH_EXCEPT_TASKS, _MAX_IMPORTANT, sent_ids)
     tasks = _group(workspace, listings.TASKS_EXCEPT_CRITICAL, _MAX_TASKS, sent_ids)
@@ -110,7 +129,7 @@ def briefing(workspace: Workspace, sent_files: Collection[str] = (), sent_ids: C
     return Snapshot(
         time=times.iso(workspace.now),
         status=state,
-        last_session=_last_session(workspace),
+        last_session=last_session,
         pinned=admit(workspace, Audience(already_sent=sent_files), paths=pinned_paths(workspace)).files,
         goals=_open_goals(_text_of(workspace, ROADMAP)),
         critical=critical,
@@ -126,7 +145,10 @@ def briefing(workspace: Workspace, sent_files: Collection[str] = (), sent_ids: C
         preferences=_group(workspace, listings.PREFERENCES, _MAX_PREFERENCES, sent_ids),
         on_changes=sorted(records(workspace, on_changes.rows), key=_has_changed_lines, reverse=True)[:_MAX_ON_CHANGES],
         documents=_documents(workspace),
-        doubted=_with_changed_lines(workspace, sent_ids),
+        doubted=doubted,
+        handoffs=Group(records(workspace, handoffs[:_MAX_HANDOFFS]), len(handoffs)),
+        unconfirmed=list(map(shown, unconfirmed.items)),
+        since_then=since_then,
     )
 
 
@@ -175,16 +197,19 @@ def _text_of(workspace: Workspace, *paths: str) -> str:
     return files[0].text if files else ""
 
 
-def _last_session(workspace: Workspace) -> Record | None:
-    """Returns the summary of the latest session, if there is one."""
-    rows = _newest(workspace, partial(listings.newest_sessions, limit=3), takes_archived=True)
-    if not rows:
-        return None
-    # The agent's own summary is preferred, because it says more than the automatic one for the same session.
-    newest = rows[0].entry
-    by_agent = (row for row in rows if not row.entry.source and row.entry.session in ("", newest.session))
-    own_summaries = [row for row in by_agent if 0 <= newest.created - row.entry.created < times.HOUR]
-    return records(workspace, (own_summaries or rows)[:1])[0]
+def _last_sessions(workspace: Workspace) -> tuple[Record | None, Record | None]:
+    """Returns the summary that says where work stopped, and the latest automatic one of a later session.
+
+    One that someone wrote says more than an automatic or imported one, so no such summary displaces it.
+    """
+    latest = _newest(workspace, partial(listings.newest_sessions, limit=3), takes_archived=True)[:1]
+    if latest and latest[0].entry.source:
+        query = partial(listings.newest_sessions, limit=_MAX_IMPORTED_SESSIONS, by_hooks_too=False)
+        written = [row for row in _newest(workspace, query, takes_archived=True) if not row.entry.source][:1]
+        is_same_session = written and written[0].entry.session == latest[0].entry.session
+        latest = written if is_same_session else written + latest
+    first, second, *_ = (*records(workspace, latest), None, None)
+    return first, second
 
 
 def _open_goals(roadmap: str) -> list[str]:

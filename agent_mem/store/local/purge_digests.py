@@ -1,7 +1,7 @@
 """Salted digests of the text that was purged from this copy of the store. They never leave `.local/`."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from agent_mem.model.secrets.purge_digests import TextDigest, digests_of, find_purged
 from agent_mem.store.local_files import PURGE_DIGESTS
@@ -15,8 +15,13 @@ def record_purged_text(store: Store, texts: Iterable[str]) -> None:
 
 
 def purged_text_in(store: Store, text: str) -> set[str]:
+    return purged_text_finder(store)(text)
+
+
+def purged_text_finder(store: Store) -> Callable[[str], set[str]]:
+    """Returns a function that finds purged text, for a caller with many texts."""
     salt, digests = _load(store)
-    return find_purged(text, digests, salt)
+    return lambda text: find_purged(text, digests, salt)
 
 
 def _load(store: Store) -> tuple[str, set[TextDigest]]:

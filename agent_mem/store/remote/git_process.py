@@ -7,7 +7,6 @@ output there counts as a sign of life.
 import math
 import os
 import re
-import signal
 import subprocess
 import sys
 import threading
@@ -16,6 +15,7 @@ from contextlib import suppress
 from typing import IO, NamedTuple
 
 from agent_mem.store.git_program import git_environment
+from agent_mem.store.process_tree import stop_process
 from agent_mem.store.remote.timeout import silence_limit
 
 _SECONDS_TO_TYPE = 120
@@ -109,36 +109,8 @@ def run_until_silent(command: list[str], folder: str, variables: dict[str, str])
                     process.wait(0.05)
                     break
     except BaseException:
-        _stop(process, leads_group=not has_terminal)
+        stop_process(process, leads_group=not has_terminal)
         raise
     # A shared ssh connection can outlive git and keep its stderr open.
     watcher.stderr_reader.join(1)
     return GitResult(process.returncode, os.fsdecode(watcher.stdout), watcher.messages, watcher.packets)
-
-
-def _stop(process: "subprocess.Popen[bytes]", *, leads_group: bool) -> None:
-    """Ends git and the programs that it started. SIGTERM comes first, so that git removes its lock files."""
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
-    else:
-        # To `kill`, a negative id means a process group.
-        targets = [-process.pid] if leads_group else _with_descendants(process.pid)
-        for number in (signal.SIGTERM, signal.SIGKILL):
-            for target in targets:
-                with suppress(ProcessLookupError, PermissionError):
-                    os.kill(target, number)
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(1)
-            time.sleep(0.02)
-    process.wait()
-
-
-def _with_descendants(pid: int) -> list[int]:
-    """Returns the ids of a process and of all below it. At a terminal, git has to share amem's process group."""
-    found = [pid]
-    with suppress(OSError, ValueError):
-        listed = subprocess.run(["ps", "-A", "-o", "pid=", "-o", "ppid="], capture_output=True, check=False).stdout
-        parents = {int(child): int(parent) for child, parent in map(bytes.split, listed.splitlines())}
-        for ancestor in found:
-            found += [child for child, parent in parents.items() if parent == ancestor]
-    return found

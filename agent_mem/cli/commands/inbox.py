@@ -1,0 +1,31 @@
+"""The `amem inbox` command."""
+
+import click
+
+from agent_mem.cli import options
+from agent_mem.cli.invocation import Invocation, option_text, subcommand
+from agent_mem.ops.learn.inbox import inbox, inbox_accept, inbox_reject
+from agent_mem.views import learning
+
+
+@subcommand("inbox", "amem inbox\namem inbox accept k3f9 -i high\namem inbox reject --all")
+@click.argument("action", type=click.Choice(("list", "accept", "reject")), default="list")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--all", is_flag=True, help="Accept or reject every item.")
+@click.option("--text", help="Accept one item in these words. - reads them from stdin.")
+@options.importance(default=None)
+def command(
+    invocation: Invocation, action: str, ids: tuple[str, ...], all: bool, text: str | None, importance: str | None
+) -> None:
+    """List what amem picked up by itself. `accept` makes an item an entry, and `reject` drops it for good."""
+    if action != "accept" and (text is not None or importance or (action == "list" and ids)):
+        raise click.UsageError("That goes with `amem inbox accept ID`.", click.get_current_context())
+    if action == "list":
+        invocation.print_result(invocation.run(inbox), learning.inbox)
+    elif all == bool(ids):
+        raise click.UsageError("Give the items' ids, or else --all.", click.get_current_context())
+    elif action == "accept":
+        result = invocation.run(inbox_accept, *ids, text=option_text(text), importance=importance, all=all)
+        invocation.print_confirmation(result, learning.accepted)
+    else:
+        invocation.print_confirmation(invocation.run(inbox_reject, *ids, all=all), learning.rejected)

@@ -1,0 +1,164 @@
+"""The memory that a hook adds to a context, which is the conversation of one agent or sub-agent in one session.
+
+Nothing is sent twice to the same context.
+"""
+
+from zlib import crc32
+
+from agent_mem.clients.events import PROMPT, START, SUBAGENT, Event
+from agent_mem.index.hook_state import HookState
+from agent_mem.index.rows import Row
+from agent_mem.ops.session import injection
+from agent_mem.workspace.workspace import Workspace
+
+# These markers are stored among the ids that were sent to a context. The second is a prefix: the whole marker is
+# `(snapshot CHECKSUM TIME)`.
+SNAPSHOT_DUE, _SNAPSHOT_SENT = "(snapshot owed)", "(snapshot "
+# The marker `(edited ID)` records that the agent was told of a change to the lines that an entry cites.
+_EDIT_NOTICE = "(edited "
+# In place of a sub-agent's name, these mark the records of what a session's rule files held, and of the handoffs that
+# it took up.
+_RULES, _HANDOFFS = "(rules)", "(handoffs)"
+_DUPLICATE_START_MILLISECONDS = 3000
+# Each note takes at most `_NOTE_BYTES` of a reply, with its label.
+_REPLY_BYTES, _NOTE_BYTES = 8100, 900
+
+
+def memory_for(workspace: Workspace, state: HookState, client: str, event: Event) -> str:
+    """Returns the snapshot if it is due, or else what is relevant to the event."""
+    sent = state.sent_to(event.context)
+    if event.kind not in (START, SUBAGENT) and SNAPSHOT_DUE not in sent:
+        return _relevant(workspace, state, event, sent)
+    loaded = _loaded_from_rules(workspace, state, client, event)
+    if event.is_resumed and any(item.startswith(_SNAPSHOT_SENT) for item in sent):
+        state.claim(event.context, loaded)
+        return ""
+    if not workspace.config.number("hooks.snapshot_bytes"):
+        state.restart(event.context, loaded)
+        return ""
+    return _snapshot(workspace, state, client, loaded, event)
+
+
+def _relevant(workspace: Workspace, state: HookState, event: Event, sent: set[str]) -> str:
+    most = workspace.config.number("hooks.max_notes")
+    handoff = _handoff_for_prompt(workspace, state, event) if event.kind == PROMPT and most else ""
+    if handoff:
+        sent, most = state.sent_to(event.context), min(most, (_REPLY_BYTES - len(handoff.encode())) // _NOTE_BYTES)
+    if event.kind == PROMPT:
+        items = injection.unconfirmed_for_prompt(workspace, event, sent)[:most]
+        rows, outdated = injection.for_prompt(workspace, event.prompt, sent, most - len(items)), list[Row]()
+    else:
+        rows, outdated, items = injection.for_tool(workspace, event, sent, most)
+    notices = {f"{_EDIT_NOTICE}{row.entry.id})": row.entry.id for row in outdated}
+    # If two hooks run at once, only the one that claims an entry sends it.
+    claimed = state.claim(event.context, [*(row.entry.id for row in rows), *(item.id for item in items), *notices])
+    if not claimed:
+        return handoff
+    from agent_mem.index.uses import count_uses
+    from agent_mem.views.injected import edit_notice, notes
+    from agent_mem.workspace.lookup import records
+
+    parts = [handoff] if handoff else []
+    rows, items = [row for row in rows if row.entry.id in claimed], [item for item in items if item.id in claimed]
+    if rows:
+        count_uses(workspace.store, [row.entry.id for row in rows])
+    if rows or items:
+        parts.append(notes(records(workspace, rows), items))
+    if ids := [entry_id for marker, entry_id in notices.items() if marker in claimed]:
+        parts.append(edit_notice(ids))
+    return "\n".join(parts)
+
+
+def _whole_marker(entry_id: str, text: str) -> str:
+    """Returns the marker which records that a context has this version of a handoff, and not just its start."""
+    return f"(whole {entry_id} {crc32(text.encode())})"
+
+
+def _handoff_for_prompt(workspace: Workspace, state: HookState, event: Event) -> str:
+    from agent_mem.ops.session.open_handoffs import handoff_for_prompt
+
+    row = handoff_for_prompt(workspace, event.prompt)
+    if not row:
+        return ""
+    from agent_mem.views.injected import whole_handoff
+    from agent_mem.workspace.lookup import records
+
+    state.claim(f"{event.session} {_HANDOFFS}", [row.entry.id])
+    marker = _whole_marker(row.entry.id, row.entry.text)
+    is_new = marker in state.claim(event.context, [marker, row.entry.id])
+    # The context that wrote a handoff has it already.
+    is_own = row.entry.session == event.session and not event.agent
+    return whole_handoff(records(workspace, [row])[0]) if is_new and not is_own else ""
+
+
+def _loaded_from_rules(workspace: Workspace, state: HookState, client: str, event: Event) -> list[str]:
+    """Returns the pinned paths and the ids that the client has from its rule files.
+
+    A client loads those when a session starts, and may not see what `sync` writes later. So what they held then is
+    recorded, and a later context counts only on what they held then and still hold now.
+    """
+    from agent_mem.clients import client_named
+    from agent_mem.ops.install.loaded_rules import held_in_rules
+
+    held = {f"{name} {checksum}": name for name, checksum in held_in_rules(workspace, client).items()}
+    record = f"{event.session} {_RULES}"
+    if event.kind == START and event.source not in client_named(client).rules.kept_on:
+        state.restart(record, held)
+    return [held[item] for item in sorted(state.sent_to(record) & held.keys())]
+
+
+def _own_work(workspace: Workspace, state: HookState, event: Event, budget: int) -> tuple[str, list[str]]:
+    """Returns what a compaction must not take from a session, its requests and its handoff, with the ids of those."""
+    if event.agent or (event.kind in (START, SUBAGENT) and event.source != "compact"):
+        return "", []
+    from agent_mem.ops.learn.user_messages import requests_of
+    from agent_mem.ops.session.open_handoffs import handoff_of_session
+    from agent_mem.views.injected import own_requests, whole_handoff
+    from agent_mem.workspace.lookup import records
+
+    requests = own_requests(requests_of(workspace, state, event.session), budget // 4)
+    row = handoff_of_session(workspace, event.session, state.sent_to(f"{event.session} {_HANDOFFS}"))
+    if not row:
+        return requests, []
+    handoff = whole_handoff(records(workspace, [row])[0], budget // 2)
+    return f"{requests}\n{handoff}".strip(), [row.entry.id, _whole_marker(row.entry.id, row.entry.text)]
+
+
+def _snapshot(workspace: Workspace, state: HookState, client: str, loaded: list[str], event: Event) -> str:
+    """Returns the snapshot and records its entries as sent, or returns nothing if this event is a duplicate."""
+    from agent_mem.index.lookups import ids_in_files
+    from agent_mem.ops.install.loaded_rules import retired_in_rules
+    from agent_mem.ops.session.snapshot import briefing
+    from agent_mem.store.identity import current_identity
+    from agent_mem.views.injected import framed_snapshot, withdrawn_rules
+
+    budget = workspace.config.number("hooks.snapshot_bytes")
+    own_work, own_ids = _own_work(workspace, state, event, budget)
+    loaded_files = [name for name in loaded if "/" in name]
+    known_ids = [name for name in loaded if "/" not in name] + own_ids[:1]
+    result = briefing(workspace, loaded_files, known_ids, except_session="" if event.agent else event.session)
+    additions = [withdrawn_rules(retired_in_rules(workspace, client)), own_work]
+    fitted = framed_snapshot(result, budget, current_identity(workspace.store).name, additions)
+    ids = [
+        *fitted.entry_ids,
+        *known_ids,
+        *own_ids,
+        *ids_in_files(workspace.index, [*fitted.pinned_paths, *loaded_files]),
+    ]
+    ids += [
+        _whole_marker(handoff.id, handoff.text)
+        for handoff in result.handoffs.entries
+        if f"{handoff.title}: {' '.join(handoff.text.split())} [{handoff.id}" in fitted.text
+    ]
+    marker_prefix = f"{_SNAPSHOT_SENT}{crc32((event.source + fitted.text).encode())} "
+    with state.alone():
+        sent = state.sent_to(event.context)
+        last_sent = max(
+            (int(item[len(marker_prefix) : -1]) for item in sent if item.startswith(marker_prefix)), default=0
+        )
+        # The event is a duplicate if the same snapshot was sent seconds ago, and nothing else was sent since.
+        is_recent = workspace.now - last_sent < _DUPLICATE_START_MILLISECONDS
+        if is_recent and sent <= {*ids, f"{marker_prefix}{last_sent})"}:
+            return ""
+        state.restart(event.context, [f"{marker_prefix}{workspace.now})", *ids])
+    return fitted.text

@@ -1,0 +1,40 @@
+"""Decides when to remind an agent to save. A reminder rides on a hook that runs anyway, and a session gets few."""
+
+from agent_mem.index.hook_state import HookState
+from agent_mem.index.listings import newest_notes
+from agent_mem.index.scope import Scope
+from agent_mem.workspace.workspace import Workspace
+
+REQUEST, FIXED, NOTHING_SAVED = "request", "fixed", "nothing saved"
+
+_MAX_BY_OCCASION = {REQUEST: 3, FIXED: 2, NOTHING_SAVED: 2}
+_MAX_IN_SESSION = 5
+_TURNS_OF_WORK = 3
+
+
+def claim_reminder(state: HookState, session: str, occasion: str) -> bool:
+    """Counts a reminder for this occasion, and returns False if the session has had enough of them."""
+    record = f"{session} (reminders)"
+    given = state.sent_to(record)
+    number = sum(item.startswith(occasion) for item in given)
+    if number >= _MAX_BY_OCCASION[occasion] or len(given) >= _MAX_IN_SESSION:
+        return False
+    state.restart(_working_turns(session), [])
+    return bool(state.claim(record, [f"{occasion} {number}"]))
+
+
+def count_turn(state: HookState, session: str) -> None:
+    """Records the turn that ends, if the agent edited code in it."""
+    if started := state.first_new_edit(session):
+        state.claim(_working_turns(session), [str(started)])
+
+
+def has_worked_without_saving(workspace: Workspace, state: HookState, session: str) -> bool:
+    turns = sorted(map(int, state.sent_to(_working_turns(session))))
+    if len(turns) < _TURNS_OF_WORK:
+        return False
+    return not newest_notes(workspace.index, Scope(workspace.branch, since=turns[-_TURNS_OF_WORK]), 1)
+
+
+def _working_turns(session: str) -> str:
+    return f"{session} (turns)"

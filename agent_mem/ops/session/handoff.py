@@ -1,0 +1,85 @@
+"""`handoff`: the state of one piece of unfinished work, kept as an open task whose title is the work's name."""
+
+from typing import NamedTuple
+
+from agent_mem.errors import AmemError
+from agent_mem.index.listings import newest_handoffs
+from agent_mem.index.rows import Row
+from agent_mem.index.scope import Scope
+from agent_mem.model.entry import Entry
+from agent_mem.model.locations import HANDOFFS
+from agent_mem.ops.session.open_handoffs import in_order, name_key
+from agent_mem.workspace.append import append, with_origin
+from agent_mem.workspace.lookup import find_row, record_by_id, records
+from agent_mem.workspace.records import Record
+from agent_mem.workspace.transaction import changing, commit_pending
+from agent_mem.workspace.validation import entry_text, one_line
+from agent_mem.workspace.workspace import Workspace
+
+_MAX_NAME_LENGTH, _MAX_LISTED = 60, 1000
+
+
+class Handoffs(NamedTuple):
+    handoffs: list[Record]
+
+
+def handoff(workspace: Workspace, name: str = "", text: str | None = None, *, done: bool = False) -> Handoffs:
+    """Saves or replaces the state of one piece of work: what is done, what was tried and what is next.
+
+    Without `text`, it returns the handoff of that name, and without `name`, all that are open. `done` closes one. Two
+    teammates may each have opened one under the same name, so the result is always a list.
+    """
+    name = one_line(workspace, name, "name")
+    if not name_key(name) and (name or done or text is not None):
+        raise AmemError("A handoff needs a name.", "Usage: amem handoff NAME -, with its state on stdin")
+    if text is None and not done:
+        return Handoffs(records(workspace, _named(workspace, name) if name else _open(workspace)))
+    if len(name) > _MAX_NAME_LENGTH:
+        raise AmemError(f"A handoff's name has at most {_MAX_NAME_LENGTH} characters.", "Give the text after the name.")
+    text = None if text is None else entry_text(workspace, text)
+    with workspace.locked():
+        rows = _named(workspace, name) if done else _open(workspace, name)
+        entry = with_origin(workspace, Entry("", 0, text or "", name, kind="task", home=HANDOFFS))
+        if rows:
+            commit = _replace(workspace, [row.entry for row in rows], entry, done)
+        else:
+            append(workspace, entry)
+            commit = commit_pending(workspace, f"handoff: {entry.id}")
+        return Handoffs(
+            [record_by_id(workspace, rows[0].entry.id if rows else entry.id)._replace(commit=commit or None)]
+        )
+
+
+def _replace(workspace: Workspace, earlier: list[Entry], new: Entry, done: bool) -> str:
+    """Gives the first entry the new state, and closes the others. Returns the commit."""
+    with changing(workspace, "update") as change:
+        change.subject = f"handoff: {earlier[0].id}"
+        # The merge of a hand edit may just have changed the entries, so they are read again.
+        first, *others = (find_row(workspace, entry.id).entry for entry in earlier)
+        fields = ("text", "author", "session", "code_branch", "code_commit") if new.text else ()
+        values = {name: getattr(new, name) for name in fields} | {"archived": 0, "stale": ""}
+        change.put(first.changed(workspace.now, done=(first.done or workspace.now) if done else 0, **values))
+        for other in others:
+            change.put(other.changed(workspace.now, done=workspace.now))
+            workspace.warn(f"{other.id} had the same name, and is now closed. `amem show {other.id}` prints it.")
+    return change.commit
+
+
+def _open(workspace: Workspace, name: str = "") -> list[Row]:
+    rows = in_order(
+        workspace, newest_handoffs(workspace.index, Scope(workspace.branch, with_closed=False), _MAX_LISTED)
+    )
+    return [row for row in rows if not name or name_key(row.entry.title) == name_key(name)]
+
+
+def _named(workspace: Workspace, name: str) -> list[Row]:
+    """Returns the open handoffs of this name, or else the last closed one. It raises if there is neither."""
+    if rows := _open(workspace, name):
+        return rows
+    every = newest_handoffs(workspace.index, Scope(workspace.branch), _MAX_LISTED)
+    if closed := [row for row in every if name_key(row.entry.title) == name_key(name)]:
+        return closed[:1]
+    names = ", ".join(record.title for record in records(workspace, _open(workspace)[:20])) or "none"
+    raise AmemError(
+        f'There is no handoff "{name[:60]}".', f"Open: {names}. `amem handoff NAME -` saves one from stdin."
+    )
