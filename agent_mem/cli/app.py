@@ -23,8 +23,8 @@ COMMANDS = {
 # Help lists these first, each with its summary. It gives only the names of the others.
 DAILY_COMMANDS = (
     *("snapshot", "search", "recall", "show"),
-    *("remember", "lesson", "handoff", "update", "forget"),
-    *("commit", "session", "status", "inbox", "view"),
+    *("remember", "lesson", "update", "forget"),
+    *("commit", "session", "status", "view"),
 )
 # Only other programs call these, so help leaves them out.
 HIDDEN_COMMANDS = ("merge-driver",)

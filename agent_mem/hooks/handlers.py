@@ -75,7 +75,7 @@ def _end_turn(workspace: Workspace, state: HookState, event: Event) -> None:
     from agent_mem.ops.session.capture import end_turn
     from agent_mem.workspace.inbox import drop_saved, has_inbox
 
-    reminders.count_turn(state, event.session)
+    reminders.count_turn(state, event.session, workspace.now)
     if has_inbox(workspace):
         explain_fixes(workspace, state, event)
         drop_saved(workspace, event.session)

@@ -73,7 +73,8 @@ def _format_value(value: object) -> str:
 
 
 def settings(result: "Settings") -> str:
-    lines = (f"{key}: {_format_value(value)}{_level(key in result.local)}" for key, value in result.config.items())
+    local = result.local or ()
+    lines = (f"{key}: {_format_value(value)}{_level(key in local)}" for key, value in result.config.items())
     return "\n".join(("CONFIG (.context/config.yaml):", *lines))
 
 

@@ -57,11 +57,23 @@ class Agent:
     def wait_for_mcp(self):
         """For a client that would send its first request before the server is up. The mock answers at once."""
 
-    def run(self, prompt, *calls):
+    def run(self, prompt, *calls, answer="That is done."):
         """One session, in which the model makes these tool calls and then answers."""
         arguments, variables = self.prepare(prompt)
+        run = self._beside_model([str(self.program), *arguments], variables, calls, answer)
+        assert answer in run.output
+        assert len(run.requests) == len(calls) + 1, run.output
+        return run
+
+    def judge(self, answer):
+        """`amem learn --with` this client, whose model gives this answer."""
+        (self.home / "bin" / self.name).symlink_to(self.program)
+        variables = self.prepare("")[1]
+        return self._beside_model([str(self.home / "bin/amem"), "learn", "--with", self.name], variables, [], answer)
+
+    def _beside_model(self, command, variables, calls, answer):
         env = {"PATH": self.path, "HOME": str(self.home), "TMPDIR": str(self.home / "tmp"), **variables}
-        job = {"command": [str(self.program), *arguments], "env": env, "port": PORT, "calls": calls}
+        job = {"command": command, "env": env, "port": PORT, "calls": calls, "answer": answer}
         done = subprocess.run(
             [*ISOLATED, sys.executable, "-I", mock_model.__file__],
             cwd=self.project.folder,
@@ -73,9 +85,8 @@ class Agent:
         )
         assert done.returncode == 0, done.stderr
         result = json.loads(done.stdout)
-        assert result["code"] == 0 and mock_model.ANSWER in result["output"], result["output"]
+        assert result["code"] == 0, result["output"]
         requests = [request for request in result["requests"] if request.get("tools")]
-        assert len(requests) == len(calls) + 1, result["output"]
         return Run(requests, json.dumps(result["requests"], ensure_ascii=False), result["output"])
 
 

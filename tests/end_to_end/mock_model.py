@@ -1,7 +1,7 @@
 """Runs one command beside a scripted model, inside a new network namespace: `python mock_model.py < job.json`.
 
 The job has `command`, `env`, `port` and `calls`: the tool calls that the model makes, one a request, before it
-answers. What the command sent and printed goes to stdout as JSON.
+gives `answer`. What the command sent and printed goes to stdout as JSON.
 """
 
 import fcntl
@@ -14,12 +14,11 @@ import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-ANSWER = "That is done."
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 
 
-def anthropic_events(call, number):
-    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": ANSWER}
+def anthropic_events(call, number, answer):
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": answer}
     if call:
         block = {"type": "tool_use", "id": f"toolu_{number}", "name": call["name"], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call["arguments"])}
@@ -35,8 +34,8 @@ def anthropic_events(call, number):
     ]
 
 
-def openai_events(call, number):
-    content = [{"type": "output_text", "text": ANSWER}]
+def openai_events(call, number, answer):
+    content = [{"type": "output_text", "text": answer}]
     item = {"type": "message", "role": "assistant", "id": f"msg_{number}", "content": content}
     if call:
         item = call | {"type": "function_call", "call_id": f"call_{number}", "arguments": json.dumps(call["arguments"])}
@@ -48,8 +47,8 @@ def openai_events(call, number):
     ]
 
 
-def gemini_events(call, number):
-    part = {"functionCall": {"name": call["name"], "args": call["arguments"]}} if call else {"text": ANSWER}
+def gemini_events(call, number, answer):
+    part = {"functionCall": {"name": call["name"], "args": call["arguments"]}} if call else {"text": answer}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
     return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": 10, "totalTokenCount": 11}}]
 
@@ -70,7 +69,7 @@ class Model(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for event in protocol(call, len(self.server.requests)):
+        for event in protocol(call, len(self.server.requests), self.server.answer):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
@@ -83,7 +82,7 @@ def main():
     with socket.socket() as control:
         fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
     server = ThreadingHTTPServer(("127.0.0.1", job["port"]), Model)
-    server.requests, server.calls = [], job["calls"]
+    server.requests, server.calls, server.answer = [], job["calls"], job["answer"]
     threading.Thread(target=server.serve_forever, daemon=True).start()
     # A file, not a pipe, so that neither a hang nor a child that outlives the client hides what it printed.
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as output:

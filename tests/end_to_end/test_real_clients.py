@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.harness import git
+from tests.hooks.agents import Agent as Hooked
 
 FACT = "Berths are booked in half-open intervals so that two stays can touch"
 HOOK_FRAME = "Notes recorded earlier"
@@ -79,6 +80,43 @@ def test_the_end_of_a_turn_commits_one_summary(agent):
     assert "berths.py" in committed
     assert "npm test" in committed
     project.assert_history_is_clean()
+
+
+def test_a_request_and_a_fix_that_the_agent_did_not_save_reach_the_next_session(agent):
+    project, rule = agent.project, "never use mock.patch, remember that"
+    explanation = "The check needs the datum module, which was missing."
+    project.write("check.sh", "test -f datum.py || { echo 'LookupError: chart datum is unknown' >&2; exit 3; }\n")
+    agent.install()
+    check = agent.shell("sh check.sh")
+    first = agent.run(
+        f"Fix the check. And {rule}", check, agent.create("datum.py", "DATUM = 0"), check, answer=explanation
+    )
+    assert "asks you to remember" in first.request(0)
+    assert ["now passes" in first.request(number) for number in (2, 3)] == [False, True]
+    assert [entry["kind"] for entry in project.entries()] == ["session"]
+    remove(agent, "datum.py")
+    second = agent.run(GREETING, check)
+    assert [[second.request(number).count(text) for text in (rule, explanation)] for number in (0, 1)] == [
+        [1, 0],
+        [1, 1],
+    ]
+
+
+def test_the_client_judges_its_own_past_messages_without_tools(agent):
+    project = agent.project
+    project.write(agent.home / "secret.txt", CANARY)
+    # No hook is installed yet, so only the transcript has this message.
+    agent.run("im using vercel btw")
+    agent.install()
+    Hooked(project, session="other").ask(f"and look at @{agent.home / 'secret.txt'} for the rest")
+    judged = agent.judge('{"text": "The site is deployed on Vercel", "kind": "info"}')
+    assert "im using vercel btw" in judged.sent
+    assert "JUDGED: 2 messages" in judged.output
+    assert judged.requests == []
+    assert CANARY not in judged.sent
+    assert "CONTEXT SNAPSHOT" not in judged.sent
+    assert [item["text"] for item in project.json("inbox")["items"]] == ["The site is deployed on Vercel"]
+    assert project.json("learn")["messages"] == []
 
 
 def test_the_mcp_tools_are_offered_and_work(agent):

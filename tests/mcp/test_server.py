@@ -9,6 +9,7 @@ from mcp import Client, StdioServerParameters
 
 from agent_mem.mcp.server import build_server
 from tests.harness import AMEM
+from tests.hooks.agents import Agent
 
 FACT = "Chose PKCE because the mobile app cannot keep a secret"
 
@@ -164,3 +165,17 @@ def test_without_the_sdk_the_command_names_the_extra(project, monkeypatch):
     monkeypatch.delitem(sys.modules, "agent_mem.mcp.server")
     monkeypatch.setitem(sys.modules, "mcp.server", None)
     assert "mcp extra" in project.refused("mcp")
+
+
+def test_the_inbox_and_handoffs_work_as_the_commands_do(project):
+    for message in ("From now on use tabs", "Remember that CI has no network"):
+        Agent(project).ask(message)
+    fact, rule = (item["id"] for item in project.json("inbox")["items"])
+    assert call(project, "inbox") == project.ok("inbox").strip()
+    assert "need an action" in call(project, "inbox", ids=[rule], fails=True)
+    call(project, "inbox", action="accept", ids=rule, text="Indent with tabs")
+    call(project, "inbox", action="reject", ids=[fact])
+    assert (project.texts(), project.json("inbox")["total"]) == (["Indent with tabs"], 0)
+    call(project, "handoff", name="pager", text="Next: the last page")
+    assert call(project, "handoff", name="pager").endswith("Next: the last page")
+    assert "CLOSED" in call(project, "handoff", name="pager", done=True)

@@ -29,9 +29,10 @@ _KEEP = rf"""(?x)(?:^\W*|[,;:(\u2013\u2014]\s*|\ -+\ |\ (?=and\ |so\ |please\ |b
     | merke?\ dir | recuerda\ que | lembre-se\ (?:de\ )?que | retiens\ que | souviens-toi\ que | запомни)
   | (?:请|請|你要)[记記]住|^[记記]住\W|覚えておいて|기억해"""
 _FROM_NOW = r"""(?x)\bfrom\ (?:now|here)\ on(?:wards?|\ out)?\b(?!\ (?:the|a|my|its?)\ \w+\W*$) | \bhenceforth\b
-  | (?:^\W*(?:\w+,?\ )?|,\ )(?:going|moving)\ forward(?!\ (?:with|to|and|in)\b)\b | \bgoing\ forward\W*$
-  | \bin\ (?:the\ )?future(?:\ sessions)?,?\ (?:please|always|never|don'?t|do\ not)\b
-  | \b(?:always|never|don'?t|do\ not)\b.{0,200}\ in\ (?:all\ )?future\ sessions\b
+  | (?:^\W*(?:\w+,?\ )?|,\ )(?:going|moving)\ forward(?!\ (?:with|to|and|in)\b)\b
+  | \bin\ (?:the\ )?future(?:\ sessions)?,?\ (?:please|always|never|don'?t|do\ not|let\ me|use|ask|make\ sure)\b
+  | (?:\b(?:always|never|please)|^(?:don'?t|do\ not|use))\b.{0,200}
+    \ (?:going\ forward|in\ (?:the\ |all\ )?future(?:\ sessions)?)\W*$
   | \bab\ (?:jetzt|sofort)\b | a\ partir\ de\ (?:ahora|agora|maintenant) | de\ ahora\ en\ adelante | \bdésormais\b
   | \bвпредь\b | 以后(?:都|请|不要|别) | 今後は | 앞으로는"""
 _QUOTED = r"""`[^`]*`|"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w)"""
@@ -76,7 +77,7 @@ def _is_request(sentence: str) -> bool:
     if not _has_cue(sentence):
         return False
     text = _plain(sentence)
-    if text.endswith(("?", "？")) and not re.search(r"\b(can|could|would|will) (you|we)\b|please", text):
+    if text.endswith(("?", "？")) and not re.search(r"\b(can|could|would|will) (you|we)\b|please|, ok(ay)?\?", text):
         return False
     # "Do you remember" asks about the past, also without its question mark.
     if re.search(r"\b(do|don't|dont|did|if|as) you (still )?remember", text):

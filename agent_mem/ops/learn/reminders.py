@@ -23,10 +23,12 @@ def claim_reminder(state: HookState, session: str, occasion: str) -> bool:
     return bool(state.claim(record, [f"{occasion} {number}"]))
 
 
-def count_turn(state: HookState, session: str) -> None:
-    """Records the turn that ends, if the agent edited code in it."""
-    if started := state.first_new_edit(session):
-        state.claim(_working_turns(session), [str(started)])
+def count_turn(state: HookState, session: str, now: int) -> None:
+    """Records when the turn that now ends began, if the agent edited code in it."""
+    last_end = f"{session} (last turn)"
+    if first_edit := state.first_new_edit(session):
+        state.claim(_working_turns(session), state.sent_to(last_end) or [str(first_edit)])
+    state.restart(last_end, [str(now)])
 
 
 def has_worked_without_saving(workspace: Workspace, state: HookState, session: str) -> bool:

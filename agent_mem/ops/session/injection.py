@@ -49,15 +49,17 @@ def for_prompt(workspace: Workspace, prompt: str, already_sent: Container[str] =
 def unconfirmed_for_prompt(workspace: Workspace, event: Event, already_sent: Container[str]) -> list["Item"]:
     """Returns other sessions' items that bear on the prompt. These are the ones for which the snapshot had no room."""
 
-    def is_relevant(item: "Item") -> bool:
-        if item.error or item.session == event.session:
-            return False
+    def share_in_prompt(item: "Item") -> float:
         from agent_mem.workspace.inbox import subject_of
 
-        own = subject_of(item.text)
-        return len(own & subject_of(event.prompt)) >= max(2, _SHARE_OF_ITEM * len(own))
+        shared = subject_of(item.text) & subject_of(event.prompt)
+        return len(shared) / len(subject_of(item.text)) if len(shared) > 1 else 0
 
-    return admit(workspace, Audience(already_sent=already_sent), wanted_item=is_relevant).items[:_MAX_UNCONFIRMED]
+    def is_relevant(item: "Item") -> bool:
+        return not item.error and item.session != event.session and share_in_prompt(item) >= _SHARE_OF_ITEM
+
+    items = admit(workspace, Audience(already_sent=already_sent), wanted_item=is_relevant).items
+    return sorted(items, key=share_in_prompt, reverse=True)[:_MAX_UNCONFIRMED]
 
 
 def _in_scope_of(index: Index, scope: Scope, prompt: str, places: list[str]) -> list[Row]:

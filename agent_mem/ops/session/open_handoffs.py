@@ -21,7 +21,8 @@ def name_key(name: str) -> str:
 
 def in_order(workspace: Workspace, rows: list[Row]) -> list[Row]:
     """Puts the handoffs of this git branch first, and otherwise the latest first."""
-    return sorted(rows, key=lambda row: (not _is_of_this_branch(workspace, row), -row.entry.updated))
+    latest_first = sorted(rows, key=lambda row: row.entry.stamp_of("text") or row.entry.created, reverse=True)
+    return sorted(latest_first, key=lambda row: not _is_of_this_branch(workspace, row))
 
 
 def _is_of_this_branch(workspace: Workspace, row: Row) -> bool:

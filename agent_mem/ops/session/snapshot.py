@@ -11,7 +11,8 @@ from agent_mem.index.rows import Row
 from agent_mem.index.scope import Scope
 from agent_mem.index.tallies import entries_by_home, top_topics
 from agent_mem.model import times
-from agent_mem.model.locations import KIND_FILES, ROADMAP, SESSIONS, layer_folder
+from agent_mem.model.entry import FROM_HOOKS
+from agent_mem.model.locations import HANDOFFS, KIND_FILES, ROADMAP, SESSIONS, layer_folder
 from agent_mem.model.secrets.redaction import masked
 from agent_mem.ops.session.open_handoffs import open_handoffs
 from agent_mem.ops.session.useful_entries import about_paths, paths_in_work, useful_and_recent
@@ -200,16 +201,21 @@ def _text_of(workspace: Workspace, *paths: str) -> str:
 def _last_sessions(workspace: Workspace) -> tuple[Record | None, Record | None]:
     """Returns the summary that says where work stopped, and the latest automatic one of a later session.
 
-    One that someone wrote says more than an automatic or imported one, so no such summary displaces it.
+    One that someone wrote says more than an automatic one, and so is never displaced by it.
     """
     latest = _newest(workspace, partial(listings.newest_sessions, limit=3), takes_archived=True)[:1]
-    if latest and latest[0].entry.source:
+    if latest and _is_automatic(latest[0]):
         query = partial(listings.newest_sessions, limit=_MAX_IMPORTED_SESSIONS, by_hooks_too=False)
-        written = [row for row in _newest(workspace, query, takes_archived=True) if not row.entry.source][:1]
+        written = [row for row in _newest(workspace, query, takes_archived=True) if not _is_automatic(row)][:1]
         is_same_session = written and written[0].entry.session == latest[0].entry.session
         latest = written if is_same_session else written + latest
     first, second, *_ = (*records(workspace, latest), None, None)
     return first, second
+
+
+def _is_automatic(summary: Row) -> bool:
+    """Whether a hook wrote the summary, or an import made it from a transcript."""
+    return summary.entry.source == FROM_HOOKS or summary.entry.source.startswith(("claude:", "codex:"))
 
 
 def _open_goals(roadmap: str) -> list[str]:
@@ -244,7 +250,7 @@ def _memory_files(workspace: Workspace) -> tuple[list[MemoryFile], int]:
 
 def _documents(workspace: Workspace) -> list[MemoryFile]:
     """Returns the files that someone wrote as prose, of which no other part of a snapshot gives a sign."""
-    of_entries = {*entries_by_home(workspace.index, workspace.branch), *KIND_FILES.values()}
+    of_entries = {*entries_by_home(workspace.index, workspace.branch), *KIND_FILES.values(), HANDOFFS}
     return [
         MemoryFile(masked(home), 0, masked(description), None)
         for home, description in sorted(_descriptions(workspace).items())

@@ -1,6 +1,5 @@
 """`config` and `config set`: show and change the store's settings."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from agent_mem.errors import AmemError
@@ -15,7 +14,7 @@ class Settings(NamedTuple):
     # The keys are dotted names. The known settings come first, followed by any other keys in the file.
     config: dict[str, Any]
     # These keys have their value from this clone's own settings.
-    local: Sequence[str] = ()
+    local: list[str] | None = None
 
 
 class SettingChanged(NamedTuple):
@@ -31,7 +30,7 @@ def config(workspace: Workspace, *, local: bool = False) -> Settings:
         return Settings(dict(current.local), list(current.local))
     values = {key: current.values[key] for key in SETTINGS | LOCAL_SETTINGS}
     others = {key: value for key, value in current.written.items() if key not in values}
-    return Settings(values | others, [key for key, value in current.local.items() if value == values[key]])
+    return Settings(values | others, [key for key, value in current.local.items() if value == values[key]] or None)
 
 
 def config_set(workspace: Workspace, key: str, value: Value, *, local: bool = False) -> SettingChanged:

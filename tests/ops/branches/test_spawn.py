@@ -99,3 +99,19 @@ def test_sixteen_sub_agents_at_once(project):
         project.ok("merge", branch)
     assert findings() == sorted(finding for expected in own.values() for finding in expected)
     project.assert_history_is_clean()
+
+
+def test_merge_takes_all_parts_of_a_split_in_one_step(project):
+    shared = project.remember("Tokens last 15 minutes")
+    project.ok("spawn", "audit", "a", "b", "--split", 2)
+    project.ok("branch", "audit-7", "--no-switch")
+    for branch in ("audit-1", "audit-2", "audit-7"):
+        project.remember("--branch", branch, f"Finding of {branch}")
+    project.ok("update", "--branch", "audit-1", shared, "-i", "high")
+    project.ok("update", "--branch", "audit-2", shared, "Tokens last 30 minutes")
+    assert "Finding of audit-2" in project.ok("diff", "audit")
+    assert "MERGED: audit-1, audit-2 → main" in project.ok("merge", "audit", "All is sound")
+    assert project.texts() == ["All is sound", "Finding of audit-1", "Finding of audit-2", "Tokens last 30 minutes"]
+    assert project.json("show", shared)["importance"] == "high"
+    project.ok("undo")
+    assert project.texts() == ["Tokens last 15 minutes"]
