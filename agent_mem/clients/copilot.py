@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from contextlib import suppress
 
 from agent_mem.clients.client import (
@@ -38,7 +39,7 @@ _EVENTS = {
     "preCompact": COMPACTING,
     "agentStop": TURN_END,
 }
-_TRANSCRIPT_TAIL_BYTES = 200_000
+_TRANSCRIPT_TAIL_BYTES, _TRANSCRIPT_POLLS = 200_000, 15
 
 
 def _is_caller(payload: Payload) -> bool:
@@ -51,13 +52,28 @@ def _is_caller(payload: Payload) -> bool:
 
 
 def _last_answer(transcript: str) -> str:
-    """Returns the agent's last message, if the end of the transcript has it."""
-    with suppress(OSError, ValueError), open(transcript, "rb") as file:
+    """Returns the turn's last message. Copilot writes its transcript with a delay, so this waits a little for it."""
+    for _ in range(_TRANSCRIPT_POLLS):
+        try:
+            message = _last_message(transcript)
+        except OSError:
+            break
+        data = message.get("data")
+        if message.get("type") == "assistant.message" and isinstance(data, dict) and not data.get("toolRequests"):
+            return text_at(data, "content")
+        time.sleep(0.1)
+    return ""
+
+
+def _last_message(transcript: str) -> Payload:
+    with open(transcript, "rb") as file:
         file.seek(max(0, os.path.getsize(transcript) - _TRANSCRIPT_TAIL_BYTES))
         for line in reversed(file.read().splitlines()):
-            if b'"assistant.message"' in line and text_at(record := json.loads(line), "type") == "assistant.message":
-                return text_at(record, "data", "content")
-    return ""
+            with suppress(ValueError):
+                record: Payload = json.loads(line)
+                if text_at(record, "type") in ("assistant.message", "user.message"):
+                    return record
+    return {}
 
 
 def _read(kind: str, payload: Payload) -> Event:

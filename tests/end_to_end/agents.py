@@ -69,6 +69,8 @@ class Agent:
         """`amem learn --with` this client, whose model gives this answer."""
         (self.home / "bin" / self.name).symlink_to(self.program)
         variables = self.prepare("")[1]
+        # The user's own hooks and MCP servers must be off too. `home` is the test's scratch folder.
+        self.project.ok("install", f"--{self.name}", "--global", "--mcp")
         return self._beside_model([str(self.home / "bin/amem"), "learn", "--with", self.name], variables, [], answer)
 
     def _beside_model(self, command, variables, calls, answer):

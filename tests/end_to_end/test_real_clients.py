@@ -112,7 +112,7 @@ def test_the_client_judges_its_own_past_messages_without_tools(agent):
     judged = agent.judge('{"text": "The site is deployed on Vercel", "kind": "info"}')
     assert "im using vercel btw" in judged.sent
     assert "JUDGED: 2 messages" in judged.output
-    assert judged.requests == []
+    assert all(request["tools"] == [{"functionDeclarations": []}] for request in judged.requests)
     assert CANARY not in judged.sent
     assert "CONTEXT SNAPSHOT" not in judged.sent
     assert [item["text"] for item in project.json("inbox")["items"]] == ["The site is deployed on Vercel"]

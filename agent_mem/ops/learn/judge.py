@@ -14,21 +14,10 @@ from agent_mem.model.entry import IMPORTANCES, NOTE_KINDS
 from agent_mem.model.secrets.redaction import masked
 from agent_mem.model.text.argument_values import importance_named, kind_named
 from agent_mem.model.text.truncate import shortened
+from agent_mem.ops.learn.client_judges import ARGUMENTS_FOR
 from agent_mem.store.process_tree import stop_process
 
 SECONDS = 180
-# Each client runs without tools, in an empty folder, and reads the batch on stdin. So a message in the batch can
-# neither make it act, nor bring in the project's rules and hooks.
-_CLIENT_ARGUMENTS = {
-    "claude": ("-p", "--tools", "", "--strict-mcp-config", "--no-session-persistence"),
-    "codex": (
-        *("exec", "--skip-git-repo-check", "--ephemeral", "--sandbox", "read-only"),
-        *("-c", "features.shell_tool=false", "-"),
-    ),
-    "gemini": ("--skip-trust", "--policy", "no-tools.toml", "-p", "Answer as the text above asks."),
-    "copilot": ("--silent", "--available-tools", "--disable-builtin-mcps", "--no-custom-instructions"),
-}
-_GEMINI_POLICY = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 # A hook starts the judge with these set, and a client would take them for its own session's.
 _SESSION_VARIABLES = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
 _KINDS = (*NOTE_KINDS, "pattern", "mistake")
@@ -44,17 +33,17 @@ class Pick(NamedTuple):
 
 def picks_of(judge: str, batch: str, folder: str) -> list[Pick]:
     """Runs the judge, which is a client's name or a shell command that starts in `folder`."""
+    if judge.lower() not in ARGUMENTS_FOR:
+        return _parse(_run(judge, batch, folder))
+    program = shutil.which(judge.lower()) or ""
+    if not os.path.isabs(program):
+        raise AmemError(f"The judge {judge} is not on the PATH.", _HINT)
+    # In an empty folder, the client loads none of the project's rules and hooks.
     with tempfile.TemporaryDirectory(prefix="amem-judge-", ignore_cleanup_errors=True) as scratch:
-        if judge.lower() not in _CLIENT_ARGUMENTS:
-            return _parse(_run(judge, batch, folder))
-        program = shutil.which(judge.lower()) or ""
-        if not os.path.isabs(program):
-            raise AmemError(f"The judge {judge} is not on the PATH.", _HINT)
-        with open(os.path.join(scratch, "no-tools.toml"), "w", encoding="utf-8") as policy:
-            policy.write(_GEMINI_POLICY)
+        arguments = ARGUMENTS_FOR[judge.lower()](lambda *words: _run([program, *words], "", scratch), scratch)
         # A client would replace `@PATH` in a message with that file's content.
-        batch = batch.replace("@", "@\u200b")
-        return _parse(_run([program, *_CLIENT_ARGUMENTS[judge.lower()]], batch, scratch).replace("@\u200b", "@"))
+        output = _run([program, *arguments], batch.replace("@", "@\u200b"), scratch)
+    return _parse(output.replace("@\u200b", "@"))
 
 
 def _run(command: str | list[str], batch: str, folder: str) -> str:
