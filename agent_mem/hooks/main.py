@@ -13,7 +13,6 @@ from agent_mem.clients.client import Client
 from agent_mem.clients.events import COMPACTING, PROMPT, START, SUBAGENT, TOOL, TURN_END, Payload, text_at
 from agent_mem.model import limits
 from agent_mem.store.checkout import find_checkout, upwards
-from agent_mem.store.local.hook_log import log_failure
 from agent_mem.store.local.notices import save_notices
 from agent_mem.store.locate import find_store
 from agent_mem.store.store import Store
@@ -23,6 +22,8 @@ from agent_mem.store.store import Store
 _DEADLINES = {None: 3, PROMPT: 4, TOOL: 4, COMPACTING: 4, SUBAGENT: 8, TURN_END: 8, START: 25}
 # Agents are detected in this order. Claude Code comes last, because its payloads have no field of their own.
 _CLIENT_NAMES = ("cursor", "copilot", "gemini", "codex", "claude")
+# Copilot and Cursor also run the hooks that were set up for Claude Code. Only then has a payload one of these fields.
+_FIELDS_OF_GUESTS = frozenset(("conversation_id", "sessionId", "timestamp"))
 _PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR")
 
 
@@ -47,6 +48,8 @@ class _Call:
         # The cause of the failure may break logging too, and the hook must still exit.
         with suppress(Exception):
             if not _is_switched_off() and (store := self.store or find_store(os.getcwd())):
+                from agent_mem.store.local.hook_log import log_failure
+
                 log_failure(store, f"{' '.join(self.arguments)}: {cause}")
 
     def option(self, name: str) -> str:
@@ -123,8 +126,7 @@ def _detect_client(named: str, payload: Payload) -> Client:
     candidates: tuple[str, ...]
     if not named:
         candidates = _CLIENT_NAMES
-    elif named == "claude":
-        # Copilot and Cursor also run the hooks that were set up for Claude Code.
+    elif named == "claude" and not _FIELDS_OF_GUESTS.isdisjoint(payload):
         candidates = ("cursor", "copilot", "claude")
     else:
         candidates = (named,)

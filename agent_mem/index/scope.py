@@ -55,7 +55,8 @@ class Scope(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether the scope hides only retired and expired entries, and those of other branches."""
-        return self == Scope(self.branch, prose=True, unexpired_at=self.unexpired_at) and self.branch is not None
+        values = tuple(tuple(value) if isinstance(value, list) else value for value in self)
+        return values == Scope(self.branch, prose=True, unexpired_at=self.unexpired_at) and self.branch is not None
 
     def _view(self) -> Condition:
         if self.branch is None:

@@ -11,6 +11,7 @@ from agent_mem.index.index import Index
 from agent_mem.index.rows import JSON_LIST, Row
 from agent_mem.index.scope import Scope
 from agent_mem.index.tokens import fold
+from agent_mem.model.text.stop_words import STOP_WORDS
 from agent_mem.search.matching import Match, Matcher, Scores, best_first, summed
 from agent_mem.search.query import Keyword, keywords_of, terms_of
 
@@ -149,12 +150,18 @@ def _coverage(problem: str, stems: set[str]) -> float:
     """Scores how well an error with these stems covers a lesson's problem. It returns 0 below the threshold."""
     lowered = fold(problem).lower()
     # Most candidates fail this test, which is far quicker than splitting them into words.
-    if not any(stem.partition(" ")[0] in lowered for stem in stems):
+    plain_words = {word[:5] for word in set(problem.split()[:100]) - STOP_WORDS - _ANY_FAILURE if _is_plain(word)}
+    most_shared = sum(stem.partition(" ")[0] in lowered for stem in stems)
+    if most_shared < max(1, min(_SHARE_OF_PROBLEM * len(plain_words), _ENOUGH_WORDS)):
         return 0
     own = {keyword.word[:5] for keyword in _words_of_error(problem)}
     shared = len(own & stems)
     is_covered = shared >= min(2, len(own)) > 0 and shared >= min(_SHARE_OF_PROBLEM * len(own), _ENOUGH_WORDS)
     return shared**2 / len(own) if is_covered else 0
+
+
+def _is_plain(word: str) -> bool:
+    return word.isascii() and word.isalpha() and word.islower()
 
 
 def _words_of_error(text: str) -> list[Keyword]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_mem.index import listings
 from agent_mem.index.index import Index
@@ -17,11 +17,13 @@ from agent_mem.model.secrets.redaction import masked
 from agent_mem.ops.session.open_handoffs import open_handoffs
 from agent_mem.ops.session.useful_entries import about_paths, paths_in_work, useful_and_recent
 from agent_mem.workspace.gate import Audience, FileText, Query, admit, pinned_paths
-from agent_mem.workspace.inbox import InboxItem, shown
 from agent_mem.workspace.lookup import records
 from agent_mem.workspace.overview import Status, status
 from agent_mem.workspace.records import Record, record_of
 from agent_mem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agent_mem.workspace.inbox import InboxItem
 
 # Each limit is roughly the most items that could fit in a snapshot.
 _MAX_CRITICAL, _MAX_IMPORTANT, _MAX_TASKS, _MAX_PREFERENCES = 40, 12, 10, 12
@@ -86,7 +88,7 @@ class Snapshot(NamedTuple):
     # The open handoffs, those of this git branch first. `tasks` does not repeat them.
     handoffs: Group
     # The user's requests and a judge's picks that wait in the inbox, newest first.
-    unconfirmed: list[InboxItem]
+    unconfirmed: list["InboxItem"]
     # The latest automatic summary, if it is of a later session than `last_session`.
     since_then: Record | None
 
@@ -115,10 +117,6 @@ def briefing(
     handoffs = [row for row in open_handoffs(workspace) if row.entry.id not in sent_ids]
     sent_ids = [*sent_ids, *(row.entry.id for row in handoffs)]
     last_session, since_then = _last_sessions(workspace)
-    # A fix waits for its error, and the reader's own session has its requests already.
-    unconfirmed = admit(
-        workspace, Audience(), wanted_item=lambda item: not item.error and (item.session or None) != except_session
-    )
     critical = _group(workspace, listings.CRITICAL, _MAX_CRITICAL, sent_ids)
     important = _group(workspace, listings.HIGH_EXCEPT_TASKS, _MAX_IMPORTANT, sent_ids)
     tasks = _group(workspace, listings.TASKS_EXCEPT_CRITICAL, _MAX_TASKS, sent_ids)
@@ -148,9 +146,19 @@ def briefing(
         documents=_documents(workspace),
         doubted=doubted,
         handoffs=Group(records(workspace, handoffs[:_MAX_HANDOFFS]), len(handoffs)),
-        unconfirmed=list(map(shown, unconfirmed.items)),
+        unconfirmed=_unconfirmed(workspace, except_session),
         since_then=since_then,
     )
+
+
+def _unconfirmed(workspace: Workspace, except_session: str) -> list["InboxItem"]:
+    """A fix waits for its error, and the reader's own session has its requests already."""
+    items = admit(workspace, Audience(), wanted_item=lambda item: not item.error).items
+    if not items:
+        return []
+    from agent_mem.workspace.inbox import shown
+
+    return [shown(item) for item in items if not item.session or item.session != except_session]
 
 
 def _with_changed_lines(workspace: Workspace, ids: Collection[str]) -> list[str]:
