@@ -1,12 +1,14 @@
 """The coding agents that amem supports. Each has one module, which defines `CLIENT`."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from agent_mem.clients.client import Client
+if TYPE_CHECKING:
+    from agent_mem.clients.client import Client
 
 NAMES = ("claude", "codex", "gemini", "cursor", "windsurf", "copilot")
 
 
-def client_named(name: str) -> Client:
+def client_named(name: str) -> "Client":
     client: Client = import_module(f"agent_mem.clients.{name}").CLIENT
     return client

@@ -1,26 +1,13 @@
 """The types that describe a coding agent: its rule files, hooks, slash commands and settings."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
-from agent_mem.clients.events import Event, Payload
+from agent_mem.clients.events import Hooks, Payload
 
 # Most agents read this rule file.
 AGENTS_MD = "AGENTS.md"
 HOOK_SECONDS = 30
-
-
-class Hooks(NamedTuple):
-    """How to parse an agent's hook payloads, and how to reply to them."""
-
-    # This maps the agent's name for each event that we handle to our kind of event.
-    events: Mapping[str, str]
-    # This checks whether a payload comes from this agent. Some agents run hooks that were installed for another.
-    is_caller: Callable[[Payload], bool]
-    # This parses a payload, given our kind of event.
-    read: Callable[[str, Payload], Event]
-    # This builds the reply, given the agent's name for the event and the text for the model.
-    reply: Callable[[str, str], Payload]
 
 
 class RuleFile(NamedTuple):

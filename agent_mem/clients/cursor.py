@@ -1,4 +1,4 @@
-"""Describes Cursor: where its files are, and how to parse its hook payloads.
+"""Describes Cursor: where its files are, and how its hooks are set up.
 
 This follows Cursor's documentation, and has not been tested against the program.
 """
@@ -8,7 +8,6 @@ from agent_mem.clients.client import (
     HOOK_SECONDS,
     Client,
     Commands,
-    Hooks,
     HookSettings,
     Place,
     RuleFile,
@@ -16,38 +15,7 @@ from agent_mem.clients.client import (
     ScopedRules,
     with_matcher,
 )
-from agent_mem.clients.events import COMPACTING, PROMPT, START, TOOL, TURN_END, Event, Payload, text_at, with_file
-
-_EVENTS = {
-    "sessionStart": START,
-    "beforeSubmitPrompt": PROMPT,
-    "postToolUse": TOOL,
-    "postToolUseFailure": TOOL,
-    "preCompact": COMPACTING,
-    "stop": TURN_END,
-}
-
-
-def _read(kind: str, payload: Payload) -> Event:
-    roots = payload.get("workspace_roots")
-    folder = text_at(payload, "cwd") or text_at(roots[0] if isinstance(roots, list) and roots else "")
-    event = Event(kind, text_at(payload, "conversation_id"), "", folder, prompt=text_at(payload, "prompt"))
-    tool, error = payload.get("tool_name"), text_at(payload, "error_message")
-    if tool == "Shell":
-        output = error or text_at(payload, "tool_output")
-        failed = True if error else None
-        return event._replace(command=text_at(payload, "tool_input", "command"), output=output, failed=failed)
-    path = text_at(payload, "tool_input", "file_path") or text_at(payload, "tool_input", "path")
-    if tool in ("Read", "Write") and not error:
-        return with_file(event, path, payload.get("tool_input"), is_edit=tool != "Read")
-    return event
-
-
-def _reply(event_name: str, text: str) -> Payload:
-    if event_name == "beforeSubmitPrompt":
-        return {"continue": True, "additional_context": text}
-    return {"additional_context": text}
-
+from agent_mem.clients.payloads.cursor import HOOKS
 
 _ALWAYS_APPLY_HEADER = "---\ndescription: Project memory\nalwaysApply: true\n---\n"
 
@@ -66,7 +34,7 @@ CLIENT = Client(
     skills=Place(".agents/skills", ".agents/skills"),
     signs=(".cursor",),
     home_sign=".cursor",
-    hooks=Hooks(_EVENTS, lambda payload: "conversation_id" in payload, _read, _reply),
+    hooks=HOOKS,
     hook_settings=HookSettings(
         Place(".cursor/hooks.json", ".cursor/hooks.json"),
         lambda command, matcher: with_matcher(matcher, {"command": command, "timeout": HOOK_SECONDS}),

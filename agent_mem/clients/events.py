@@ -1,6 +1,6 @@
 """Hook events in a form that is the same for every agent, and helpers for parsing payloads into it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from agent_mem.model.encoding import without_surrogates
@@ -40,6 +40,19 @@ class Event(NamedTuple):
     def context(self) -> str:
         """The name of the conversation in which the event happened."""
         return f"{self.session} {self.agent}"
+
+
+class Hooks(NamedTuple):
+    """How to parse an agent's hook payloads, and how to reply to them."""
+
+    # This maps the agent's name for each event that we handle to our kind of event.
+    events: Mapping[str, str]
+    # This checks whether a payload comes from this agent. Some agents run hooks that were installed for another.
+    is_caller: Callable[[Payload], bool]
+    # This parses a payload, given our kind of event.
+    read: Callable[[str, Payload], Event]
+    # This builds the reply, given the agent's name for the event and the text for the model.
+    reply: Callable[[str, str], Payload]
 
 
 def text_at(value: object, *keys: str) -> str:

@@ -8,9 +8,8 @@ import time
 from contextlib import suppress
 from itertools import pairwise
 
-from agent_mem.clients import client_named
-from agent_mem.clients.client import Client
 from agent_mem.clients.events import COMPACTING, PROMPT, START, SUBAGENT, TOOL, TURN_END, Payload, text_at
+from agent_mem.clients.payloads import hooks_of
 from agent_mem.model import limits
 from agent_mem.store.checkout import find_checkout, upwards
 from agent_mem.store.local.notices import save_notices
@@ -62,17 +61,17 @@ class _Call:
         payload = json.loads(data)
         named = next((word for word in self.arguments if word in _CLIENT_NAMES), "")
         client = _detect_client(named, payload)
-        assert client.hooks
-        events = client.hooks.events
+        hooks = hooks_of(client)
+        events = hooks.events
         name = next((word for word in (text_at(payload, "hook_event_name"), *self.arguments) if word in events), "")
         kind = events.get(name)
-        runs_claudes_hook = named == "claude" and client.name != "claude"
+        runs_claudes_hook = named == "claude" and client != "claude"
         if runs_claudes_hook:
             kind = _kind_in_claudes_hook(payload)
         if not kind:
             return None
         self.kind = kind
-        event = client.hooks.read(kind, payload)
+        event = hooks.read(kind, payload)
         folder = os.path.realpath(event.folder if os.path.isdir(event.folder) else self.option("-C") or ".")
         self.store = _store_of_session(folder, self.option("-C"), payload)
         if not self.store:
@@ -88,14 +87,14 @@ class _Call:
 
         workspace = open_workspace(folder, self.option("--branch"), store=self.store, caller=HOOK)
         # Copilot discards the output of Claude Code's hooks, so nothing may be recorded as sent.
-        reply_is_shown = not (runs_claudes_hook and client.name == "copilot")
-        text = handle(workspace, client.name, event, _delivery_id(payload), reply_is_shown=reply_is_shown)
+        reply_is_shown = not (runs_claudes_hook and client == "copilot")
+        text = handle(workspace, client, event, _delivery_id(payload), reply_is_shown=reply_is_shown)
         save_notices(self.store)
         if kind == TURN_END:
             # Nobody sees a hook's warnings, such as a rule file that cannot be refreshed, so they go to the log.
             for warning in workspace.warnings:
                 self.log(warning)
-        return client.hooks.reply(name, text) if text else None
+        return hooks.reply(name, text) if text else None
 
 
 def _is_switched_off() -> bool:
@@ -121,8 +120,8 @@ def _is_in_project(folder: str, project: str) -> bool:
     return bool(here and there and here.common_dir == there.common_dir and here.root != there.root)
 
 
-def _detect_client(named: str, payload: Payload) -> Client:
-    """Returns the agent that sent the payload. `named` is the agent in the hook's arguments, if any."""
+def _detect_client(named: str, payload: Payload) -> str:
+    """Returns the name of the agent that sent the payload. `named` is the agent in the hook's arguments, if any."""
     candidates: tuple[str, ...]
     if not named:
         candidates = _CLIENT_NAMES
@@ -130,11 +129,7 @@ def _detect_client(named: str, payload: Payload) -> Client:
         candidates = ("cursor", "copilot", "claude")
     else:
         candidates = (named,)
-    for name in candidates:
-        client = client_named(name)
-        if name == named or (client.hooks and client.hooks.is_caller(payload)):
-            break
-    return client
+    return next(name for name in candidates if name == named or hooks_of(name).is_caller(payload))
 
 
 def _kind_in_claudes_hook(payload: Payload) -> str | None:
@@ -144,9 +139,8 @@ def _kind_in_claudes_hook(payload: Payload) -> str | None:
     """
     name = text_at(payload, "hook_event_name")
     for client in ("claude", "cursor"):
-        hooks = client_named(client).hooks
-        if hooks and name in hooks.events:
-            return hooks.events[name]
+        if kind := hooks_of(client).events.get(name):
+            return kind
     return None
 
 

@@ -13,7 +13,7 @@ from agent_mem.index.scope import Scope
 from agent_mem.index.tokens import fold
 from agent_mem.model.text.stop_words import STOP_WORDS
 from agent_mem.search.matching import Match, Matcher, Scores, best_first, summed
-from agent_mem.search.query import Keyword, keywords_of, terms_of
+from agent_mem.search.query import Keyword, any_of, keywords_of, terms_of
 
 # The best row needs this strength for the whole prompt, or for a question in it.
 _THRESHOLD = 1.07
@@ -137,8 +137,13 @@ def matching_error(index: Index, scope: Scope, command: str, output: str, most: 
     lines = [line[:300] for line in dict.fromkeys(f"{output[:3000]}\n{output[-5000:]}".split("\n"))]
     lines.sort(key=lambda line: not any(sign in line.lower() for sign in ("err", "fail", "fatal", "exception")))
     keywords = _words_of_error("\n".join((command[:200], *lines)))[:_MAX_ERROR_WORDS]
-    matches, _ = Matcher(index, scope).match(keywords[:_MAX_ERROR_KEYWORDS])
-    rows = _sendable(index, scope, best_first(summed(match.scores for match in matches)))
+    matcher = Matcher(index, scope)
+    known = list(filter(matcher.frequency, (keyword.word for keyword in keywords[:_MAX_ERROR_KEYWORDS])))
+    if not known:
+        return []
+    # An error is known by its rare words. Scoring the common ones would take most of the hook's time.
+    telling = matcher.rarest(known) or [min(known, key=matcher.frequency)]
+    rows = _sendable(index, scope, list(matcher.scores(any_of(telling), _MAX_CANDIDATES)))
     stems = {keyword.word[:5] for keyword in keywords}
     coverage = {
         num: _coverage(row.entry.problem or row.entry.text.partition("\n")[0], stems) for num, row in rows.items()
