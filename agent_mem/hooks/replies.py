@@ -3,6 +3,7 @@
 Nothing is sent twice to the same context.
 """
 
+import re
 from zlib import crc32
 
 from agent_mem.clients.events import PROMPT, START, SUBAGENT, Event
@@ -41,6 +42,9 @@ def memory_for(workspace: Workspace, state: HookState, client: str, event: Event
 
 def _relevant(workspace: Workspace, state: HookState, event: Event, sent: set[str]) -> str:
     most = workspace.config.number("hooks.max_notes")
+    if "amem" in event.command:
+        # The agent knows what it has just saved.
+        sent |= {*state.claim(event.context, re.findall(r"(?m)^(?:REMEMBERED|LESSON)\b.* id:(\w+)", event.output))}
     handoff = _handoff_for_prompt(workspace, state, event) if event.kind == PROMPT and most else ""
     if handoff:
         sent, most = state.sent_to(event.context), min(most, (_REPLY_BYTES - len(handoff.encode())) // _NOTE_BYTES)

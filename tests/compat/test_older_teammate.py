@@ -26,3 +26,20 @@ def test_scope_and_expiry_survive_the_teammates_edits_and_merges(project, tmp_pa
     assert (shown["text"], shown["importance"], shown["tags"]) == ("Run the tests with vitest", "high", ["tests"])
     assert (shown["scope"], shown["valid_until"][:4], shown["notes"]) == (["api"], "2998", [])
     assert (older.store / "memory/notes.md").read_bytes() == (project.store / "memory/notes.md").read_bytes()
+
+
+def test_a_handoff_reaches_the_teammate_as_a_task_and_comes_back(project, tmp_path, tmp_path_factory):
+    git(tmp_path, "init", "--bare", "remote.git")
+    (handoff,) = project.json("handoff", "pager", "just begun")["handoffs"]
+    project.ok("push", "--remote", tmp_path / "remote.git")
+    older = FirstRelease(tmp_path / "older", tmp_path_factory)
+    older.ok("pull", "--remote", tmp_path / "remote.git")
+    older.ok("update", handoff["id"], "-t", "ui")
+    project.ok("handoff", "pager", "Next: the last page")
+    project.ok("push")
+    older.ok("pull")
+    assert "pager: Next: the last page" in older.ok("snapshot")
+    older.ok("push")
+    project.ok("pull")
+    (merged,) = project.json("handoff")["handoffs"]
+    assert (merged["text"], merged["tags"], merged["notes"]) == ("Next: the last page", ["ui"], [])

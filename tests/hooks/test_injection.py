@@ -186,3 +186,10 @@ def test_payloads_recorded_from_the_real_clients(project, client):
     }
     assert answered == set(expected[client].split())
     assert failures(project) == ""
+
+
+def test_what_the_agent_has_just_saved_is_not_sent_back_to_it(project):
+    agent, question = Agent(project), "why are harbour dues rounded to whole cents?"
+    agent.shell("amem remember -", output=project.ok("remember", "Harbour dues are rounded to whole cents"))
+    assert agent.ask(question) == ""
+    assert "whole cents" in Agent(project, agent_id="helper").ask(question)

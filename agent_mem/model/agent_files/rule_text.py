@@ -18,14 +18,14 @@ _USAGE = f"""{_HEADING}
 
 This project keeps long-term memory in `.context/` (skill: `agent-mem`).
 
-- No CONTEXT SNAPSHOT in sight: `amem snapshot`
+- No CONTEXT SNAPSHOT in sight: `amem snapshot`, and at the end `amem commit -`
 - Before a task: `amem search -`, then `amem show ID`
 - Save lasting facts unasked, with the reason: `amem remember -`, with `--decision`, `--pattern` or `--mistake`
 - The user states a rule: add `--kind preference`. It corrects a note: `--supersedes ID`
 - A hard problem solved: `amem lesson -`, as problem -> fix
-- Work left unfinished: `amem handoff NAME -`. Finished: `amem commit -`
+- Work left unfinished: `amem handoff NAME -`
 
-`-` reads stdin. Never quote the text. Cite the lines that it is about:
+`-` reads stdin. Use no shell quotes. Cite the lines that it is about:
 
 ```sh
 {with_text("amem remember --decision --ref src/db.py:40-52 -", "Chose X because Y")}
