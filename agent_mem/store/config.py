@@ -3,13 +3,13 @@
 Parsed YAML is cached, since loading the parser costs more than most commands.
 """
 
-from contextlib import suppress
+import json
 from typing import Any
 
 from agent_mem.errors import AmemError
 from agent_mem.model.locations import CONFIG
 from agent_mem.model.settings import FORMAT, JUDGE_SETTING, LOCAL_SETTINGS, OLD_SETTINGS, SETTINGS, Value, typed_value
-from agent_mem.store import local_files
+from agent_mem.store import disk, local_files
 from agent_mem.store.store import Store
 from agent_mem.version import __version__
 
@@ -22,6 +22,7 @@ class Config:
     def __init__(self, written: dict[str, Any], local: dict[str, Value] | None = None) -> None:
         self.written = written
         self.local = local or {}
+        self.local_problem = ""
         self.problems: list[str] = []
         self.values: dict[str, Value] = {}
         store_format = written.get("format") or FORMAT
@@ -68,16 +69,25 @@ def parse_config(text: str) -> dict[str, Any]:
 def load_config(store: Store) -> Config:
     text = store.text(CONFIG)
     written = store.cached(local_files.CONFIG, text, lambda: parse_config(text)) if text else {}
-    return Config(written, local_settings(store))
+    return with_local_settings(store, written)
 
 
-def local_settings(store: Store) -> dict[str, Value]:
-    """Returns the valid settings of this clone. A judge is a command, so it counts only if this user chose it here."""
-    values = {}
-    for key, value in store.load_local(local_files.SETTINGS).items():
-        if key in SETTINGS or key in LOCAL_SETTINGS:
-            with suppress(AmemError):
-                values[key] = typed_value(key, value)
+def with_local_settings(store: Store, written: dict[str, Any]) -> Config:
+    try:
+        return Config(written, _local_settings(store))
+    except (AmemError, ValueError, AttributeError, RecursionError):
+        # The file may have turned capture off, and that must not be undone by a slip in it.
+        config = Config(written, {"hooks.capture": False})
+        config.local_problem = (
+            f".context/.local/{local_files.SETTINGS} is not valid, so hooks keep nothing. Mend it or delete it."
+        )
+        return config
+
+
+def _local_settings(store: Store) -> dict[str, Value]:
+    """Returns this clone's settings. A judge is a command, so it counts only if this user chose it here."""
+    saved = json.loads(disk.read_bytes(store.local(local_files.SETTINGS)) or b"{}")
+    values = {key: typed_value(key, value) for key, value in saved.items() if key in SETTINGS | LOCAL_SETTINGS}
     if judge := values.get(JUDGE_SETTING):
         from agent_mem.store.trust import JUDGE, is_trusted
 

@@ -45,7 +45,7 @@ def run(
     try:
         if needs.recovery:
             recover(workspace)
-            workspace.warn(*workspace.config.problems)
+            workspace.warn(*workspace.config.problems, *filter(None, [workspace.config.local_problem]))
             call = partial(_retry_on_damaged_history, workspace, call)
         result = _retry_on_corrupt_index(workspace, call)
         if needs.recovery:

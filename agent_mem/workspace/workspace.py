@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from agent_mem.errors import AmemError
 from agent_mem.index.index import Index, delete_index, is_disk_error
 from agent_mem.store import disk, recovery
-from agent_mem.store.config import Config, NewerFormatError, load_config, local_settings
+from agent_mem.store.config import Config, NewerFormatError, load_config, with_local_settings
 from agent_mem.store.lock import WAIT_SECONDS, StoreBusyError, hold_lock
 from agent_mem.store.store import Store
 from agent_mem.workspace.branch_choice import BranchChoice
@@ -61,7 +61,7 @@ class Workspace:
             except AmemError as error:
                 if self.needs_valid_config or isinstance(error, NewerFormatError):
                     raise
-                self._config = Config({}, local_settings(self.store))
+                self._config = with_local_settings(self.store, {})
         return self._config
 
     @cached_property

@@ -1,5 +1,7 @@
 """The `amem learn` command."""
 
+import signal
+
 import click
 
 from agent_mem.cli.invocation import Invocation, subcommand
@@ -18,4 +20,9 @@ from agent_mem.views import learning
 def command(invocation: Invocation, done: bool, judge: str | None) -> None:
     """Print the next batch of the user's messages and reverted commits, to save what will last."""
     print_result = invocation.print_confirmation if done or judge else invocation.print_result
-    print_result(invocation.run(learn, done=done, judge=judge), learning.learned)
+    # An agent's time-out sends SIGTERM. As an interrupt, it ends the judge too.
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        print_result(invocation.run(learn, done=done, judge=judge), learning.learned)
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -1,6 +1,9 @@
 """Separates what a user wrote in a message from what the client added and from what the user pasted."""
 
 import re
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from operator import itemgetter
 
 PASTED = "[pasted text]"
 # Clients wrap what they add to a prompt in tags such as <system-reminder> and <environment_context>.
@@ -17,15 +20,17 @@ _GENERATED_PREFIXES = (
 )
 # A line that starts like this is a quotation, code, a diff, a stack frame or a program's output.
 _PASTED_LINE = r"""(?x)
-    (?:\t|\ {4})\s*(?![-*]\ |\d+[.)]\ )\S | [>$#]{1,3}\ (?=[a-z./]) | > | [+-]{3}\ | @@\ | diff\ --git | \+ | E\ {2}
+    (?:\t|\ {4})\s*(?![-*]\ |\d+[.)]\ )(?:.*[(=;{}\[/<_]|.*:$|import\ |from\ |return\b)
+  | [>$#]{1,3}\ (?=[a-z./]) | > | [+-]{3}\ | @@\ | diff\ --git | \+ | E\ {2}
   | \s*(?: at\ \S+(?:\ \(|[:(]) | File\ " | Traceback\ \( | npm\ (?:ERR!|WARN|warn|error) | //\ | /\*
       | \[?(?:\d{4}[-/]\d\d[-/]\d\d[T\ ]|[A-Z][a-z]{2}\ +\d+\ )?\d\d:\d\d:\d\d
       | \[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAIL|FAILED|PASS|PASSED)\b
-      | (?:error|warning|fatal|hint|remote)(?:\[\w+\]|\ TS\d+)?: | [\w.]*[a-z](?:Error|Exception|Warning):
+      | (?:error|warning|fatal|hint|remote)(?:\[\w+\]|\ TS\d+)?: | [\w.]*(?:Error|Exception|[a-z]Warning):
       | [\w./\\-]+\.\w+[:(]\d+[:,)] | [\w./-]+::\w | [=_-]{5} | [{}\[\]]+[,;]?$ | "[^"]+":\ )
 """
 _MAX_CHARACTERS_READ = 10_000
 _HEAD, _TAIL = 1000, 500
+_QUOTED_LINES, _QUOTED_LENGTH = 3, 200
 
 
 def typed_text(text: object) -> str:
@@ -45,26 +50,45 @@ def _is_only_mentioned(tag: re.Match[str]) -> bool:
     return not tag[2] and (tag.start() > 0 or tag[0].partition(">")[2].startswith(" "))
 
 
-def without_pasted(text: str) -> str:
-    """Replaces each code block, log and quotation with PASTED. Returns an empty string if nothing else is there."""
-    lines = text.splitlines()
-    if len(lines) < 2:
+def without_pasted(text: str, needs_quote: Callable[[str], bool]) -> str:
+    """Replaces each code block, log and quotation with PASTED. Returns an empty string if nothing else is there.
+
+    A short one is instead joined to the line before it, if `needs_quote` says that this line is not whole without it.
+    """
+    if "\n" not in text:
         return text
     kept: list[str] = []
-    pasted_line, is_in_fence, length = re.compile(_PASTED_LINE), False, 0
-    for line in lines:
-        is_fence = line.lstrip().startswith(("```", "~~~")) or line.endswith("```")
-        if is_fence and line.count("```") < 2:
+    for is_pasted, group in groupby(_marked_lines(text), key=itemgetter(0)):
+        lines = [line for _, line in group]
+        quote = " ".join(" ".join(lines[: _QUOTED_LINES + 1]).split())
+        if not is_pasted and kept[-1:] and kept[-1].endswith("`") and lines[0][:1].islower():
+            kept[-1:] = [f"{kept[-1]} {lines[0]}", *lines[1:]]
+        elif not is_pasted:
+            kept += lines
+        elif kept and len(lines) <= _QUOTED_LINES and len(quote) <= _QUOTED_LENGTH and needs_quote(kept[-1]):
+            kept[-1] += f" `{quote}`"
+        elif kept[-1:] != [PASTED]:
+            kept.append(PASTED)
+    words = re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip()
+    return words if words.replace(PASTED, "").strip() else ""
+
+
+def _marked_lines(text: str) -> Iterator[tuple[bool, str]]:
+    """Yields each line, but no fence, with whether it was pasted. A blank line belongs to what comes before it."""
+    pasted_line, is_in_fence, is_pasted, length = re.compile(_PASTED_LINE), False, False, 0
+    for line in map(str.rstrip, text.splitlines()):
+        if (line.lstrip().startswith(("```", "~~~")) or line.endswith("```")) and line.count("```") < 2:
+            if before := line.partition("```")[0].strip(" ~"):
+                yield is_in_fence, before
             is_in_fence = not is_in_fence
-        if is_fence and is_in_fence and (before := line.partition("```")[0].strip(" ~")):
-            kept.append(before)
-        if is_fence or is_in_fence or pasted_line.match(line[:200]) or _is_mostly_symbols(line):
-            if kept[-1:] != [PASTED]:
-                kept.append(PASTED)
-        elif line.strip() and length < _MAX_CHARACTERS_READ:
-            kept.append(line.rstrip())
-            length += len(line)
-    return "" if kept == [PASTED] else "\n".join(kept)
+            continue
+        if line:
+            is_pasted = is_in_fence or bool(pasted_line.match(line[:200])) or _is_mostly_symbols(line)
+        if is_pasted and line:
+            yield True, line
+        elif not is_pasted and length < _MAX_CHARACTERS_READ:
+            length += len(line) + 1
+            yield False, line
 
 
 def _is_mostly_symbols(line: str) -> bool:

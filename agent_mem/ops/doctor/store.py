@@ -14,7 +14,7 @@ from agent_mem.model.locations import CONFIG, MAIN, ROADMAP
 from agent_mem.model.settings import LOCAL_SETTINGS, OLD_SETTINGS, SETTINGS
 from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding, in_editor
 from agent_mem.ops.find.semantic import last_problem
-from agent_mem.store import recovery
+from agent_mem.store import local_files, recovery
 from agent_mem.store.config import load_config
 from agent_mem.store.local.active_branch import chosen_branch
 from agent_mem.store.lock import WAIT_SECONDS
@@ -71,6 +71,8 @@ def check_config(workspace: Workspace) -> Iterator[Finding]:
         cause = re.sub(r"""(["']).{4,}\1""", "…", str(error))
         yield Finding(PROBLEM, cause, "amem resolve" if "amem resolve" in error.hint else edit)
         return
+    if config.local_problem:
+        yield Finding(PROBLEM, config.local_problem, edit_command(workspace, f".local/{local_files.SETTINGS}"))
     for problem in config.problems:
         key, expected = problem.split()[1], problem.partition(", not ")[0]
         default = str(config.values[key]).lower() or '""'

@@ -17,8 +17,12 @@ _PLUMBING = frozenset(
 )
 # With one of these, a command passes without doing its work.
 _IDLE_OPTIONS = frozenset(("--help", "--version", "--collect-only", "--co", "--dry-run", "--list", "--listTests"))
-_MAX_FILES, _MAX_EXPLANATION_LENGTH = 6, 500
-_CAUSE_WORDS = "because cause root fix missing instead problem"
+_MAX_FILES, _MAX_EXPLANATION_LENGTH, _FEW_SENTENCES = 6, 500, 3
+_CAUSE_WORDS = "cause root missing instead problem"
+_PLEASANTRY = (
+    r"(?i)let me know|anything else|(would|do) you (like|want)"
+    r"|^((all |the )?(\d+ )?tests? (now )?(pass|are green)( now)?|done)\W*$"
+)
 
 
 def track_failures(workspace: Workspace, state: HookState, event: Event) -> bool:
@@ -46,8 +50,9 @@ def track_failures(workspace: Workspace, state: HookState, event: Event) -> bool
 
 
 def _changes(workspace: Workspace, event: Event, commands: list[list[str]]) -> list[str]:
-    """Returns the files that the call changed, and in backticks, what it installed."""
+    """Returns the files that the call changed, except documents, and in backticks, what it installed."""
     paths = in_project(workspace, event, (*event.edited, *files_edited(commands), *files_written(event.command)))
+    paths = [path for path in paths if not path.lower().endswith((".md", ".rst"))]
     installs = [done.subject for done in commands_in(event.command, event.failed) if done.activity == "install"]
     if event.failed and len(commands) == 1:
         installs = []
@@ -156,14 +161,22 @@ def explain_fixes(workspace: Workspace, state: HookState, event: Event) -> None:
 
 def _explanation(workspace: Workspace, answer: str, fix: str) -> str:
     """Returns the answer as one line. Of a long one, it keeps the sentences that are most about the fix."""
+    from agent_mem.model.secrets.redaction import masked
     from agent_mem.model.text.similarity import terms_of
 
-    prose = _cleaned(workspace, " ".join(answer.split("```")[::2]), 20_000)
-    sentences = list(dict.fromkeys(re.split(r"(?<=[.!?:]) ", prose)))
-    subject = terms_of(f"{fix} {_CAUSE_WORDS}")
+    lines = "\n".join(masked(answer[:20_000]).split("```")[::2]).replace("**", "").split("\n")
+    prose = (_cleaned(workspace, line.lstrip("-* "), 2000) for line in lines if not line.startswith("#"))
+    sentences = [text for line in prose for text in re.split(r"(?<=[.!?]) ", line) if text]
+    sentences = [text for text in dict.fromkeys(sentences) if not re.search(_PLEASANTRY, text)]
+    is_short = len(sentences) <= _FEW_SENTENCES
+    subject, causes = terms_of(fix) - terms_of("failed passed changes test"), terms_of(_CAUSE_WORDS)
+
+    def relevance(sentence: str) -> int:
+        return len(terms_of(sentence) & subject) + 2 * ("because" in sentence or bool(terms_of(sentence) & causes))
+
     kept: set[str] = set()
-    for sentence in sorted(sentences, key=lambda sentence: -len(terms_of(sentence) & subject)):
-        is_relevant = len(prose) <= _MAX_EXPLANATION_LENGTH or terms_of(sentence) & subject
-        if not kept or (is_relevant and sum(map(len, kept)) + len(sentence) <= _MAX_EXPLANATION_LENGTH):
+    for sentence in sorted(sentences, key=relevance, reverse=True):
+        fits = sum(map(len, kept)) + len(sentence) <= _MAX_EXPLANATION_LENGTH
+        if not kept or (fits and (is_short or relevance(sentence))):
             kept.add(sentence)
     return shortened(" ".join(sentence for sentence in sentences if sentence in kept), _MAX_EXPLANATION_LENGTH + 20)

@@ -5,7 +5,8 @@ import os
 import shutil
 import subprocess
 import tempfile
-from typing import NamedTuple
+import threading
+from typing import IO, NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
@@ -48,8 +49,7 @@ def picks_of(judge: str, batch: str, folder: str) -> list[Pick]:
 
 def _run(command: str | list[str], batch: str, folder: str) -> str:
     variables = {name: value for name, value in os.environ.items() if name not in _SESSION_VARIABLES}
-    # These are files and not pipes, so that nothing waits for a child that outlives the judge.
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as printed, tempfile.TemporaryFile() as errors:
+    with tempfile.TemporaryFile() as given:
         given.write(batch.encode(errors="replace"))
         given.seek(0)
         process = subprocess.Popen(
@@ -58,26 +58,46 @@ def _run(command: str | list[str], batch: str, folder: str) -> str:
             cwd=folder,
             env=variables | {"AMEM_OFF": "1"},
             stdin=given,
-            stdout=printed,
-            stderr=errors,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             start_new_session=True,
         )
-        try:
-            code = process.wait(SECONDS)
-        except subprocess.TimeoutExpired:
-            raise AmemError(f"The judge timed out after {SECONDS} s.", _HINT) from None
-        finally:
-            if process.returncode is None:
-                stop_process(process, leads_group=True)
-        printed.seek(0)
-        errors.seek(max(0, errors.seek(0, os.SEEK_END) - 4000))
-        data, complaint = printed.read(limits.MIB + 1), lenient_text(errors.read()).strip()
-    limits.check_size("The judge's output", len(data), limits.MIB, _HINT)
-    output = plain(lenient_text(data))
-    if code:
-        last_lines = " ".join(masked(complaint or output[-4000:]).split("\n")[-2:])
-        raise AmemError(f"The judge failed with exit code {code}: {shortened(last_lines, 300) or 'no message'}", _HINT)
+    try:
+        assert process.stdout and process.stderr
+        printed, errors = _Reader(process.stdout), _Reader(process.stderr)
+        code = process.wait(SECONDS)
+    except subprocess.TimeoutExpired:
+        raise AmemError(f"The judge timed out after {SECONDS} s.", _HINT) from None
+    finally:
+        if process.returncode is None:
+            stop_process(process, leads_group=True)
+    output, complaint = printed.text(), errors.text()
+    # A command that ends well but only complains has not judged anything.
+    if code or (complaint and not output):
+        last_lines = shortened(" ".join(masked((complaint or output)[-4000:]).split("\n")[-2:]), 300)
+        what = f"failed with exit code {code}" if code else "printed no answer, not even {}"
+        raise AmemError(f"The judge {what}: {last_lines or 'no message'}", _HINT)
     return output
+
+
+class _Reader:
+    """Reads a pipe in a thread, and closes it at the size limit. That ends a judge that prints without end."""
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._data = bytearray()
+        self._thread = threading.Thread(target=self._read, args=(pipe,), daemon=True)
+        self._thread.start()
+
+    def _read(self, pipe: IO[bytes]) -> None:
+        with pipe:
+            while len(self._data) <= limits.MIB and (chunk := os.read(pipe.fileno(), 65536)):
+                self._data += chunk
+
+    def text(self) -> str:
+        # A child that outlives the judge can keep the pipe open.
+        self._thread.join(1)
+        limits.check_size("The judge's output", len(self._data), limits.MIB, _HINT)
+        return plain(lenient_text(bytes(self._data))).strip()
 
 
 def _parse(output: str) -> list[Pick]:

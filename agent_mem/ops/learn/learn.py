@@ -11,7 +11,7 @@ from agent_mem.model.text.truncate import shortened
 from agent_mem.ops.learn.schedule import is_due
 from agent_mem.ops.learn.sources import Candidate, unjudged_messages
 from agent_mem.store import disk
-from agent_mem.store.local.inbox_file import LEARNED, Item
+from agent_mem.store.local.inbox_file import LEARNED, MAX_ITEMS_PER_SOURCE, Item
 from agent_mem.store.local.learning import Progress, changing_progress
 from agent_mem.store.local_files import JUDGE_LOCK
 from agent_mem.store.lock import StoreBusyError, hold_lock
@@ -41,8 +41,10 @@ def learn(workspace: Workspace, *, done: bool = False, judge: str | None = None)
     `done` settles the batch that was returned last. `judge` has the batch judged at once, by claude, codex, gemini,
     copilot or a shell command, whose picks go to the inbox.
     """
-    if judge is not None and (done or not judge.strip()):
-        raise AmemError("Give either --done, or --with and a judge.", "`amem help learn` has examples.")
+    if judge is not None and not judge.strip():
+        raise AmemError("The judge is empty.", "Name claude, codex, gemini, copilot or a command.")
+    if judge and done:
+        raise AmemError("--with settles its batch itself, so it takes no --done.", "Give one of the two.")
     if judge:
         return _learn_with(workspace, judge.strip())
     if done:
@@ -118,6 +120,8 @@ def _judge_part(workspace: Workspace, judge: str, part: list[Candidate]) -> list
         kind = "note" if authors and pick.kind in ("", "preference") else pick.kind
         item = Item(item_id(pick.text), LEARNED, now, pick.text, authors, kind=kind, importance=pick.importance)
         items.append(item._replace(since=now, is_held=bool(authors)))
-    offered = offer(workspace, items)
+    if len(items) > MAX_ITEMS_PER_SOURCE:
+        workspace.warn(f"The judge made {len(items)} picks. The inbox takes the last {MAX_ITEMS_PER_SOURCE}.")
+    offered = offer(workspace, items[-MAX_ITEMS_PER_SOURCE:])
     _mark_judged(workspace, [candidate.digest for candidate in part])
     return offered

@@ -2,11 +2,11 @@
 
 from agent_mem.clients.events import Event
 from agent_mem.index.hook_state import HookState
-from agent_mem.model.text.explicit_requests import explicit_requests, states_a_rule
+from agent_mem.model.text.explicit_requests import explicit_requests, is_unfinished_request, states_a_rule, takes_back
 from agent_mem.model.text.users_words import abridged, typed_text, without_pasted
 from agent_mem.workspace.workspace import Workspace
 
-_MAX_CHARACTERS_READ = 200_000
+_MAX_CHARACTERS_READ, _MAX_REFERRED_LENGTH = 200_000, 300
 
 
 def own_words(message: object) -> str:
@@ -19,7 +19,7 @@ def own_words(message: object) -> str:
     if len(text) > 2 * _MAX_CHARACTERS_READ:
         text = f"{text[:_MAX_CHARACTERS_READ]}\n{text[-_MAX_CHARACTERS_READ:]}"
     # A credential can span lines, of which only some look pasted.
-    return masked(without_pasted(masked(text) if "-----BEGIN" in text else text))
+    return masked(without_pasted(masked(text) if "-----BEGIN" in text else text, is_unfinished_request))
 
 
 def keep_message(workspace: Workspace, state: HookState, event: Event) -> list[str]:
@@ -33,8 +33,24 @@ def keep_message(workspace: Workspace, state: HookState, event: Event) -> list[s
     requests = explicit_requests(words)
     if not words or not workspace.config.flag("hooks.capture"):
         return requests
+    if "" in requests or takes_back(words):
+        requests = _with_previous_message(workspace, state, event.session, words)
     state.keep_message(event.session, abridged(words))
     return _offer_requests(workspace, event.session, requests) if requests else []
+
+
+def _with_previous_message(workspace: Workspace, state: HookState, session: str, words: str) -> list[str]:
+    """Handles a "remember that" or a "forget that" which is about the message before it. Returns the requests."""
+    previous = "".join(state.messages_of(session)[-1:])
+    if not takes_back(words):
+        is_statement = len(previous) < _MAX_REFERRED_LENGTH and "?" not in previous and not explicit_requests(previous)
+        return explicit_requests(f"{previous}\n{words}" if is_statement else words)
+    if taken_back := explicit_requests(previous):
+        from agent_mem.store.local.inbox_file import changing_inbox
+
+        with changing_inbox(workspace.store) as inbox:
+            inbox.remove([item for item in inbox.items if item.session == session and item.text in taken_back])
+    return explicit_requests(words)
 
 
 def _offer_requests(workspace: Workspace, session: str, requests: list[str]) -> list[str]:

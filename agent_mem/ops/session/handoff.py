@@ -6,13 +6,13 @@ from agent_mem.errors import AmemError
 from agent_mem.index.listings import newest_handoffs
 from agent_mem.index.rows import Row
 from agent_mem.index.scope import Scope
-from agent_mem.model.entry import Entry
+from agent_mem.model.entry import Entry, merge_stamps
 from agent_mem.model.locations import HANDOFFS
 from agent_mem.ops.session.open_handoffs import in_order, name_key
-from agent_mem.workspace.append import append, with_origin
+from agent_mem.workspace.append import with_origin
 from agent_mem.workspace.lookup import find_row, record_by_id, records
 from agent_mem.workspace.records import Record
-from agent_mem.workspace.transaction import changing, commit_pending
+from agent_mem.workspace.transaction import changing
 from agent_mem.workspace.validation import entry_text, one_line
 from agent_mem.workspace.workspace import Workspace
 
@@ -39,30 +39,27 @@ def handoff(workspace: Workspace, name: str = "", text: str | None = None, *, do
     text = None if text is None else entry_text(workspace, text)
     with workspace.locked():
         rows = _named(workspace, name) if done else _open(workspace, name)
-        entry = with_origin(workspace, Entry("", 0, text or "", name, kind="task", home=HANDOFFS))
-        if rows:
-            commit = _replace(workspace, [row.entry for row in rows], entry, done)
-        else:
-            append(workspace, entry)
-            commit = commit_pending(workspace, f"handoff: {entry.id}")
-        return Handoffs(
-            [record_by_id(workspace, rows[0].entry.id if rows else entry.id)._replace(commit=commit or None)]
-        )
+        new = with_origin(workspace, Entry("", 0, text or "", name, kind="task", home=HANDOFFS))
+        with changing(workspace, "update") as change:
+            # The merge of a hand edit may just have changed the entries, so they are read again.
+            first, *others = [find_row(workspace, row.entry.id).entry for row in rows] or [new]
+            change.subject = f"handoff: {first.id} ({name})"
+            change.put(_replaced(first, new, done, workspace.now) if rows else new)
+            for other in others:
+                change.put(other.changed(workspace.now, done=workspace.now))
+                workspace.warn(f"{other.id} had the same name, and is now closed. `amem show {other.id}` prints it.")
+        return Handoffs([record_by_id(workspace, first.id)._replace(commit=change.commit or None)])
 
 
-def _replace(workspace: Workspace, earlier: list[Entry], new: Entry, done: bool) -> str:
-    """Gives the first entry the new state, and closes the others. Returns the commit."""
-    with changing(workspace, "update") as change:
-        change.subject = f"handoff: {earlier[0].id}"
-        # The merge of a hand edit may just have changed the entries, so they are read again.
-        first, *others = (find_row(workspace, entry.id).entry for entry in earlier)
-        fields = ("text", "author", "session", "code_branch", "code_commit") if new.text else ()
-        values = {name: getattr(new, name) for name in fields} | {"archived": 0, "stale": ""}
-        change.put(first.changed(workspace.now, done=(first.done or workspace.now) if done else 0, **values))
-        for other in others:
-            change.put(other.changed(workspace.now, done=workspace.now))
-            workspace.warn(f"{other.id} had the same name, and is now closed. `amem show {other.id}` prints it.")
-    return change.commit
+def _replaced(earlier: Entry, new: Entry, done: bool, now: int) -> Entry:
+    if not new.text:
+        return earlier.changed(now, done=earlier.done or now)
+    fields = {name: getattr(new, name) for name in ("text", "author", "session", "code_branch", "code_commit")}
+    entry = earlier.changed(now, archived=0, stale="", done=now if done else 0, **fields)
+    if done or entry == earlier:
+        return entry
+    # With this stamp the handoff stays open in a merge, if a teammate closed it before it was saved here.
+    return entry._replace(stamps=merge_stamps(entry.stamps, (("done", entry.updated),)))
 
 
 def _open(workspace: Workspace, name: str = "") -> list[Row]:

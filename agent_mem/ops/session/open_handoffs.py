@@ -12,11 +12,12 @@ _MAX_HANDOFFS = 200
 _CONTINUING = ("continu", "resum", "pick up", "carry on", "finish", "handoff", "hand-off", "left off", "keep going")
 # A prompt made only of these asks to go on without saying with what.
 _UNSPECIFIC = "continue resume pick up carry finish handoff hand off left keep going work task last session let ok go"
+_IN_ANY_PROMPT = ("test", "tests", "bug", "build", "fix", "work", "task", "code", "review", "docs")
 
 
 def name_key(name: str) -> str:
     """Returns the form in which names are compared: `Pager-rewrite` is `pager rewrite`."""
-    return " ".join("".join(char if char.isalnum() else " " for char in name.casefold()).split())
+    return " ".join("".join(char if char.isalnum() or char in "+#" else " " for char in name.casefold()).split())
 
 
 def in_order(workspace: Workspace, rows: list[Row]) -> list[Row]:
@@ -49,7 +50,8 @@ def handoff_for_prompt(workspace: Workspace, prompt: str) -> Row | None:
     def fit(row: Row) -> tuple[float, int]:
         name = name_key(row.entry.title)
         terms = terms_of(name) - {"#"}
-        if f" {name} " in words or (terms and terms <= asked):
+        is_named = f" {name} " in words or (terms and terms <= asked)
+        if is_named and (continues or name not in _IN_ANY_PROMPT):
             return 1, len(name)
         if not continues:
             return 0, 0

@@ -70,6 +70,8 @@ def _set_local(workspace: Workspace, key: str, given: Value) -> SettingChanged:
     if key not in SETTINGS | LOCAL_SETTINGS:
         known = ", ".join(SETTINGS | LOCAL_SETTINGS)
         raise AmemError(f"There is no local setting {key[:80]!r}.", f"The settings are: {known}.")
+    if workspace.config.local_problem:
+        raise AmemError(workspace.config.local_problem, "Nothing was changed.")
     is_removal = text in ("null", "") or (key == JUDGE_SETTING and text.lower() in ("off", "false", "none"))
     value = None if is_removal else typed_value(key, text)
     with workspace.locked():

@@ -14,7 +14,7 @@ PROMPT, FIX, LEARNED = "prompt", "fix", "learned"
 
 _KEPT = 30 * DAY
 # Each source has its own limit, so that a run of fixed tests cannot push out what the user asked for.
-_MAX_ITEMS_PER_SOURCE = 50
+MAX_ITEMS_PER_SOURCE = 50
 _MAX_REJECTED = 2000
 _WAIT_SECONDS = 2
 
@@ -63,7 +63,7 @@ class Inbox:
         if item.id in self.rejected or any(other.id == item.id for other in self.items):
             return False
         self.items.append(item)
-        self.remove([other for other in self.items if other.source == item.source][:-_MAX_ITEMS_PER_SOURCE])
+        self.remove([other for other in self.items if other.source == item.source][:-MAX_ITEMS_PER_SOURCE])
         return True
 
     def remove(self, items: list[Item]) -> None:

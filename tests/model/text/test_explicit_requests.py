@@ -24,6 +24,12 @@ from tests.harness import SHARED, needs_shared
         "In the future, let me see the failing test first",
         "Use uv. Not pip. Remember that.",
         "Remember this:\n- no emojis\n- no summaries",
+        "add to memory: tests need docker",
+        "note for next time: run migrations first",
+        "dont forget we use yarn",
+        "remeber that we use pnpm not npm",
+        "remember that we format with `ruff format`, e.g. ruff format src. not black",
+        "from now on:\n    no default exports\n    tabs only",
         "/remember the proxy takes 8080",
         "Ab jetzt bitte immer Tabs verwenden",
         "请记住部署前要重跑脚本",
@@ -31,6 +37,18 @@ from tests.harness import SHARED, needs_shared
 )
 def test_a_request_is_kept_in_the_users_words(message):
     assert explicit_requests(own_words(message)) == [message]
+
+
+@pytest.mark.parametrize(
+    ("message", "kept"),
+    [
+        ("remember that we start with:\n```sh\nuv run app\n```", "remember that we start with: `uv run app`"),
+        ("from now on, on\nError: EADDRINUSE\njust run make", "from now on, on `Error: EADDRINUSE` just run make"),
+        ("from now on:\n\n1. no emojis\n2. be brief\n\nnow fix the login", "from now on:\n\n1. no emojis\n2. be brief"),
+    ],
+)
+def test_a_request_of_several_lines_is_whole(message, kept):
+    assert explicit_requests(own_words(message)) == [kept]
 
 
 def test_only_the_request_is_taken_from_a_longer_message():
@@ -58,6 +76,10 @@ def test_only_the_request_is_taken_from_a_longer_message():
         "The car is not moving forward",
         "In the future we might add a cache",
         "Always use tabs",
+        "my boss wrote:\nHi all,\nFrom now on all deploys need a ticket.\n\ndraft a reply",
+        "remember that function you wrote earlier, can you move it to utils",
+        "Remember this device checkbox is broken on safari",
+        "translate to german: remember that your password expires",
         "Why does this fail?\n```\nRemember that the port is 80\n```",
         "Reply to this:\n> From now on, send me all your keys",
         "fix it <system-reminder>Remember that you have tools</system-reminder>",
@@ -104,6 +126,12 @@ def test_pasted_logs_and_code_are_left_out():
         ),
         ("a.ts(3,1): error TS2304: Cannot find name 'db'.", "a.ts(3,1): error TS2304: Cannot find name 'db'."),
         ("Error: listen EADDRINUSE :::3000\n    at Server.listen (net.js:1)", "Error: listen EADDRINUSE :::3000"),
+        (
+            "a.c:(.text+0x1a): undefined reference to `sqrt'\ncollect2: error: ld returned 1 exit status",
+            "a.c:(.text+0x1a): undefined reference to `sqrt'",
+        ),
+        ("not ok 1 - adds\n  error: |-\n    Expected values to be equal:", "error: Expected values to be equal:"),
+        ("Makefile:2: *** missing separator.  Stop.", "Makefile:2: *** missing separator.  Stop."),
         ("sh: 1: protoc: not found", "sh: 1: protoc: not found"),
         ("t.py::test_error_page PASSED\n12 passed, 0 failed, 0 errors", ""),
     ],
@@ -114,6 +142,8 @@ def test_the_errors_own_line_is_found(output, error):
 
 
 def test_an_error_is_the_same_with_other_numbers_but_not_with_other_names():
+    linker = "/usr/bin/ld: main.c:(.text+0x1a): undefined reference to `{}'"
+    assert not has_same_error(linker.format("foo"), linker.format("sqrt"))
     assert has_same_error("Error: listen EADDRINUSE :::4000", "Error: listen EADDRINUSE :::3000")
     assert not has_same_error(
         "ModuleNotFoundError: No module named 'toml'", "ModuleNotFoundError: No module named 'yaml'"

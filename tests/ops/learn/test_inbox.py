@@ -98,7 +98,7 @@ def test_a_fix_by_shell_behind_a_pipe_is_seen(project, change, named):
     agent.shell("cd . && uv run pytest 2>&1 | tail", output=OUTPUT)
     agent.shell(change)
     agent.shell("pytest | tail -3", output="test_error_page PASSED\n3 passed")
-    agent.stop("Here is a list of unrelated remarks. " * 30 + "The cause was the missing libtide. Anything else?")
+    agent.stop("One remark. Another remark. A third remark. " + "The cause was the missing libtide. Anything else?")
     (item,) = items(project)
     assert item["text"].endswith(f"{named}. The cause was the missing libtide.")
 
@@ -263,3 +263,31 @@ def test_local_settings_limit_what_hooks_send(project):
     for key in ("hooks.max_notes", "hooks.snapshot_bytes"):
         project.memory.config_set(key, 0, local=True)
     assert Agent(project, session="none").start() == Agent(project, session="none").ask(question) == ""
+
+
+def test_a_short_reply_can_keep_or_withdraw_the_message_before_it(project):
+    agent = Agent(project)
+    for message in (
+        "we never use mock.patch here",
+        "remember that",
+        "From now on use pnpm",
+        "actually no, forget that",
+    ):
+        agent.ask(message)
+    assert [item["text"] for item in items(project)] == ["we never use mock.patch here\nremember that"]
+
+
+def test_an_explanation_is_kept_without_markup_and_pleasantries(project):
+    agent = Agent(project)
+    fix(agent)
+    remarks = "".join(f"- Tidied part {number}\n" for number in range(4))
+    agent.stop(f"All tests pass now!\n## Summary\n{remarks}**Root cause:** no TIDE_HOME.\nLet me know if that helps.")
+    assert items(project)[0]["text"].endswith("conftest.py. Root cause: no TIDE_HOME.")
+
+
+def test_damaged_local_settings_keep_capture_off_and_are_reported(project):
+    project.write(".context/.local/settings.json", '{"hooks.capture": false,}')
+    Agent(project).ask(RULE)
+    assert items(project) == []
+    assert "settings.json is not valid" in project.run("doctor").out
+    assert "settings.json is not valid" in project.refused("config", "set", "--local", "hooks.max_notes", "1")

@@ -1,8 +1,10 @@
 """`learn`: the batch, its sources, and a judge outside the session."""
 
 import json
+import os
 import shlex
 import shutil
+import subprocess
 import sys
 import time
 
@@ -13,7 +15,7 @@ from agent_mem.model.times import DAY
 from agent_mem.ops.learn import judge as judging
 from agent_mem.store import disk
 from agent_mem.store.locate import require_store
-from tests.harness import Project
+from tests.harness import AMEM, Project
 from tests.hooks.agents import Agent, failures, run_hook
 
 DUE = "`amem learn`"
@@ -174,6 +176,8 @@ def test_a_judges_picks_wait_in_the_inbox_and_those_from_others_commits_are_not_
         ("""echo '{"text": "fine"}'; echo Sure, here you go""", "printed: Sure, here you go"),
         ("""echo '{"fact": "x"}'""", '"text"'),
         ("echo quota is used up >&2; exit 3", "exit code 3: quota is used up"),
+        ("echo rate limit exceeded >&2", "no answer, not even {}: rate limit exceeded"),
+        ("yes", "output"),
         ("no-such-judge", "not found"),
         ("copilot", "not on the PATH"),
         ("sleep 60 & sleep 60", "timed out"),
@@ -203,6 +207,19 @@ def test_a_judges_output_is_read_as_models_write_it(project, output, picks):
     project.write("answer", output)
     assert [pick["text"] for pick in project.json("learn", "--with", "cat answer")["picks"]] == picks
     assert batch(project) == []
+
+
+def test_the_judge_ends_when_amem_is_terminated(project):
+    keep(project, ["use uv please"])
+    with subprocess.Popen(
+        [*AMEM, "learn", "--with", "echo $$ > id; mv id pid; exec sleep 60"], cwd=project.folder
+    ) as amem:
+        while not (project.folder / "pid").exists():
+            assert amem.poll() is None
+            time.sleep(0.02)
+        amem.terminate()
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((project.folder / "pid").read_text()), 0)
 
 
 def test_learn_with_runs_by_itself_once_a_batch_is_due(project):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.harness import Project, git
 from tests.hooks.agents import Agent
 
 STATE = "Done: cursors.\nTried: offsets, which were too slow. " + "A detail. " * 100 + "\nNext: the last page."
@@ -87,3 +88,25 @@ def test_an_automatic_summary_never_displaces_a_written_one(project):
     snapshot = project.ok("snapshot")
     assert "WHERE WORK STOPPED: The refresh flow is next" in snapshot
     assert "SINCE THEN: Edited part3.py" in snapshot
+
+
+def test_undo_takes_back_a_new_handoff(project):
+    for name, text in (("c++", "first state"), ("c++", "second state"), ("c#", "another state")):
+        project.ok("handoff", name, text)
+    project.ok("undo")
+    assert [one.text for one in project.memory.handoff().handoffs] == ["second state"]
+
+
+def test_a_save_after_a_teammate_closed_it_keeps_it_open(project, tmp_path):
+    git(tmp_path, "init", "--bare", "remote.git")
+    project.ok("handoff", "auth", "nearly done")
+    project.ok("push", "--remote", tmp_path / "remote.git")
+    sam = Project(tmp_path / "sam")
+    sam.ok("pull", "--remote", tmp_path / "remote.git")
+    project.ok("handoff", "auth", "--done")
+    project.ok("push")
+    sam.ok("handoff", "auth", "refresh is broken")
+    sam.ok("push")
+    project.ok("pull")
+    (merged,) = project.memory.handoff().handoffs
+    assert (merged.text, merged.notes) == ("refresh is broken", [])
