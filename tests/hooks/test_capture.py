@@ -4,6 +4,8 @@ from contextlib import closing
 
 import pytest
 
+from agent_mem.clients.events import TURN_END
+from agent_mem.clients.payloads import hooks_of
 from agent_mem.ops.session.activity import commands_in
 from tests.harness import git
 from tests.hooks.agents import Agent, failures, summaries
@@ -107,3 +109,11 @@ def test_commands_in_a_script(script, expected):
 
 def test_a_failed_script_blames_none_of_its_several_commands():
     assert [one.failed for one in commands_in("npm ci && npm test", True)] == [None, None]
+
+
+def test_copilots_last_message_is_read_from_a_transcript_that_appears_late(tmp_path, monkeypatch):
+    transcript = tmp_path / "events.jsonl"
+    record = '{"type": "assistant.message", "data": {"content": "It needed the datum"}}\n'
+    monkeypatch.setattr("time.sleep", lambda seconds: transcript.write_text(record))
+    event = hooks_of("copilot").read(TURN_END, {"transcriptPath": str(transcript)})
+    assert event.read_answer() == "It needed the datum"

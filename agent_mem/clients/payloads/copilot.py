@@ -41,9 +41,10 @@ def _is_caller(payload: Payload) -> bool:
 
 def _last_answer(transcript: str) -> str:
     """Returns the turn's last message. Copilot writes its transcript with a delay, so this waits a little for it."""
-    for _ in range(_TRANSCRIPT_POLLS):
+    for _ in range(_TRANSCRIPT_POLLS if transcript else 0):
         try:
-            message = _last_message(transcript)
+            # In a session's first turn, the file itself may be yet to come.
+            message = _last_message(transcript) if os.path.exists(transcript) else {}
         except OSError:
             break
         data = message.get("data")
