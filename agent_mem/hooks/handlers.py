@@ -45,10 +45,10 @@ def _reply(workspace: Workspace, state: HookState, client: str, event: Event) ->
 
         parts.append(REMINDERS[occasion])
     if event.kind == START and not event.is_resumed and event.source != "compact":
-        from agent_mem.ops.learn.schedule import start_judge_or_tell
+        from agent_mem.ops.learn.schedule import handle_due_batch
         from agent_mem.views.injected import BATCH_DUE
 
-        parts += [BATCH_DUE] if start_judge_or_tell(workspace, state) else []
+        parts += [BATCH_DUE] if handle_due_batch(workspace, state) else []
     return "\n".join(filter(None, parts))
 
 
@@ -71,7 +71,7 @@ def _learn_from(workspace: Workspace, state: HookState, event: Event) -> str:
 
 def _end_turn(workspace: Workspace, state: HookState, event: Event) -> None:
     from agent_mem.ops.learn.fixes import explain_fixes
-    from agent_mem.ops.learn.schedule import start_judge_or_tell
+    from agent_mem.ops.learn.schedule import handle_due_batch
     from agent_mem.ops.session.capture import end_turn
     from agent_mem.workspace.inbox import drop_saved, has_inbox
 
@@ -81,4 +81,4 @@ def _end_turn(workspace: Workspace, state: HookState, event: Event) -> None:
         drop_saved(workspace, event.session)
     end_turn(workspace, state)
     if workspace.config.text("learn.with"):
-        start_judge_or_tell(workspace, state)
+        handle_due_batch(workspace, state)

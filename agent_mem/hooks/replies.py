@@ -9,6 +9,7 @@ from zlib import crc32
 from agent_mem.clients.events import PROMPT, START, SUBAGENT, Event
 from agent_mem.index.hook_state import HookState
 from agent_mem.index.rows import Row
+from agent_mem.model.entry import Entry
 from agent_mem.ops.session import injection
 from agent_mem.workspace.workspace import Workspace
 
@@ -30,14 +31,19 @@ def memory_for(workspace: Workspace, state: HookState, client: str, event: Event
     sent = state.sent_to(event.context)
     if event.kind not in (START, SUBAGENT) and SNAPSHOT_DUE not in sent:
         return _relevant(workspace, state, event, sent)
-    loaded = _loaded_from_rules(workspace, state, client, event)
+    from agent_mem.clients import client_named
+    from agent_mem.ops.install.loaded_rules import loaded_blocks
+
+    rules = client_named(client).rules
+    blocks = loaded_blocks(workspace, rules)
+    loaded = _loaded_from_rules(workspace, state, event, blocks, are_reloaded=event.source not in rules.kept_on)
     if event.is_resumed and any(item.startswith(_SNAPSHOT_SENT) for item in sent):
         state.claim(event.context, loaded)
         return ""
     if not workspace.config.number("hooks.snapshot_bytes"):
         state.restart(event.context, loaded)
         return ""
-    return _snapshot(workspace, state, client, loaded, event)
+    return _snapshot(workspace, state, event, blocks, loaded)
 
 
 def _relevant(workspace: Workspace, state: HookState, event: Event, sent: set[str]) -> str:
@@ -95,24 +101,25 @@ def _handoff_for_prompt(workspace: Workspace, state: HookState, event: Event) ->
     return whole_handoff(records(workspace, [row])[0]) if is_new and not is_own else ""
 
 
-def _loaded_from_rules(workspace: Workspace, state: HookState, client: str, event: Event) -> list[str]:
+def _loaded_from_rules(
+    workspace: Workspace, state: HookState, event: Event, blocks: list[str], *, are_reloaded: bool
+) -> list[str]:
     """Returns the pinned paths and the ids that the client has from its rule files.
 
     A client loads those when a session starts, and may not see what `sync` writes later. So what they held then is
     recorded, and a later context counts only on what they held then and still hold now.
     """
-    from agent_mem.clients import client_named
     from agent_mem.ops.install.loaded_rules import held_in_rules
 
-    held = {f"{name} {checksum}": name for name, checksum in held_in_rules(workspace, client).items()}
+    held = {f"{name} {checksum}": name for name, checksum in held_in_rules(workspace, blocks).items()}
     record = f"{event.session} {_RULES}"
-    if event.kind == START and event.source not in client_named(client).rules.kept_on:
+    if event.kind == START and are_reloaded:
         state.restart(record, held)
     return [held[item] for item in sorted(state.sent_to(record) & held.keys())]
 
 
-def _own_work(workspace: Workspace, state: HookState, event: Event, budget: int) -> tuple[str, list[str]]:
-    """Returns what a compaction must not take from a session, its requests and its handoff, with the ids of those."""
+def _own_work(workspace: Workspace, state: HookState, event: Event, budget: int) -> tuple[str, list[Entry]]:
+    """After a compaction, returns the text of the session's own requests and handoff, and that handoff's entry."""
     if event.agent or (event.kind in (START, SUBAGENT) and event.source != "compact"):
         return "", []
     from agent_mem.ops.learn.user_messages import requests_of
@@ -125,10 +132,10 @@ def _own_work(workspace: Workspace, state: HookState, event: Event, budget: int)
     if not row:
         return requests, []
     handoff = whole_handoff(records(workspace, [row])[0], budget // 2)
-    return f"{requests}\n{handoff}".strip(), [row.entry.id, _whole_marker(row.entry.id, row.entry.text)]
+    return f"{requests}\n{handoff}".strip(), [row.entry]
 
 
-def _snapshot(workspace: Workspace, state: HookState, client: str, loaded: list[str], event: Event) -> str:
+def _snapshot(workspace: Workspace, state: HookState, event: Event, blocks: list[str], loaded: list[str]) -> str:
     """Returns the snapshot and records its entries as sent, or returns nothing if this event is a duplicate."""
     from agent_mem.index.lookups import ids_in_files
     from agent_mem.ops.install.loaded_rules import retired_in_rules
@@ -137,16 +144,16 @@ def _snapshot(workspace: Workspace, state: HookState, client: str, loaded: list[
     from agent_mem.views.injected import framed_snapshot, withdrawn_rules
 
     budget = workspace.config.number("hooks.snapshot_bytes")
-    own_work, own_ids = _own_work(workspace, state, event, budget)
+    own_work, own_handoffs = _own_work(workspace, state, event, budget)
     loaded_files = [name for name in loaded if "/" in name]
-    known_ids = [name for name in loaded if "/" not in name] + own_ids[:1]
+    known_ids = [name for name in loaded if "/" not in name] + [entry.id for entry in own_handoffs]
     result = briefing(workspace, loaded_files, known_ids, except_session="" if event.agent else event.session)
-    additions = [withdrawn_rules(retired_in_rules(workspace, client)), own_work]
+    additions = [withdrawn_rules(retired_in_rules(workspace, blocks)), own_work]
     fitted = framed_snapshot(result, budget, current_identity(workspace.store).name, additions)
     ids = [
         *fitted.entry_ids,
         *known_ids,
-        *own_ids,
+        *(_whole_marker(entry.id, entry.text) for entry in own_handoffs),
         *ids_in_files(workspace.index, [*fitted.pinned_paths, *loaded_files]),
     ]
     ids += [

@@ -1,11 +1,10 @@
 """Small formatting functions that the text views share."""
 
-import time
-
 from agent_mem.model import times
 from agent_mem.model.entry import is_stated_preference
 from agent_mem.model.path_scopes import scope_phrase
 from agent_mem.model.text.truncate import shortened
+from agent_mem.store import disk
 from agent_mem.workspace.records import Record, RefStatus
 
 
@@ -24,11 +23,7 @@ def dry_run_suffix(dry_run: bool) -> str:
 
 def age(iso: str) -> str:
     """Returns how long ago the ISO time was, such as `3d`."""
-    return times.age(times.from_iso(iso), _now())
-
-
-def _now() -> int:
-    return time.time_ns() // 10**6
+    return times.age(times.from_iso(iso), disk.now())
 
 
 def display_text(record: Record) -> str:
@@ -46,7 +41,7 @@ def cautions(record: Record) -> list[str]:
         reasons.append("stale")
     if record.done:
         reasons.append("done")
-    if record.state != "superseded" and record.valid_until and times.from_iso(record.valid_until) <= _now():
+    if record.state != "superseded" and record.valid_until and times.from_iso(record.valid_until) <= disk.now():
         reasons.append("expired")
     outdated_refs = [ref for ref in record.refs if ref.status != "fresh"]
     return reasons + [f"{_what_happened(ref)}: {shortened(ref.path, 80)}" for ref in outdated_refs[:2]]

@@ -11,6 +11,7 @@ from agent_mem.model import times
 from agent_mem.model.entry import Entry
 from agent_mem.model.ids import id_from_bytes
 from agent_mem.model.text.explicit_requests import ASKING_WORDS
+from agent_mem.model.text.similarity import NEGATIONS, SOME_NUMBER, is_number, stem, terms_of, words_of
 from agent_mem.store.local.inbox_file import FIX, Inbox, Item, changing_inbox
 from agent_mem.store.local_files import INBOX
 from agent_mem.workspace.workspace import Workspace
@@ -19,7 +20,8 @@ _RECENT_ENTRIES = 40
 # An entry from the same stretch of work is the agent's version of an item if they share this much of the shorter text.
 # Any other entry must have nearly all of the item's words.
 _SAME_WORK, _SHARE_IN_SAME_WORK, _SHARE_OTHERWISE = times.HOUR, 0.5, 0.8
-_ANY_NOTE = "use test code file project repo user run error fail fix change pass write here"
+_COMMON_WORDS = "use test code file project repo user run error fail fix change pass write here"
+_COMMON_TERMS = terms_of(" ".join((_COMMON_WORDS, *ASKING_WORDS))) | {SOME_NUMBER}
 
 
 class InboxItem(NamedTuple):
@@ -36,7 +38,7 @@ class InboxItem(NamedTuple):
     held: bool
 
 
-def shown(item: Item) -> InboxItem:
+def public_item(item: Item) -> InboxItem:
     created = times.iso(item.created)
     return InboxItem(item.id, item.source, item.wording, created, item.author or None, item.importance, item.is_held)
 
@@ -44,8 +46,6 @@ def shown(item: Item) -> InboxItem:
 def item_id(text: str) -> str:
     """Returns an id that ignores letter case, punctuation and the way in which the user asked."""
     from hashlib import sha256
-
-    from agent_mem.model.text.similarity import NEGATIONS, stem, words_of
 
     words = words_of(text.replace("'", "").replace("\u2019", ""))
     kept = ("not" if word in NEGATIONS else stem(word) for word in words if word not in ASKING_WORDS)
@@ -72,14 +72,20 @@ def current_items(workspace: Workspace) -> list[Item]:
 
 
 def offer(workspace: Workspace, items: Iterable[Item]) -> list[Item]:
-    """Puts in the inbox what is neither there, nor in memory, nor rejected or purged. Returns those items."""
+    """Adds the items that memory does not hold to the inbox, and returns those that are new there."""
+    return add_to_inbox(workspace, [item for item in items if not is_in_memory(workspace, item)])
+
+
+def add_to_inbox(workspace: Workspace, items: list[Item]) -> list[Item]:
+    """Adds each item unless it is there already, or was rejected or purged. Returns those that it added."""
     from agent_mem.store.identity import current_identity
-    from agent_mem.store.local.purge_digests import purged_text_in
+    from agent_mem.store.local.purge_digests import purged_text_finder
 
     user = current_identity(workspace.store).name
-    new = [item._replace(author=item.author or user) for item in items if not is_in_memory(workspace, item)]
+    items = [item._replace(author=item.author or user) for item in items]
     with changing_inbox(workspace.store) as inbox:
-        return [item for item in new if not purged_text_in(workspace.store, item.wording) and inbox.add(item)]
+        purged_in = purged_text_finder(workspace.store)
+        return [item for item in items if not purged_in(item.wording) and inbox.add(item)]
 
 
 def drop_saved(workspace: Workspace, session: str) -> None:
@@ -100,9 +106,7 @@ def is_in_memory(workspace: Workspace, item: Item) -> bool:
 @lru_cache(maxsize=512)
 def subject_of(text: str) -> set[str]:
     """Returns the stems that say what a text is about, without those that nearly any request or note has."""
-    from agent_mem.model.text.similarity import SOME_NUMBER, terms_of
-
-    return terms_of(text) - terms_of(f"{_ANY_NOTE} {' '.join(ASKING_WORDS)}") - {SOME_NUMBER}
+    return terms_of(text) - _COMMON_TERMS
 
 
 def _is_among(item: Item, entries: Iterable[Entry]) -> bool:
@@ -110,6 +114,7 @@ def _is_among(item: Item, entries: Iterable[Entry]) -> bool:
 
 
 def _is_version_of(item: Item, entry: Entry) -> bool:
+    """Whether the entry says what the item says, judging by their words."""
     own, theirs = subject_of(item.error or item.text), subject_of(entry.wording)
     if not own or not theirs:
         return item.text == entry.text
@@ -122,7 +127,6 @@ def _is_version_of(item: Item, entry: Entry) -> bool:
 def _agree(item: Item, entry: Entry) -> bool:
     """Whether two texts with the same words say the same. "Use npm, not pnpm" has the words of its opposite."""
     from agent_mem.model.text.opposites import stance_of
-    from agent_mem.model.text.similarity import NEGATIONS, is_number, terms_of, words_of
 
     if item.source == FIX:
         return entry.kind in ("lesson", "mistake")

@@ -35,6 +35,11 @@ class Event(NamedTuple):
     answered: Iterable[object] = ()
     is_subagent: bool = False
 
+    @property
+    def prompt(self) -> str:
+        """The part of what was asked that the user typed."""
+        return "\n".join(filter(None, map(typed_text, self.asked)))
+
 
 class TypedMessage(NamedTuple):
     session: str
@@ -76,10 +81,9 @@ def is_in_project(roots: list[str], folder: str) -> bool:
 def starting_folder(path: str, parse_event: EventParser) -> str:
     """Returns the folder in which the session started, or "" if the transcript does not record it."""
     with suppress(OSError):
-        for _, line in _lines(path):
-            with suppress(AmemError):
-                if isinstance(folder := parse_event(json_object(line)).folder, str):
-                    return folder
+        for event in _valid_events(path, parse_event):
+            if isinstance(event.folder, str):
+                return event.folder
     return ""
 
 
@@ -103,21 +107,33 @@ def digests(
 
 def typed_messages(roots: list[str], path: str, parse_event: EventParser, folder: str = "") -> Iterator[TypedMessage]:
     """Yields what the user typed in this project. `folder` is for a transcript that does not name its own."""
-    if not is_in_project(roots, folder := folder or starting_folder(path, parse_event)):
+    if not is_in_project(roots, folder or starting_folder(path, parse_event)):
         return
-    session, in_project, time = "", True, int(os.path.getmtime(path)) * 1000
+    session, time = "", int(os.path.getmtime(path)) * 1000
+    for event in _within_project(roots, _valid_events(path, parse_event)):
+        if event.is_subagent:
+            return
+        session = event.session if isinstance(event.session, str) else session
+        if text := event.prompt:
+            with suppress(ValueError):
+                time = times.from_iso(str(event.time))
+            yield TypedMessage(without_surrogates(session), time, without_surrogates(text))
+
+
+def _within_project(roots: list[str], events: Iterable[Event]) -> Iterator[Event]:
+    """Yields the events, but without what was asked and answered while the session was outside the project."""
+    folder, in_project = "", True
+    for event in events:
+        if isinstance(event.folder, str) and event.folder != folder:
+            folder, in_project = event.folder, is_in_project(roots, event.folder)
+        yield event if in_project else event._replace(asked=(), answered=())
+
+
+def _valid_events(path: str, parse_event: EventParser) -> Iterator[Event]:
+    """Yields the transcript's events, and silently skips damaged records."""
     for _, line in _lines(path):
         with suppress(AmemError):
-            event = parse_event(json_object(line))
-            if event.is_subagent:
-                return
-            if isinstance(event.folder, str) and event.folder != folder:
-                folder, in_project = event.folder, is_in_project(roots, event.folder)
-            session = event.session if isinstance(event.session, str) else session
-            if in_project and (text := "\n".join(filter(None, map(typed_text, event.asked)))):
-                with suppress(ValueError):
-                    time = times.from_iso(str(event.time))
-                yield TypedMessage(without_surrogates(session), time, without_surrogates(text))
+            yield parse_event(json_object(line))
 
 
 def _lines(path: str) -> Iterator[tuple[int, bytes]]:
@@ -145,19 +161,16 @@ def _digest(workspace: Workspace, roots: list[str], events: Iterable[Event], pat
     """
     prompts: list[str] = []
     metadata: dict[str, str] = {}
-    answer, folder, in_project = "", "", True
-    for event in events:
+    answer = ""
+    for event in _within_project(roots, events):
         if event.is_subagent:
             return None
-        if isinstance(event.folder, str) and event.folder != folder:
-            folder, in_project = event.folder, is_in_project(roots, event.folder)
         for name in ("session", "branch", "time"):
             if isinstance(value := getattr(event, name), str) and value:
                 metadata.setdefault(name, value)
-        if in_project:
-            if prompt := "\n".join(filter(None, map(typed_text, event.asked))):
-                prompts.append(prompt)
-            answer = next((text for text in event.answered if isinstance(text, str) and text.strip()), answer)
+        if prompt := event.prompt:
+            prompts.append(prompt)
+        answer = next((text for text in event.answered if isinstance(text, str) and text.strip()), answer)
     if not prompts:
         return None
     lines = [f"Asked: {_excerpt(workspace, text, _PROMPT_LENGTH)}" for text in prompts[:_PROMPTS_KEPT]]

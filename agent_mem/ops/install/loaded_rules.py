@@ -5,7 +5,6 @@ import re
 from contextlib import suppress
 from zlib import crc32
 
-from agent_mem.clients import client_named
 from agent_mem.clients.client import AGENTS_MD, Rules
 from agent_mem.errors import AmemError
 from agent_mem.index.lookups import rows_with_ids
@@ -18,12 +17,11 @@ from agent_mem.workspace.gate import Audience, admit, pinned_paths
 from agent_mem.workspace.workspace import Workspace
 
 
-def held_in_rules(workspace: Workspace, client_name: str) -> dict[str, int]:
-    """Returns the pinned files and entries whose current text is in a block that this client loads.
+def held_in_rules(workspace: Workspace, bodies: list[str]) -> dict[str, int]:
+    """Returns the pinned files and entries whose current text is in one of these blocks.
 
     Each path or id maps to a checksum of that text.
     """
-    bodies = _loaded_blocks(workspace, client_name)
     if not bodies:
         return {}
     lines = {line for body in bodies for line in body.split("\n")}
@@ -36,9 +34,9 @@ def held_in_rules(workspace: Workspace, client_name: str) -> dict[str, int]:
     return {name: crc32(text.encode()) for name, text in texts.items()}
 
 
-def retired_in_rules(workspace: Workspace, client_name: str) -> list[str]:
-    """Returns the ids in this client's blocks of entries that were since forgotten or superseded, or have expired."""
-    ids = _ids_in(_loaded_blocks(workspace, client_name))
+def retired_in_rules(workspace: Workspace, bodies: list[str]) -> list[str]:
+    """Returns the ids in these blocks of entries that were since forgotten or superseded, or have expired."""
+    ids = _ids_in(bodies)
     rows = rows_with_ids(workspace.index, Scope(workspace.branch, ANY_STATE), ids) if ids else []
     return [row.entry.id for row in rows if row.entry.state not in CURRENT or row.entry.has_expired(workspace.now)]
 
@@ -47,9 +45,10 @@ def _ids_in(bodies: list[str]) -> set[str]:
     return {entry_id for body in bodies for entry_id in re.findall(r"(?m)^- \[(\w+), ", body)}
 
 
-def _loaded_blocks(workspace: Workspace, client_name: str) -> list[str]:
+def loaded_blocks(workspace: Workspace, rules: Rules) -> list[str]:
+    """Returns the body of amem's block in each rule file that a client with these rules loads."""
     bodies = []
-    for text in _loaded_texts(workspace, client_named(client_name).rules):
+    for text in _loaded_texts(workspace, rules):
         with suppress(AmemError):
             if block := find_block(text, "a rule file"):
                 bodies.append(block.body)

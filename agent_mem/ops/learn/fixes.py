@@ -6,7 +6,7 @@ import re
 from agent_mem.clients.events import Event
 from agent_mem.index.hook_state import Failure, HookState
 from agent_mem.model.text.truncate import shortened
-from agent_mem.ops.session.activity import commands_in, without_launchers
+from agent_mem.ops.session.activity import classify_command, commands_in, without_launchers
 from agent_mem.ops.session.capture import in_project
 from agent_mem.ops.session.shell_words import files_edited, files_written, only_shows_text, simple_commands
 from agent_mem.workspace.workspace import Workspace
@@ -46,7 +46,8 @@ def track_failures(workspace: Workspace, state: HookState, event: Event) -> bool
     state.drop_failures(event.session, passed)
     # A failure that went away by itself has no fix. Errors between the first and the last are mostly the agent's slips.
     fixed = [failure for failure in passed if failure.changes]
-    return bool(fixed) and _offer_fixes(workspace, state, event.session, [fixed[0], fixed[-1]])
+    first_and_last = [fixed[0], fixed[-1]] if len(fixed) > 1 else fixed
+    return bool(fixed) and _offer_fixes(workspace, state, event.session, first_and_last)
 
 
 def _changes(workspace: Workspace, event: Event, commands: list[list[str]]) -> list[str]:
@@ -63,7 +64,7 @@ def _work_in(commands: list[list[str]]) -> list[list[str]]:
     """Returns the commands whose outcome matters: the tests and builds, or else all that do more than plumbing."""
     work = [words for words in commands if not only_shows_text(words) and _program_words(words)]
     work = [words for words in work if _program_words(words)[0] not in _PLUMBING and _IDLE_OPTIONS.isdisjoint(words)]
-    checks = [words for words in work if any(done.activity != "install" for done in commands_in(" ".join(words), None))]
+    checks = [words for words in work if (done := classify_command(words)) and done.activity != "install"]
     return checks or work
 
 
@@ -146,8 +147,9 @@ def _unexplained(session: str) -> str:
 def explain_fixes(workspace: Workspace, state: HookState, event: Event) -> None:
     """Adds the explanation in the turn's last message to the fixes that this turn made."""
     ids = state.sent_to(_unexplained(event.session))
-    answer = event.read_answer() if ids and not event.agent else ""
-    if answer:
+    if event.agent or not ids:
+        return
+    if answer := event.read_answer():
         from agent_mem.store.local.inbox_file import changing_inbox
 
         with changing_inbox(workspace.store) as inbox:
@@ -155,8 +157,7 @@ def explain_fixes(workspace: Workspace, state: HookState, event: Event) -> None:
                 if item.id in ids:
                     explanation = _explanation(workspace, answer, item.wording)
                     inbox.items[at] = item._replace(text=f"{item.text} {explanation}".strip())
-    if ids and not event.agent:
-        state.restart(_unexplained(event.session), [])
+    state.restart(_unexplained(event.session), [])
 
 
 def _explanation(workspace: Workspace, answer: str, fix: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from agent_mem.errors import AmemError
 from agent_mem.ops.save.remember import lesson, remember, split_lesson
 from agent_mem.store.local.inbox_file import FIX, Inbox, Item, changing_inbox
-from agent_mem.workspace.inbox import InboxItem, current_items, shown
+from agent_mem.workspace.inbox import InboxItem, current_items, public_item
 from agent_mem.workspace.records import Record
 from agent_mem.workspace.validation import entry_text
 from agent_mem.workspace.workspace import Workspace
@@ -27,7 +27,7 @@ class Rejected(NamedTuple):
 
 def inbox(workspace: Workspace) -> InboxListing:
     """Lists what amem picked up and nobody has confirmed, newest first. It stays on this machine until accepted."""
-    items = list(map(shown, reversed(current_items(workspace))))
+    items = list(map(public_item, reversed(current_items(workspace))))
     return InboxListing(items, len(items))
 
 
@@ -53,7 +53,7 @@ def inbox_reject(workspace: Workspace, *ids: str, all: bool = False) -> Rejected
     items = _chosen(workspace, ids, all)
     with changing_inbox(workspace.store) as box:
         box.reject(items)
-    return Rejected(list(map(shown, items)))
+    return Rejected(list(map(public_item, items)))
 
 
 def _save(workspace: Workspace, item: Item, text: str | None, importance: str) -> Record:

@@ -8,14 +8,14 @@ from agent_mem.index.hook_state import hook_state
 from agent_mem.model import times
 from agent_mem.model.text.batch_text import FOR_AGENT, FOR_JUDGE, BatchLine, batch_text
 from agent_mem.model.text.truncate import shortened
-from agent_mem.ops.learn.schedule import is_due
+from agent_mem.ops.learn.schedule import record_backlog
 from agent_mem.ops.learn.sources import Candidate, unjudged_messages
 from agent_mem.store import disk
 from agent_mem.store.local.inbox_file import LEARNED, MAX_ITEMS_PER_SOURCE, Item
 from agent_mem.store.local.learning import Progress, changing_progress
 from agent_mem.store.local_files import JUDGE_LOCK
 from agent_mem.store.lock import StoreBusyError, hold_lock
-from agent_mem.workspace.inbox import InboxItem, item_id, offer, shown
+from agent_mem.workspace.inbox import InboxItem, item_id, offer, public_item
 from agent_mem.workspace.workspace import Workspace
 
 # With the instructions, a batch then fits in 20,000 bytes, as text or as JSON.
@@ -50,7 +50,7 @@ def learn(workspace: Workspace, *, done: bool = False, judge: str | None = None)
     if done:
         digests = Progress(workspace.store).shown
         _mark_judged(workspace, digests)
-        return Learned("", [], len(digests), [], _survey(workspace))
+        return Learned("", [], len(digests), [], _finish_batch(workspace))
     waiting = _unjudged(workspace)
     batch = _next_batch(waiting)
     with changing_progress(workspace.store) as progress:
@@ -83,12 +83,12 @@ def _mark_judged(workspace: Workspace, digests: list[str]) -> None:
         progress.shown = [digest for digest in progress.shown if digest not in digests]
 
 
-def _survey(workspace: Workspace) -> int:
-    """Records for the hooks whether another batch is due, and returns how many messages wait."""
+def _finish_batch(workspace: Workspace) -> int:
+    """Clears the last failure, records whether another batch is due, and returns how many messages still wait."""
     waiting = _unjudged(workspace)
     with changing_progress(workspace.store) as progress:
-        progress.surveyed, progress.started, progress.failure = workspace.now, 0, ""
-        progress.was_due = bool(waiting) and is_due(len(waiting), waiting[0].time, workspace.now)
+        progress.started, progress.failure = 0, ""
+        record_backlog(progress, [candidate.time for candidate in waiting], workspace.now)
     return len(waiting)
 
 
@@ -99,7 +99,7 @@ def _learn_with(workspace: Workspace, judge: str) -> Learned:
             # Other people's words are judged apart, so that it is certain which picks are drawn from them.
             for part in ([item for item in batch if not item.author], [item for item in batch if item.author]):
                 picks += _judge_part(workspace, judge, part) if part else []
-            return Learned("", [], len(batch), list(map(shown, picks)), _survey(workspace))
+            return Learned("", [], len(batch), list(map(public_item, picks)), _finish_batch(workspace))
     except StoreBusyError:
         raise AmemError("Another `amem learn --with` is running.", "Wait for it to end.") from None
     except AmemError as error:

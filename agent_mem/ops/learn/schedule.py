@@ -18,16 +18,16 @@ _SURVEY_INTERVAL, _SURVEY_SECONDS = DAY, 1
 _RETRY_INTERVAL = HOUR
 
 
-def is_due(number: int, oldest: int, now: int) -> bool:
+def _is_due(number: int, oldest: int, now: int) -> bool:
     return number >= _ENOUGH_MESSAGES or (number >= _FEW_MESSAGES and now - oldest > _LONG_WAIT)
 
 
-def start_judge_or_tell(workspace: Workspace, state: HookState) -> bool:
-    """Starts `learn.with` if a batch is due. Returns True if one is due and no judge sees to it."""
+def handle_due_batch(workspace: Workspace, state: HookState) -> bool:
+    """Starts the judge of `learn.with` if a batch is due. Returns True if the agent must judge the batch instead."""
     if not workspace.config.flag("hooks.capture") or not os.access(workspace.store.local(""), os.W_OK):
         return False
     progress = Progress(workspace.store)
-    if not is_due(*state.unjudged(), workspace.now) and not _has_backlog(workspace, state, progress):
+    if not _is_due(*state.unjudged(), workspace.now) and not _has_backlog(workspace, state, progress):
         return False
     judge = workspace.config.text(JUDGE_SETTING)
     if not judge:
@@ -49,9 +49,14 @@ def _has_backlog(workspace: Workspace, state: HookState, progress: Progress) -> 
 
     messages = unjudged_messages(workspace, state, deadline=time.monotonic() + _SURVEY_SECONDS)
     with changing_progress(workspace.store) as progress:
-        progress.surveyed = workspace.now
-        progress.was_due = bool(messages) and is_due(len(messages), messages[0].time, workspace.now)
+        record_backlog(progress, [message.time for message in messages], workspace.now)
     return progress.was_due
+
+
+def record_backlog(progress: Progress, message_times: list[int], now: int) -> None:
+    """Records whether the waiting messages make a batch due, so that the next hooks need not look for them."""
+    progress.surveyed = now
+    progress.was_due = _is_due(len(message_times), min(message_times, default=now), now)
 
 
 def _start_in_background(workspace: Workspace, judge: str) -> None:

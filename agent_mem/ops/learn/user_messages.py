@@ -55,7 +55,7 @@ def _with_previous_message(workspace: Workspace, state: HookState, session: str,
 
 def _offer_requests(workspace: Workspace, session: str, requests: list[str]) -> list[str]:
     from agent_mem.store.local.inbox_file import PROMPT, Item
-    from agent_mem.workspace.inbox import is_in_memory, item_id, offer
+    from agent_mem.workspace.inbox import add_to_inbox, is_in_memory, item_id
 
     now = workspace.now
     items = [
@@ -71,7 +71,7 @@ def _offer_requests(workspace: Workspace, session: str, requests: list[str]) -> 
         for text in filter(None, requests)
     ]
     known = [item.text for item in items if is_in_memory(workspace, item)]
-    offer(workspace, (item for item in items if item.text not in known))
+    add_to_inbox(workspace, [item for item in items if item.text not in known])
     return [text for text in requests if text not in known]
 
 

@@ -51,7 +51,7 @@ def edit_of(path: str) -> Activity | None:
 
 def commands_in(script: str, failed: bool | None) -> list[Activity]:
     """Returns an activity for each command in the shell script that tests, builds or installs."""
-    found = [activity for words in simple_commands(script) if (activity := _classify_command(words))]
+    found = [activity for words in simple_commands(script) if (activity := classify_command(words))]
     if failed and len(found) > 1:
         # There is no way to know which of the commands failed.
         failed = None
@@ -74,7 +74,7 @@ def without_launchers(words: list[str]) -> list[str]:
     return without_launchers(words[2:]) if is_wrapped else words
 
 
-def _classify_command(words: list[str]) -> Activity | None:
+def classify_command(words: list[str]) -> Activity | None:
     """Returns the activity for one command, or None unless a known tool tests, builds or installs."""
     names = [word.rpartition("/")[2].partition(":")[0] for word in words]
     start = _start_of_program(words)

@@ -83,12 +83,7 @@ def for_tool(workspace: Workspace, event: Event, already_sent: Container[str], m
     if not code.paths and not code.places and not has_failed:
         return ToolNotes([], [], [])
 
-    def is_for_this_error(item: "Item") -> bool:
-        from agent_mem.model.text.error_lines import has_same_error
-
-        return has_failed and has_same_error(event.output, item.error)
-
-    fixes = admit(workspace, Audience(already_sent=already_sent), wanted_item=is_for_this_error).items[: min(1, most)]
+    fixes = _earlier_fixes(workspace, event.output, already_sent)[: min(1, most)] if has_failed else []
 
     def unsent(index: Index, scope: Scope) -> list[Row]:
         rows = []
@@ -103,6 +98,17 @@ def for_tool(workspace: Workspace, event: Event, already_sent: Container[str], m
     audience = Audience(takes_archived=True, places=code.places)
     rows, outdated = (admit(workspace, audience, query).rows for query in (unsent, code.outdated_notes))
     return ToolNotes(rows, outdated, fixes)
+
+
+def _earlier_fixes(workspace: Workspace, output: str, already_sent: Container[str]) -> list["Item"]:
+    """Returns the inbox's fixes for the error in this output, newest first."""
+
+    def is_for_this_error(item: "Item") -> bool:
+        from agent_mem.model.text.error_lines import has_same_error
+
+        return has_same_error(output, item.error)
+
+    return admit(workspace, Audience(already_sent=already_sent), wanted_item=is_for_this_error).items
 
 
 def _has_failed(event: Event) -> bool:

@@ -156,9 +156,9 @@ def _unconfirmed(workspace: Workspace, except_session: str) -> list["InboxItem"]
     items = admit(workspace, Audience(), wanted_item=lambda item: not item.error).items
     if not items:
         return []
-    from agent_mem.workspace.inbox import shown
+    from agent_mem.workspace.inbox import public_item
 
-    return [shown(item) for item in items if not item.session or item.session != except_session]
+    return [public_item(item) for item in items if not item.session or item.session != except_session]
 
 
 def _with_changed_lines(workspace: Workspace, ids: Collection[str]) -> list[str]:

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from agent_mem.clients import NAMES
-from agent_mem.ops.install.loaded_rules import held_in_rules
+from agent_mem.clients import NAMES, client_named
+from agent_mem.ops.install.loaded_rules import held_in_rules, loaded_blocks
 from agent_mem.ops.install.sync_rules import refresh_rules
 from agent_mem.workspace.runner import open_workspace, run
 
@@ -19,6 +19,10 @@ TARGETS = {
     ".windsurfrules",
     ".github/copilot-instructions.md",
 }
+
+
+def held_by(project, client):
+    return call(project, held_in_rules, call(project, loaded_blocks, client_named(client).rules))
 
 
 @pytest.fixture
@@ -46,14 +50,14 @@ def test_all_writes_every_target_and_the_content_once(project):
     assert having(project, RULE) == {"AGENTS.md"}
     assert having(project, "\n@AGENTS.md\n") == {"CLAUDE.md", "GEMINI.md"}
     assert "alwaysApply: true" in text(project, ".cursor/rules/amem.mdc").split("---")[1]
-    assert all(CONVENTIONS in call(project, held_in_rules, name) for name in NAMES)
+    assert all(CONVENTIONS in held_by(project, name) for name in NAMES)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_client_alone_gets_the_content_in_its_own_file(project, name):
     project.ok("sync", f"--{name}")
     assert len(having(project, RULE) & TARGETS) == 1
-    assert CONVENTIONS in call(project, held_in_rules, name)
+    assert CONVENTIONS in held_by(project, name)
 
 
 def test_with_no_flag_it_serves_the_clients_found(project):
@@ -101,7 +105,7 @@ def test_with_two_hand_written_files_the_user_decides_on_the_import(project, own
 def test_codexs_override_file_gets_the_content_too(project):
     project.ok("sync", "--codex")
     project.write("AGENTS.override.md", "Mine\n")
-    assert not call(project, held_in_rules, "codex")
+    assert not held_by(project, "codex")
     project.ok("sync")
     assert having(project, RULE) == {"AGENTS.md", "AGENTS.override.md"}
 
@@ -149,7 +153,7 @@ def test_it_fits_beside_the_users_text_and_says_what_is_left_out(project, flag, 
     assert limit - 1000 < len(written.encode()) <= limit
     assert RULE in written
     assert all(name in where for name in ("system/big.md", "recall -i critical") for where in (written, result.err))
-    assert {name for name in call(project, held_in_rules, flag[2:]) if "/" in name} == {CONVENTIONS}
+    assert {name for name in held_by(project, flag[2:]) if "/" in name} == {CONVENTIONS}
 
 
 def test_in_an_overlong_agents_md_the_block_comes_first(project):
@@ -160,10 +164,10 @@ def test_in_an_overlong_agents_md_the_block_comes_first(project):
 
 def test_only_the_present_text_counts_as_carried(project):
     project.ok("sync", "--claude")
-    assert not call(project, held_in_rules, "codex")
-    assert CONVENTIONS in call(project, held_in_rules, "claude")
+    assert not held_by(project, "codex")
+    assert CONVENTIONS in held_by(project, "claude")
     project.write(f".context/{CONVENTIONS}", "# Conventions\n\nAnother rule.\n")
-    assert not call(project, held_in_rules, "claude")
+    assert not held_by(project, "claude")
 
 
 def test_a_refresh_rewrites_only_sound_blocks_that_exist(project):
