@@ -34,11 +34,13 @@ SETTINGS = {
     "hooks.sync_rules": Setting(True, "at the end of a turn, hooks refresh the rule files that `sync` wrote"),
 }
 
-JUDGE_SETTING = "learn.with"
+JUDGE_SETTING, REVIEW_SETTING, AUTO_SHARE_SETTING = "learn.with", "share.review", "share.auto"
 # These are one person's, so `config.yaml` cannot set them. The maximums keep a hook's text under every known cap.
 LOCAL_SETTINGS = {
     "hooks.snapshot_bytes": Setting(8400, "the most bytes that the start hook sends", maximum=8400),
     "hooks.max_notes": Setting(5, "the most notes that a hook sends for a prompt or a tool call", maximum=9),
+    REVIEW_SETTING: Setting("off", "which changes by others wait in the inbox", ("off", "rules", "all")),
+    AUTO_SHARE_SETTING: Setting(False, "the start hook pulls, and the end of a turn pushes"),
     JUDGE_SETTING: Setting("", "the client or command that judges a batch of messages when one is due"),
 }
 

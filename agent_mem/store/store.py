@@ -28,6 +28,9 @@ _NOWHERE = os.path.join(os.devnull, "ignored")
 
 
 class Store:
+    # Whether this is the user's own store, which lies outside any project.
+    is_personal = False
+
     def __init__(self, root: str, project: str) -> None:
         self.root = root
         # The root of the code that the memory is about. In a linked worktree, this is not the store's parent.
