@@ -46,9 +46,10 @@ from agent_mem.ops.share.push import push
 from agent_mem.ops.share.resolve import resolve
 from agent_mem.ops.share.share_file import share
 from agent_mem.ops.share.track import track
-from agent_mem.store.locate import existing_folder, require_store, store_for_project
+from agent_mem.store.locate import existing_folder, personal_store_at, require_store, store_for_project
 from agent_mem.store.store import Store
 from agent_mem.views.page import render
+from agent_mem.workspace.personal.whole_store import open_personal
 from agent_mem.workspace.runner import open_workspace, run
 from agent_mem.workspace.workspace import Workspace
 
@@ -70,7 +71,10 @@ def _method(
 
     @wraps(operation)
     def call(self: "Memory", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        workspace = open_workspace(self._folder, self._branch, store=self._store)
+        if self._store.is_personal:
+            workspace = open_personal(self._folder, self._branch, operation)
+        else:
+            workspace = open_workspace(self._folder, self._branch, store=self._store)
         self.warnings = workspace.warnings
         return run(workspace, operation, *args, **kwargs)
 
@@ -88,10 +92,10 @@ class Memory:
         self.warnings: list[str] = []
 
     @classmethod
-    def open(cls, folder: str | os.PathLike[str] = ".", *, branch: str | None = None) -> Self:
-        """Opens the store at or above `folder`. `branch` has the same effect as a command's `--branch`."""
+    def open(cls, folder: str | os.PathLike[str] = ".", *, branch: str | None = None, globally: bool = False) -> Self:
+        """Opens the store at or above `folder`. `branch` and `globally` are a command's `--branch` and `--global`."""
         folder = existing_folder(folder)
-        return cls(require_store(folder), folder, branch)
+        return cls(personal_store_at(folder) if globally else require_store(folder), folder, branch)
 
     @classmethod
     def init(

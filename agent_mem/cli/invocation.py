@@ -43,7 +43,7 @@ class Invocation:
     def __init__(self) -> None:
         self.directory = "."
         self.branch: str | None = None
-        self.json = self.quiet = self.verbose = False
+        self.json = self.quiet = self.verbose = self.globally = False
         self.exit_code = 0
         # A command that may create a store sets this. It then uses this folder's store, never a parent folder's.
         self.may_create_store = False
@@ -56,8 +56,14 @@ class Invocation:
     ) -> Result:
         """Opens the workspace, runs the operation in it, and prints any warnings to stderr."""
         folder = existing_folder(self.directory)
-        store = store_for_project(folder) if self.may_create_store else None
-        workspace = runner.open_workspace(folder, self.branch, store=store)
+        if self.globally:
+            from agent_mem.workspace.personal.whole_store import open_personal
+
+            workspace = open_personal(folder, self.branch, operation)
+        elif self.may_create_store:
+            workspace = runner.open_workspace(folder, self.branch, store=store_for_project(folder))
+        else:
+            workspace = runner.open_for(folder, self.branch, operation, *args, **kwargs)
         try:
             return runner.run(workspace, operation, *args, **kwargs)
         finally:
@@ -142,6 +148,7 @@ def global_options(*, hidden: bool) -> list[click.Parameter]:
     return [
         option("-C", "directory", metavar="DIR", help="Work as if started in DIR."),
         option("--branch", metavar="NAME", help="Use this memory branch for this command."),
+        option("--global", "globally", is_flag=True, help="Use your personal store instead of the project's."),
         option("--json", is_flag=True, help="Print one JSON object."),
         option("-q", "--quiet", is_flag=True, help="Print no confirmation."),
         option("--verbose", is_flag=True, help="Show a traceback with an error."),

@@ -88,6 +88,13 @@ def scope_and_expiry() -> Decorator:
     )
 
 
+def personal(verb: str) -> Decorator:
+    return stacked(
+        click.option("--global", "globally", is_flag=True, help=f"{verb} your personal store, for all your projects."),
+        click.option("--private", is_flag=True, help=f"{verb} your personal store, for this project only."),
+    )
+
+
 def yes(help_text: str) -> Decorator:
     return click.option("-y", "--yes", is_flag=True, help=help_text)
 
@@ -106,10 +113,13 @@ def search_options() -> Decorator:
         tags("Only entries with all of these tags."),
         _list_option("--kind", parse=kinds_named, metavar="KINDS", help="Only these kinds."),
         _list_option("-i", "--importance", metavar="LEVELS", help="Only these importances."),
+        click.option("--author", metavar="NAME", help="Only entries saved by this person."),
         click.option("--since", metavar="DATE", help="Only entries saved on or after DATE."),
         click.option("--until", metavar="DATE", help="Only entries saved on or before DATE."),
         click.option("--path", metavar="FILE", help="Only entries tied or scoped to this file or folder."),
         click.option("--as-of", metavar="DATE", help="What was true on DATE."),
         click.option("--known-at", metavar="DATE", help="What the store knew on DATE."),
-        click.option("--all", is_flag=True, help="Every branch, and superseded, forgotten and expired entries too."),
+        click.option(
+            "--all", is_flag=True, help="Every branch, and superseded, forgotten, expired and hidden entries."
+        ),
     )

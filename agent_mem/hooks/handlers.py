@@ -1,10 +1,13 @@
 """What amem does for each kind of hook event: what it records, and which reply it gives."""
 
+import os
+
 from agent_mem.clients.events import COMPACTING, PROMPT, START, SUBAGENT, TOOL, TURN_END, Event
 from agent_mem.errors import AmemError
 from agent_mem.hooks.replies import SNAPSHOT_DUE, memory_for
 from agent_mem.index.hook_state import HookState, hook_state
 from agent_mem.ops.learn import reminders
+from agent_mem.store.local_files import PERSONAL_OUTBOX
 from agent_mem.workspace.runner import recover, run
 from agent_mem.workspace.workspace import Workspace
 
@@ -14,6 +17,8 @@ def handle(workspace: Workspace, client: str, event: Event, delivery_id: str, *,
     # Recovery comes first, because it carries over the hook state of an earlier release.
     recover(workspace)
     with hook_state(workspace.store) as state:
+        if workspace.store.is_personal:
+            return _in_project_without_store(workspace, state, client, event) if reply_is_shown else ""
         if event.kind == TOOL:
             from agent_mem.ops.session.capture import capture
 
@@ -35,6 +40,17 @@ def handle(workspace: Workspace, client: str, event: Event, delivery_id: str, *,
                 # Retry at the next event, when the store may have been unlocked or repaired.
                 state.restart(event.context, [SNAPSHOT_DUE])
             raise
+
+
+def _in_project_without_store(workspace: Workspace, state: HookState, client: str, event: Event) -> str:
+    """Sends the user's own memory, and keeps nothing of a project that they have not set up."""
+    if event.kind == TURN_END:
+        state.drop_old()
+    elif event.kind == COMPACTING:
+        state.restart(event.context, [SNAPSHOT_DUE])
+    else:
+        return run(workspace, memory_for, state, client, event)
+    return ""
 
 
 def _reply(workspace: Workspace, state: HookState, client: str, event: Event) -> str:
@@ -75,6 +91,10 @@ def _end_turn(workspace: Workspace, state: HookState, event: Event) -> None:
     from agent_mem.ops.session.capture import end_turn
     from agent_mem.workspace.inbox import drop_saved, has_inbox
 
+    if os.path.exists(workspace.store.local(PERSONAL_OUTBOX)):
+        from agent_mem.workspace.personal.outbox import deliver
+
+        deliver(workspace)
     reminders.count_turn(state, event.session, workspace.now)
     if has_inbox(workspace):
         explain_fixes(workspace, state, event)

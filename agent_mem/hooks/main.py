@@ -13,7 +13,8 @@ from agent_mem.clients.payloads import hooks_of
 from agent_mem.model import limits
 from agent_mem.store.checkout import find_checkout, upwards
 from agent_mem.store.local.notices import save_notices
-from agent_mem.store.locate import find_store
+from agent_mem.store.locate import find_store, personal_store_at
+from agent_mem.store.personal import has_personal_store
 from agent_mem.store.store import Store
 
 # The deadlines are in seconds, by kind of event. None applies until the kind is known.
@@ -74,6 +75,8 @@ class _Call:
         event = hooks.read(kind, payload)
         folder = os.path.realpath(event.folder if os.path.isdir(event.folder) else self.option("-C") or ".")
         self.store = _store_of_session(folder, self.option("-C"), payload)
+        if not self.store and has_personal_store():
+            self.store = personal_store_at(folder)
         if not self.store:
             return None
         if _is_switched_off():

@@ -138,17 +138,21 @@ def _own_work(workspace: Workspace, state: HookState, event: Event, budget: int)
 def _snapshot(workspace: Workspace, state: HookState, event: Event, blocks: list[str], loaded: list[str]) -> str:
     """Returns the snapshot and records its entries as sent, or returns nothing if this event is a duplicate."""
     from agent_mem.index.lookups import ids_in_files
-    from agent_mem.ops.install.loaded_rules import retired_in_rules
+    from agent_mem.ops.install.loaded_rules import retired_in_rules, set_aside_in_rules
     from agent_mem.ops.session.snapshot import briefing
     from agent_mem.store.identity import current_identity
-    from agent_mem.views.injected import framed_snapshot, withdrawn_rules
+    from agent_mem.views.injected import framed_snapshot, set_aside_rules, withdrawn_rules
 
     budget = workspace.config.number("hooks.snapshot_bytes")
     own_work, own_handoffs = _own_work(workspace, state, event, budget)
     loaded_files = [name for name in loaded if "/" in name]
     known_ids = [name for name in loaded if "/" not in name] + [entry.id for entry in own_handoffs]
     result = briefing(workspace, loaded_files, known_ids, except_session="" if event.agent else event.session)
-    additions = [withdrawn_rules(retired_in_rules(workspace, blocks)), own_work]
+    additions = [
+        withdrawn_rules(retired_in_rules(workspace, blocks)),
+        set_aside_rules(set_aside_in_rules(workspace, blocks)),
+        own_work,
+    ]
     fitted = framed_snapshot(result, budget, current_identity(workspace.store).name, additions)
     ids = [
         *fitted.entry_ids,

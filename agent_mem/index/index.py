@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from agent_mem.model.entry import Entry
 from agent_mem.model.locations import CONFIG, PURGED
 from agent_mem.model.paths import is_hidden
 from agent_mem.store import disk
-from agent_mem.store.local_files import INDEX
+from agent_mem.store.local_files import APPROVED_INDEX, INDEX
 from agent_mem.store.store import Store
 
 if TYPE_CHECKING:
@@ -23,7 +23,8 @@ _TEXT_FILES = (".md", ".markdown", ".txt", ".yaml", ".yml")
 
 
 def delete_index(store: Store) -> None:
-    sealed_database.remove_database(store, INDEX)
+    for name in (INDEX, APPROVED_INDEX):
+        sealed_database.remove_database(store, name)
 
 
 def is_disk_error(error: sqlite3.DatabaseError) -> bool:
@@ -33,32 +34,33 @@ def is_disk_error(error: sqlite3.DatabaseError) -> bool:
 
 
 class Index:
-    def __init__(self, store: Store, wait: float, *, in_memory: bool = False) -> None:
+    def __init__(self, store: Store, wait: float, *, in_memory: bool = False, name: str = INDEX) -> None:
         """Opens the index without writing. `refresh` updates it, and needs the store's lock."""
-        self._store = store
+        self.name = name
+        self.store = store
         self._wait = wait
         self.in_memory = in_memory
         self.files: dict[str, IndexedFile] = {}
         self._open()
 
     def _open(self) -> None:
-        path = self._store.local(INDEX)
+        path = self.store.local(self.name)
         is_on_disk = not self.in_memory and os.path.isfile(path) and not self._has_foreign_journal()
         self._connect(path if is_on_disk else ":memory:")
         # An index that came with the project could hold text that no file has.
-        is_own = sealed_database.is_sealed(self._store, self.database)
+        is_own = sealed_database.is_sealed(self.store, self.database)
         self._is_usable: bool = is_own and self.database.execute("PRAGMA user_version").fetchone()[0] == VERSION
         self.files = self._load_files() if self._is_usable else {}
 
     def _has_foreign_journal(self) -> bool:
-        if not sealed_database.has_side_files(self._store, INDEX) or os.path.exists(self._writing_mark()):
+        if not sealed_database.has_side_files(self.store, self.name) or os.path.exists(self._writing_mark()):
             return False
         # A writer may have finished between those two checks.
-        return sealed_database.has_side_files(self._store, INDEX)
+        return sealed_database.has_side_files(self.store, self.name)
 
     def _writing_mark(self) -> str:
         """Returns the path of a marker file. While it exists, the SQLite journal beside the index is amem's own."""
-        return self._store.local(f"index-writing-{self._store.seal}")
+        return self.store.local(f"index-writing-{self.store.seal}")
 
     def _connect(self, path: str) -> None:
         self.database = sqlite3.connect(path, timeout=self._wait, isolation_level=None)
@@ -74,7 +76,7 @@ class Index:
     def _indexable(self) -> dict[str, os.stat_result]:
         return {
             path: stat
-            for path, stat in self._store.scan().items()
+            for path, stat in self.store.scan().items()
             if path.lower().endswith(_TEXT_FILES) and path != CONFIG and not is_hidden(path)
         }
 
@@ -125,31 +127,45 @@ class Index:
     def _purged_ids_changed(self) -> bool:
         from zlib import crc32
 
-        return crc32(self._store.read(PURGED) or b"") != self.files.get(PURGED, IndexedFile(PURGED)).checksum
+        return crc32(self.store.read(PURGED) or b"") != self.files.get(PURGED, IndexedFile(PURGED)).checksum
 
     def _start_empty(self) -> None:
         self.close()
         if not self.in_memory:
-            delete_index(self._store)
-        self._connect(":memory:" if self.in_memory else self._store.local(INDEX))
-        header = f"{sealed_database.seal_statement(self._store)} PRAGMA user_version = {VERSION};"
+            sealed_database.remove_database(self.store, self.name)
+        self._connect(":memory:" if self.in_memory else self.store.local(self.name))
+        header = f"{sealed_database.seal_statement(self.store)} PRAGMA user_version = {VERSION};"
         self.database.executescript(f"BEGIN; {SCHEMA} {header} COMMIT;")
         self._is_usable, self.files = True, {}
 
     def tail_of(self, path: str) -> bytes:
         """Returns the bytes of the file from the start of its last entry."""
-        with open(self._store.absolute(path), "rb") as file:
+        with open(self.store.absolute(path), "rb") as file:
             file.seek(self.files[path].tail)
             return file.read()
 
     def note_append(self, path: str, tail: bytes) -> None:
         """Indexes an append by amem itself, without reading the part of the file before `tail`."""
-        stat, known = os.stat(self._store.absolute(path)), self.files[path]
+        stat, known = os.stat(self.store.absolute(path)), self.files[path]
         if stat.st_size != known.tail + len(tail):
             self.refresh()
             return
         with self._writing() as indexer:
-            indexer.extend(known._replace(signature=disk.signature(stat)), tail, stat)
+            indexer.extend(known._replace(signature=disk.signature(stat)), tail, stat.st_mtime_ns // 10**6)
+
+    def fill(self, version: str, entries: Iterable[tuple[str, str, Entry]], files: Mapping[str, bytes]) -> None:
+        """Replaces the content with what is not on disk: entries, each after its layer and path, and whole files."""
+        self._start_empty()
+        with self._writing() as indexer:
+            indexer.fill(entries, files)
+            indexer.save(IndexedFile("", version))
+
+    def is_filled_with(self, version: str) -> bool:
+        return self.files.get("") == IndexedFile("", version)
+
+    def write_count(self) -> int:
+        """Returns a number that changes whenever another process writes to the index."""
+        return self.number("PRAGMA data_version")
 
     def reword(self, entries: dict[int, Entry]) -> None:
         """Continues on an in-memory copy, in which these rows hold the given entries."""
@@ -166,7 +182,7 @@ class Index:
         self.database.execute("PRAGMA cache_size=-32000")
         self.database.execute("BEGIN IMMEDIATE")
         with self.database:
-            indexer = Indexer(self.database, self._store)
+            indexer = Indexer(self.database, self.store)
             yield indexer
             indexer.finish()
         if not self.in_memory:
@@ -183,7 +199,7 @@ class Index:
     def rows(self, clause: str, values: Sequence[object] = ()) -> Iterator[Row]:
         """Yields the rows of a query. `clause` is the SQL after `FROM rows`."""
         for num, layer, path, line, packed in self.database.execute(f"SELECT {ROW_COLUMNS} FROM rows {clause}", values):
-            yield Row(num, layer, path, line, unpack(packed))
+            yield Row(num, layer, path, line, unpack(packed), is_personal=self.store.is_personal)
 
     def number(self, query: str, values: Sequence[object] = ()) -> int:
         """Runs a query that returns one number."""

@@ -4,13 +4,13 @@ import json
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from zlib import crc32
 
 from agent_mem.errors import AmemError
 from agent_mem.index.rows import CODE_PATH, HOME, PROSE, TAG, TOPIC, IndexedFile, pack, unpack, wording_key
 from agent_mem.index.tokens import searchable
-from agent_mem.model.encoding import decode_markdown, newline_of, plain
+from agent_mem.model.encoding import decode_markdown, lenient_text, newline_of, plain
 from agent_mem.model.entry import FROM_HOOKS, IMPORTANCES, Entry
 from agent_mem.model.ids import base36, is_derived
 from agent_mem.model.locations import MAIN, PURGED, Place, place_of
@@ -56,17 +56,17 @@ class Indexer:
         except (AmemError, OSError) as error:
             self.drop(known.path)
             problem = f"{error} {getattr(error, 'hint', '')}".strip()
-            self._save(IndexedFile(known.path, signature, problem=problem))
+            self.save(IndexedFile(known.path, signature, problem=problem))
             return
         start_is_same = not known.problem and crc32(memoryview(data)[: known.size]) == known.checksum
         if start_is_same and len(data) == known.size:
-            self._save(known._replace(signature=signature))
+            self.save(known._replace(signature=signature))
             return
         if not start_is_same or b"<<<<<<<" in data:
             known = IndexedFile(known.path)
-        self.extend(known._replace(signature=signature), data[known.tail :], stat)
+        self.extend(known._replace(signature=signature), data[known.tail :], stat.st_mtime_ns // 10**6)
 
-    def extend(self, known: IndexedFile, tail: bytes, stat: os.stat_result) -> None:
+    def extend(self, known: IndexedFile, tail: bytes, modified: int) -> None:
         """Indexes a file that is unchanged up to `known.size`. `tail` is its content from `known.tail` on."""
         path, text, added = known.path, tail.decode(), tail[known.size - known.tail :]
         if not known.tail:
@@ -87,10 +87,10 @@ class Indexer:
         blocks = [Block(text if path != PURGED else "")]
         if place.holds_entries:
             blocks = split_blocks(text, occurs_earlier if known.tail else None)
-        self._replace_rows(known, blocks, place, stat.st_mtime_ns // 10**6)
+        self._replace_rows(known, blocks, place, modified)
         last = max((at for at, block in enumerate(blocks) if block.id), default=0)
         before_tail = "".join([block.raw for block in blocks[:last]])
-        self._save(
+        self.save(
             known._replace(
                 size=known.size + len(added),
                 checksum=crc32(added, known.checksum),
@@ -99,6 +99,14 @@ class Indexer:
                 tail_line=known.tail_line + before_tail.count("\n"),
             )
         )
+
+    def fill(self, entries: Iterable[tuple[str, str, Entry]], files: Mapping[str, bytes]) -> None:
+        """Adds entries, each after its layer and path, and the content of whole files."""
+        for layer, path, entry in entries:
+            self._insert(layer, path, 1, 0, entry, entry)
+        self._touched.clear()
+        for path, data in files.items():
+            self.extend(IndexedFile(path), lenient_text(data).encode(), disk.now())
 
     def reword(self, entries: dict[int, Entry]) -> None:
         """Replaces the entries of these rows."""
@@ -131,7 +139,7 @@ class Indexer:
             [key for key, change in self._tallies.items() if change < 0],
         )
 
-    def _save(self, file: IndexedFile) -> None:
+    def save(self, file: IndexedFile) -> None:
         self._database.execute(f"REPLACE INTO files VALUES ({', '.join('?' * len(file))})", file)
 
     def _replace_rows(self, file: IndexedFile, blocks: list[Block], place: Place, modified: int) -> None:

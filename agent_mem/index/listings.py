@@ -4,7 +4,8 @@ from collections import Counter
 
 from agent_mem.index.index import Index
 from agent_mem.index.rows import TOPIC, Row
-from agent_mem.index.scope import Scope, count, select
+from agent_mem.index.scope import Scope, select
+from agent_mem.index.sources import Sources
 from agent_mem.model.locations import HANDOFFS
 
 # The groups that a snapshot and a rule file list. `importance < 2` lets SQLite use its partial index, and a `+` keeps
@@ -29,8 +30,8 @@ def newest_instructive(index: Index, scope: Scope, limit: int) -> list[Row]:
     return newest_in_group(index, scope, f"kind IN {INSTRUCTIVE_KINDS} AND +importance = 2", limit)
 
 
-def count_in_group(index: Index, scope: Scope, group: str) -> int:
-    return count(index, scope, f"{group} AND {_NOT_PINNED}")
+def count_in_group(sources: Sources, group: str) -> int:
+    return sources.count(f"{group} AND {_NOT_PINNED}")
 
 
 def newest_notes(index: Index, scope: Scope, limit: int) -> list[Row]:

@@ -116,6 +116,10 @@ def scopes_where(index: Index, test: Callable[[str], bool], *, expected: bool = 
     return [value for value in values if any(map(test, value.split("\n"))) == expected]
 
 
+def author_list(index: Index) -> list[str]:
+    return [author for (author,) in index.database.execute("SELECT DISTINCT author FROM rows WHERE author != ''")]
+
+
 def has_ties_to_code(index: Index) -> bool:
     """Whether any entry cites a path or has a scope."""
     cited, scoped = "SELECT 1 FROM marks WHERE mark BETWEEN ? AND ?", "SELECT 1 FROM rows WHERE scope != ''"

@@ -72,6 +72,7 @@ class Row(NamedTuple):
     entry: Entry
     # True once the gate has masked the entry's credentials, so that this is not done twice.
     is_masked: bool = False
+    is_personal: bool = False
 
 
 class IndexedFile(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agent_mem.index.index import Index
 from agent_mem.index.rows import CODE_PATH, JSON_LIST, PROSE, TAG, TOPIC, Row
 from agent_mem.model.entry import IMPORTANCES
-from agent_mem.model.locations import MAIN
+from agent_mem.model.locations import MAIN, PRIVATE
 from agent_mem.model.paths import with_parents
 
 LIVE = ("live",)
@@ -43,6 +43,13 @@ class Scope(NamedTuple):
     unexpired_at: int | None = None
     with_closed: bool = True
     except_ids: Sequence[str] = ()
+    # If set, only the entries with one of these authors are kept.
+    authors: Sequence[str] | None = None
+    # These entries and files are kept from the reader, whatever else is asked for.
+    withheld_ids: Sequence[str] = ()
+    withheld_paths: Sequence[str] = ()
+    # If set, private entries are left out unless they are in one of these folders.
+    private_folders: Sequence[str] | None = None
 
     def where(self, extra: str = "", *values: object) -> Condition:
         """Returns the SQL condition for this scope and `extra`, with the values to bind."""
@@ -54,8 +61,9 @@ class Scope(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        """Whether the scope hides only retired and expired entries, and those of other branches."""
-        values = tuple(tuple(value) if isinstance(value, list) else value for value in self)
+        """Whether the scope hides only retired, expired and withheld entries, and those of other branches."""
+        shown = self._replace(withheld_ids=(), withheld_paths=())
+        values = tuple(tuple(value) if isinstance(value, list) else value for value in shown)
         return values == Scope(self.branch, prose=True, unexpired_at=self.unexpired_at) and self.branch is not None
 
     def _view(self) -> Condition:
@@ -81,8 +89,15 @@ class Scope(NamedTuple):
             filters.append((f"+scope NOT IN {JSON_LIST}", [json.dumps(self.other_scopes)]))
         if self.unexpired_at is not None:
             filters.append(("NOT valid_until OR +valid_until > ?", [self.unexpired_at]))
-        if self.except_ids:
-            filters.append((f"id NOT IN {JSON_LIST}", [json.dumps(self.except_ids)]))
+        for column, excluded in (("id", self.except_ids), ("id", self.withheld_ids), ("path", self.withheld_paths)):
+            if excluded:
+                filters.append((f"{column} NOT IN {JSON_LIST}", [json.dumps(excluded)]))
+        if self.authors is not None:
+            filters.append((f"author IN {JSON_LIST}", [json.dumps(self.authors)]))
+        if self.private_folders is not None:
+            under = "+home BETWEEN ? AND ?"
+            bounds: list[object] = [end for top in (PRIVATE, *self.private_folders) for end in (top, top + LAST)]
+            filters.append((" OR ".join((f"NOT {under}", *[under] * len(self.private_folders))), bounds))
         if not self.with_closed:
             filters.append(("NOT done", []))
         dated = self._dates()

@@ -3,8 +3,10 @@
 from collections import Counter
 
 from agent_mem.index.index import Index
+from agent_mem.index.listings import count_topics
 from agent_mem.index.rows import HOME, TOPIC
 from agent_mem.index.scope import LAST
+from agent_mem.index.sources import Sources
 from agent_mem.model.locations import MAIN
 
 
@@ -12,8 +14,12 @@ def entries_by_home(index: Index, branch: str) -> dict[str, int]:
     return dict(sorted(_tally(index, branch, HOME, None).items()))
 
 
-def top_topics(index: Index, branch: str, limit: int | None = None) -> list[tuple[str, int]]:
-    totals = _tally(index, branch, TOPIC, limit)
+def topic_counts(sources: Sources, limit: int | None = None) -> list[tuple[str, int]]:
+    """Returns the topics of the live entries, most frequent first. The tallies serve where no entry is left out."""
+    totals: Counter[str] = Counter()
+    for _, index, scope in sources:
+        is_whole = not (scope.withheld_ids or scope.withheld_paths or scope.private_folders is not None)
+        totals.update(_tally(index, scope.branch or MAIN, TOPIC, limit) if is_whole else count_topics(index, scope))
     return sorted(totals.items(), key=lambda item: (-item[1], item[0]))[:limit]
 
 

@@ -22,12 +22,14 @@ from agent_mem.ops.session.snapshot import briefing
 from agent_mem.views import entries, learning, revise, upkeep
 from agent_mem.views.snapshot import snapshot as snapshot_view
 from agent_mem.workspace.lookup import find_row
-from agent_mem.workspace.runner import open_workspace, run
+from agent_mem.workspace.personal.holder import in_store_of_id
+from agent_mem.workspace.runner import open_for, run
 from agent_mem.workspace.workspace import Workspace
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Importance = Literal["critical", "high", "normal", "low"]
+Personal = Literal["", "global", "private"]
 Words = tuple[str, ...]
 
 
@@ -62,6 +64,7 @@ class Tools:
         supersedes: str = "",
         scope: Words = (),
         expires: str = "",
+        personal: Personal = "",
         branch: str = "",
     ) -> str:
         """Save one lasting fact, with its reason.
@@ -70,6 +73,7 @@ class Tools:
         refs: project files that it is about, as PATH or PATH:FIRST-LAST.
         supersedes: the id of an entry that this one corrects.
         scope: paths or globs, if it applies only there. expires: its last day, as YYYY-MM-DD.
+        personal: for this user alone; global in all projects, private in this one.
         """
         return self._run(
             branch,
@@ -84,6 +88,8 @@ class Tools:
             supersedes=supersedes or None,
             scope=scope or None,
             expires=expires,
+            globally=personal == "global",
+            private=personal == "private",
         )
 
     def lesson(
@@ -96,6 +102,7 @@ class Tools:
         supersedes: str = "",
         scope: Words = (),
         expires: str = "",
+        personal: Personal = "",
         branch: str = "",
     ) -> str:
         """Save a problem with what solved it. Quote the error's own words, so that the same error finds it."""
@@ -111,6 +118,8 @@ class Tools:
             supersedes=supersedes or None,
             scope=scope or None,
             expires=expires,
+            globally=personal == "global",
+            private=personal == "private",
         )
 
     def update(
@@ -163,11 +172,14 @@ class Tools:
         """What amem picked up by itself. Accept or reject items as the user decides; text rewords an accepted one."""
         if action != "accept" and (text or importance or (ids and action == "list")):
             raise tool_error(AmemError("Nothing was done.", "ids need an action, and text and importance need accept."))
+        # Teammates' changes are for the user to read and judge, so this tool only counts them.
         if action == "accept":
-            return self._run(branch, learning.accepted, inbox_accept, *ids, text=text or None, importance=importance)
+            return self._run(
+                branch, learning.accepted, inbox_accept, *ids, text=text or None, importance=importance, teammates=False
+            )
         if action == "reject":
-            return self._run(branch, learning.rejected, inbox_reject, *ids)
-        return self._run(branch, learning.inbox, inbox)
+            return self._run(branch, learning.rejected, inbox_reject, *ids, teammates=False)
+        return self._run(branch, learning.inbox, inbox, teammates=False)
 
     def _run(
         self,
@@ -183,7 +195,7 @@ class Tools:
         The store is looked up on each call, because the server may have started before the store existed.
         """
         try:
-            workspace = open_workspace(self._folder, branch or self._branch)
+            workspace = open_for(self._folder, branch or self._branch, operation, *args, **kwargs)
             text = view(run(workspace, operation, *args, **kwargs))
         except AmemError as error:
             raise tool_error(error) from error
@@ -195,6 +207,7 @@ def tool_error(error: AmemError) -> ToolError:
     return ToolError(without_frames(f"{error}\n{error.hint}".rstrip()))
 
 
+@in_store_of_id
 def _forget_entry(workspace: Workspace, id: str) -> Forgotten:
     """Forgets one entry. The id is resolved first, because `forget` would also accept a file or a folder."""
     return forget(workspace, find_row(workspace, id).entry.id)

@@ -47,3 +47,13 @@ def name_for_code_branch(code_branch: str) -> str:
         # Long names often differ only in the part that was cut off, so a hash keeps them distinct.
         name += f"-{crc32(safe.encode()):08x}"
     return f"_{name}" if _is_reserved_name(name) else name
+
+
+def folder_for_code_branch(branch: str, author: str) -> str:
+    """Returns a folder's name that every file system takes. Two forks may have a branch of one name, hence `author`."""
+    from zlib import crc32
+
+    from agent_mem.model.secrets.redaction import masked
+
+    words = "".join(char if char.isascii() and char.isalnum() else " " for char in masked(branch).lower()).split()
+    return f"{'-'.join(words)[:40] or 'branch'}-{crc32(ascii((branch, author)).encode()):08x}"

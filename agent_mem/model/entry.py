@@ -150,6 +150,11 @@ class Entry(NamedTuple):
         stamps = merge_stamps(self.stamps, tuple((name, stamp) for name in stamped))
         return self._replace(stamps=stamps, **values)
 
+    def replaced_by(self, successor: "Entry", now: int) -> "Entry":
+        """Returns the entry as superseded. It was true until its successor is, unless it had expired before."""
+        end = self.valid_until if self.has_expired(now) else successor.valid_from or successor.created
+        return self.changed(now, superseded=now, superseded_by=successor.id, valid_until=end)
+
     def with_notes(self, *notes: Note) -> "Entry":
         return self._replace(notes=tuple(sorted({*self.notes, *notes})))
 

@@ -40,6 +40,9 @@ SESSIONS = "memory/sessions/"
 # A handoff is a task with a title in this file, so every release can read and merge it.
 HANDOFFS = "memory/handoffs.md"
 
+# In the personal store, each project's private entries have a folder of their own under this one.
+PRIVATE = "memory/projects/"
+_BY_BRANCH = "by-branch"
 _FILE_KINDS = {path.removeprefix("memory/"): kind for kind, path in KIND_FILES.items()}
 _LAYER_TOP_LEVEL_NAMES = ("memory", "system", "archive", BRANCH_BASE[:-1], *BRANCH_FILES)
 _FOLDER_STATES = {"compact": "archived", "forgotten": "forgotten", "superseded": "superseded"}
@@ -90,10 +93,23 @@ def split_layer(path: str) -> tuple[str, str]:
     return MAIN, path
 
 
+def path_by_branch(path: str, name: str) -> str:
+    """Returns the file that one git branch has in place of `path`. Its entries have the same home as those there."""
+    folder, _, file = path.rpartition("/")
+    return f"{folder}/{_BY_BRANCH}/{name}/{file}" if folder and not place_of(path).home.startswith("system/") else path
+
+
+def common_path(path: str) -> str:
+    """Returns the file that a git branch's own file stands for. Any other path is returned as it is."""
+    parts = path.split("/")
+    is_by_branch = len(parts) > 3 and parts[-3] == _BY_BRANCH and parts[0] != "system" and parts[-2][-9:-8] == "-"
+    return "/".join((*parts[:-3], parts[-1])) if is_by_branch else path
+
+
 @lru_cache(maxsize=1024)
 def place_of(path: str) -> Place:
     """Returns the layer, home and state that a path in the store implies."""
-    layer, inner = split_layer(path)
+    layer, inner = split_layer(common_path(path))
     if not inner.startswith("archive/"):
         return Place(layer, inner)
     folder, _, rest = inner.removeprefix("archive/").partition("/")
@@ -130,6 +146,17 @@ def path_for(entry: Entry, layer: str) -> str:
     if state == "live":
         return layer_folder(layer) + entry.home
     return layer_folder(layer) + archive_path(entry.home, state, times.day(getattr(entry, state)))
+
+
+def private_folder_of(home: str) -> str:
+    """Returns the project's folder, with a trailing slash, that a home in the personal store is in, or else ""."""
+    return home[: home.find("/", len(PRIVATE)) + 1] if home.startswith(PRIVATE) else ""
+
+
+def plain_home(home: str) -> str:
+    """Returns the home that a private entry would have as a global or shared one."""
+    folder = private_folder_of(home)
+    return "memory/" + home.removeprefix(folder) if folder else home
 
 
 def category_of(kind: str | None) -> str:

@@ -34,12 +34,16 @@ SETTINGS = {
     "hooks.sync_rules": Setting(True, "at the end of a turn, hooks refresh the rule files that `sync` wrote"),
 }
 
+# `track --by-branch` writes this to `config.yaml`, for the whole team.
+BY_BRANCH_SETTING = "track.by_branch"
+TRACK_SETTINGS = {BY_BRANCH_SETTING: Setting(False, "in a tracked store, each git branch has files of its own")}
 JUDGE_SETTING, REVIEW_SETTING, AUTO_SHARE_SETTING = "learn.with", "share.review", "share.auto"
+REVIEW_LEVELS = ("off", "rules", "all")
 # These are one person's, so `config.yaml` cannot set them. The maximums keep a hook's text under every known cap.
 LOCAL_SETTINGS = {
     "hooks.snapshot_bytes": Setting(8400, "the most bytes that the start hook sends", maximum=8400),
     "hooks.max_notes": Setting(5, "the most notes that a hook sends for a prompt or a tool call", maximum=9),
-    REVIEW_SETTING: Setting("off", "which changes by others wait in the inbox", ("off", "rules", "all")),
+    REVIEW_SETTING: Setting("off", "which changes by others wait in the inbox", REVIEW_LEVELS),
     AUTO_SHARE_SETTING: Setting(False, "the start hook pulls, and the end of a turn pushes"),
     JUDGE_SETTING: Setting("", "the client or command that judges a batch of messages when one is due"),
 }
@@ -53,12 +57,16 @@ OLD_SETTINGS = {
     "branch": Setting("main", "the active branch until the first `amem switch`"),
 }
 
+# `personal` keeps this store and a team's from being merged through one remote.
+PERSONAL_CONFIG = (
+    f"# agent-mem configuration: these settings apply to all your projects\nformat: {FORMAT}\npersonal: true\n"
+)
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def typed_value(key: str, given: object) -> Value:
     """Validates a value from the command line or the file, and converts it to the type of its key."""
-    setting = SETTINGS.get(key) or LOCAL_SETTINGS.get(key) or OLD_SETTINGS.get(key)
+    setting = SETTINGS.get(key) or LOCAL_SETTINGS.get(key) or TRACK_SETTINGS.get(key) or OLD_SETTINGS.get(key)
     if not setting:
         raise AmemError(f"There is no setting {key!r}.", f"The settings are: {', '.join(SETTINGS | LOCAL_SETTINGS)}.")
     text = str(given).strip()
@@ -83,13 +91,36 @@ def typed_value(key: str, given: object) -> Value:
     raise AmemError(f"{key} must be {expected}, not {text[:80]!r}.", f"Run `amem config set {level}{key} VALUE`.")
 
 
+def is_as_generated(text: str, key: str) -> bool:
+    """Whether the config still has the line that `init` wrote for this key, which states no choice of anyone's."""
+    return key in SETTINGS and " ".join(_template_line(key, SETTINGS[key].default).split()) in " ".join(text.split())
+
+
+def as_chosen(text: str, key: str) -> str:
+    """Marks the key's line, so that a default value which someone has set differs from one that `init` wrote."""
+    meaning = SETTINGS[key].meaning if is_as_generated(text, key) else ""
+    return text.replace(f"# {meaning}", f"# set here: {meaning}") if meaning else text
+
+
+def as_written(value: object) -> str:
+    """Returns a setting's value as it is written in YAML."""
+    if value is None:
+        return "null"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _template_line(key: str, value: Value) -> str:
+    section, _, name = key.rpartition(".")
+    written = str(value).lower() or '""'
+    return f"{'  ' if section else ''}{name}: {written}  # {SETTINGS[key].meaning}"
+
+
 def config_template(values: dict[str, Value]) -> str:
     """Returns the text of a new `config.yaml`, with a comment on each setting. `values` override the defaults."""
     lines = ["# agent-mem configuration", f"format: {FORMAT}"]
     for key, setting in SETTINGS.items():
-        section, _, name = key.rpartition(".")
+        section = key.rpartition(".")[0]
         if section and f"{section}:" not in lines:
             lines.append(f"{section}:")
-        value = str(values.get(key, setting.default)).lower() or '""'
-        lines.append(f"{'  ' if section else ''}{name}: {value}  # {setting.meaning}")
+        lines.append(_template_line(key, values.get(key, setting.default)))
     return "\n".join(lines) + "\n"

@@ -1,5 +1,7 @@
 """Recognises the names of the store's authors in a question."""
 
+from collections.abc import Iterable
+
 from agent_mem.index.index import Index
 from agent_mem.index.tokens import fold, words
 from agent_mem.model.text.stop_words import STOP_WORDS
@@ -29,6 +31,14 @@ def is_named_in(question: str, author: str) -> bool:
         if word.casefold() in name and word[0].isupper() and is_placed_as_name:
             return True
     return False
+
+
+def authors_matching(given: str, authors: Iterable[str]) -> list[str]:
+    """Returns the authors whose name has `given` as whole words, or else anywhere. Case and accents are ignored."""
+    names = {author: f" {' '.join(words(fold(author).casefold()))} " for author in authors}
+    wanted = " ".join(words(fold(given).casefold()))
+    as_words = [author for author, name in names.items() if f" {wanted} " in name or author == given]
+    return as_words or [author for author, name in names.items() if wanted and wanted in name]
 
 
 def author_names(index: Index) -> set[str]:

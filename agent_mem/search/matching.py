@@ -10,6 +10,7 @@ from typing import NamedTuple
 from agent_mem.index.index import Index
 from agent_mem.index.rows import JSON_LIST
 from agent_mem.index.scope import Condition, Scope
+from agent_mem.index.sources import Sources
 from agent_mem.model.locations import MAIN
 from agent_mem.search.query import Keyword, any_of, phrase
 
@@ -60,6 +61,8 @@ class Matcher:
         self.scope = scope
         self._max_rows = max_rows
         self._frequencies: dict[str, int] = {}
+        # A word's rarity is reckoned among these rows.
+        self.corpus: Matcher | JointMatcher = self
 
     @cached_property
     def row_count(self) -> int:
@@ -157,12 +160,12 @@ class Matcher:
 
     def _rarity(self, rows: int) -> float:
         """Returns the inverse document frequency of a word in this many rows. An unknown word counts as in one."""
-        return log((self.row_count + _ASSUMED_ROWS + 1) / (max(rows, 1) + 0.5))
+        return log((self.corpus.row_count + _ASSUMED_ROWS + 1) / (max(rows, 1) + 0.5))
 
     def _match(self, keyword: Keyword, nums: list[int] | None) -> Match:
         """Scores the keyword in the rows `nums`, or in the whole scope if that is None."""
         # A name such as `getUser` is indexed both ways, so its spellings have the same rows and must not be added up.
-        rarity = self._rarity(max(map(self.frequency, keyword.spellings)))
+        rarity = self._rarity(max(map(self.corpus.frequency, keyword.spellings)))
         worth = keyword.weight * rarity / self._rarity(1)
         scores: Scores = {}
         for spelling in filter(self.frequency, keyword.spellings if nums != [] else ()):
@@ -198,4 +201,46 @@ class Matcher:
             "UNION ALL SELECT num FROM rows INDEXED BY rows_by_id WHERE layer = 'main' "
             "AND id IN (SELECT id FROM rows WHERE layer != 'main' AND layer = ?)"
         )
-        return f"+rowid NOT IN ({hidden})", [self.scope.unexpired_at or 0, *[self.scope.branch or MAIN] * 2]
+        values = [self.scope.unexpired_at or 0, *[self.scope.branch or MAIN] * 2]
+        for column, withheld in (("id", self.scope.withheld_ids), ("path", self.scope.withheld_paths)):
+            if withheld:
+                hidden += f" UNION ALL SELECT num FROM rows WHERE {column} IN {JSON_LIST}"
+                values.append(json.dumps(withheld))
+        return f"+rowid NOT IN ({hidden})", values
+
+
+class JointMatcher:
+    """Matches in several sources as if they were one index, so that their scores can be compared."""
+
+    def __init__(self, sources: Sources, *, in_scope: bool = True) -> None:
+        self.sources = sources
+        self.parts = {shift: Matcher(index, scope if in_scope else None) for shift, index, scope in sources}
+        self.row_count = sum(part.row_count for part in self.parts.values())
+        for part in self.parts.values():
+            part.corpus = self
+
+    def frequency(self, text: str) -> int:
+        return sum(part.frequency(text) for part in self.parts.values())
+
+    def has_any(self, expression: str) -> bool:
+        return any(part.has_any(expression) for part in self.parts.values())
+
+    def total(self, expression: str) -> int:
+        return sum(part.total(expression) for part in self.parts.values())
+
+    def newest(self, expression: str, limit: int) -> list[int]:
+        """Returns up to `limit` rows of each source."""
+        return [num + shift for shift, part in self.parts.items() for num in part.newest(expression, limit)]
+
+    def match(
+        self, keywords: list[Keyword], required: str = "", extra_candidates: Iterable[int] = ()
+    ) -> tuple[list[Match], bool]:
+        extra = {shift: own for shift, _, _, own in self.sources.split(extra_candidates)}
+        results = {shift: part.match(keywords, required, extra.get(shift, ())) for shift, part in self.parts.items()}
+        matches, is_complete = results.pop(0)
+        for shift, (others, has_all) in results.items():
+            scores = {other.keyword: other.scores for other in others}
+            for match in matches:
+                match.scores.update({num + shift: score for num, score in scores[match.keyword].items()})
+            is_complete = is_complete and has_all
+        return matches, is_complete

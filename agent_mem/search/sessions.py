@@ -1,11 +1,10 @@
 """Raises the notes that were saved in the same session as a good match, if they are about the same thing."""
 
-import json
 from math import sqrt
 from typing import NamedTuple
 
-from agent_mem.index.index import Index
 from agent_mem.index.rows import JSON_LIST
+from agent_mem.index.sources import Sources
 from agent_mem.model.text.stop_words import STOP_WORDS
 from agent_mem.model.times import MINUTE
 from agent_mem.search.matching import Scores, best_first
@@ -37,7 +36,7 @@ class Saved(NamedTuple):
         return self.author == other.author and 0 < abs(self.time - other.time) <= _SITTING
 
 
-def with_session_lift(index: Index, scores: Scores, saved: dict[int, Saved]) -> Scores:
+def with_session_lift(sources: Sources, scores: Scores, saved: dict[int, Saved]) -> Scores:
     """Returns the scores after the lift. No note overtakes the one that raised it."""
     pairs = [
         (leader, num)
@@ -45,7 +44,7 @@ def with_session_lift(index: Index, scores: Scores, saved: dict[int, Saved]) -> 
         for num, score in scores.items()
         if score < scores[leader] and saved[num].shares_session_with(saved[leader])
     ]
-    vocabulary = _vocabulary_of(index, {num for pair in pairs for num in pair})
+    vocabulary = _vocabulary_of(sources, {num for pair in pairs for num in pair})
     lifted = dict(scores)
     for leader, num in pairs:
         ours, theirs = vocabulary[leader], vocabulary[num]
@@ -57,12 +56,10 @@ def with_session_lift(index: Index, scores: Scores, saved: dict[int, Saved]) -> 
     return lifted
 
 
-def _vocabulary_of(index: Index, nums: set[int]) -> dict[int, set[str]]:
+def _vocabulary_of(sources: Sources, nums: set[int]) -> dict[int, set[str]]:
     """Returns the words of each row, cut short in place of stemming. Very short words say little, and are left out."""
     text = f"substr(c0 || ' ' || c1 || ' ' || c2, 1, {_COMPARED_CHARACTERS})"
-    rows = index.database.execute(
-        f"SELECT id, {text} FROM words_content WHERE id IN {JSON_LIST}", [json.dumps([*nums])]
-    )
+    rows = sources.by_num(f"SELECT id, {text} FROM words_content WHERE id IN {JSON_LIST}", nums)
     return {
         num: {
             word[:6]

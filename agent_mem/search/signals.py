@@ -1,11 +1,10 @@
 """Puts the rows that match in order, by their words and then by session, author, date, importance and state."""
 
-import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from agent_mem.index.index import Index
 from agent_mem.index.rows import JSON_LIST, PROSE
+from agent_mem.index.sources import Sources
 from agent_mem.index.tokens import fold
 from agent_mem.model.times import DAY
 from agent_mem.search.authors import is_named_in
@@ -33,13 +32,13 @@ class _Traits(NamedTuple):
     size: int
 
 
-def in_order(index: Index, by_words: Scores, question: str, span: tuple[int, int] | None = None) -> list[int]:
+def in_order(sources: Sources, by_words: Scores, question: str, span: tuple[int, int] | None = None) -> list[int]:
     """Returns the rows of `by_words`, best first. `span` is the time that the question names, if any."""
-    traits = _traits_of(index, by_words)
+    traits = _traits_of(sources, by_words)
     saved = {num: Saved(row.session, row.author, row.created) for num, row in traits.items()}
-    scores = with_session_lift(index, by_words, saved)
+    scores = with_session_lift(sources, by_words, saved)
     named_authors = {author for author in {row.author for row in traits.values()} if is_named_in(question, author)}
-    verbatim = _containing(index, traits, question)
+    verbatim = _containing(sources, traits, question)
     best, final = max(scores.values(), default=0), {}
     for num, score in scores.items():
         row = traits[num]
@@ -52,13 +51,13 @@ def in_order(index: Index, by_words: Scores, question: str, span: tuple[int, int
     return sorted(best_first(final), key=lambda num: (final[num], traits[num].created), reverse=True)
 
 
-def _traits_of(index: Index, nums: Iterable[int]) -> dict[int, _Traits]:
+def _traits_of(sources: Sources, nums: Iterable[int]) -> dict[int, _Traits]:
     columns = f"num, session, created, author, importance, state = 'live' AND kind != '{PROSE}', size"
     query = f"SELECT {columns} FROM rows WHERE num IN {JSON_LIST}"
-    return {num: _Traits(*row) for num, *row in index.database.execute(query, [json.dumps(list(nums))])}
+    return {num: _Traits(*row) for num, *row in sources.by_num(query, nums)}
 
 
-def _containing(index: Index, nums: Iterable[int], question: str) -> set[int]:
+def _containing(sources: Sources, nums: Iterable[int], question: str) -> set[int]:
     """Returns the rows that have the question as it was typed. For one plain word, that says no more than its score."""
     typed = fold(" ".join(question.split())).strip()
     if typed.isalpha() and typed[1:] in (typed[1:].lower(), typed[1:].upper()):
@@ -67,4 +66,4 @@ def _containing(index: Index, nums: Iterable[int], question: str) -> set[int]:
     query = (
         f"SELECT id FROM words_content WHERE id IN {JSON_LIST} AND instr(lower(c0 || ' ' || c1 || ' ' || c2), lower(?))"
     )
-    return {num for (num,) in index.database.execute(query, [json.dumps(list(nums)), typed])}
+    return {num for (num,) in sources.by_num(query, nums, typed)}

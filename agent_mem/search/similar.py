@@ -6,6 +6,7 @@ from typing import NamedTuple
 from agent_mem.index.index import Index
 from agent_mem.index.rows import JSON_LIST, Row
 from agent_mem.index.scope import LIVE, Scope
+from agent_mem.index.sources import Sources
 from agent_mem.model.entry import Entry
 from agent_mem.model.path_scopes import may_overlap
 from agent_mem.model.text.opposites import stance_of
@@ -24,9 +25,12 @@ class Related(NamedTuple):
     opposite: list[Row]
 
 
-def related_to(index: Index, branch: str, entry: Entry) -> Related:
-    """Returns up to two live entries that resemble `entry`, and up to two that oppose it, where their scopes meet."""
-    found = candidates_for(index, branch, entry.wording, is_indexed=True)
+def related_to(sources: Sources, entry: Entry, home: Index) -> Related:
+    """Returns up to two live entries that resemble `entry`, and up to two that oppose it, where their scopes meet.
+
+    `home` is the index that has the entry itself.
+    """
+    found = candidates_for(sources, entry.wording, indexed_in=home)
     rows = [row for row in found if row.entry.id != entry.id and may_overlap(entry.scope, row.entry.scope)]
     if not rows:
         return Related([], [])
@@ -36,10 +40,16 @@ def related_to(index: Index, branch: str, entry: Entry) -> Related:
     return Related([row for score, row in scored if score >= ALIKE][:_MAX_RESULTS], opposite[:_MAX_RESULTS])
 
 
-def candidates_for(index: Index, branch: str, text: str, *, is_indexed: bool) -> list[Row]:
-    """Returns a few live entries that share the text's rarest words, or all of its words."""
-    matcher = Matcher(index, Scope(branch, LIVE), _MAX_ROWS_SCORED)
+def candidates_for(sources: Sources, text: str, *, indexed_in: Index | None = None) -> list[Row]:
+    """Returns a few live entries of each source that share the text's rarest words, or all of its words."""
     phrases = [word for term in terms_of(text[:1000], 16) for word in term.parts or term.whole[:1]][:24]
+    return sources.narrowed(states=LIVE).each(
+        lambda index, scope: _candidates_in(index, scope, phrases, is_indexed=index is indexed_in)
+    )
+
+
+def _candidates_in(index: Index, scope: Scope, phrases: list[str], *, is_indexed: bool) -> list[Row]:
+    matcher = Matcher(index, scope, _MAX_ROWS_SCORED)
     # If the text is already indexed, a word that is in only one row cannot find another entry.
     shared = [word for word in phrases if matcher.frequency(word) > int(is_indexed)]
     if not shared:

@@ -7,12 +7,11 @@ is the row's score divided by the square root of what all the question's words a
 import json
 from math import inf, sqrt
 
-from agent_mem.index.index import Index
 from agent_mem.index.rows import JSON_LIST, Row
-from agent_mem.index.scope import Scope
+from agent_mem.index.sources import Sources
 from agent_mem.index.tokens import fold
 from agent_mem.model.text.stop_words import STOP_WORDS
-from agent_mem.search.matching import Match, Matcher, Scores, best_first, summed
+from agent_mem.search.matching import JointMatcher, Match, Matcher, Scores, best_first, summed
 from agent_mem.search.query import Keyword, any_of, keywords_of, terms_of
 
 # The best row needs this strength for the whole prompt, or for a question in it.
@@ -44,14 +43,14 @@ _SHARE_OF_PROBLEM, _ENOUGH_WORDS = 0.5, 5
 _MAX_ERROR_WORDS, _MAX_ERROR_KEYWORDS = 150, 40
 
 
-def relevant_to_prompt(index: Index, scope: Scope, prompt: str, most: int) -> list[Row]:
+def relevant_to_prompt(sources: Sources, prompt: str, most: int) -> list[Row]:
     """Returns the rows that pass the threshold, in the order in which a search would rank them."""
     sentences = _sentences(prompt)
     keywords = list(dict.fromkeys(keyword for own in sentences.values() for keyword in own))
     if sum(map(_is_telling, keywords)) < _MIN_TELLING_WORDS:
         return []
     # Few rows pass, so it is quicker to check their scope afterwards than that of every match.
-    matcher = Matcher(index, None)
+    matcher = JointMatcher(sources, in_scope=False)
     matches = _without_repeats(matcher.match(keywords)[0])
     threshold = _THRESHOLD * min(1, max(matcher.row_count, 10) / _SMALL_STORE) ** _SMALL_STORE_POWER
     strengths = _strengths(matches, threshold, _NEARLY_ALL)
@@ -59,7 +58,7 @@ def relevant_to_prompt(index: Index, scope: Scope, prompt: str, most: int) -> li
         needed = threshold if _is_question(sentence) else threshold * _STATEMENT_FACTOR
         found = _strengths([match for match in matches if match.keyword in own], needed)
         strengths |= {num: max(strength, strengths.get(num, 0)) for num, strength in found.items()}
-    rows = _sendable(index, scope, best_first(strengths))
+    rows = _sendable(sources, best_first(strengths))
     best = max((strengths[num] for num in rows), default=0)
     if best < 1:
         return []
@@ -67,7 +66,7 @@ def relevant_to_prompt(index: Index, scope: Scope, prompt: str, most: int) -> li
     if len(nums) > 1:
         from agent_mem.search.signals import in_order
 
-        nums = in_order(index, {num: strengths[num] for num in nums}, prompt[:1000])
+        nums = in_order(sources, {num: strengths[num] for num in nums}, prompt[:1000])
     return [rows[num] for num in nums[:most]]
 
 
@@ -124,31 +123,37 @@ def _strengths(matches: list[Match], threshold: float, enough_share: float = inf
     }
 
 
-def _sendable(index: Index, scope: Scope, nums: list[int]) -> dict[int, Row]:
+def _sendable(sources: Sources, nums: list[int]) -> dict[int, Row]:
     """Returns the first of these rows that are in the scope. A summary that a hook wrote teaches nothing."""
-    where, values = scope.where(f"num IN {JSON_LIST} AND NOT is_automatic", json.dumps(nums))
-    visible = {num for (num,) in index.database.execute(f"SELECT num FROM rows WHERE {where}", values)}
-    first = [num for num in nums if num in visible][:_MAX_CANDIDATES]
-    return {row.num: row for row in index.rows(f"WHERE num IN {JSON_LIST}", [json.dumps(first)])}
+    visible = set()
+    for shift, index, scope, own in sources.split(nums):
+        where, values = scope.where(f"num IN {JSON_LIST} AND NOT is_automatic", json.dumps(own))
+        visible |= {num + shift for (num,) in index.database.execute(f"SELECT num FROM rows WHERE {where}", values)}
+    return sources.rows([num for num in nums if num in visible][:_MAX_CANDIDATES])
 
 
-def matching_error(index: Index, scope: Scope, command: str, output: str, most: int) -> list[Row]:
+def matching_error(sources: Sources, command: str, output: str, most: int) -> list[Row]:
     """Returns the lessons that match an error. Most of an error is noise, so the threshold is on the lesson's side."""
     lines = [line[:300] for line in dict.fromkeys(f"{output[:3000]}\n{output[-5000:]}".split("\n"))]
     lines.sort(key=lambda line: not any(sign in line.lower() for sign in ("err", "fail", "fatal", "exception")))
     keywords = _words_of_error("\n".join((command[:200], *lines)))[:_MAX_ERROR_WORDS]
-    matcher = Matcher(index, scope)
-    known = list(filter(matcher.frequency, (keyword.word for keyword in keywords[:_MAX_ERROR_KEYWORDS])))
-    if not known:
-        return []
-    # An error is known by its rare words. Scoring the common ones would take most of the hook's time.
-    telling = matcher.rarest(known) or [min(known, key=matcher.frequency)]
-    rows = _sendable(index, scope, list(matcher.scores(any_of(telling), _MAX_CANDIDATES)))
+    rows: dict[int, Row] = {}
+    for shift, index, scope in sources:
+        candidates = _having_rare_words(Matcher(index, scope), keywords[:_MAX_ERROR_KEYWORDS])
+        rows |= _sendable(sources, [num + shift for num in candidates])
     stems = {keyword.word[:5] for keyword in keywords}
     coverage = {
         num: _coverage(row.entry.problem or row.entry.text.partition("\n")[0], stems) for num, row in rows.items()
     }
     return [rows[num] for num in best_first(coverage) if coverage[num]][:most]
+
+
+def _having_rare_words(matcher: Matcher, keywords: list[Keyword]) -> Scores:
+    """An error is known by its rare words. Scoring the common ones would take most of the hook's time."""
+    known = list(filter(matcher.frequency, (keyword.word for keyword in keywords)))
+    if not known:
+        return {}
+    return matcher.scores(any_of(matcher.rarest(known) or [min(known, key=matcher.frequency)]), _MAX_CANDIDATES)
 
 
 def _coverage(problem: str, stems: set[str]) -> float:

@@ -14,6 +14,9 @@ INSTALLED, REPLACED = "installed.json", "replaced"
 GRAPH, GRAPH_DELIVERY = "graph.json", "graph-delivery.json"
 HEAD = "head.json"
 SETTINGS = "settings.json"
+APPROVALS, HIDDEN, PERSONAL_OUTBOX = "approvals.sqlite", "hidden.json", "personal-outbox.json"
+MOVING = "move-unfinished"
+APPROVED_INDEX, PROJECT_KEYS = "approved-index.sqlite", "project-keys.json"
 
 INDEX, VECTORS = "index.sqlite", "vectors"
 HOOK_STATE, HOOK_LOG, LAST_HOOK_FAILURE = "hooks.sqlite", "hook-errors.log", "hook-failure.json"
@@ -34,13 +37,13 @@ UNPACKED, PACK_DUE = "unpacked.json", "pack-due"
 NOT_FOR_COPIES = (
     *(JOURNAL, WRITING, APPEND_LOG, INDEX, VECTORS, HOOK_STATE, HOOK_LOG, f"{HOOK_LOG}.1", LAST_HOOK_FAILURE, NOTICES),
     *(REVIEW_PAGE, REVIEW_HISTORIES, CONFIG, IDENTITY, LANDED, RENAMES, MODEL, MODEL_WARNING, MODEL_DOWNLOAD, UNPACKED),
-    *(PROJECT_REFS, BRANCH_STARTS, REFLECTION_DUE, INBOX, LEARNING),
+    *(PROJECT_REFS, BRANCH_STARTS, REFLECTION_DUE, INBOX, LEARNING, APPROVALS, APPROVED_INDEX, PROJECT_KEYS),
 )
 # These hold no entry's text, or the purge has already erased it from them.
 KEPT_BY_PURGE = (
     *(IGNORE_RULE, SEAL, ORIGIN, LOCK, GRAPH_LOCK, HISTORY, HEAD, ACTIVE_BRANCH, SHARING, USES, INSTALLED),
     *(GRAPH, GRAPH_DELIVERY, PURGE_DIGESTS, WRITING, "init-unfinished", "purge-unfinished"),
-    *(SETTINGS, INBOX, INBOX_LOCK, LEARNING, JUDGE_LOCK),
+    *(SETTINGS, INBOX, INBOX_LOCK, LEARNING, JUDGE_LOCK, APPROVALS, HIDDEN, PERSONAL_OUTBOX, MOVING),
 )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from agent_mem.errors import AmemError
 from agent_mem.model.paths import STORE_FOLDER
 from agent_mem.store.checkout import find_checkout, upwards
+from agent_mem.store.personal import personal_store
 from agent_mem.store.recognition import is_store
 from agent_mem.store.store import Store
 
@@ -58,6 +59,13 @@ def require_store(folder: str) -> Store:
     if os.path.isdir(os.path.join(folder, STORE_FOLDER)):
         hint = f"The .context/ here holds no memory of amem's. {hint}"
     raise AmemError(f"No .context/ found in {folder} or above.", hint)
+
+
+def personal_store_at(folder: str) -> Store:
+    """Returns the personal store as seen from the project that has this folder. The store may not exist yet."""
+    checkout = find_checkout(folder)
+    shared = find_store(folder)
+    return personal_store(shared.project if shared else checkout.root if checkout else folder)
 
 
 def store_for_project(folder: str) -> Store:

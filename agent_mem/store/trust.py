@@ -2,18 +2,28 @@
 
 import json
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 
+from agent_mem.model.settings import AUTO_SHARE_SETTING, JUDGE_SETTING, REVIEW_SETTING
 from agent_mem.store import disk
 from agent_mem.store.store import Store
 from agent_mem.store.user_state import user_state_path
 
-REMOTE, GRAPH, MODEL_DOWNLOAD, JUDGE = "remote", "graph", "model download", "judge"
+REMOTE, GRAPH, MODEL_DOWNLOAD = "remote", "graph", "model download"
+# The value of each of these local settings is recorded, under this subject.
+TRUSTED_SETTINGS = {JUDGE_SETTING: "judge", REVIEW_SETTING: "level of review", AUTO_SHARE_SETTING: "automatic sharing"}
 
 
 def is_trusted(store: Store, subject: str, value: str) -> bool:
     return _load(store).get(subject) == _digest(value)
+
+
+def trusted_among(store: Store, subject: str, values: Iterable[str]) -> str:
+    """Returns the one of these values that the user chose, or an empty string."""
+    recorded = _load(store).get(subject)
+    return next((value for value in values if _digest(value) == recorded), "")
 
 
 def grant_trust(store: Store, subject: str, value: str) -> bool:

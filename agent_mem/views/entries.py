@@ -6,7 +6,7 @@ from agent_mem.model.locations import MAIN
 from agent_mem.model.path_scopes import scope_phrase
 from agent_mem.model.text.truncate import shortened
 from agent_mem.search.query import terms_of
-from agent_mem.views.lines import age, cautions, display_text, label, short_commit
+from agent_mem.views.lines import age, cautions, display_text, label, short_commit, shown_path
 from agent_mem.workspace.records import Hits, Record
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def saved(record: Record, category: str = "") -> str:
     if record.duplicate:
         details.append("(already saved)")
     lines = [
-        f"{title}{branch} → .context/{record.path} {' '.join(details)}",
+        f"{title}{branch} → {shown_path(record)} {' '.join(details)}",
         f'"{shortened(record.text, 120)}"',
     ]
     related = {other.id: ("Likely opposite", other) for other in record.opposites or ()}
@@ -53,7 +53,9 @@ def hits(found: Hits) -> str:
     for number, record in enumerate(found, found.skip + 1):
         details = [record.importance] if record.importance in ("critical", "high") else []
         text = _excerpt(display_text(record), words)
-        lines.append(f"{number}. {record.path}:{record.line} — {text} {label(record, *details)}")
+        # A personal file's name would cost tokens, and is no path in the project.
+        place = record.personal or f"{record.path}:{record.line}"
+        lines.append(f"{number}. {place} — {text} {label(record, *details)}")
     seen = found.skip + len(found)
     if not found:
         lines.append("No more results." if found.total else "No results found.")
@@ -81,6 +83,8 @@ def full_entry(record: Record) -> str:
     traits = [record.kind]
     if record.importance != "normal":
         traits.append(record.importance)
+    if record.personal:
+        traits.append(f"personal: {record.personal}")
     traits += scope_phrase(record.scope) + cautions(record)
     lines = [f"{record.id} ({', '.join(traits)}) {record.path}:{record.line}"]
     if record.problem is None:

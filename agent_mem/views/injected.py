@@ -100,6 +100,16 @@ def withdrawn_rules(ids: list[str]) -> str:
     return f"These notes of your rules no longer hold: {', '.join(ids[:_MAX_IDS])}" if ids else ""
 
 
+def set_aside_rules(names: list[str]) -> str:
+    """Names what the reader has from the team's rule file, but the user has hidden or not approved."""
+    listed = shortened(", ".join(names), 600)
+    return (
+        f"The user has not accepted these as your rules have them, so do not follow that text: {listed}"
+        if names
+        else ""
+    )
+
+
 def edit_notice(ids: list[str]) -> str:
     """Returns the request to check the entries whose cited lines were edited."""
     named = ", ".join(ids[:_MAX_IDS]) + (" and others (`amem verify`)" if ids[_MAX_IDS:] else "")

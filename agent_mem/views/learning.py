@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from agent_mem.model.text.truncate import shortened
-from agent_mem.views.lines import age, counted, handoff_label
+from agent_mem.views.changes import change_lines
+from agent_mem.views.lines import age, counted, handoff_label, shown_path, waiting_notice
 
 if TYPE_CHECKING:
     from agent_mem.ops.learn.inbox import Accepted, InboxListing, Rejected
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 def _item_line(item: "InboxItem") -> str:
     """The text is shown whole, since a person decides on it."""
+    if item.change:
+        return "\n".join(change_lines(item.change, f"{item.id} {age(item.created)}", item.source))
     details = [f"{item.id} {age(item.created)}", item.source]
     details += [item.importance] if item.importance != "normal" else []
     details += [f"from commits by {shortened(item.author or '', 80)}, not sent"] if item.held else []
@@ -21,22 +24,29 @@ def _item_line(item: "InboxItem") -> str:
 
 
 def inbox(result: "InboxListing") -> str:
+    others = [waiting_notice(result.not_listed)] if result.not_listed else []
     if not result.items:
-        return "INBOX: empty"
+        return "\n".join(others) or "INBOX: empty"
     title = f"INBOX ({result.total}, unconfirmed):"
-    return "\n".join((title, *map(_item_line, result.items), "Next: amem inbox accept ID, or amem inbox reject ID"))
+    ending = "Next: amem inbox accept ID, or amem inbox reject ID"
+    return "\n".join((title, *map(_item_line, result.items), *others, ending))
+
+
+def _verdict(title: str, item: "InboxItem") -> str:
+    what = f" ({item.change.target} {item.change.change})" if item.change else ""
+    return f'{title}: {item.id}{what} "{shortened(item.text, 80)}"'
 
 
 def accepted(result: "Accepted") -> str:
     lines = (
-        f'ACCEPTED → .context/{entry.path} id:{entry.id} kind:{entry.kind} "{shortened(entry.text, 80)}"'
+        f'ACCEPTED → {shown_path(entry)} id:{entry.id} kind:{entry.kind} "{shortened(entry.text, 80)}"'
         for entry in result.entries
     )
-    return "\n".join(lines) or "INBOX: empty"
+    return "\n".join((*(_verdict("APPROVED", item) for item in result.approved or ()), *lines)) or "INBOX: empty"
 
 
 def rejected(result: "Rejected") -> str:
-    return "\n".join(f'REJECTED: {item.id} "{shortened(item.text, 80)}"' for item in result.items) or "INBOX: empty"
+    return "\n".join(_verdict("REJECTED", item) for item in result.items) or "INBOX: empty"
 
 
 def learned(result: "Learned") -> str:

@@ -39,6 +39,8 @@ def cautions(record: Record) -> list[str]:
         reasons = [f"superseded by {record.superseded_by}"]
     if record.stale:
         reasons.append("stale")
+    if record.hidden:
+        reasons.append("hidden here")
     if record.done:
         reasons.append("done")
     if record.state != "superseded" and record.valid_until and times.from_iso(record.valid_until) <= disk.now():
@@ -52,9 +54,24 @@ def _what_happened(ref: RefStatus) -> str:
     return "file edited since" if ref.status == "changed" and not ref.lines else f"code {ref.status}"
 
 
+def personal_mark(record: Record) -> list[str]:
+    return ["personal"] if record.personal else []
+
+
+def shown_path(record: Record) -> str:
+    """Returns the entry's file as a confirmation names it."""
+    return f"personal store ({record.personal})" if record.personal else f".context/{record.path}"
+
+
 def label(record: Record, *details: str) -> str:
     """Returns the entry's id, age, scope, `details` and cautions in brackets, such as `[k3f9x2ab 3d, stale]`."""
-    parts = (f"{record.id} {age(record.created)}", *scope_phrase(record.scope), *details, *cautions(record))
+    parts = (
+        f"{record.id} {age(record.created)}",
+        *personal_mark(record),
+        *scope_phrase(record.scope),
+        *details,
+        *cautions(record),
+    )
     return f"[{', '.join(parts)}]"
 
 
@@ -89,6 +106,11 @@ def entry_line(record: Record, width: int = 160, *, reader: str | None = None) -
     """
     details = [] if reader is None else origin(record, reader)
     return f"- {shortened(display_text(record), width)} {label(record, *details)}"
+
+
+def waiting_notice(number: int) -> str:
+    changes = counted(number, "change by a teammate waits", "changes by teammates wait")
+    return f"{changes} in the inbox for the user to review."
 
 
 def short_commit(commit: str | None) -> str:

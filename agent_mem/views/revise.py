@@ -3,7 +3,16 @@
 from typing import TYPE_CHECKING
 
 from agent_mem.model.text.truncate import shortened
-from agent_mem.views.lines import counted, display_text, dry_run_suffix, entry_count, entry_line, label, short_commit
+from agent_mem.views.lines import (
+    counted,
+    display_text,
+    dry_run_suffix,
+    entry_count,
+    entry_line,
+    label,
+    short_commit,
+    shown_path,
+)
 from agent_mem.workspace.records import Record
 
 if TYPE_CHECKING:
@@ -27,7 +36,15 @@ def _entry_lines(records: list[Record], limit: int = _MAX_LISTED) -> list[str]:
 
 def updated(record: Record) -> str:
     title = "UPDATED" if record.commit else "Nothing changed"
-    return f'{title}: "{shortened(display_text(record), 120)}" {label(record)}'
+    if record.was_shared is not None:
+        title = f"MOVED → {shown_path(record)}"
+    line = f'{title}: "{shortened(display_text(record), 120)}" {label(record)}'
+    if not record.was_shared:
+        return line
+    return (
+        f"{line}\nIt was pushed or committed earlier, so others still have the text, and so has the project's history. "
+        "It is forgotten there, for teammates too once they get that change."
+    )
 
 
 def evolved(record: Record) -> str:
@@ -37,19 +54,24 @@ def evolved(record: Record) -> str:
 def forgotten(result: "Forgotten") -> str:
     if result.needs_yes:
         return "\n".join((f"Would forget {entry_count(len(result.entries))}:", *_entry_lines(result.entries, 50)))
+    if result.local and result.entries:
+        ending = "The team keeps it. `amem restore ID --local` brings it back."
+        return "\n".join(("HIDDEN from your agent:", *_entry_lines(result.entries), ending))
     if not result.commit:
         return "Nothing to forget."
     if result.files:
         lines = [f"FORGOT: {path}\nArchived: .context/{target}" for path, target in result.files.items()]
     else:
         ids = ", ".join(record.id for record in result.entries[:_MAX_LISTED])
-        places = ", ".join(f".context/{path}" for path in sorted({record.path for record in result.entries}))
+        places = ", ".join(sorted(set(map(shown_path, result.entries))))
         lines = [f"FORGOT: {ids}", *_entry_lines(result.entries, 5), f"Archived: {places}"]
     return "\n".join((*lines, "`amem undo` or `amem restore` brings it back."))
 
 
 def restored(result: "Restored") -> str:
-    if not result.commit:
+    if result.local and not result.entries:
+        return "Nothing to restore: it is not hidden."
+    if not (result.commit or result.local):
         return "Nothing to restore: it is live."
     what = ", ".join((*result.files[:_MAX_LISTED], entry_count(len(result.entries))))
     return "\n".join((f"RESTORED: {what}", *_entry_lines(result.entries, 5)))
@@ -94,8 +116,10 @@ def compacted(result: "Compacted") -> str:
     archived += [f"  {path}" for path in result.reflections]
     if kept:
         lines += ["KEPT:", *kept]
+    if result.folded:
+        lines.append(f"FOLDED: {counted(len(result.folded), 'file')} of git branches, into the common ones")
     if not archived:
-        return "\n".join((*lines, "Nothing to compact."))
+        return "\n".join(lines if result.folded else (*lines, "Nothing to compact."))
     lines += ["ARCHIVED:", *archived[:_MAX_LISTED]]
     if len(archived) > _MAX_LISTED:
         lines.append(f"  ... and {len(archived) - _MAX_LISTED} more files")

@@ -1,7 +1,7 @@
 """Formats the status of the store as text."""
 
 from agent_mem.model.text.truncate import shortened
-from agent_mem.views.lines import age, entry_count
+from agent_mem.views.lines import age, entry_count, waiting_notice
 from agent_mem.workspace.overview import Status
 
 REFLECTION_DUE = "REFLECTION DUE: run `amem reflect`."
@@ -24,6 +24,8 @@ def last_commit(state: Status) -> str:
 def notices(state: Status) -> list[str]:
     """Returns a line for each thing that needs the user's attention."""
     lines = [REFLECTION_DUE] if state.reflection_due else []
+    if state.waiting:
+        lines.append(waiting_notice(state.waiting))
     if state.conflicts:
         lines.append(f"WARNING: conflict markers in {shortened(', '.join(state.conflicts), 120)}. Run `amem resolve`.")
     if state.overlaps:

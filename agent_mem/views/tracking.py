@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from agent_mem.ops.share.track import Tracking
 
 _DRIVER_REGISTERED = "The merge driver is registered in this clone. Each other clone needs `amem track --enable` once."
+_BY_BRANCH = "New entries go to files of their git branch's own. `amem compact` on the default branch folds them in."
+_COMMON_FILES = "A host's merge button runs no driver. With `--by-branch`, pull requests merge without it."
 
 
 def tracking(result: "Tracking") -> str:
@@ -22,7 +24,7 @@ def tracking(result: "Tracking") -> str:
         lines = [
             "TRACKED: .context/ goes with the project's git" if result.changed else ".context/ is already tracked."
         ]
-        lines.append(_DRIVER_REGISTERED)
+        lines += [_DRIVER_REGISTERED, _BY_BRANCH if result.by_branch else _COMMON_FILES]
         if result.changed or not result.in_index:
             lines.append("Next: `git add .context` and any change to .gitignore, then commit.")
         return "\n".join(lines)
@@ -46,6 +48,7 @@ def _status_lines(result: "Tracking") -> list[str]:
     return [
         f"TRACKED: .context/ goes with the project's git.{next_step}",
         _DRIVER_REGISTERED if result.driver else "This clone has no merge driver. `amem track --enable` registers it.",
+        *([_BY_BRANCH] if result.by_branch else []),
     ]
 
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from agent_mem.model.locations import MAIN
+from agent_mem.model.settings import REVIEW_SETTING, as_written
 from agent_mem.model.text.truncate import shortened
 from agent_mem.views import importing
 from agent_mem.views.install import change_lines
@@ -65,22 +66,13 @@ def written(result: "Written") -> str:
     return "\n".join(lines)
 
 
-def _format_value(value: object) -> str:
-    """Returns a setting's value as it is written in YAML."""
-    if value is None:
-        return "null"
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
 def settings(result: "Settings") -> str:
-    local = result.local or ()
-    lines = (f"{key}: {_format_value(value)}{_level(key in local)}" for key, value in result.config.items())
+    levels = dict.fromkeys(result.globally or (), " (global)") | dict.fromkeys(result.local or (), " (local)")
+    lines = (f"{key}: {as_written(value)}{levels.get(key, '')}" for key, value in result.config.items())
     return "\n".join(("CONFIG (.context/config.yaml):", *lines))
 
 
 def setting_changed(result: "SettingChanged") -> str:
-    return f"CONFIG: {result.key} = {_format_value(result.value)}{_level(bool(result.local))}"
-
-
-def _level(is_local: bool) -> str:
-    return " (local)" if is_local else ""
+    level = " (global)" if result.globally else " (local)" if result.local else ""
+    values = {result.key: result.value} | ({REVIEW_SETTING: result.review} if result.review else {})
+    return "\n".join(f"CONFIG: {key} = {as_written(value)}{level}" for key, value in values.items())

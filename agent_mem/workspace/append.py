@@ -11,15 +11,17 @@ from agent_mem.index.scope import LIVE, Scope
 from agent_mem.model import limits
 from agent_mem.model.entry import Entry
 from agent_mem.model.ids import id_from_bytes
-from agent_mem.model.locations import KIND_FILES, path_for
+from agent_mem.model.locations import KIND_FILES, path_for, plain_home, private_folder_of
 from agent_mem.model.markdown.document import appended, last_line_of
 from agent_mem.model.markdown.front_matter import header_for
 from agent_mem.model.secrets.redaction import masked
+from agent_mem.model.standing import is_pinned
 from agent_mem.store import disk, recovery
 from agent_mem.store.identity import current_identity, current_session
 from agent_mem.store.local.append_log import log_append
 from agent_mem.workspace.lookup import record_by_id, records
 from agent_mem.workspace.records import Record
+from agent_mem.workspace.review.switch import held_by_review, under_review
 from agent_mem.workspace.validation import check_growth
 from agent_mem.workspace.workspace import Workspace
 
@@ -49,7 +51,13 @@ def find_same(workspace: Workspace, entry: Entry, scope: Scope | None = None) ->
 
     Without a `scope` to search, a closed task or an expired entry does not count, so that it can be saved again.
     """
+    # Saving the words of a change that waits must put them in force.
+    held = None if scope else held_by_review(workspace)
     rows = rows_with_same_text(workspace.index, scope or Scope(workspace.branch, LIVE), entry)
+    if held:
+        rows = [row for row in rows if row.entry.id not in held.held and row.path not in held.held]
+    if workspace.store.is_personal:
+        rows = [row for row in rows if private_folder_of(row.entry.home) in ("", private_folder_of(entry.home))]
     if not scope:
         rows = [row for row in rows if not row.entry.done and not row.entry.has_expired(workspace.now)]
     return next((row for row in rows if row.entry.scope == entry.scope and entry.title in ("", row.entry.title)), None)
@@ -73,7 +81,11 @@ def _saved_again(workspace: Workspace, same: Row, entry: Entry) -> Record:
         or entry.valid_until not in (0, same.entry.valid_until)
     )
     refs = {ref for ref in entry.refs if not ref.loose}
-    if unapplied or refs - set(same.entry.refs) or entry.home not in (KIND_FILES["note"], same.entry.home):
+    if (
+        unapplied
+        or refs - set(same.entry.refs)
+        or plain_home(entry.home) not in (KIND_FILES["note"], plain_home(same.entry.home))
+    ):
         workspace.warn(
             f"It stays as it was saved. `amem update {same.entry.id}` changes its kind, tags, importance and so on."
         )
@@ -95,8 +107,13 @@ def auto_commit(workspace: Workspace, subject: str) -> str | None:
 
 def append(workspace: Workspace, entry: Entry) -> None:
     """Adds the entry to the end of its file, which is created if needed. The caller holds the lock."""
+    with under_review(workspace, "remember", [] if is_pinned(entry.home) else [entry.id]):
+        _append(workspace, entry)
+
+
+def _append(workspace: Workspace, entry: Entry) -> None:
     store, index = workspace.store, workspace.index
-    path = store.writable(path_for(entry, workspace.branch))
+    path = store.writable(workspace.place_for_new(path_for(entry, workspace.branch)))
     known = index.files.get(path)
     if known and known.problem:
         raise AmemError(known.problem)

@@ -19,13 +19,14 @@ class BranchChoice:
     def __init__(self, store: Store, config: Config, requested: str, warn: Callable[[str], None]) -> None:
         """`requested` is the branch that `--branch` or AMEM_BRANCH names, if any."""
         self._store, self._config, self._requested, self._warn = store, config, requested, warn
+        self._follows_git = config.flag("branches.follow_git") and not store.is_personal
 
     @cached_property
     def current(self) -> str:
         """The requested branch, else the one that this worktree switched to, else the followed one or main."""
         if self._requested:
             return self.require(self._requested)
-        if self._config.flag("branches.follow_git"):
+        if self._follows_git:
             name = chosen_branch(self._store, on_this_code_branch=True) or self._followed or MAIN
         else:
             name = chosen_branch(self._store) or self._config.text("branch") or MAIN
@@ -64,7 +65,7 @@ class BranchChoice:
     @cached_property
     def _followed(self) -> str:
         """Under `branches.follow_git`, the memory branch for the project's git branch. Otherwise it is empty."""
-        checkout = self._store.checkout if self._config.flag("branches.follow_git") else None
+        checkout = self._store.checkout if self._follows_git else None
         if not checkout or not checkout.topic_branch:
             return ""
         from agent_mem.model.branch_names import name_for_code_branch

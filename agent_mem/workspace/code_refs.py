@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agent_mem.errors import AmemError
+from agent_mem.index.index import Index
 from agent_mem.index.lookups import rows_citing, scopes_where
 from agent_mem.index.rows import CODE_PATH
 from agent_mem.index.scope import Scope
@@ -59,10 +60,10 @@ def moved_into(workspace: Workspace, place: str) -> tuple[str, ...]:
     return tuple(sorted({status.path for status in moved if f"{status.moved_to}/".startswith(f"{place}/")}))
 
 
-def scopes_at(workspace: Workspace, place: str) -> list[str]:
-    """Returns the index's scopes that apply to the file or folder `place`, or to something under it."""
+def scopes_at(workspace: Workspace, indexes: Iterable[Index], place: str) -> list[str]:
+    """Returns the indexes' scopes that apply to the file or folder `place`, or to something under it."""
     applies = reaches_into if os.path.isdir(os.path.join(workspace.store.project, place)) else covers
-    return scopes_where(workspace.index, lambda scope: applies(scope, place))
+    return [value for index in indexes for value in scopes_where(index, lambda scope: applies(scope, place))]
 
 
 def _candidate_paths(workspace: Workspace, files: ProjectFiles, given: str) -> list[str]:

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterable
-from functools import lru_cache
-from typing import NamedTuple
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from agent_mem.index.listings import newest_notes
 from agent_mem.index.scope import Scope
@@ -14,7 +14,11 @@ from agent_mem.model.text.explicit_requests import ASKING_WORDS
 from agent_mem.model.text.similarity import NEGATIONS, SOME_NUMBER, is_number, stem, terms_of, words_of
 from agent_mem.store.local.inbox_file import FIX, Inbox, Item, changing_inbox
 from agent_mem.store.local_files import INBOX
+from agent_mem.workspace.sources import sources_for
 from agent_mem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agent_mem.workspace.change_text import Described
 
 _RECENT_ENTRIES = 40
 # An entry from the same stretch of work is the agent's version of an item if they share this much of the shorter text.
@@ -28,7 +32,7 @@ class InboxItem(NamedTuple):
     """An item as programs see it. The names of these fields are a public interface."""
 
     id: str
-    # This is "prompt", "fix" or "learned".
+    # This is "prompt", "fix", "learned" or "teammate".
     source: str
     text: str
     created: str
@@ -36,6 +40,8 @@ class InboxItem(NamedTuple):
     importance: str
     # The item is drawn from someone else's words, and reaches no agent until it is accepted.
     held: bool
+    # For a teammate's change, this says what changed.
+    change: "Described | None" = None
 
 
 def public_item(item: Item) -> InboxItem:
@@ -62,7 +68,9 @@ def waiting(workspace: Workspace, items: list[Item] | None = None) -> list[Item]
     if not items:
         return []
     since = min(item.since for item in items)
-    recent = newest_notes(workspace.index, Scope(workspace.branch, since=since), _RECENT_ENTRIES)
+    recent = sources_for(workspace, Scope(workspace.branch, since=since)).each(
+        partial(newest_notes, limit=_RECENT_ENTRIES)
+    )
     return [item for item in items if not _is_among(item, (row.entry for row in recent))]
 
 
@@ -99,7 +107,7 @@ def drop_saved(workspace: Workspace, session: str) -> None:
 def is_in_memory(workspace: Workspace, item: Item) -> bool:
     from agent_mem.search.similar import candidates_for
 
-    rows = candidates_for(workspace.index, workspace.branch, item.error or item.text, is_indexed=False)
+    rows = candidates_for(sources_for(workspace, Scope(workspace.branch)), item.error or item.text)
     return _is_among(item, (row.entry for row in rows if not row.entry.has_expired(workspace.now)))
 
 

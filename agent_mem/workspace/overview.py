@@ -12,6 +12,7 @@ from agent_mem.store.history.head_cache import Head, pending_paths
 from agent_mem.store.local.sharing_state import sharing_state
 from agent_mem.store.local_files import REFLECTION_DUE
 from agent_mem.workspace.masking import masks_secrets
+from agent_mem.workspace.review.switch import held_by_review
 from agent_mem.workspace.workspace import Workspace
 
 # The subject of every commit that saves a reflection starts with this, as it did in the npm tool.
@@ -46,6 +47,8 @@ class Status(NamedTuple):
     # How many items wait in the inbox, and why the last judge failed if it did. A snapshot has neither.
     inbox: int | None = None
     judge_failure: str | None = None
+    # How many changes by others wait for review. It is None while review is off.
+    waiting: int | None = None
 
 
 @masks_secrets
@@ -75,6 +78,7 @@ def status(workspace: Workspace) -> Status:
         overlaps=_overlaps(workspace),
         purge_owed=sharing_state(workspace.store).purge_owed,
         linked_pins=workspace.store.links("system"),
+        waiting=held.waiting if (held := held_by_review(workspace)) else None,
     )
 
 

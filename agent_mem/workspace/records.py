@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from agent_mem.index.rows import Row
 from agent_mem.model import times
-from agent_mem.model.locations import is_deleted_branch
+from agent_mem.model.locations import PRIVATE, is_deleted_branch
+from agent_mem.model.reach import GLOBAL_REACH, PRIVATE_REACH
 from agent_mem.model.secrets.redact_file import redacted_entry
 from agent_mem.model.secrets.redaction import masked
 
@@ -67,6 +68,12 @@ class Record(NamedTuple):
     scope: list[str] | None = None
     # `remember` sets this to the live entries that seem to say the opposite of the new one.
     opposites: list[Any] | None = None
+    # This is "global" or "private" for an entry of the personal store, to which `path` is then relative.
+    personal: str | None = None
+    # `forget --local` keeps the entry from this user's agent.
+    hidden: bool | None = None
+    # After a move to the personal store, this says whether others may still have the text.
+    was_shared: bool | None = None
 
 
 class Hits(list[Record]):
@@ -140,4 +147,5 @@ def record_of(row: Row, refs: list[RefStatus]) -> Record:
         done=_time(entry.done),
         stale=entry.stale or None,
         scope=list(entry.scope) or None,
+        personal=(PRIVATE_REACH if entry.home.startswith(PRIVATE) else GLOBAL_REACH) if row.is_personal else None,
     )

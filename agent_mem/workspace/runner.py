@@ -14,10 +14,11 @@ from agent_mem.store.checkout import head_commit
 from agent_mem.store.git_dirs import git_dir, tracked_git_dir
 from agent_mem.store.local.notices import save_notices, take_notices
 from agent_mem.store.local_files import HEAD, PLAN
-from agent_mem.store.locate import existing_folder, require_store
+from agent_mem.store.locate import existing_folder, find_store, personal_store_at, require_store
 from agent_mem.store.lock import StoreBusyError
+from agent_mem.store.personal import has_personal_store
 from agent_mem.store.store import Store
-from agent_mem.workspace.needs import needs_of
+from agent_mem.workspace.needs import is_personal_call, needs_of
 from agent_mem.workspace.workspace import COMMAND, Caller, Workspace
 
 Arguments = ParamSpec("Arguments")
@@ -32,6 +33,18 @@ def open_workspace(
     return Workspace(store or require_store(folder), folder, branch, caller)
 
 
+def open_for(
+    folder: str | os.PathLike[str], branch: str | None, operation: object, /, *args: object, **kwargs: object
+) -> Workspace:
+    """Makes the workspace for a call of this operation. Where there is no store, the personal one may do."""
+    folder = existing_folder(folder)
+    store = find_store(folder)
+    may_do_without = not store and needs_of(operation).without_project(*args, **kwargs)
+    if may_do_without and (has_personal_store() or is_personal_call(**kwargs)):
+        store = personal_store_at(folder)
+    return open_workspace(folder, branch, store=store)
+
+
 def run(
     workspace: Workspace,
     operation: Callable[Concatenate[Workspace, Arguments], Result],
@@ -41,6 +54,8 @@ def run(
 ) -> Result:
     """Calls an operation. A corrupt index or history is repaired, and an error of the disk becomes an AmemError."""
     needs, call = needs_of(operation), partial(operation, workspace, *args, **kwargs)
+    if needs.project_only and workspace.store.is_personal:
+        raise AmemError("This command cannot work on the personal store.", needs.project_only)
     workspace.needs_valid_config = needs.valid_config(*args, **kwargs)
     try:
         if needs.recovery:

@@ -13,6 +13,7 @@ from agent_mem.store.history.repository import History
 from agent_mem.store.identity import current_identity
 from agent_mem.store.project.tracked import is_tracked
 from agent_mem.workspace.outside_edits import OutsideEdits, named_ids, report_hand_edits
+from agent_mem.workspace.review.switch import held_by_review, under_review
 from agent_mem.workspace.validation import check_file_rules
 from agent_mem.workspace.workspace import Workspace
 
@@ -30,7 +31,7 @@ class Change:
     def __init__(self, workspace: Workspace, operation: str) -> None:
         self.workspace = workspace
         self.operation = operation
-        self.draft = Draft(workspace.store.read)
+        self.draft = Draft(workspace.store.read, workspace.place_for_new)
         self.branch = workspace.branch
         self.subject = operation
         self.parents: Sequence[str] = ()
@@ -72,7 +73,7 @@ def changing(workspace: Workspace, operation: str, *, dry_run: bool = False) -> 
         if not dry_run and (files or change.parents):
             journal.check_files(workspace.store, files)
             _commit_as_is(workspace, checkpoint_subject(operation), CHECKPOINT)
-            change.commit = _apply(workspace, files, change.message(), change.parents)
+            change.commit = _apply(workspace, operation, files, change.message(), change.parents)
 
 
 def commit_pending(workspace: Workspace, subject: str, operation: str = "commit") -> str:
@@ -91,10 +92,10 @@ def checkpoint_subject(operation: str) -> str:
     return f"{operation}: pre-{operation} checkpoint"
 
 
-def write_uncommitted(workspace: Workspace, files: Files) -> None:
+def write_uncommitted(workspace: Workspace, files: Files, operation: str = "write") -> None:
     """Writes files that replace no existing text, and leaves them for the next commit."""
     with workspace.locked():
-        _apply(workspace, files, "")
+        _apply(workspace, operation, files, "")
 
 
 def commit_message(subject: str, operation: str, branch: str, ids: set[str] | None) -> str:
@@ -105,15 +106,18 @@ def commit_message(subject: str, operation: str, branch: str, ids: set[str] | No
     return f"{subject.replace(chr(0), ' ').strip()}\n\n{trailers}"
 
 
-def _apply(workspace: Workspace, files: Files, message: str, parents: Sequence[str] = ()) -> str:
+def _apply(workspace: Workspace, operation: str, files: Files, message: str, parents: Sequence[str] = ()) -> str:
     if any(path.startswith(layer_folder(workspace.branch)) and data for path, data in files.items()):
         files = workspace.branches.missing_files(workspace.now) | files
-    workspace.files_changed([path for path, data in files.items() if data and not workspace.store.exists(path)])
-    return journal.apply(workspace.store, files, message, current_identity(workspace.store), parents)
+    with under_review(workspace, operation):
+        workspace.files_changed([path for path, data in files.items() if data and not workspace.store.exists(path)])
+        return journal.apply(workspace.store, files, message, current_identity(workspace.store), parents)
 
 
 def _commit_as_is(workspace: Workspace, subject: str, operation: str) -> str:
     store = workspace.store
+    # Review tells the user's own hand edits by their not being committed yet.
+    held_by_review(workspace)
     # Nothing is stamped in a tracked store, so there any entry may have changed.
     message = commit_message(subject, operation, workspace.branch, None if is_tracked(store) else set())
     return commit_with_repair(store, message, current_identity(store))
@@ -124,6 +128,7 @@ def _stamp_hand_edits(workspace: Workspace, subject: str, operation: str) -> str
     store, edits = workspace.store, OutsideEdits(workspace)
     if not edits.paths:
         return ""
+    held_by_review(workspace)
     draft, was_overwritten = Draft(store.read), edits.overwrote_appends()
     if is_tracked(store):
         found = edits.survey()
@@ -139,7 +144,7 @@ def _stamp_hand_edits(workspace: Workspace, subject: str, operation: str) -> str
     if files:
         # A merged old copy can change entries that were not put one by one.
         ids = {entry_id for _, entry_id in draft.placed} if len(draft.placed) == sum(map(len, found)) > 0 else None
-        commit = _apply(workspace, files, commit_message(subject, operation, workspace.branch, ids))
+        commit = _apply(workspace, CHECKPOINT, files, commit_message(subject, operation, workspace.branch, ids))
     else:
         commit = _commit_as_is(workspace, subject, operation) if any(found) else ""
     if edits.erased_again:

@@ -9,8 +9,11 @@ from typing import NamedTuple, TypeVar
 
 from agent_mem.errors import AmemError
 from agent_mem.index.index import Index, delete_index, is_disk_error
+from agent_mem.model.locations import path_by_branch
+from agent_mem.model.settings import BY_BRANCH_SETTING, REVIEW_SETTING
 from agent_mem.store import disk, recovery
 from agent_mem.store.config import Config, NewerFormatError, load_config, with_local_settings
+from agent_mem.store.git_dirs import git_dir, own_git_dir
 from agent_mem.store.lock import WAIT_SECONDS, StoreBusyError, hold_lock
 from agent_mem.store.store import Store
 from agent_mem.workspace.branch_choice import BranchChoice
@@ -37,7 +40,7 @@ class Workspace:
         # The user's working folder, against which their paths are resolved.
         self.folder = folder
         self.caller = caller
-        self.requested_branch = branch or os.environ.get("AMEM_BRANCH", "")
+        self.requested_branch = branch or ("" if store.is_personal else os.environ.get("AMEM_BRANCH", ""))
         self.now = disk.now()
         self.warnings: list[str] = []
         # The runner sets this from the operation's needs.
@@ -46,9 +49,15 @@ class Workspace:
         # Once this is set, the operation must not be run a second time.
         self.has_written = False
         self.new_files: list[str] = []
+        # With `--global` this is False, and the personal store is read whole, other projects' entries included.
+        self.serves_project = True
+        # `personal.opening` and `review.held` keep these here, for the length of the operation.
+        self.personal: Workspace | None = None
+        self.held_changes: object = None
+        self._other_indexes: list[Index] = []
         self._config: Config | None = None
         self._index: Index | None = None
-        self._index_is_current = self._is_locked = False
+        self._index_is_current = self.is_locked = False
 
     def warn(self, *messages: str) -> None:
         self.warnings += [message for message in messages if message not in self.warnings]
@@ -63,6 +72,11 @@ class Workspace:
                     raise
                 self._config = with_local_settings(self.store, {})
         return self._config
+
+    @property
+    def is_reviewed(self) -> bool:
+        """Whether others' changes wait for this user's approval."""
+        return self.config.text(REVIEW_SETTING) != "off" and not self.store.is_personal
 
     @cached_property
     def branches(self) -> BranchChoice:
@@ -82,16 +96,31 @@ class Workspace:
         )
         return folder.removeprefix(prefix).replace(os.sep, "/") if is_in_code else "."
 
+    def place_for_new(self, path: str) -> str:
+        """Returns the file for an entry that is new to `path`. Under `track --by-branch`, that is the git branch's."""
+        return path_by_branch(path, self.own_files_name) if self.own_files_name else path
+
+    @cached_property
+    def own_files_name(self) -> str:
+        """The name under which this git branch keeps files of its own, or "" if it writes to the common ones."""
+        checkout = self.store.checkout if self.config.flag(BY_BRANCH_SETTING) else None
+        if not checkout or git_dir(self.store) == own_git_dir(self.store) or checkout.branch != checkout.topic_branch:
+            return ""
+        from agent_mem.model.branch_names import folder_for_code_branch
+        from agent_mem.store.identity import current_identity
+
+        return folder_for_code_branch(checkout.branch or checkout.commit[:8], current_identity(self.store).name)
+
     def files_changed(self, new_files: Sequence[str] = ()) -> None:
         """Records that the store's files were written, so that the index and the settings are read again."""
         self.new_files += new_files
         self.has_written = True
-        self._config, self._index_is_current = None, False
+        self._config, self._index_is_current, self.held_changes = None, False, None
 
     @contextmanager
     def locked(self, wait: float | None = None) -> Iterator[None]:
         """Holds the store's lock, after finishing whatever a killed writer left. Blocks can be nested."""
-        if self._is_locked:
+        if self.is_locked:
             yield
             return
         with hold_lock(self.store, self.caller.lock_wait_seconds if wait is None else wait):
@@ -100,18 +129,18 @@ class Workspace:
 
                 adopt(self.store)
             with recovery.writing(self.store):
-                self._is_locked = self.took_lock = True
+                self.is_locked = self.took_lock = True
                 try:
                     self._catch_up()
                     yield
                 finally:
-                    self._is_locked = False
+                    self.is_locked = False
 
     def _catch_up(self) -> None:
         """Takes in what other processes did before this one got the lock."""
         # The file that an open connection reads may have been replaced meanwhile.
         if self._index and self._index_is_current and not self._index.in_memory:
-            self.close()
+            self._close_index()
         self.now = disk.now()
         if recovery.has_unfinished_change(self.store):
             from agent_mem.store import journal
@@ -140,16 +169,30 @@ class Workspace:
     def discard_index(self) -> None:
         """Deletes the index, so that its next use builds it again. A read-only store gets one in memory."""
         self.close()
+        if self.personal:
+            self.personal.discard_index()
         try:
             with self.locked():
                 delete_index(self.store)
         except OSError:
             self._index = Index(self.store, self.caller.lock_wait_seconds, in_memory=True)
 
+    def keep_open(self, index: Index) -> Index:
+        """Returns the index, which now closes along with the workspace."""
+        self._other_indexes.append(index)
+        return index
+
     def close(self) -> None:
+        self._close_index()
+        while self._other_indexes:
+            self._other_indexes.pop().close()
+        if self.personal:
+            self.personal.close()
+
+    def _close_index(self) -> None:
         if self._index:
             self._index.close()
-        self._index, self._index_is_current = None, False
+        self._index, self._index_is_current, self.held_changes = None, False, None
 
     def _current_index(self) -> Index:
         index = self._index = self._index or Index(self.store, self.caller.lock_wait_seconds)

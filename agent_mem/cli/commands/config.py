@@ -13,19 +13,20 @@ _SHOW_WORDS = ("get", "show", "list", "ls")
 @subcommand("config", "amem config set compact.retain_days 30\namem config set --local learn.with claude")
 @click.argument("words", nargs=-1, metavar="[get KEY | set KEY VALUE]")
 @click.option("--local", is_flag=True, help="For this clone only. The VALUE null removes the setting.")
-def command(invocation: Invocation, words: tuple[str, ...], local: bool) -> None:
+@click.option("--global", "globally", is_flag=True, help="For all your projects that do not set it.")
+def command(invocation: Invocation, words: tuple[str, ...], **level: bool) -> None:
     """Show the settings, or change one."""
     if words[:1] == ("set",):
         if len(words) < 3:
             raise click.UsageError("config set needs a key and a value.", click.get_current_context())
-        changed = invocation.run(config_set, words[1], " ".join(words[2:]), local=local)
+        changed = invocation.run(config_set, words[1], " ".join(words[2:]), **level)
         invocation.print_confirmation(changed, upkeep.setting_changed)
         return
     keys = words[1:] if words and words[0] in _SHOW_WORDS else words
     if len(keys) > 1 or any("=" in key for key in keys):
         message = "Nothing was changed. Use `amem config set KEY VALUE` or `amem config get KEY`."
         raise click.UsageError(message, click.get_current_context())
-    settings = invocation.run(config, local=local)
+    settings = invocation.run(config, **level)
     invocation.print_result(_select(settings, keys[0]) if keys else settings, upkeep.settings)
 
 

@@ -14,6 +14,7 @@ from agent_mem.views import revise
 @click.argument("targets", nargs=-1, metavar="[ID|PATH]...")
 @options.tags("Every entry with all of these tags.")
 @click.option("--topic", help="Every entry about this topic.")
+@click.option("--local", is_flag=True, help="Only keep it from your own agent. The team keeps it.")
 @options.yes("Go ahead with --tag or --topic. Without it they only list.")
 def command(invocation: Invocation, targets: tuple[str, ...], **params: Any) -> None:
     """Move entries or files to the archive."""

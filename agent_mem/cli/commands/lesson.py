@@ -20,6 +20,7 @@ from agent_mem.views import entries
 @options.refs()
 @options.supersedes()
 @options.scope_and_expiry()
+@options.personal("Save it in")
 def command(invocation: Invocation, text: tuple[str, ...], **params: Any) -> None:
     """Save a problem with what solved it, as PROBLEM -> RESOLUTION. A text of - is read from stdin."""
     if params["problem"] is None and params["resolution"] is None:

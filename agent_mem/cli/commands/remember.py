@@ -26,6 +26,7 @@ from agent_mem.views import entries
 @options.supersedes()
 @options.valid_from()
 @options.scope_and_expiry()
+@options.personal("Save it in")
 @click.option("--title", default="", help="A short title.")
 @click.option("--file", metavar="PATH", help="Save it in this file, such as memory/api.md.")
 def command(invocation: Invocation, text: tuple[str, ...], kind: str | None, **params: Any) -> None:

@@ -9,6 +9,7 @@ from agent_mem.views import revise
 
 @subcommand("restore", "amem restore k3f9\namem restore memory/api.md")
 @click.argument("targets", nargs=-1, required=True, metavar="ID|PATH...")
-def command(invocation: Invocation, targets: tuple[str, ...]) -> None:
+@click.option("--local", is_flag=True, help="Reverse `forget --local`.")
+def command(invocation: Invocation, targets: tuple[str, ...], local: bool) -> None:
     """Bring entries or files back from the archive."""
-    invocation.print_confirmation(invocation.run(restore, *targets), revise.restored)
+    invocation.print_confirmation(invocation.run(restore, *targets, local=local), revise.restored)

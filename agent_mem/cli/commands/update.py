@@ -25,6 +25,8 @@ from agent_mem.views import revise
 @click.option("--title", help="A short title.")
 @click.option("--problem", help="A lesson's problem.")
 @click.option("--resolution", help="A lesson's resolution.")
+@options.personal("Move it to")
+@click.option("--shared", is_flag=True, help="Move it to the project's store, for the team.")
 def command(invocation: Invocation, id: str, text: tuple[str, ...], tags: tuple[str, ...], **params: Any) -> None:
     """Change an entry. Its id stays. A text of - is read from stdin."""
     guesses.check_new_text(text)

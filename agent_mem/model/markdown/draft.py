@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from agent_mem.model.encoding import decode_markdown
 from agent_mem.model.entry import Entry
 from agent_mem.model.ids import purged_ids_in
-from agent_mem.model.locations import PURGED, path_for
+from agent_mem.model.locations import PURGED, common_path, path_for
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.markdown.front_matter import header_for
 
@@ -16,8 +16,9 @@ Files = dict[str, bytes | None]
 class Draft:
     """The store's files with pending changes applied. `read` supplies their original content."""
 
-    def __init__(self, read: Callable[[str], bytes | None]) -> None:
-        self._read = read
+    def __init__(self, read: Callable[[str], bytes | None], new_place: Callable[[str], str] = str) -> None:
+        """`new_place` gives the file that takes an entry which is new to the file at a path."""
+        self._read, self._new_place = read, new_place
         self._originals: Files = {}
         self._written: Files = {}
         self._documents: dict[str, Document] = {}
@@ -67,7 +68,11 @@ class Draft:
     def put(self, entry: Entry, layer: str, found_in: Iterable[str] = ()) -> None:
         """Writes `entry` to its proper file in the layer, and removes its copies from the files in `found_in`."""
         path = path_for(entry, layer)
-        self.remove(entry.id, {*found_in, self.placed.get((layer, entry.id), path)} - {path})
+        holders = {*found_in, *filter(None, [self.placed.get((layer, entry.id))])}
+        if path not in holders:
+            # An entry stays in a git branch's own file until `compact` folds that in.
+            path = min((holder for holder in holders if common_path(holder) == path), default=self._new_place(path))
+        self.remove(entry.id, holders - {path})
         self.document(path).put(entry)
         self.placed[layer, entry.id] = path
 

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from agent_mem.index.lookups import newest_with_id_prefix
 from agent_mem.index.rows import TAG
-from agent_mem.index.scope import Scope
-from agent_mem.index.tallies import marks_starting, top_topics
+from agent_mem.index.scope import LIVE, Scope
+from agent_mem.index.tallies import marks_starting, topic_counts
 from agent_mem.model.locations import MAIN
 from agent_mem.model.secrets.redaction import masked
 from agent_mem.workspace.overview import branch_names
+from agent_mem.workspace.sources import sources_for
 from agent_mem.workspace.workspace import Workspace
 
 _MAX_CANDIDATES = 200
@@ -36,7 +37,7 @@ def branches(workspace: Workspace, start: str) -> list[Candidate]:
 
 def topics(workspace: Workspace, start: str) -> list[Candidate]:
     """Returns the matching topics, most frequent first."""
-    counted = top_topics(workspace.index, workspace.branch)
+    counted = topic_counts(sources_for(workspace, Scope(workspace.branch, LIVE)))
     return [Candidate(name) for name, _ in counted if name.startswith(start)][:_MAX_CANDIDATES]
 
 

@@ -5,16 +5,21 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from agent_mem.errors import AmemError
+from agent_mem.index.lookups import author_list
 from agent_mem.index.rows import PROSE, Row
-from agent_mem.index.scope import ANY_STATE, CURRENT, Scope, count, select
+from agent_mem.index.scope import ANY_STATE, CURRENT, Scope
+from agent_mem.index.sources import Sources
 from agent_mem.index.uses import count_uses
 from agent_mem.model import limits
 from agent_mem.model.encoding import without_surrogates
 from agent_mem.model.entry import KINDS
 from agent_mem.model.times import parse_moment
+from agent_mem.search.authors import authors_matching
 from agent_mem.search.ranking import MODES, newest_matches, rank
-from agent_mem.workspace.lookup import find_row, records
+from agent_mem.workspace.lookup import records
+from agent_mem.workspace.needs import needs
 from agent_mem.workspace.records import Hits, Record
+from agent_mem.workspace.sources import sources_for
 from agent_mem.workspace.validation import Tags, choice, importance_level, listed
 from agent_mem.workspace.workspace import Workspace
 
@@ -48,8 +53,11 @@ class Filters(TypedDict, total=False):
     # This selects the entries that cite this file or folder of the project or a folder above it, or apply to it.
     path: str | None
     topic: str | None
+    # This is the name of whoever saved the entry, or a part of it.
+    author: str | None
 
 
+@needs(without_project=True)
 def search(
     workspace: Workspace,
     query: str,
@@ -66,24 +74,25 @@ def search(
     "or" to accept any word, or "auto", which also corrects typos. With semantic search on, `progress(done, total)` is
     called while new entries are embedded.
 
-    The filters are `tags`, `kind`, `importance`, `topic`, `path` (code that the entry cites or applies to), `since` and
-    `until` (when it was created), `as_of` (when it was true), `known_at` (when the store held it) and `all` (every
-    state and branch, and expired entries). Dates are in ISO 8601.
+    The filters are `tags`, `kind`, `importance`, `topic`, `author`, `path` (code that the entry cites or applies to),
+    `since` and `until` (when it was created), `as_of` (when it was true), `known_at` (when the store held it) and `all`
+    (every state and branch, and expired and hidden entries). Dates are in ISO 8601.
     """
     if not query.strip():
         raise AmemError("The query is empty.", "Usage: amem search WORDS. `amem recall` lists the newest entries.")
     limits.check_size("The query", len(query), limits.ENTRY_BYTES, "Search for a few words.")
     query = without_surrogates(query)
     limit, skip = checked_page(limit, skip)
-    scope = _scope(workspace, filters)._replace(prose=True)
+    sources = _sources(workspace, filters).narrowed(prose=True)
     mode = choice("mode", mode, MODES)
-    with _reading_index(workspace, scope, query, progress) as meaning:
-        ranked = rank(workspace.index, scope, query, mode, skip + limit, workspace.now, meaning)
+    with _reading_index(workspace, sources, query, progress) as meaning:
+        ranked = rank(sources, query, mode, skip + limit, workspace.now, meaning)
     for typo, correction in (ranked.corrections or {}).items():
         workspace.warn(f'No entry has "{typo}", so this looked for "{correction}".')
     return _hits(workspace, ranked.rows[skip:], ranked.total, skip, query)
 
 
+@needs(without_project=True)
 def recall(
     workspace: Workspace,
     query: str = "",
@@ -109,38 +118,40 @@ def recall(
             hits.facts = facts_about(workspace, hits.query, limit)
         return hits
     limit, skip = checked_page(limit if last is None else last, skip)
-    scope = _scope(workspace, filters)
-    index = workspace.index
+    sources = _sources(workspace, filters)
     if not query.strip():
-        return _hits(workspace, select(index, scope, newest=limit, skip=skip), count(index, scope), skip, "")
-    ranked = newest_matches(index, scope, without_surrogates(query), mode, skip + limit)
+        return _hits(workspace, sources.newest_where(limit=limit, skip=skip), sources.count(), skip, "")
+    ranked = newest_matches(sources, without_surrogates(query), mode, skip + limit)
     return _hits(workspace, ranked.rows[skip:], ranked.total, skip, query)
 
 
+@needs(without_project=True)
 def show(workspace: Workspace, id: str, *, history: bool = False) -> Record:
     """Returns the entry with this id, or with an id that starts with it.
 
     With `history`, the result also lists who changed what, and when.
     """
-    row = find_row(workspace, id, prose=True)
+    from agent_mem.workspace.personal.holder import visible_row
+
+    holder, row = visible_row(workspace, id, prose=True)
     record = records(workspace, [row])[0]._replace(uses=count_uses(workspace.store, [row.entry.id]))
     if not history:
         return record
     from agent_mem.workspace.entry_history import events_of
     from agent_mem.workspace.masking import masked_value
 
-    return record._replace(history=masked_value(events_of(workspace, row)))
+    return record._replace(history=masked_value(events_of(holder, row)))
 
 
 def _reading_index(
-    workspace: Workspace, scope: Scope, query: str, progress: Progress | None
+    workspace: Workspace, sources: Sources, query: str, progress: Progress | None
 ) -> AbstractContextManager["Meaning | None"]:
     """Opens the index for reading. The context's value has the semantic scores, or is None without them."""
     if not workspace.config.flag("search.semantic"):
-        return workspace.index.reading()
+        return sources.reading()
     from agent_mem.ops.find.semantic import reading
 
-    return reading(workspace, scope, query, progress)
+    return reading(workspace, sources, query, progress)
 
 
 def checked_page(limit: int, skip: int) -> tuple[int, int]:
@@ -148,6 +159,21 @@ def checked_page(limit: int, skip: int) -> tuple[int, int]:
     if limit < 1 or skip < 0:
         raise AmemError("The limit must be 1 or more, and skip 0 or more.")
     return min(limit, _MAX_ROWS), min(skip, _MAX_ROWS)
+
+
+def _sources(workspace: Workspace, filters: Filters) -> Sources:
+    """Returns what to search, narrowed by the filters."""
+    scope = _scope(workspace, filters)
+    sources = sources_for(workspace, scope, with_hidden=filters.get("all", False))
+    indexes = [index for _, index, _ in sources]
+    if scope.code_path:
+        from agent_mem.workspace.code_refs import scopes_at
+
+        sources = sources.narrowed(path_scopes=scopes_at(workspace, indexes, scope.code_path))
+    if (author := filters.get("author")) is not None:
+        known = {name for index in indexes for name in author_list(index)}
+        sources = sources.narrowed(authors=authors_matching(without_surrogates(author).strip(), known))
+    return sources
 
 
 def _scope(workspace: Workspace, filters: Filters) -> Scope:
@@ -169,13 +195,11 @@ def _scope(workspace: Workspace, filters: Filters) -> Scope:
         rewind_index(workspace, known_at)
     code_path, topic = filters.get("path") or "", filters.get("topic") or ""
     former_paths: tuple[str, ...] = ()
-    path_scopes: list[str] = []
     if code_path:
-        from agent_mem.workspace.code_refs import moved_into, project_path, scopes_at
+        from agent_mem.workspace.code_refs import moved_into, project_path
 
         code_path = project_path(workspace, code_path)
         former_paths = moved_into(workspace, code_path)
-        path_scopes = scopes_at(workspace, code_path)
     if topic:
         from agent_mem.model.text.topics import topic_key
 
@@ -185,7 +209,6 @@ def _scope(workspace: Workspace, filters: Filters) -> Scope:
         branch=None if everything else workspace.branch,
         states=CURRENT if is_current else ANY_STATE,
         unexpired_at=workspace.now if is_current else None,
-        path_scopes=path_scopes,
         as_of=as_of,
         known_at=known_at,
         code_path=code_path,

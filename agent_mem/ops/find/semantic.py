@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from agent_mem.errors import AmemError
-from agent_mem.index.scope import Scope
+from agent_mem.index.sources import Sources
 from agent_mem.model.times import MINUTE
 from agent_mem.search.semantic.model_files import (
     DEFAULT_MODEL,
@@ -18,6 +19,7 @@ from agent_mem.search.semantic.model_files import (
 )
 from agent_mem.store import trust
 from agent_mem.store.local_files import MODEL_DOWNLOAD, MODEL_WARNING
+from agent_mem.store.store import Store
 from agent_mem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -30,25 +32,33 @@ _RETRY_MINUTES = 10
 
 @contextmanager
 def reading(
-    workspace: Workspace, scope: Scope, question: str, progress: Callable[[int, int], None] | None
+    workspace: Workspace, sources: Sources, question: str, progress: Callable[[int, int], None] | None
 ) -> Iterator["Meaning | None"]:
     """Opens the index for reading, and yields how close each row is in meaning to the question.
 
     It yields None if the model is unavailable.
     """
-    index, vectors = workspace.index, _vectors_or_warning(workspace)
-    if not vectors:
-        with index.reading():
+    vectors_of = _model_or_warning(workspace)
+    if not vectors_of:
+        with sources.reading():
             yield None
         return
     from agent_mem.search.semantic.meaning import reading_with_meaning
 
-    with (
-        closing(vectors),
-        reading_with_meaning(index, vectors, scope, question, progress or _ignore_progress) as meaning,
-    ):
-        if meaning.rows_left_out and not vectors.can_be_saved:
-            workspace.warn(f"The store is read-only, so {meaning.rows_left_out} entries are matched by words alone.")
+    with ExitStack() as stack:
+        meanings = {}
+        for shift, index, scope in sources:
+            # Each store keeps its own vectors, so that nothing of the personal one is left in a project.
+            vectors = stack.enter_context(closing(vectors_of(index.store)))
+            own = stack.enter_context(
+                reading_with_meaning(index, vectors, scope, question, progress or _ignore_progress)
+            )
+            if own.rows_left_out and not vectors.can_be_saved:
+                workspace.warn(f"The store is read-only, so {own.rows_left_out} entries are matched by words alone.")
+            meanings[shift] = own
+        meaning = meanings.pop(0)
+        for shift, other in meanings.items():
+            meaning.add(other, shift)
         yield meaning
 
 
@@ -61,11 +71,11 @@ def _ignore_progress(done: int, total: int) -> None:
     pass
 
 
-def _vectors_or_warning(workspace: Workspace) -> "Vectors | None":
-    """Returns the store's vectors, or None if the model cannot be loaded. It warns only of a new problem."""
-    vectors, problem = None, ""
+def _model_or_warning(workspace: Workspace) -> "Callable[[Store], Vectors] | None":
+    """Returns what opens a store's vectors, or None if the model cannot be loaded. It warns only of a new problem."""
+    vectors_of, problem = None, ""
     try:
-        vectors = _open_vectors(workspace)
+        vectors_of = _load_model(workspace)
     except ImportError as error:
         problem = f"The extra `semantic` is missing ({error.name}). In amem's clone: pip install '.[semantic]'."
     except AmemError as error:
@@ -76,10 +86,10 @@ def _vectors_or_warning(workspace: Workspace) -> "Vectors | None":
         workspace.store.save_cache(MODEL_WARNING, {"problem": problem})
         if problem:
             workspace.warn(f"Search goes by words alone for now, and says so only once. {problem}")
-    return vectors
+    return vectors_of
 
 
-def _open_vectors(workspace: Workspace) -> "Vectors":
+def _load_model(workspace: Workspace) -> "Callable[[Store], Vectors]":
     from agent_mem.search.semantic.encoder import load_encoder
     from agent_mem.search.semantic.vectors import Vectors
 
@@ -92,7 +102,7 @@ def _open_vectors(workspace: Workspace) -> "Vectors":
             "AMEM_MODEL takes a folder, or a name on Hugging Face, that has tokenizer.json and onnx/model.onnx.",
         )
     digest = files.digest(workspace.store)
-    return Vectors(workspace.store, load_encoder(files, digest), digest)
+    return partial(Vectors, encoder=load_encoder(files, digest), model_digest=digest)
 
 
 def _hub_model_files(workspace: Workspace, name: str) -> ModelFiles | None:
@@ -126,7 +136,8 @@ def _may_download(workspace: Workspace) -> bool:
 
     The setting `search.semantic` is not enough, because config.yaml arrives with a clone or a pull.
     """
-    return bool(os.environ.get("AMEM_MODEL")) or trust.is_trusted(workspace.store, trust.MODEL_DOWNLOAD, DEFAULT_MODEL)
+    is_allowed_everywhere = os.environ.get("AMEM_MODEL") or workspace.config.everywhere.get("search.semantic")
+    return bool(is_allowed_everywhere) or trust.is_trusted(workspace.store, trust.MODEL_DOWNLOAD, DEFAULT_MODEL)
 
 
 def allow_download(workspace: Workspace) -> None:

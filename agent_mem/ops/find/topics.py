@@ -1,17 +1,21 @@
 """`entities`, `entity` and `get`: browsing entries by topic. An entity and a topic are the same thing."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.index.listings import count_topics, foremost
-from agent_mem.index.scope import CURRENT, LIVE, Scope, count
-from agent_mem.index.tallies import top_topics
+from agent_mem.index.scope import CURRENT, LIVE, Scope
+from agent_mem.index.sources import Sources
+from agent_mem.index.tallies import topic_counts
 from agent_mem.index.uses import count_uses
 from agent_mem.model.encoding import without_surrogates
+from agent_mem.model.entry import IMPORTANCES
 from agent_mem.model.text.topics import topic_key
 from agent_mem.ops.find.search import Progress, checked_page, search
 from agent_mem.workspace.lookup import records
 from agent_mem.workspace.records import Record
+from agent_mem.workspace.sources import sources_for
 from agent_mem.workspace.workspace import Workspace
 
 _MAX_RELATED = 12
@@ -47,7 +51,7 @@ class TopicMemory(NamedTuple):
 def entities(workspace: Workspace, limit: int = 30) -> Entities:
     """Lists the topics of the live entries, most frequent first, each with its number of entries."""
     limit, _ = checked_page(limit, 0)
-    topics = top_topics(workspace.index, workspace.branch)
+    topics = topic_counts(sources_for(workspace, Scope(workspace.branch, LIVE)))
     return Entities([Counted(*topic) for topic in topics[:limit]], len(topics))
 
 
@@ -57,13 +61,14 @@ def entity(workspace: Workspace, name: str, limit: int = 10) -> Entity:
     It raises `AmemError` if no live entry has the topic. `entities` lists the names.
     """
     limit, _ = checked_page(limit, 0)
-    scope, index = _topic_scope(workspace, name, LIVE), workspace.index
-    if not (total := count(index, scope)):
+    scope = _topic_scope(workspace, name, LIVE)
+    sources = sources_for(workspace, scope)
+    if not (total := sources.count()):
         raise AmemError(f'Entity "{scope.topic[:60]}" not found.', _did_you_mean(workspace, scope.topic))
-    shared = count_topics(index, scope)
+    shared = sum((count_topics(index, own) for _, index, own in sources), Counter[str]())
     del shared[scope.topic]
     related = sorted(map(Counted._make, shared.items()), key=lambda other: (-other.entries, other.name))
-    return Entity(scope.topic, _top_records(workspace, scope, limit), total, related[:_MAX_RELATED])
+    return Entity(scope.topic, _top_records(workspace, sources, limit), total, related[:_MAX_RELATED])
 
 
 def get(workspace: Workspace, topic: str, limit: int = 10, *, progress: Progress | None = None) -> TopicMemory:
@@ -73,9 +78,10 @@ def get(workspace: Workspace, topic: str, limit: int = 10, *, progress: Progress
     """
     limit, _ = checked_page(limit, 0)
     scope = _topic_scope(workspace, topic, CURRENT)
-    if total := count(workspace.index, scope):
-        others = _top_records(workspace, scope, limit, lessons=False)
-        lessons = _top_records(workspace, scope, limit, lessons=True)
+    sources = sources_for(workspace, scope)
+    if total := sources.count():
+        others = _top_records(workspace, sources, limit, lessons=False)
+        lessons = _top_records(workspace, sources, limit, lessons=True)
         return TopicMemory(scope.topic, others, lessons, total, False)
     hits = search(workspace, topic, limit, progress=progress)
     others = [hit for hit in hits if hit.kind != "lesson"]
@@ -89,9 +95,12 @@ def _topic_scope(workspace: Workspace, name: str, states: tuple[str, ...]) -> Sc
     return Scope(workspace.branch, states, topic=key)
 
 
-def _top_records(workspace: Workspace, scope: Scope, limit: int, lessons: bool | None = None) -> list[Record]:
+def _top_records(workspace: Workspace, sources: Sources, limit: int, lessons: bool | None = None) -> list[Record]:
     """Returns the most important entries of the scope, and counts one use for each of the first 100."""
-    rows = foremost(workspace.index, scope, limit, lessons=lessons)
+    found = sources.each(lambda index, scope: foremost(index, scope, limit, lessons=lessons))
+    rows = sorted(
+        found, key=lambda row: (row.entry.state != "live", IMPORTANCES.index(row.entry.importance), -row.entry.created)
+    )[:limit]
     if rows:
         count_uses(workspace.store, [row.entry.id for row in rows[:100]])
     return records(workspace, rows)
@@ -101,7 +110,7 @@ def _did_you_mean(workspace: Workspace, key: str) -> str:
     """Returns the hint for an unknown topic, with up to three similar names."""
     from difflib import get_close_matches
 
-    names = [name for name, _ in top_topics(workspace.index, workspace.branch)]
+    names = [name for name, _ in topic_counts(sources_for(workspace, Scope(workspace.branch, LIVE)))]
     similar = [name for name in names if key in name][:3] or get_close_matches(key[:60], names, 3, 0.75)
     advice = "`amem entities` lists them, and `amem get` also searches the text."
     return f"Did you mean {' or '.join(map(repr, similar))}? {advice}" if similar else advice

@@ -3,6 +3,7 @@
 import os
 import re
 from contextlib import suppress
+from functools import partial
 from zlib import crc32
 
 from agent_mem.clients.client import AGENTS_MD, Rules
@@ -12,8 +13,11 @@ from agent_mem.index.scope import ANY_STATE, CURRENT, Scope
 from agent_mem.model.agent_files.managed_block import find_block
 from agent_mem.model.agent_files.rule_text import entry_line, has_pinned, imports_agents_md
 from agent_mem.store import disk
+from agent_mem.store.local.hidden import hidden_ids
 from agent_mem.store.project.files import ProjectFiles
-from agent_mem.workspace.gate import Audience, admit, pinned_paths
+from agent_mem.workspace.gate import Audience, admit, in_each, pinned_paths
+from agent_mem.workspace.lookup import as_approved
+from agent_mem.workspace.review.switch import held_by_review
 from agent_mem.workspace.workspace import Workspace
 
 
@@ -27,7 +31,7 @@ def held_in_rules(workspace: Workspace, bodies: list[str]) -> dict[str, int]:
     lines = {line for body in bodies for line in body.split("\n")}
     ids = _ids_in(bodies)
     # The entries are taken from the reader's branch, where one may differ from main's copy in the block.
-    rows = admit(workspace, Audience(), lambda index, scope: rows_with_ids(index, scope, ids)).rows if ids else []
+    rows = admit(workspace, Audience(), in_each(partial(rows_with_ids, ids=ids))).rows if ids else []
     pinned = admit(workspace, Audience(is_rule_file=True), paths=pinned_paths(workspace)).files
     texts = {path: text for path, text in pinned if any(has_pinned(body, path, text) for body in bodies)}
     texts |= {row.entry.id: line for row in rows if (line := entry_line(row.entry)) in lines}
@@ -37,8 +41,20 @@ def held_in_rules(workspace: Workspace, bodies: list[str]) -> dict[str, int]:
 def retired_in_rules(workspace: Workspace, bodies: list[str]) -> list[str]:
     """Returns the ids in these blocks of entries that were since forgotten or superseded, or have expired."""
     ids = _ids_in(bodies)
-    rows = rows_with_ids(workspace.index, Scope(workspace.branch, ANY_STATE), ids) if ids else []
+    rows = as_approved(
+        workspace, rows_with_ids(workspace.index, Scope(workspace.branch, ANY_STATE), ids) if ids else []
+    )
     return [row.entry.id for row in rows if row.entry.state not in CURRENT or row.entry.has_expired(workspace.now)]
+
+
+def set_aside_in_rules(workspace: Workspace, bodies: list[str]) -> list[str]:
+    """Returns the ids and pinned paths that these blocks have, but this user hid or did not approve."""
+    held, text = held_by_review(workspace), "\n".join(bodies)
+    names = [name for name in hidden_ids(workspace.store) if f"[{name}" in text]
+    if held and held.held:
+        unapproved = held.held.keys() - held_in_rules(workspace, bodies).keys()
+        names += sorted(name for name in unapproved if f"- [{name}, " in text or f"Pinned: .context/{name}\n" in text)
+    return list(dict.fromkeys(names))
 
 
 def _ids_in(bodies: list[str]) -> set[str]:

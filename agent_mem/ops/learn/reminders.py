@@ -3,6 +3,7 @@
 from agent_mem.index.hook_state import HookState
 from agent_mem.index.listings import newest_notes
 from agent_mem.index.scope import Scope
+from agent_mem.workspace.sources import sources_for
 from agent_mem.workspace.workspace import Workspace
 
 REQUEST, FIXED, NOTHING_SAVED = "request", "fixed", "nothing saved"
@@ -35,7 +36,8 @@ def has_worked_without_saving(workspace: Workspace, state: HookState, session: s
     turns = sorted(map(int, state.sent_to(_working_turns(session))))
     if len(turns) < _TURNS_OF_WORK:
         return False
-    return not newest_notes(workspace.index, Scope(workspace.branch, since=turns[-_TURNS_OF_WORK]), 1)
+    sources = sources_for(workspace, Scope(workspace.branch, since=turns[-_TURNS_OF_WORK]))
+    return not sources.each(lambda index, scope: newest_notes(index, scope, 1))
 
 
 def _working_turns(session: str) -> str:

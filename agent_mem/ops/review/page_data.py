@@ -15,7 +15,7 @@ from agent_mem.ops.session.snapshot import Snapshot, briefing
 from agent_mem.store.local_files import REVIEW_HISTORIES
 from agent_mem.store.project.tracked import is_tracked
 from agent_mem.workspace.entry_history import Event, events_by_id
-from agent_mem.workspace.lookup import records
+from agent_mem.workspace.lookup import records_as_written
 from agent_mem.workspace.masking import masked_value, masks_secrets
 from agent_mem.workspace.records import Record
 from agent_mem.workspace.workspace import Workspace
@@ -57,7 +57,7 @@ def review(workspace: Workspace) -> Review:
     events = _histories(workspace, rows, is_committed=not next_snapshot.status.uncommitted)
     entries = [
         record._replace(history=masked_value(events[record.id])) if _has_changed(row) else record
-        for row, record in zip(rows, records(workspace, rows), strict=True)
+        for row, record in zip(rows, records_as_written(workspace, rows), strict=True)
     ]
     return Review(entries, concerns, branches(workspace).branches, _branch_days(workspace), next_snapshot)
 

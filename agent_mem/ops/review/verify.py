@@ -7,9 +7,12 @@ from agent_mem.errors import AmemError
 from agent_mem.index.lookups import count_with_refs, rows_with_refs
 from agent_mem.index.rows import Row
 from agent_mem.index.scope import CURRENT, Scope
+from agent_mem.index.sources import Sources
 from agent_mem.workspace.code_refs import RefChecker
 from agent_mem.workspace.lookup import find_row
+from agent_mem.workspace.personal.holder import by_store
 from agent_mem.workspace.records import Record, RefStatus, record_of
+from agent_mem.workspace.sources import sources_for
 from agent_mem.workspace.workspace import Workspace
 
 
@@ -55,9 +58,9 @@ def verify(
 
         changes = CodeChanges(workspace.store.project, since)
     ids = [accept] if isinstance(accept, str) else list(accept)
-    accepted, commit = _accept(workspace, ids) if ids else (None, None)
-    results, diffs = [], []
-    for row, statuses in _outdated_rows(workspace):
+    accepted, commit = by_store(workspace, ids, _accept) if ids else (None, None)
+    sources, results, diffs = _sendable(workspace, with_personal=True), [], []
+    for row, statuses in _outdated_rows(workspace, sources):
         refs = [(ref, status) for ref, status in zip(row.entry.refs, statuses, strict=True) if status.status != "fresh"]
         if changes and since is not None:
             refs = [(ref, status) for ref, status in refs if changes.is_touched(ref, status)]
@@ -65,17 +68,18 @@ def verify(
             results.append(record_of(row, statuses))
         if changes and diff:
             diffs += [CodeDiff(row.entry.id, status, changes.diff(ref, status)) for ref, status in refs]
-    checked = count_with_refs(workspace.index, _sendable(workspace))
+    checked = sum(count_with_refs(index, scope) for _, index, scope in sources)
     return Verification(results, len(results), checked, accepted, commit, since, diffs if diff else None)
 
 
 def entries_with_changed_code(workspace: Workspace) -> list[Record]:
-    """Returns the entries that can still be sent and that cite changed or missing code, oldest first."""
-    return [record_of(row, statuses) for row, statuses in _outdated_rows(workspace)]
+    """Returns the store's own entries that can still be sent and that cite changed or missing code, oldest first."""
+    rows = _outdated_rows(workspace, _sendable(workspace, with_personal=False))
+    return [record_of(row, statuses) for row, statuses in rows]
 
 
-def _outdated_rows(workspace: Workspace) -> list[tuple[Row, list[RefStatus]]]:
-    rows = rows_with_refs(workspace.index, _sendable(workspace))
+def _outdated_rows(workspace: Workspace, sources: Sources) -> list[tuple[Row, list[RefStatus]]]:
+    rows = sources.each(rows_with_refs)
     checker = RefChecker(workspace)
     # The references are sorted by path, so that each file is read only once.
     refs = sorted({ref for row in rows for ref in row.entry.refs})
@@ -83,12 +87,18 @@ def _outdated_rows(workspace: Workspace) -> list[tuple[Row, list[RefStatus]]]:
     return [(row, checker.statuses(row.entry)) for row in rows if not outdated.isdisjoint(row.entry.refs)]
 
 
-def _sendable(workspace: Workspace) -> Scope:
+def _sendable(workspace: Workspace, *, with_personal: bool) -> Sources:
     """Hooks send archived entries too, so those need checking as much as live ones."""
-    return Scope(workspace.branch, CURRENT, unexpired_at=workspace.now, with_closed=False)
+    scope = Scope(workspace.branch, CURRENT, unexpired_at=workspace.now, with_closed=False)
+    return sources_for(workspace, scope, with_personal=with_personal)
 
 
-def _accept(workspace: Workspace, ids: list[str]) -> tuple[list[Accepted], str | None]:
+class _Confirmed(NamedTuple):
+    accepted: list[Accepted]
+    commit: str | None
+
+
+def _accept(workspace: Workspace, ids: list[str]) -> _Confirmed:
     """Updates the entries' references to the current code. Returns the outcome for each, and the commit."""
     from agent_mem.workspace.transaction import changing
 
@@ -106,4 +116,4 @@ def _accept(workspace: Workspace, ids: list[str]) -> tuple[list[Accepted], str |
             dropped = [checker.status(ref) for ref, new in renewed.items() if not new]
             accepted.append(Accepted(entry.id, checker.statuses(confirmed), dropped))
         change.subject = f"verify: accept {' '.join(entries)}"
-    return accepted, change.commit or None
+    return _Confirmed(accepted, change.commit or None)

@@ -8,7 +8,8 @@ from agent_mem.index.scope import LIVE, Scope
 from agent_mem.index.tallies import entries_by_home
 from agent_mem.model import times
 from agent_mem.model.entry import IMPORTANCES, WORDING, Entry
-from agent_mem.model.locations import MAIN, archive_path, layer_folder, place_of
+from agent_mem.model.locations import MAIN, archive_path, common_path, layer_folder, place_of
+from agent_mem.model.merge.join import merge_all_copies
 from agent_mem.workspace.overview import reflection_paths
 from agent_mem.workspace.transaction import Change, changing, checkpoint_before
 from agent_mem.workspace.workspace import Workspace
@@ -31,6 +32,8 @@ class Compacted(NamedTuple):
     hard: bool
     dry_run: bool
     commit: str | None
+    # These files of git branches were folded into the common ones.
+    folded: list[str] | None = None
 
 
 def compact(workspace: Workspace, *, hard: bool = False, dry_run: bool = False) -> Compacted:
@@ -38,7 +41,7 @@ def compact(workspace: Workspace, *, hard: bool = False, dry_run: bool = False) 
 
     Critical and high-importance entries, open tasks and pinned files are kept. On main, all reflections but the newest
     are archived too. `hard` archives every entry in `memory/` and, on main, every reflection. `dry_run` reports the
-    result without changing anything.
+    result without changing anything. Files that `track --by-branch` made are folded into the common ones.
     """
     if not dry_run:
         checkpoint_before(workspace, "compact")
@@ -53,6 +56,7 @@ def compact(workspace: Workspace, *, hard: bool = False, dry_run: bool = False) 
             reflections = reflections[:-1]
         for path in reflections:
             _archive_reflection(change, path)
+        folded = _fold_branch_files(change)
         command = "compact --hard" if hard else "compact"
         change.subject = f"{command}: archived {sum(archived.values()) + len(reflections)} items"
         before = {path: stat.st_size for path, stat in workspace.store.scan().items()}
@@ -71,6 +75,7 @@ def compact(workspace: Workspace, *, hard: bool = False, dry_run: bool = False) 
         hard=hard,
         dry_run=dry_run,
         commit=change.commit or None,
+        folded=folded or None,
     )
 
 
@@ -89,6 +94,23 @@ def archive_entries(change: Change, importances: Sequence[str], *, hard: bool = 
             change.put(row.entry.changed(workspace.now, archived=workspace.now))
             counts[row.entry.home] = counts.get(row.entry.home, 0) + 1
     return counts
+
+
+def _fold_branch_files(change: Change) -> list[str]:
+    """Moves the entries of git branches' own files to the common ones, and returns the files that are gone."""
+    draft, folded = change.draft, []
+    for path in sorted({*change.workspace.index.files, *draft.placed.values()}):
+        if common_path(path) == path or not draft.exists(path):
+            continue
+        common = draft.document(common_path(path))
+        for entry in list(draft.document(path).entries()):
+            common.put(merge_all_copies([*common.copies(entry.id), entry]))
+            draft.remove(entry.id, [path])
+        # Prose that someone wrote in the file keeps it.
+        if draft.document(path).is_bare():
+            draft.write(path, None)
+            folded += [path] if draft.original(path) is not None else []
+    return folded
 
 
 def _last_written(entry: Entry) -> int:

@@ -12,6 +12,8 @@ from agent_mem.model.markdown.draft import Draft
 from agent_mem.model.text.topics import topic_key
 from agent_mem.ops.save.files import file_not_found, on_branch
 from agent_mem.workspace.lookup import find_row, names_a_path, placed_records, records
+from agent_mem.workspace.needs import needs
+from agent_mem.workspace.personal.holder import are_ids, by_store
 from agent_mem.workspace.records import Record
 from agent_mem.workspace.transaction import Change, changing
 from agent_mem.workspace.validation import Tags, check_file_rules, listed
@@ -25,16 +27,24 @@ class Forgotten(NamedTuple):
     # Whether the entries were only listed, because `yes` was not given.
     needs_yes: bool
     commit: str | None
+    # Whether the entries were only hidden from this user's agent.
+    local: bool | None = None
 
 
+@needs(without_project=are_ids)
 def forget(
-    workspace: Workspace, *targets: str, tags: Tags = (), topic: str | None = None, yes: bool = False
+    workspace: Workspace,
+    *targets: str,
+    tags: Tags = (),
+    topic: str | None = None,
+    yes: bool = False,
+    local: bool = False,
 ) -> Forgotten:
     """Moves entries or files to the archive and out of search results. `restore` brings them back.
 
     Each target is an entry's id, or the path of a file or folder. Instead of targets, `tags` or `topic` selects every
     entry that has them. Such a selection is only listed unless `yes` is true. To erase something permanently, use
-    `purge`.
+    `purge`. With `local`, the entries are only kept from your own agent, and nothing changes for the team.
     """
     tags = [tag.lstrip("#") for tag in listed(tags)]
     topic = topic_key(topic or "")
@@ -43,7 +53,16 @@ def forget(
     scope = Scope(workspace.branch, tags=tags, topic=topic)
     if not targets and not yes:
         listing = records(workspace, select(workspace.index, scope))
-        return Forgotten(listing, {}, bool(listing), None)
+        return Forgotten(listing, {}, bool(listing), None, local or None)
+    if local:
+        from agent_mem.ops.revise.hide import hide
+
+        rows = [] if targets else select(workspace.index, scope)
+        return Forgotten(hide(workspace, targets, rows), {}, False, None, True)
+    return by_store(workspace, targets, lambda holder, own: _forget(holder, own, scope))
+
+
+def _forget(workspace: Workspace, targets: list[str], scope: Scope) -> Forgotten:
     files: dict[str, str] = {}
     with changing(workspace, "forget") as change:
         rows = [] if targets else select(workspace.index, scope)

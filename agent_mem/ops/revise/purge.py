@@ -15,6 +15,7 @@ from agent_mem.model.ids import id_from_bytes, is_derived, is_id
 from agent_mem.model.locations import CONFIG, PURGED
 from agent_mem.model.secrets.purge_text import MARK, Erasure, is_structural_word, texts_of
 from agent_mem.ops.install.sync_rules import refresh_rules
+from agent_mem.ops.revise.purge_approvals import erase_approved
 from agent_mem.ops.revise.purge_inbox import count_unconfirmed, erase_unconfirmed, items_named
 from agent_mem.store import disk, recovery
 from agent_mem.store.history.head import read_head
@@ -24,10 +25,13 @@ from agent_mem.store.local.active_branch import choose_branch, chosen_branch
 from agent_mem.store.local.purge_digests import record_purged_text
 from agent_mem.store.local.sharing_state import save_sharing_state, sharing_state
 from agent_mem.store.local_files import GRAPH_DELIVERY, KEPT_BY_PURGE, REPLACED
+from agent_mem.store.personal import has_personal_store
 from agent_mem.store.project.tracked import is_tracked
 from agent_mem.store.store import Store
 from agent_mem.workspace.entry_history import changes_to
 from agent_mem.workspace.lookup import find_row, rows_with_prefix
+from agent_mem.workspace.needs import needs
+from agent_mem.workspace.personal.holder import are_ids, by_store
 from agent_mem.workspace.transaction import Change, changing, checkpoint_before, commit_message
 from agent_mem.workspace.workspace import Workspace
 
@@ -50,6 +54,7 @@ class Purged(NamedTuple):
     unconfirmed: int = 0
 
 
+@needs(without_project=are_ids)
 def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = False) -> Purged:
     """Permanently erases entries or text from the store and its history. This cannot be undone.
 
@@ -60,6 +65,12 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
     With neither ids nor text, it erases everything that the store records as purged. Do this after pulling a teammate's
     purge.
     """
+    if text is not None and not workspace.store.is_personal and has_personal_store():
+        workspace.warn("This does not search your personal store. `amem purge --global` does.")
+    return by_store(workspace, ids, lambda holder, own: _purge(holder, tuple(own), text, yes))
+
+
+def _purge(workspace: Workspace, ids: tuple[str, ...], text: str | None, yes: bool) -> Purged:
     store = workspace.store
     secret = _checked_secret(workspace, text)
     with workspace.locked():
@@ -79,7 +90,7 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
             record_purged_text(store, erasure.strings)
         with changing(workspace, "purge", dry_run=not yes) as change:
             change.keeps_file_rules = change.names_entries = False
-            files = _erase_files(change, erasure, thorough)
+            files = erase_from_files(change, erasure, thorough)
             # If the history is certain to be rewritten, the rewrite below counts the commits.
             affected = 1 if yes and files else _affected_commits(store, erasure, thorough)
             new_ids = [name for name in named_ids if name not in recorded]
@@ -92,6 +103,8 @@ def purge(workspace: Workspace, *ids: str, text: str | None = None, yes: bool = 
         if yes and has_work:
             affected = _erase_history(workspace, erasure, thorough)
         if yes:
+            erase_approved(store, erasure)
+            workspace.close()
             refresh_rules(workspace)
             workspace.close()
             _erase_local(store, erasure)
@@ -151,7 +164,7 @@ def _id_on_any_branch(workspace: Workspace, given: str) -> str:
     return found.pop() if given and len(found) == 1 else find_row(workspace, given).entry.id
 
 
-def _erase_files(change: Change, erasure: Erasure, thorough: bool) -> list[str]:
+def erase_from_files(change: Change, erasure: Erasure, thorough: bool) -> list[str]:
     """Erases from the contents and names of the store's files, and returns the paths that changed."""
     touched = []
     for path in change.workspace.store.scan():

@@ -11,8 +11,11 @@ from agent_mem.model.locations import MAIN, is_deleted_branch, layer_folder, pla
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.merge.markdown_merge import merge_layout
 from agent_mem.ops.branches.manage import check_is_free
-from agent_mem.workspace.lookup import find_row, names_a_path, placed_records, rows_with_prefix
+from agent_mem.store.local.hidden import hidden_ids
+from agent_mem.workspace.lookup import find_row, id_prefix, names_a_path, placed_records, rows_with_prefix
 from agent_mem.workspace.lost_entries import Vanished, vanished_entries
+from agent_mem.workspace.needs import needs
+from agent_mem.workspace.personal.holder import are_ids, by_store
 from agent_mem.workspace.records import Record
 from agent_mem.workspace.transaction import Change, changing
 from agent_mem.workspace.workspace import Workspace
@@ -22,16 +25,30 @@ class Restored(NamedTuple):
     entries: list[Record]
     files: list[str]
     commit: str | None
+    # Whether the entries had only been hidden from this user's agent.
+    local: bool | None = None
 
 
-def restore(workspace: Workspace, *targets: str) -> Restored:
+@needs(without_project=are_ids)
+def restore(workspace: Workspace, *targets: str, local: bool = False) -> Restored:
     """Brings back entries, files or branches that were archived, forgotten, superseded or deleted.
 
     Each target is an entry's id, a file or folder in the archive, the path that a file had before it was archived, or
-    the name of a deleted branch.
+    the name of a deleted branch. With `local`, it reverses `forget` with `local`.
     """
     if not targets:
         raise AmemError("Say what to restore.", "Usage: amem restore ID|PATH")
+    if local:
+        from agent_mem.ops.revise.hide import unhide
+
+        return Restored(unhide(workspace, targets), [], None, True)
+    for name in hidden_ids(workspace.store):
+        if any(name.startswith(id_prefix(target)) for target in targets):
+            workspace.warn(f"{name} is kept from your agent until `amem restore {name} --local`.")
+    return by_store(workspace, targets, _restore)
+
+
+def _restore(workspace: Workspace, targets: list[str]) -> Restored:
     files: list[str] = []
     with changing(workspace, "restore") as change:
         change.keeps_file_rules = False

@@ -33,6 +33,5 @@ def supersede(workspace: Workspace, old_id: str, entry: Entry) -> Record:
         if not old.superseded:
             change.subject = f"supersede: {old.id} by {new.id}"
             change.put(new)
-            end = old.valid_until if old.has_expired(now) else new.valid_from or new.created
-            change.put(old.changed(now, superseded=now, superseded_by=new.id, valid_until=end))
+            change.put(old.replaced_by(new, now))
     return record_by_id(workspace, new.id)._replace(duplicate=bool(duplicate), commit=change.commit or None)

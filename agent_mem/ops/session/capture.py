@@ -46,10 +46,13 @@ def end_turn(workspace: Workspace, state: HookState) -> None:
     from agent_mem.store.history.head import read_head
     from agent_mem.store.history.head_cache import pending_paths
     from agent_mem.store.local.append_log import has_logged_appends
+    from agent_mem.store.project.tracked import is_tracked
 
     if workspace.config.flag("hooks.capture"):
         for session, last in state.unsummarised().items():
-            _save_summary(workspace, session, summary_of([Activity(*event) for event in state.events_of(session)]))
+            # In a tracked store a summary must not be the only change, or `git checkout` would refuse because of it.
+            if not is_tracked(workspace.store) or _has_uncommitted_edits(workspace, state, session):
+                _save_summary(workspace, session, summary_of([Activity(*event) for event in state.events_of(session)]))
             state.mark_summarised(session, last)
     if has_logged_appends(workspace.store) or pending_paths(workspace.store, read_head(workspace.store)):
         from agent_mem.workspace.transaction import CHECKPOINT, commit_pending
@@ -60,6 +63,13 @@ def end_turn(workspace: Workspace, state: HookState) -> None:
         from agent_mem.ops.install.sync_rules import refresh_rules
 
         refresh_rules(workspace)
+
+
+def _has_uncommitted_edits(workspace: Workspace, state: HookState, session: str) -> bool:
+    """Whether the session has edited code since its last summary, and git has changes to commit anyway."""
+    from agent_mem.store.project.changed_files import uncommitted_files
+
+    return bool(state.first_new_edit(session) and uncommitted_files(workspace.store.project))
 
 
 def _save_summary(workspace: Workspace, session: str, text: str) -> None:

@@ -12,6 +12,7 @@ from agent_mem.ops.session.open_handoffs import in_order, name_key
 from agent_mem.workspace.append import with_origin
 from agent_mem.workspace.lookup import find_row, record_by_id, records
 from agent_mem.workspace.records import Record
+from agent_mem.workspace.sources import sources_for
 from agent_mem.workspace.transaction import changing
 from agent_mem.workspace.validation import entry_text, one_line
 from agent_mem.workspace.workspace import Workspace
@@ -62,10 +63,13 @@ def _replaced(earlier: Entry, new: Entry, done: bool, now: int) -> Entry:
     return entry._replace(stamps=merge_stamps(entry.stamps, (("done", entry.updated),)))
 
 
+def _handoffs(workspace: Workspace, *, with_closed: bool) -> list[Row]:
+    sources = sources_for(workspace, Scope(workspace.branch, with_closed=with_closed), with_personal=False)
+    return sources.each(lambda index, scope: newest_handoffs(index, scope, _MAX_LISTED))
+
+
 def _open(workspace: Workspace, name: str = "") -> list[Row]:
-    rows = in_order(
-        workspace, newest_handoffs(workspace.index, Scope(workspace.branch, with_closed=False), _MAX_LISTED)
-    )
+    rows = in_order(workspace, _handoffs(workspace, with_closed=False))
     return [row for row in rows if not name or name_key(row.entry.title) == name_key(name)]
 
 
@@ -73,7 +77,7 @@ def _named(workspace: Workspace, name: str) -> list[Row]:
     """Returns the open handoffs of this name, or else the last closed one. It raises if there is neither."""
     if rows := _open(workspace, name):
         return rows
-    every = newest_handoffs(workspace.index, Scope(workspace.branch), _MAX_LISTED)
+    every = _handoffs(workspace, with_closed=True)
     if closed := [row for row in every if name_key(row.entry.title) == name_key(name)]:
         return closed[:1]
     names = ", ".join(record.title for record in records(workspace, _open(workspace)[:20])) or "none"

@@ -1,15 +1,15 @@
 """Selects the entries that hooks send to an agent: for a prompt, a file that it touched or a failed command."""
 
 from collections.abc import Container
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_mem.clients.events import Event
-from agent_mem.index.index import Index
 from agent_mem.index.lookups import foremost_in_scope
 from agent_mem.index.rows import Row
-from agent_mem.index.scope import Scope
+from agent_mem.index.sources import Sources
 from agent_mem.ops.session.work_places import places_in_prompt
-from agent_mem.workspace.gate import Audience, admit
+from agent_mem.workspace.gate import Audience, admit, in_each
 from agent_mem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -38,9 +38,9 @@ def for_prompt(workspace: Workspace, prompt: str, already_sent: Container[str] =
 
     places = places_in_prompt(workspace, prompt)
 
-    def query(index: Index, scope: Scope) -> list[Row]:
-        with index.reading():
-            rows = [*_in_scope_of(index, scope, prompt, places), *relevant_to_prompt(index, scope, prompt, most)]
+    def query(sources: Sources) -> list[Row]:
+        with sources.reading():
+            rows = [*_in_scope_of(sources, prompt, places), *relevant_to_prompt(sources, prompt, most)]
         return list({row.entry.id: row for row in rows}.values())[:most]
 
     return admit(workspace, Audience(takes_archived=True, already_sent=already_sent, places=places), query).rows
@@ -62,9 +62,9 @@ def unconfirmed_for_prompt(workspace: Workspace, event: Event, already_sent: Con
     return sorted(items, key=share_in_prompt, reverse=True)[:_MAX_UNCONFIRMED]
 
 
-def _in_scope_of(index: Index, scope: Scope, prompt: str, places: list[str]) -> list[Row]:
+def _in_scope_of(sources: Sources, prompt: str, places: list[str]) -> list[Row]:
     """Returns entries whose scope covers the work. That says much already, so any two words of the prompt will do."""
-    rows = foremost_in_scope(index, scope, places, _MAX_SCOPED_CANDIDATES) if places else []
+    rows = sources.each(partial(foremost_in_scope, paths=places, limit=_MAX_SCOPED_CANDIDATES)) if places else []
     if not rows:
         return []
     from agent_mem.model.text.similarity import terms_of
@@ -85,18 +85,18 @@ def for_tool(workspace: Workspace, event: Event, already_sent: Container[str], m
 
     fixes = _earlier_fixes(workspace, event.output, already_sent)[: min(1, most)] if has_failed else []
 
-    def unsent(index: Index, scope: Scope) -> list[Row]:
+    def unsent(sources: Sources) -> list[Row]:
         rows = []
         if has_failed:
             from agent_mem.search.threshold import matching_error
 
-            lessons = scope._replace(kinds=("lesson", "mistake"))
-            rows += matching_error(index, lessons, event.command, event.output, _MAX_LESSONS)
-        by_id = {row.entry.id: row for row in (*rows, *code.notes(index, scope)) if row.entry.id not in already_sent}
+            lessons = sources.narrowed(kinds=("lesson", "mistake"))
+            rows += matching_error(lessons, event.command, event.output, _MAX_LESSONS)
+        by_id = {row.entry.id: row for row in (*rows, *sources.each(code.notes)) if row.entry.id not in already_sent}
         return list(by_id.values())[: most - len(fixes)]
 
     audience = Audience(takes_archived=True, places=code.places)
-    rows, outdated = (admit(workspace, audience, query).rows for query in (unsent, code.outdated_notes))
+    rows, outdated = (admit(workspace, audience, query).rows for query in (unsent, in_each(code.outdated_notes)))
     return ToolNotes(rows, outdated, fixes)
 
 

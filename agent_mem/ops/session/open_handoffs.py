@@ -5,7 +5,7 @@ from functools import partial
 
 from agent_mem.index.listings import newest_handoffs
 from agent_mem.index.rows import Row
-from agent_mem.workspace.gate import Audience, admit
+from agent_mem.workspace.gate import Audience, admit, in_each
 from agent_mem.workspace.workspace import Workspace
 
 _MAX_HANDOFFS = 200
@@ -34,7 +34,7 @@ def _is_of_this_branch(workspace: Workspace, row: Row) -> bool:
 def open_handoffs(workspace: Workspace) -> list[Row]:
     # `compact --hard` archives open tasks too, but the work is still unfinished.
     audience = Audience(takes_archived=True)
-    return in_order(workspace, admit(workspace, audience, partial(newest_handoffs, limit=_MAX_HANDOFFS)).rows)
+    return in_order(workspace, admit(workspace, audience, in_each(partial(newest_handoffs, limit=_MAX_HANDOFFS))).rows)
 
 
 def handoff_for_prompt(workspace: Workspace, prompt: str) -> Row | None:

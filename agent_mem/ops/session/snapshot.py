@@ -5,21 +5,23 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_mem.index import listings
-from agent_mem.index.index import Index
 from agent_mem.index.lookups import rows_with_ids
 from agent_mem.index.rows import Row
-from agent_mem.index.scope import Scope
-from agent_mem.index.tallies import entries_by_home, top_topics
+from agent_mem.index.scope import LIVE, Scope, count
+from agent_mem.index.sources import Sources
+from agent_mem.index.tallies import entries_by_home, topic_counts
 from agent_mem.model import times
 from agent_mem.model.entry import FROM_HOOKS
 from agent_mem.model.locations import HANDOFFS, KIND_FILES, ROADMAP, SESSIONS, layer_folder
 from agent_mem.model.secrets.redaction import masked
 from agent_mem.ops.session.open_handoffs import open_handoffs
 from agent_mem.ops.session.useful_entries import about_paths, paths_in_work, useful_and_recent
-from agent_mem.workspace.gate import Audience, FileText, Query, admit, pinned_paths
+from agent_mem.workspace.gate import Audience, FileText, Query, admit, in_each, pinned_paths
 from agent_mem.workspace.lookup import records
+from agent_mem.workspace.needs import needs
 from agent_mem.workspace.overview import Status, status
 from agent_mem.workspace.records import Record, record_of
+from agent_mem.workspace.sources import sources_for
 from agent_mem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -93,6 +95,7 @@ class Snapshot(NamedTuple):
     since_then: Record | None
 
 
+@needs(without_project=True)
 def snapshot(workspace: Workspace) -> Snapshot:
     """Returns what an agent should know at the start of a session.
 
@@ -105,10 +108,11 @@ def snapshot(workspace: Workspace) -> Snapshot:
         pinned=admit(workspace, Audience(takes_filler=True), paths=pinned_paths(workspace)).files,
         files=files,
         file_total=file_total,
-        topics=[Topic(*topic) for topic in top_topics(workspace.index, workspace.branch, _MAX_TOPICS)],
+        topics=[Topic(*topic) for topic in topic_counts(_project_sources(workspace), _MAX_TOPICS)],
     )
 
 
+@needs(without_project=True)
 def briefing(
     workspace: Workspace, sent_files: Collection[str] = (), sent_ids: Collection[str] = (), except_session: str = ""
 ) -> Snapshot:
@@ -121,9 +125,11 @@ def briefing(
     important = _group(workspace, listings.HIGH_EXCEPT_TASKS, _MAX_IMPORTANT, sent_ids)
     tasks = _group(workspace, listings.TASKS_EXCEPT_CRITICAL, _MAX_TASKS, sent_ids)
     paths = paths_in_work(workspace)
-    on_changes = admit(workspace, Audience(takes_archived=True), partial(about_paths, paths=paths, sent_ids=sent_ids))
+    on_changes = admit(
+        workspace, Audience(takes_archived=True), in_each(partial(about_paths, paths=paths, sent_ids=sent_ids))
+    )
     # Counting the ordinary entries would visit every row, so their total is found by subtracting the other groups.
-    others = state.entries - critical.total - important.total - tasks.total - len(sent_ids)
+    others = state.entries + _entries_gained(workspace) - critical.total - important.total - tasks.total - len(sent_ids)
     shown_branches = sorted(state.branches, key=lambda name: name != state.branch)[:_MAX_BRANCHES]
     return Snapshot(
         time=times.iso(workspace.now),
@@ -151,6 +157,19 @@ def briefing(
     )
 
 
+def _project_sources(workspace: Workspace) -> Sources:
+    return sources_for(workspace, Scope(workspace.branch, LIVE), with_personal=False)
+
+
+def _entries_gained(workspace: Workspace) -> int:
+    """Returns how many more live entries the reader has than the project's files, which is less if some are held."""
+    (_, _, own), *others = sources_for(workspace, Scope(workspace.branch, LIVE))
+    withheld = (
+        rows_with_ids(workspace.index, Scope(workspace.branch, LIVE), own.withheld_ids) if own.withheld_ids else []
+    )
+    return sum(count(index, scope) for _, index, scope in others) - len(withheld)
+
+
 def _unconfirmed(workspace: Workspace, except_session: str) -> list["InboxItem"]:
     """A fix waits for its error, and the reader's own session has its requests already."""
     items = admit(workspace, Audience(), wanted_item=lambda item: not item.error).items
@@ -162,7 +181,7 @@ def _unconfirmed(workspace: Workspace, except_session: str) -> list["InboxItem"]
 
 
 def _with_changed_lines(workspace: Workspace, ids: Collection[str]) -> list[str]:
-    rows = admit(workspace, Audience(), partial(rows_with_ids, ids=ids)).rows if ids else []
+    rows = admit(workspace, Audience(), in_each(partial(rows_with_ids, ids=ids))).rows if ids else []
     citing = records(workspace, [row for row in rows if any(ref.first for ref in row.entry.refs)][-_MAX_CRITICAL:])
     return [record.id for record in citing if _has_changed_lines(record)]
 
@@ -174,13 +193,13 @@ def _has_changed_lines(record: Record) -> bool:
 def _group(workspace: Workspace, group: str, limit: int, sent_ids: Collection[str]) -> Group:
     total = 0
 
-    def query(index: Index, scope: Scope) -> list[Row]:
+    def query(sources: Sources) -> list[Row]:
         nonlocal total
-        scope = scope._replace(except_ids=list(sent_ids))
-        rows = listings.newest_in_group(index, scope, group, limit)
+        sources = sources.narrowed(except_ids=list(sent_ids))
+        rows = sources.newest(partial(listings.newest_in_group, group=group), limit)
         # `_newest` may run the query again with a narrower scope, which must not replace the total.
         if not total:
-            total = listings.count_in_group(index, scope, group) if len(rows) == limit else len(rows)
+            total = listings.count_in_group(sources, group) if len(rows) == limit else len(rows)
         return rows
 
     rows = _newest(workspace, query)
@@ -195,7 +214,7 @@ def _newest(workspace: Workspace, query: Query, *, takes_archived: bool = False)
     audience, latest = Audience(takes_archived=takes_archived), workspace.now + _MAX_CLOCK_SKEW
     rows = admit(workspace, audience, query).rows
     if future := [row for row in rows if row.entry.created > latest]:
-        past = admit(workspace, audience, lambda index, scope: query(index, scope._replace(until=latest))).rows
+        past = admit(workspace, audience, lambda sources: query(sources.narrowed(until=latest))).rows
         return [*past, *future][: len(rows)]
     return rows
 
@@ -211,9 +230,10 @@ def _last_sessions(workspace: Workspace) -> tuple[Record | None, Record | None]:
 
     One that someone wrote says more than an automatic one, and so is never displaced by it.
     """
-    latest = _newest(workspace, partial(listings.newest_sessions, limit=3), takes_archived=True)[:1]
+    latest = _newest(workspace, lambda sources: sources.newest(listings.newest_sessions, 3), takes_archived=True)[:1]
     if latest and _is_automatic(latest[0]):
-        query = partial(listings.newest_sessions, limit=_MAX_IMPORTED_SESSIONS, by_hooks_too=False)
+        not_by_hooks = partial(listings.newest_sessions, by_hooks_too=False)
+        query = partial(Sources.newest, query=not_by_hooks, limit=_MAX_IMPORTED_SESSIONS)
         written = [row for row in _newest(workspace, query, takes_archived=True) if not _is_automatic(row)][:1]
         is_same_session = written and written[0].entry.session == latest[0].entry.session
         latest = written if is_same_session else written + latest
@@ -248,8 +268,8 @@ def _memory_files(workspace: Workspace) -> tuple[list[MemoryFile], int]:
         homes[SESSIONS] = sum(map(homes.pop, sessions))
 
     def describe(home: str) -> MemoryFile:
-        rows = _newest(workspace, partial(listings.newest_live_in_file, home=home)) if homes[home] else []
-        latest = record_of(rows[0], []) if rows else None
+        rows = _newest(workspace, in_each(partial(listings.newest_live_in_file, home=home))) if homes[home] else []
+        latest = next((record_of(row, []) for row in rows if row.is_personal == workspace.store.is_personal), None)
         return MemoryFile(masked(home), homes[home], masked(descriptions.get(home, "")), latest)
 
     fullest = sorted(homes, key=lambda home: (-homes[home], home))[:_MAX_FILES]

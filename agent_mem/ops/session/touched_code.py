@@ -45,7 +45,7 @@ class TouchedCode:
         existing = [path for path in self.paths if os.path.lexists(os.path.join(workspace.store.project, path))]
         self.places = existing or places_in_command(workspace, commands)
         self._lines_read = [event.lines] if event.lines else lines_read(commands)
-        self._citing: list[Row] | None = None
+        self._citing: dict[Index, list[Row]] = {}
 
     def notes(self, index: Index, scope: Scope) -> list[Row]:
         """Returns the entries about the touched lines, their files, and then their scope. An entry may come twice."""
@@ -75,11 +75,11 @@ class TouchedCode:
 
     def _rows_citing(self, index: Index, scope: Scope) -> list[Row]:
         """Returns the entries that cite the files, a folder above them, or a name that they had before a rename."""
-        if self._citing is None:
+        if index not in self._citing:
             paths = {parent for path in self.paths for parent in with_parents(path)}
             paths.update(former_paths(self._workspace.store, self.paths))
-            self._citing = foremost_citing(index, scope, paths, _MAX_CITING)
-        return self._citing
+            self._citing[index] = foremost_citing(index, scope, paths, _MAX_CITING)
+        return self._citing[index]
 
     def _is_about_distant_lines(self, row: Row) -> bool:
         """Whether all that the entry cites in the touched files is lines far from those that were touched."""

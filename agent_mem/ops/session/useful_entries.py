@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from agent_mem.index import listings
 from agent_mem.index.index import Index
 from agent_mem.index.lookups import foremost_citing, foremost_in_scope, has_ties_to_code
 from agent_mem.index.rows import Row
 from agent_mem.index.scope import Scope
+from agent_mem.index.sources import Sources
 from agent_mem.model.path_scopes import ROOT
 from agent_mem.model.paths import with_parents
+from agent_mem.workspace.sources import sources_for
 from agent_mem.workspace.workspace import Workspace
 
 _MAX_RECENT = 10
@@ -28,7 +31,7 @@ def paths_in_work(workspace: Workspace) -> list[str]:
     """Returns the working folder, unless it is the project's root, and the files that are being changed."""
     paths = [] if workspace.working_path == ROOT else [workspace.working_path]
     checkout = workspace.store.checkout
-    if checkout and has_ties_to_code(workspace.index):
+    if checkout and any(has_ties_to_code(index) for _, index, _ in sources_for(workspace, Scope())):
         from agent_mem.store.project.changed_files import changed_files
 
         paths += changed_files(checkout, workspace.store.project)
@@ -49,10 +52,11 @@ def about_paths(index: Index, scope: Scope, paths: Sequence[str], sent_ids: Coll
     return [row for row in rows.values() if row.entry.kind not in (*_STATUS_KINDS, "task")][:_MAX_CANDIDATES]
 
 
-def useful_and_recent(index: Index, scope: Scope) -> list[Row]:
+def useful_and_recent(sources: Sources) -> list[Row]:
     """Returns recent entries, newest first. Those that teach something are preferred, and reports of status go last."""
-    newest = list(filter(_is_informative, listings.newest_in_group(index, scope, listings.ORDINARY, _MAX_CANDIDATES)))
-    instructive = list(filter(_is_informative, listings.newest_instructive(index, scope, _MAX_RECENT)))
+    ordinary = partial(listings.newest_in_group, group=listings.ORDINARY)
+    newest = list(filter(_is_informative, sources.newest(ordinary, _MAX_CANDIDATES)))
+    instructive = list(filter(_is_informative, sources.newest(listings.newest_instructive, _MAX_RECENT)))
     notes = [row for row in newest if row.entry.kind not in (*listings.INSTRUCTIVE_KINDS, *_STATUS_KINDS)]
     by_use = {row.entry.id: row for row in (*notes[:_PLACES_FOR_NOTES], *instructive, *notes, *newest)}
     return sorted(list(by_use.values())[:_MAX_RECENT], key=lambda row: (row.entry.created, row.num), reverse=True)

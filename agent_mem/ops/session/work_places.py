@@ -4,8 +4,10 @@ import os
 from collections.abc import Iterable
 
 from agent_mem.index.lookups import scopes_where
+from agent_mem.index.scope import Scope
 from agent_mem.model.path_scopes import ROOT, covers
 from agent_mem.store.project.files import is_private, relative_to
+from agent_mem.workspace.sources import sources_for
 from agent_mem.workspace.workspace import Workspace
 
 _MAX_WORDS = 300
@@ -25,12 +27,14 @@ def places_in_prompt(workspace: Workspace, prompt: str) -> list[str]:
     The project's root takes in every scope, so it is left out once the prompt spells out a path in one of them. A plain
     word such as "api" may not mean the folder, so it can only add to the places.
     """
-    if not scopes_where(workspace.index, lambda scope: True):
+    indexes = [index for _, index, _ in sources_for(workspace, Scope())]
+    scopes = [scope for index in indexes for value in scopes_where(index, bool) for scope in value.split("\n")]
+    if not scopes:
         return []
     words = [word.strip(_PUNCTUATION).rstrip(".").strip(_PUNCTUATION) for word in prompt[:20_000].split()]
     spelled_out = _existing(workspace, (word.partition(":")[0] for word in words if "/" in word))
     places = [*spelled_out, *_existing(workspace, words)]
-    is_in_a_scope = scopes_where(workspace.index, lambda scope: any(covers(scope, path) for path in spelled_out))
+    is_in_a_scope = any(covers(scope, path) for scope in scopes for path in spelled_out)
     if workspace.working_path == ROOT and is_in_a_scope:
         return [path for path in places if path != ROOT]
     return [workspace.working_path, *(path for path in places if path != ROOT)]

@@ -7,7 +7,7 @@ from agent_mem.model.entry import Entry
 from agent_mem.model.markdown.comment import write_comment
 from agent_mem.model.secrets.redact_file import redacted_entry
 from agent_mem.model.secrets.redaction import masked
-from agent_mem.workspace.lookup import records
+from agent_mem.workspace.lookup import records_as_written
 from agent_mem.workspace.records import Record
 from agent_mem.workspace.workspace import Workspace
 
@@ -24,7 +24,7 @@ def export(workspace: Workspace, *, all: bool = False) -> list[Record]:
     rows = select(workspace.index, scope)
     return [
         record._replace(merge=_merge_data(redacted_entry(row.entry, masked)))
-        for row, record in zip(rows, records(workspace, rows), strict=True)
+        for row, record in zip(rows, records_as_written(workspace, rows), strict=True)
     ]
 
 

@@ -15,6 +15,7 @@ from agent_mem.model.secrets.redaction import masked
 from agent_mem.ops.share.resolve import refuse_conflicts
 from agent_mem.store import disk
 from agent_mem.store.history.head import read_head
+from agent_mem.workspace.needs import needs
 from agent_mem.workspace.validation import refuse_secret_name, without_secrets
 from agent_mem.workspace.workspace import Workspace
 
@@ -34,6 +35,7 @@ def is_shared(path: str) -> bool:
     return path.lower().endswith((".md", ".yaml", ".yml")) and not is_hidden(path)
 
 
+@needs(project_only="Personal memory never goes in a share file. `amem push --global` carries it between machines.")
 def share(workspace: Workspace, output: str | os.PathLike[str] | None = None) -> Shared:
     """Writes the store to one JSON file that `import_file` can read.
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.model.locations import CONFIG, OVERLAPS, PRETTIER_CONFIG, PRETTIER_RULE, PURGED, ROADMAP
+from agent_mem.model.settings import BY_BRANCH_SETTING
+from agent_mem.ops.setup.config import config_set
 from agent_mem.store.git_dirs import git_dir, own_git_dir
 from agent_mem.store.history.repository import move_history
 from agent_mem.store.history.unfinished import unfinished
@@ -12,6 +14,7 @@ from agent_mem.store.project import tracking
 from agent_mem.store.project.gitignore import ignore_store, restore_gitignore, unignore_store
 from agent_mem.store.project.repository import in_project_index, visible_to_project
 from agent_mem.store.project.tracked import is_tracked
+from agent_mem.workspace.needs import needs
 from agent_mem.workspace.transaction import changing, checkpoint_before
 from agent_mem.workspace.workspace import Workspace
 
@@ -40,22 +43,31 @@ class Tracking(NamedTuple):
     in_index: bool
     # Whether this clone has the merge driver.
     driver: bool
+    # Whether new entries go to files of their git branch's own.
+    by_branch: bool = False
 
 
-def track(workspace: Workspace, *, enable: bool = False, disable: bool = False) -> Tracking:
+@needs(project_only="Personal memory never goes in a project's git. `amem push --global` carries it.")
+def track(workspace: Workspace, *, enable: bool = False, disable: bool = False, by_branch: bool = False) -> Tracking:
     """Starts or stops keeping the store in the project's git repository, and returns the tracking state.
 
     `enable` stops git from ignoring `.context/` and installs the merge driver, and `disable` reverses that. With
-    neither, the call only reports. It never commits to the project.
+    neither, the call only reports. It never commits to the project. With `by_branch`, new entries go to files of their
+    git branch's own, so that pull requests merge without the driver.
     """
     store = workspace.store
     if enable and disable:
         raise AmemError("Give --enable or --disable, not both.", "Usage: amem track [--enable | --disable]")
+    if by_branch and not enable:
+        raise AmemError("--by-branch goes with --enable.", "Usage: amem track --enable --by-branch")
     in_repository = bool(tracking.holder_of(store))
     changed = False
     if enable or (disable and (in_repository or is_tracked(store))):
         with workspace.locked():
             changed = _enable(workspace) if enable else _disable(workspace)
+            if (by_branch or disable) and workspace.config.flag(BY_BRANCH_SETTING) != by_branch:
+                config_set(workspace, BY_BRANCH_SETTING, by_branch)
+                changed = True
     action = "show"
     if enable or disable:
         action = "enable" if enable else "disable"
@@ -67,6 +79,7 @@ def track(workspace: Workspace, *, enable: bool = False, disable: bool = False) 
         ignored=in_repository and not visible_to_project(store),
         in_index=in_project_index(store),
         driver=in_repository and tracking.has_git() and bool(tracking.registered_driver(store)),
+        by_branch=is_tracked(store) and workspace.config.flag(BY_BRANCH_SETTING),
     )
 
 

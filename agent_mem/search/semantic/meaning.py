@@ -25,6 +25,12 @@ class Meaning:
         self.rows_left_out = int((~has_vector).sum())
         self._nums, self._cosines = nums[has_vector], cosines[has_vector]
 
+    def add(self, other: "Meaning", shift: int) -> None:
+        """Adds the rows of another source, whose numbers are shifted by `shift`."""
+        self.rows_left_out += other.rows_left_out
+        self._nums = np.concatenate((self._nums, other._nums + shift))
+        self._cosines = np.concatenate((self._cosines, other._cosines))
+
     def nearest(self) -> list[int]:
         """Returns the closest rows, which count as results even if they have none of the question's words."""
         near = np.flatnonzero(self._cosines >= _MIN_COSINE)[::-1]
@@ -50,11 +56,11 @@ def reading_with_meaning(
     with index.reading():
         texts, new_digests = vectors.texts_in(index, scope)
         missing = vectors.missing(index, texts)
-        version = index.number("PRAGMA data_version")
+        version = index.write_count()
     vectors.save_digests(new_digests)
     if missing:
         vectors.embed(missing, progress)
     with index.reading():
-        if index.number("PRAGMA data_version") != version:
+        if index.write_count() != version:
             texts, _ = vectors.texts_in(index, scope)
         yield Meaning(texts.nums, vectors.cosines(texts, without_authors(index, question)))

@@ -54,7 +54,7 @@ def _path_in(checkout: Checkout, store: Store) -> str:
 def in_project_index(store: Store) -> bool:
     """Whether the project's git tracks any of the store's files."""
     checkout = find_checkout(os.path.dirname(store.root))
-    if not checkout:
+    if not checkout or store.is_personal:
         return False
     prefix = _path_in(checkout, store)
     answer = _with_dulwich(checkout, lambda repo: any(os.fsdecode(p).startswith(prefix) for p in repo.open_index()))
@@ -67,7 +67,8 @@ def in_project_index(store: Store) -> bool:
 def visible_to_project(store: Store) -> bool:
     """Whether the store is in a git project whose ignore rules do not cover it."""
     checkout = find_checkout(os.path.dirname(store.root))
-    if not checkout:
+    # A home folder may be a repository of dotfiles, which is no project of the personal store's.
+    if not checkout or store.is_personal:
         return False
     path = _path_in(checkout, store)
     # To git a link is a file, so a rule for folders does not match it.

@@ -1,0 +1,1 @@
+"""Holds the changes that others made until this user has approved them."""
