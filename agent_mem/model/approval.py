@@ -25,6 +25,10 @@ def seen_from(copies: Copies, layer: str) -> Entry | None:
     return copy.entry if copy else None
 
 
+def revived(copies: Copies) -> Copies:
+    return {layer: Copy(path, entry._replace(forgotten=0, superseded=0)) for layer, (path, entry) in copies.items()}
+
+
 def digest_of(content: Content) -> str:
     """Returns a digest that changes with what a reader would notice, or "" if nothing is in force."""
     if isinstance(content, bytes):

@@ -35,10 +35,16 @@ def is_named_in(question: str, author: str) -> bool:
 
 def authors_matching(given: str, authors: Iterable[str]) -> list[str]:
     """Returns the authors whose name has `given` as whole words, or else anywhere. Case and accents are ignored."""
-    names = {author: f" {' '.join(words(fold(author).casefold()))} " for author in authors}
-    wanted = " ".join(words(fold(given).casefold()))
+    names, wanted = {author: f" {_comparable(author)} " for author in authors}, _comparable(given)
     as_words = [author for author, name in names.items() if f" {wanted} " in name or author == given]
     return as_words or [author for author, name in names.items() if wanted and wanted in name]
+
+
+def _comparable(name: str) -> str:
+    from unicodedata import combining, normalize
+
+    letters = (char for char in normalize("NFD", fold(name).casefold()) if not combining(char))
+    return " ".join(words("".join(letters)))
 
 
 def author_names(index: Index) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import cast
 
 from agent_mem.index.approvals import Approvals, Held, indexed_copies
-from agent_mem.model.approval import Content, Copies, Copy, digest_of, layers_to_review, with_own_change
+from agent_mem.model.approval import Content, Copies, Copy, digest_of, layers_to_review, revived, with_own_change
 from agent_mem.model.locations import CONFIG
 from agent_mem.model.settings import REVIEW_SETTING
 from agent_mem.model.standing import is_pinned
@@ -106,7 +106,9 @@ class Comparison:
                 self._approve(target, current, parks_the_old=origins.is_left_by_checkout(approved, current))
                 continue
             if edit := origins.own_edit(target):
-                approved = _with_own_change(target, approved, *edit)
+                # In a tracked store, the edit may have begun at a version that amem has changed since.
+                is_all_own = target not in self._held and digest_of(edit[0]) in earlier
+                approved = current if is_all_own else _with_own_change(target, approved, *edit)
             self._settle(target, approved, current)
 
     def _needs_review(self, target: str, approved: Content, current: Content) -> bool:
@@ -123,8 +125,8 @@ class Comparison:
         """Holds the current content, or approves it if it needs no review."""
         held, digest = self._held.get(target), digest_of(current)
         needs_review = self._needs_review(target, approved, current)
-        # An entry that was forgotten before it was approved stays held, or `restore` would approve it.
-        is_put_away = held and current and not digest and not approved
+        # An entry that was forgotten before its change was approved stays held, or `restore` would approve that.
+        is_put_away = held and not digest and isinstance(current, Mapping) and self._hides_a_change(approved, current)
         if not needs_review and not is_put_away:
             self._approve(target, current)
             return
@@ -134,6 +136,9 @@ class Comparison:
             held = Held(digest, self._workspace.now, needs_review, route)
         self._approvals.set_approved(target, approved)
         self._approvals.hold(target, held, current)
+
+    def _hides_a_change(self, approved: Content, current: Copies) -> bool:
+        return bool(current and layers_to_review(self._level, revived(cast(Copies, approved)), revived(current)))
 
     def accept(self, target: str) -> None:
         self._approve(target, self._approvals.held_content(target))
