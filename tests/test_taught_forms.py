@@ -24,7 +24,7 @@ def taught(project):
     pages = [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md"), *REPOSITORY.glob("skill_assets/**/*.md")]
     return [
         *(page.read_text(encoding="utf-8") for page in pages),
-        rule_text.fitted(rule_text.Content(), 4000).text,
+        rule_text.usage(),
         rule_text.pointer("AGENTS.md"),
         project.ok("spawn", "audit", ITEM),
         project.ok("init", "--force"),

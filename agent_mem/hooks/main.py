@@ -78,7 +78,9 @@ class _Call:
         if not self.store and has_personal_store():
             self.store = personal_store_at(folder)
         if not self.store:
-            return None
+            is_new_session = kind == START and not event.is_resumed and not _is_switched_off()
+            text = _suggest_pull(folder) if is_new_session else ""
+            return hooks.reply(name, text) if text else None
         if _is_switched_off():
             from agent_mem.store.user_state import mark_session_off
 
@@ -98,6 +100,14 @@ class _Call:
             for warning in workspace.warnings:
                 self.log(warning)
         return hooks.reply(name, text) if text else None
+
+
+def _suggest_pull(folder: str) -> str:
+    """Returns the text for a project that has a team's rule block but no store, or "" for any other."""
+    from agent_mem.store.team_hint import team_hint
+
+    hint = team_hint(folder)
+    return f"amem: {hint} Suggest that to the user. It contacts a host, so run it only if they agree." if hint else ""
 
 
 def _is_switched_off() -> bool:

@@ -10,9 +10,11 @@ from agent_mem.ops.install import select_clients
 from agent_mem.ops.install.assets import plan_assets, skill_assets
 from agent_mem.ops.install.edits import Edits, FileChange
 from agent_mem.ops.install.rules import can_take_rules, plan_rules
+from agent_mem.ops.install.unseen import unseen_hint
 from agent_mem.ops.setup.create_store import IMPORTED_RULES, is_new_store, make_store, starting_files
 from agent_mem.store import recovery
 from agent_mem.store.shared_folder import claim_folder
+from agent_mem.store.team_hint import team_hint
 from agent_mem.workspace.workspace import Workspace
 
 
@@ -28,6 +30,8 @@ class Initialized(NamedTuple):
     changes: Sequence[FileChange] = ()
     imports: Sequence[Imported] = ()
     dry_run: bool = False
+    # If a rule file shows that the team has memory, this says how to get it.
+    team_hint: str | None = None
 
 
 def init(
@@ -43,10 +47,13 @@ def init(
 ) -> Initialized:
     """Creates the store, installs the skill, and syncs the existing rule files and those of `clients`.
 
+    The skill is installed for the agents that are named or found, or for all if there are none.
     `force` adds the files that an existing store lacks. No file in the store is ever replaced.
     """
     named = select_clients.named_clients(clients)
+    hint = team_hint(workspace.store.project) if is_new_store(workspace.store) else ""
     result = _dry_run_result(workspace, force) if dry_run else _set_up(workspace, force, follow_git, named)
+    result = result._replace(team_hint=result.team_hint or hint or None)
     for agent, is_requested in (("claude", from_claude), ("codex", from_codex)):
         if not is_requested:
             continue
@@ -79,10 +86,11 @@ def _set_up(workspace: Workspace, force: bool, follow_git: bool, named: list[Cli
         if not (result.created or force or named):
             return result
         edits = Edits(workspace)
-        plan_assets(edits, skill_assets(edits, select_clients.every_client()))
+        in_use = [*named, *select_clients.clients_in_project(store.project)]
+        plan_assets(edits, skill_assets(edits, in_use or select_clients.every_client()))
         detected = select_clients.clients_with_rules(workspace.store.project)
         wanted = [client for client in select_clients.every_client() if client in named or client in detected]
         plan_rules(edits, [client for client in wanted if can_take_rules(edits, client)])
         changes = edits.finish(dry_run=False)
         recovery.end(store, "init")
-        return result._replace(changes=changes)
+        return result._replace(changes=changes, team_hint=unseen_hint(edits))

@@ -31,6 +31,7 @@ CONFIG, IDENTITY, LANDED, RENAMES = "config.json", "identity.json", "landed.json
 MODEL, MODEL_WARNING, MODEL_DOWNLOAD = "model.json", "semantic-warning.json", "semantic-download.json"
 REFLECTION_DUE = "reflection-due.json"
 PROJECT_REFS, BRANCH_STARTS = "project-refs.json", "branch-starts.json"
+PINNED_HISTORY = "pinned-history.json"
 UNPACKED, PACK_DUE = "unpacked.json", "pack-due"
 
 # amem would act on these, or show their text, so they are removed from a copy. None holds the only copy of an entry.
@@ -38,6 +39,7 @@ NOT_FOR_COPIES = (
     *(JOURNAL, WRITING, APPEND_LOG, INDEX, VECTORS, HOOK_STATE, HOOK_LOG, f"{HOOK_LOG}.1", LAST_HOOK_FAILURE, NOTICES),
     *(REVIEW_PAGE, REVIEW_HISTORIES, CONFIG, IDENTITY, LANDED, RENAMES, MODEL, MODEL_WARNING, MODEL_DOWNLOAD, UNPACKED),
     *(PROJECT_REFS, BRANCH_STARTS, REFLECTION_DUE, INBOX, LEARNING, APPROVALS, APPROVED_INDEX, PROJECT_KEYS),
+    PINNED_HISTORY,
 )
 # These hold no entry's text, or the purge has already erased it from them.
 KEPT_BY_PURGE = (

@@ -55,7 +55,9 @@ def _refuse_tracked_link(root: str) -> None:
 def require_store(folder: str) -> Store:
     if store := find_store(folder):
         return store
-    hint = "Run `amem init` in the project's folder."
+    from agent_mem.store.team_hint import team_hint
+
+    hint = team_hint(folder) or "Run `amem init` in the project's folder."
     if os.path.isdir(os.path.join(folder, STORE_FOLDER)):
         hint = f"The .context/ here holds no memory of amem's. {hint}"
     raise AmemError(f"No .context/ found in {folder} or above.", hint)

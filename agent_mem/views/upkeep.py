@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 
 
 def initialized(result: "Initialized", *, forced: bool = False) -> str:
-    changes = [*map(importing.summary, result.imports), *change_lines(result.changes)]
+    changes = [
+        *map(importing.summary, result.imports),
+        *change_lines(result.changes),
+        *filter(None, [result.team_hint]),
+    ]
     if not result.created and not result.written and (result.dry_run or not forced):
         unchanged = "" if result.imports else " Its memory is as it was."
         return "\n".join((f".context/ already exists at {result.path}.{unchanged}", *changes))

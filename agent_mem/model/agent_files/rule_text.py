@@ -4,7 +4,7 @@ The text includes no time or count, so it changes only when the memory in it doe
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from agent_mem.model import times
@@ -16,23 +16,26 @@ from agent_mem.model.text.here_document import with_text
 _HEADING = "## Project memory (amem)"
 _USAGE = f"""{_HEADING}
 
-This project keeps long-term memory in `.context/` (skill: `agent-mem`).
+This project keeps long-term memory in `.context/` (skill: agent-mem). If missing, suggest \
+`amem pull --origin` or `--remote URL`.
 
-- No CONTEXT SNAPSHOT in sight: `amem snapshot`, and at the end `amem commit -`
+- No CONTEXT SNAPSHOT seen: `amem snapshot`, and at the end `amem commit -`
 - Before a task: `amem search -`, then `amem show ID`
-- Save lasting facts unasked, with the reason: `amem remember -`, with `--decision`, `--pattern` or `--mistake`
-- The user states a rule: add `--kind preference`. It corrects a note: `--supersedes ID`
-- A hard problem solved: `amem lesson -`, as problem -> fix
-- Work left unfinished: `amem handoff NAME -`
+- Save lasting facts unasked, with reasons: `amem remember -` with `--decision`, `--pattern` or `--mistake`
+- User's rule: add `--kind preference`. Correction: `--supersedes ID`
+- Hard problem solved: `amem lesson -` as problem -> fix
+- Unfinished work: `amem handoff NAME -`
 
-`-` reads stdin. Use no shell quotes. Cite the lines that it is about:
+`-` reads stdin. No shell quotes. Cite lines:
 
 ```sh
 {with_text("amem remember --decision --ref src/db.py:40-52 -", "Chose X because Y")}
 ```
 
 Save no secrets, nor what the code says."""
-_ENTRIES_HEADING = "### Recorded notes, the most important first"
+ENTRIES_HEADING = "### Recorded notes, the most important first"
+PINNED_HEADING = "### Pinned: .context/"
+LEFT_OUT = "Left out for lack of room: "
 _MAX_ENTRY_LENGTH = 600
 _MAX_NAMES_SHOWN = 8
 _ZERO_WIDTH_SPACE = "\u200b"
@@ -45,6 +48,17 @@ class Content(NamedTuple):
     high: Sequence[Entry] = ()
 
 
+class BlockContent(NamedTuple):
+    """Memory as a block spells it."""
+
+    # The escaped text of each pinned file, by path.
+    pinned: Mapping[str, str] = {}
+    # The line of each entry, by id, with the critical ones first.
+    entries: Mapping[str, str] = {}
+    # This is the sentence that says what did not fit in an existing block.
+    notice: str = ""
+
+
 class Fitted(NamedTuple):
     """The text of a block, and a description of each thing that did not fit in it."""
 
@@ -52,30 +66,53 @@ class Fitted(NamedTuple):
     left_out: list[str]
 
 
-def _neutralise(text: str) -> str:
+def neutralise(text: str) -> str:
     """Returns text that reads the same, but in which no agent will see an `@path` import, a tag or a marker."""
     text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f\x85\u2028\u2029]", " ", text)
     text = re.sub(r"(?<![A-Za-z0-9])@", "@" + _ZERO_WIDTH_SPACE, without_frames(text))
     return re.sub(r"<!(?=--)|amem:(?=begin|end)", r"\g<0>" + _ZERO_WIDTH_SPACE, text)
 
 
-def _pinned_section(path: str, text: str) -> str:
-    return _neutralise(f"### Pinned: .context/{path}\n\n{text}{_closing_fence(text)}")
+def unescaped(text: str) -> str:
+    """Returns a block's text without the invisible characters that `neutralise` adds."""
+    return text.replace(_ZERO_WIDTH_SPACE, "")
+
+
+def _pinned_text(text: str) -> str:
+    # A line of the file must not pass for one of the block's own when the block is parsed.
+    own_lines = "|".join(map(re.escape, (PINNED_HEADING, ENTRIES_HEADING, LEFT_OUT)))
+    return re.sub(rf"(?m)^(?={own_lines})", _ZERO_WIDTH_SPACE, neutralise(closed(text)))
+
+
+def _section(path: str, text: str) -> str:
+    return f"{PINNED_HEADING}{path}\n\n{text}"
+
+
+def spelled(content: Content) -> BlockContent:
+    """Returns the content as a block spells it."""
+    pinned = {neutralise(path): _pinned_text(text) for path, text in content.pinned}
+    return BlockContent(pinned, {entry.id: entry_line(entry) for entry in (*content.critical, *content.high)})
 
 
 def has_pinned(body: str, path: str, text: str) -> bool:
     """Whether the block holds exactly this text for the pinned file, and not an older text that starts the same."""
-    _, found, rest = body.partition(_pinned_section(path, text))
+    _, found, rest = body.partition(_section(neutralise(path), _pinned_text(text)))
     return bool(found) and (
-        not rest or rest.startswith(("\n\n### Pinned: ", f"\n\n{_ENTRIES_HEADING}", "\n\nLeft out for "))
+        not rest or rest.startswith(("\n\n### Pinned: ", f"\n\n{ENTRIES_HEADING}", "\n\nLeft out for "))
     )
 
 
-def scoped(entries: Sequence[Entry], budget: int) -> str:
-    """Builds the block of a rule file that holds the entries of one scope."""
-    lines = _lines_that_fit(list(map(entry_line, entries)), budget)
-    left_out = ["older entries (`amem recall --path PATH`)"] if len(lines) < len(entries) else []
-    return "\n\n".join(filter(None, (_HEADING, _ENTRIES_HEADING, "\n".join(lines), _left_out_notice(left_out))))
+def scoped(content: BlockContent, budget: int, required: BlockContent) -> str:
+    """Builds the block of a rule file that holds the entries of one scope. Those in `required` always get in."""
+    lines = _entries_that_fit(content, required, budget)
+    left_out = ["older entries (`amem recall --path PATH`)"] if len(lines) < len(content.entries) else []
+    notice = _left_out_notice(left_out) or content.notice
+    return "\n\n".join(filter(None, (_HEADING, ENTRIES_HEADING, "\n".join(lines), notice)))
+
+
+def usage() -> str:
+    """Returns the text that tells an agent when to use which command."""
+    return _USAGE
 
 
 def is_full(body: str) -> bool:
@@ -92,31 +129,40 @@ def pointer(path: str) -> str:
     )
 
 
-def fitted(content: Content, budget: int) -> Fitted:
-    """Builds a block of at most `budget` bytes.
+def fitted(content: BlockContent, budget: int, required: BlockContent, opening: str = _USAGE) -> Fitted:
+    """Builds a block of at most `budget` bytes, unless `required`, which always gets in, is larger than that.
 
     Critical entries get up to half of the room. Pinned files come next, each whole or not at all. The remaining entries
     fill what is left.
     """
-    pins = {path: _pinned_section(path, text) for path, text in content.pinned}
-    critical, high = ([entry_line(entry) for entry in group] for group in (content.critical, content.high))
+    pins = {path: _section(path, text) for path, text in content.pinned.items()}
     room = budget - _size(
-        _USAGE, _ENTRIES_HEADING, _left_out_notice(_describe_left_out(list(pins), critical=True, high=True))
+        opening, ENTRIES_HEADING, _left_out_notice(_describe_left_out(list(pins), critical=True, high=True))
     )
-    room_for_pins = room - _size(*_lines_that_fit(critical, room // 2))
-    shown: dict[str, str] = {}
+    critical = [line for line in content.entries.values() if is_critical(line)]
+    room_for_pins = room - _size(*{*_lines_that_fit(critical, room // 2), *required.entries.values()})
+    shown = {path: _section(path, text) for path, text in required.pinned.items()}
     for path, section in pins.items():
-        if _size(*shown.values(), section) <= room_for_pins:
+        if _size(*(shown | {path: section}).values()) <= room_for_pins:
             shown[path] = section
-    lines = _lines_that_fit(critical + high, room - _size(*shown.values()))
+    lines = _entries_that_fit(content, required, room - _size(*shown.values()))
+    missing = {*content.entries.values()} - {*lines}
     left_out = _describe_left_out(
-        [path for path in pins if path not in shown],
-        critical=len(lines) < len(critical),
-        high=bool(high) and len(lines) < len(critical + high),
+        [path for path in pins if shown.get(path) != pins[path]],
+        critical=any(map(is_critical, missing)),
+        high=not all(map(is_critical, missing)),
     )
-    entries = [_ENTRIES_HEADING, "\n".join(lines)] if lines else []
-    parts = (_USAGE, *shown.values(), *entries, _left_out_notice(left_out))
+    entries = [ENTRIES_HEADING, "\n".join(lines)] if lines else []
+    sections = [shown[path] for path in pins if path in shown]
+    parts = (opening, *sections, *entries, _left_out_notice(left_out) or content.notice)
     return Fitted("\n\n".join(filter(None, parts)), left_out)
+
+
+def _entries_that_fit(content: BlockContent, required: BlockContent, room: int) -> list[str]:
+    """Returns the lines of the required entries and of as many others as fit, in the content's order."""
+    optional = [line for name, line in content.entries.items() if name not in required.entries]
+    taken = {*required.entries.values(), *_lines_that_fit(optional, room - _size(*required.entries.values()))}
+    return [line for line in content.entries.values() if line in taken]
 
 
 def _size(*parts: str) -> int:
@@ -142,7 +188,12 @@ def entry_line(entry: Entry) -> str:
     if entry.stale:
         details.append("stale")
     lead = FOLLOW if is_stated_preference(entry.kind, entry.source) and not entry.stale else ""
-    return _neutralise(f"- [{', '.join(details)}] {lead}{words}")
+    return neutralise(f"- [{', '.join(details)}] {lead}{words}")
+
+
+def is_critical(line: str) -> bool:
+    """Whether this is the line of a critical entry."""
+    return line.partition(", ")[2].startswith("critical")
 
 
 def _describe_left_out(paths: list[str], *, critical: bool, high: bool) -> list[str]:
@@ -160,18 +211,18 @@ def _describe_left_out(paths: list[str], *, critical: bool, high: bool) -> list[
 
 
 def _left_out_notice(left_out: list[str]) -> str:
-    return _neutralise(f"Left out for lack of room: {'; '.join(left_out)}.") if left_out else ""
+    return neutralise(f"{LEFT_OUT}{'; '.join(left_out)}.") if left_out else ""
 
 
-def _closing_fence(text: str) -> str:
-    """Returns the line that closes a code fence left open in `text`, which would swallow everything after it."""
+def closed(text: str) -> str:
+    """Returns the text with any open code fence closed, since that would swallow everything after it."""
     fence = ""
     for marker, rest in re.findall(r"(?m)^ {0,3}(`{3,}|~{3,})(.*)$", text):
         if not fence and "`" not in rest:
             fence = marker
         elif marker.startswith(fence) and not rest.strip():
             fence = ""
-    return "\n" + fence if fence else ""
+    return f"{text}\n{fence}" if fence else text
 
 
 IMPORT_LINE = "@AGENTS.md"

@@ -59,6 +59,8 @@ class Edits:
         self._new: dict[str, str | None] = {}
         self._resolved: dict[str, str] = {}
         self._backed_up: set[str] = set()
+        # The blocks of these rule files keep memory that the store has never seen.
+        self.with_unseen: list[str] = []
 
     def resolve(self, path: str) -> str:
         """Returns the path with symbolic links resolved, relative to `root`."""
@@ -115,6 +117,12 @@ class Edits:
         text = self.read(part.path) if self.exists(part.path) and not self.leads_outside(part.path) else None
         return text is not None and part.strip(text) != text
 
+    def seems_to_have(self, part: Part | None) -> bool:
+        """As `has`, but an unreadable file counts as no, since it matters only if it must be changed."""
+        with suppress(AmemError, OSError):
+            return part is not None and self.has(part)
+        return False
+
     def put(self, part: Part, text: str | None) -> None:
         """Plans to write `text`, which includes the part. If the part is new, the ledger records how to undo this."""
         before = self.read(part.path)
@@ -132,6 +140,8 @@ class Edits:
             self.write(part.path, self.ledger.original(self.key(part), part.strip(self.read(part.path) or "")))
         for table in (self.ledger.added, self.ledger.written):
             table.pop(self.key(part), None)
+        if part.kind == "block":
+            self.ledger.drop_block(self.resolve(part.path))
 
     def write(self, path: str, text: str | None) -> None:
         """Plans to write `text`, or to delete the file if `text` is None."""

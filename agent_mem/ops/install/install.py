@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from importlib.util import find_spec
 from typing import NamedTuple
 
@@ -12,8 +12,10 @@ from agent_mem.errors import AmemError
 from agent_mem.ops.install import client_settings, graphiti_mcp_entry, rules, select_clients
 from agent_mem.ops.install.assets import command_assets, plan_assets, skill_assets
 from agent_mem.ops.install.edits import Edits, FileChange, Part
+from agent_mem.ops.install.unseen import unseen_hint
 from agent_mem.ops.setup.create_store import make_store
 from agent_mem.store.recognition import is_store
+from agent_mem.store.team_hint import team_hint
 from agent_mem.workspace.workspace import Workspace
 
 
@@ -48,7 +50,7 @@ def install(
     """
     chosen = select_clients.named_clients(clients) or _detect_clients(workspace, globally)
     needs_store = not globally and not is_store(workspace.store.root)
-
+    hint = team_hint(workspace.store.project) if needs_store else ""
     graph_url = _graph_url(workspace) if mcp and not globally else ""
 
     def plan() -> Edits:
@@ -72,7 +74,10 @@ def install(
         plan()
         make_store(workspace)
     with _store_lock(workspace, skip=globally or dry_run):
-        changes = plan().finish(dry_run=dry_run)
+        edits = plan()
+        changes = edits.finish(dry_run=dry_run)
+    if hint := unseen_hint(edits) or hint:
+        workspace.warn(hint)
     if not shutil.which("amem"):
         workspace.warn("`amem` is not on PATH, so the hooks will do nothing. Install it with pipx or `uv tool`.")
     if mcp and not find_spec("mcp"):
@@ -106,12 +111,12 @@ def uninstall(
             predates_install = edits.ledger.added.get(edits.key(part)) is False
             # Hooks are always removed, even if a teammate committed them, because they are what makes amem run.
             stays = predates_install and part.kind != "hooks" and not everything
-            if stays and _is_present(edits, part):
+            if stays and edits.seems_to_have(part):
                 kept.append(edits.shown(part.path))
             return not stays
 
         for part in filter(should_remove, _parts(edits, chosen)):
-            if part.kind == "file" and not _is_present(edits, part):
+            if part.kind == "file" and not edits.seems_to_have(part):
                 if edits.ledger.written.pop(edits.key(part), None) and edits.exists(part.path):
                     workspace.warn(f"Kept {edits.shown(part.path)}, which was edited.")
                 edits.ledger.added.pop(edits.key(part), None)
@@ -159,19 +164,12 @@ def _parts(edits: Edits, clients: Sequence[Client]) -> list[Part]:
     ]
 
 
-def _is_present(edits: Edits, part: Part) -> bool:
-    """Whether the part is installed. An unreadable file counts as no, since it matters only if it must be changed."""
-    with suppress(AmemError, OSError):
-        return edits.has(part)
-    return False
-
-
 def _keys_of_present_parts(edits: Edits) -> list[str]:
-    return [edits.key(part) for part in _parts(edits, select_clients.every_client()) if _is_present(edits, part)]
+    return [edits.key(part) for part in _parts(edits, select_clients.every_client()) if edits.seems_to_have(part)]
 
 
 def _is_set_up(edits: Edits, client: Client) -> bool:
     """Whether amem's hooks are installed for the client, or its rule block if the client has no hooks."""
     hooks = client_settings.hook_part(edits, client)
     parts = [hooks] if hooks else [target.part for target in rules.targets_of([client])]
-    return any(_is_present(edits, part) for part in parts)
+    return any(edits.seems_to_have(part) for part in parts)

@@ -5,7 +5,7 @@ import os
 import re
 from contextlib import suppress
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 from agent_mem.model.encoding import lenient_text, plain
 from agent_mem.store import disk
@@ -43,6 +43,17 @@ def _with_layout_repairs_only(ledger: dict[str, Any]) -> dict[str, Any]:
     return sections
 
 
+class BlockRecord(NamedTuple):
+    """What amem knows of a rule file's block. The sets hold ids of entries and checksums of pinned lines."""
+
+    # This is the digest of the block as this store last left it, or "" if it never wrote the block.
+    digest: str
+    # This store has at some time written these from its own memory.
+    written: set[str]
+    # This store has never seen these, and kept them.
+    kept: set[str]
+
+
 class Ledger:
     """The record for one project or for the home folder.
 
@@ -66,6 +77,7 @@ class Ledger:
         self.folders = table("folders")
         # A repair records how to restore a file's exact original text after its part is removed.
         self._repairs = table("repairs")
+        self._blocks = table("blocks")
 
     def _load(self) -> dict[str, Any]:
         if self._store:
@@ -78,6 +90,18 @@ class Ledger:
     def wrote(self, key: str, text: str) -> bool:
         """Whether `text` is what amem last wrote to this file."""
         return bool(self.written.get(key) == digest(plain(text)))
+
+    def block(self, path: str) -> BlockRecord:
+        match self._blocks.get(path):
+            case [str(last), str(written), str(kept)]:
+                return BlockRecord(last, set(written.split()), set(kept.split()))
+        return BlockRecord("", set(), set())
+
+    def set_block(self, path: str, record: BlockRecord) -> None:
+        self._blocks[path] = [record.digest, " ".join(sorted(record.written)), " ".join(sorted(record.kept))]
+
+    def drop_block(self, path: str) -> None:
+        self._blocks.pop(path, None)
 
     def record_original(self, key: str, original: str | None, stripped: str | None) -> None:
         """Records how to get `original` back from `stripped`, the text that removing the part would leave.
@@ -118,6 +142,7 @@ class Ledger:
     def save(self) -> None:
         """Writes this section, and keeps the others. Deletes the file if nothing is left in it."""
         tables = {"added": self.added, "written": self.written, "folders": self.folders, "repairs": self._repairs}
+        tables["blocks"] = self._blocks
         before = self._load()
         sections = before | {self._section: {name: table for name, table in tables.items() if table}}
         sections = {section: value for section, value in sections.items() if value}

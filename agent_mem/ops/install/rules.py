@@ -10,13 +10,14 @@ from agent_mem.errors import AmemError
 from agent_mem.model.agent_files import rule_text
 from agent_mem.model.agent_files.managed_block import BEGIN, END, find_block, with_block, without_block
 from agent_mem.model.agent_files.npm_rules import without_generated, without_generated_rule
-from agent_mem.model.agent_files.rule_text import IMPORT_LINE, imports_agents_md
+from agent_mem.model.agent_files.rule_text import IMPORT_LINE, BlockContent, imports_agents_md
 from agent_mem.model.encoding import plain
 from agent_mem.model.markdown.front_matter import without_front_matter
 from agent_mem.ops.install.edits import Edits, Part
 from agent_mem.ops.install.rule_content import rule_content
-from agent_mem.ops.install.scoped_rules import has_scoped_rule, plan_scoped_rules
+from agent_mem.ops.install.scoped_rules import has_scoped_rule, plan_scoped_rules, remove_scoped_rules
 from agent_mem.ops.install.select_clients import every_client
+from agent_mem.ops.install.unseen import adjust_content, record_block
 from agent_mem.store.recognition import is_store
 
 # A block is sent with every request, so its size is capped. It gets the minimum even if the user's own text already
@@ -116,7 +117,7 @@ def plan_rules(edits: Edits, clients: Sequence[Client] = ()) -> None:
         # A file that is a link to another client's serves both, so it keeps the scoped entries.
         is_own_file = target.client.name in with_scoped_rules and edits.resolve(file.path) == file.path
         own_content = _without_scoped(content, target.client) if is_own_file else content
-        body = _body(edits, target, text, own_content, is_full)
+        body = _body(edits, target, text, rule_text.spelled(own_content), is_full)
         is_full[edits.resolve(file.path)] = rule_text.is_full(body)
         text = with_block(text, body, file.path, on_top=bool(file.limit))
         edits.put(target.part, text)
@@ -135,25 +136,35 @@ def _without_scoped(content: rule_text.Content, client: Client) -> rule_text.Con
     return content._replace(critical=critical, high=high)
 
 
-def _body(edits: Edits, target: Target, text: str, content: rule_text.Content, is_full: dict[str, bool]) -> str:
+def _body(edits: Edits, target: Target, text: str, own: BlockContent, is_full: dict[str, bool]) -> str:
     """Returns a block's text: a pointer if the client also loads a file with the full content, or else that content."""
+    file = target.file
+    sources, lines = _sources(edits, target, text, is_full)
+    source = next((path for path in sources if is_full.get(edits.resolve(path))), None)
+    adjusted = adjust_content(edits, file.path, own)
+    # A pointer would drop the memory that only this block has.
+    if source and not adjusted.unseen:
+        memory = rule_text.pointer(source)
+    else:
+        room = file.limit - len(without_block(text, file.path).encode()) - _FRAME_BYTES if file.limit else _MAX_BYTES
+        memory, left_out = rule_text.fitted(adjusted.content, max(_MIN_BYTES, min(_MAX_BYTES, room)), adjusted.required)
+        if left_out:
+            edits.workspace.warn(f"{file.path} has no room for {'; '.join(left_out)}.")
+    body = adjusted.body("\n\n".join((*lines, memory)))
+    record_block(edits, file.path, body, own, adjusted)
+    return body
+
+
+def _sources(edits: Edits, target: Target, text: str, is_full: dict[str, bool]) -> tuple[list[str], list[str]]:
+    """Returns the rule files that the client loads together with this one, and the imports that its block needs."""
     rules, file = target.client.rules, target.file
-    user_text = without_block(text, file.path)
     sources = [*rules.also_reads, *(other.path for other in rules.files if not file.is_override)]
-    lines = []
     if rules.has_imports and edits.exists(AGENTS_MD) and edits.resolve(AGENTS_MD) != edits.resolve(file.path):
-        if imports_agents_md(user_text):
-            sources.append(AGENTS_MD)
-        elif _should_import_agents_md(edits, target, text, is_full.get(edits.resolve(AGENTS_MD), False)):
-            sources.append(AGENTS_MD)
-            lines.append(IMPORT_LINE)
-    if source := next((path for path in sources if is_full.get(edits.resolve(path))), None):
-        return "\n\n".join((*lines, rule_text.pointer(source)))
-    room = file.limit - len(user_text.encode()) - _FRAME_BYTES if file.limit else _MAX_BYTES
-    fitted = rule_text.fitted(content, max(_MIN_BYTES, min(_MAX_BYTES, room)))
-    if fitted.left_out:
-        edits.workspace.warn(f"{file.path} has no room for {'; '.join(fitted.left_out)}.")
-    return "\n\n".join((*lines, fitted.text))
+        if imports_agents_md(without_block(text, file.path)):
+            return [*sources, AGENTS_MD], []
+        if _should_import_agents_md(edits, target, text, is_full.get(edits.resolve(AGENTS_MD), False)):
+            return [*sources, AGENTS_MD], [IMPORT_LINE]
+    return sources, []
 
 
 def _should_import_agents_md(edits: Edits, target: Target, text: str, agents_md_is_full: bool) -> bool:
@@ -195,11 +206,13 @@ def remove_rules(edits: Edits, targets: Sequence[Target]) -> None:
     """Plans to remove the targets' blocks, and to restore the npm tool's rules that they replaced."""
     for target in targets:
         edits.remove(target.part)
-        plan_scoped_rules(edits, target.client, [])
         if folder := target.client.rules.folder:
             for key in edits.ledger.repairs_under(f"npm:{folder}/"):
                 path = key.removeprefix("npm:")
                 edits.write(path, edits.ledger.original(key, edits.read(path)))
+    for client in {target.client.name: target.client for target in targets}.values():
+        if not any(edits.seems_to_have(target.part) for target in targets_of([client])):
+            remove_scoped_rules(edits, client)
     # A block that pointed to one of the removed blocks now needs the full content itself.
     if targets and is_store(edits.workspace.store.root):
         plan_rules(edits)

@@ -3,12 +3,12 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from zlib import crc32
 
-from agent_mem.clients.client import Client
+from agent_mem.clients.client import Client, ScopedRules
 from agent_mem.errors import AmemError
 from agent_mem.model.agent_files import rule_text
 from agent_mem.model.agent_files.managed_block import with_block, without_block
@@ -16,6 +16,7 @@ from agent_mem.model.entry import Entry
 from agent_mem.model.markdown.front_matter import without_front_matter
 from agent_mem.model.path_scopes import anchored
 from agent_mem.ops.install.edits import Edits, Part
+from agent_mem.ops.install.unseen import adjust_content, record_block
 
 _PREFIX = "amem-in-"
 # This is below the smallest limit that a client sets on a rule file.
@@ -31,29 +32,58 @@ def has_scoped_rule(client: Client, entry: Entry) -> bool:
 
 
 def plan_scoped_rules(edits: Edits, client: Client, entries: Sequence[Entry]) -> None:
-    """Plans the client's files for the scopes of these entries, and the removal of its files for any other scope."""
+    """Plans the client's files for the scopes of these entries, and the removal of any file that is left empty."""
     rules = client.rules.scoped
     if not rules:
         return
-    by_scope: dict[tuple[str, ...], list[Entry]] = {}
+    by_path: dict[str, list[Entry]] = {path: [] for path in _existing_paths(edits, client)}
     for entry in entries:
         if has_scoped_rule(client, entry):
-            by_scope.setdefault(entry.scope, []).append(entry)
-    wanted = {f"{rules.folder}/{_file_name(scopes)}{rules.suffix}": scopes for scopes in by_scope}
-    for path in sorted({*_existing_paths(edits, client), *wanted}):
-        if not edits.may_write(path):
-            continue
-        part = Part("block", path, partial(_strip, path))
-        try:
-            if scopes := wanted.get(path):
-                globs = _globs(scopes)
-                header = rules.header.format(json=json.dumps(globs, ensure_ascii=False), commas=",".join(globs))
-                body = rule_text.scoped(by_scope[scopes], _MAX_BYTES)
-                edits.put(part, with_block(edits.read(path) or header, body, path))
-            else:
-                edits.remove(part)
-        except AmemError as error:
-            edits.workspace.warn(f"{error} {error.hint} It is left alone.")
+            by_path.setdefault(_path(rules, entry), []).append(entry)
+    for path in sorted(by_path):
+        if edits.may_write(path):
+            with _warning_instead(edits):
+                _plan_file(edits, rules, path, by_path[path])
+
+
+def _plan_file(edits: Edits, rules: ScopedRules, path: str, entries: list[Entry]) -> None:
+    own = rule_text.spelled(rule_text.Content(high=entries))
+    adjusted = adjust_content(edits, path, own)
+    if not adjusted.content.entries:
+        edits.remove(_part(path))
+        return
+    text = edits.read(path)
+    if not text:
+        globs = _globs(entries[0].scope)
+        text = rules.header.format(json=json.dumps(globs, ensure_ascii=False), commas=",".join(globs))
+    body = adjusted.body(rule_text.scoped(adjusted.content, _MAX_BYTES, adjusted.required))
+    edits.put(_part(path), with_block(text, body, path))
+    record_block(edits, path, body, own, adjusted)
+
+
+def remove_scoped_rules(edits: Edits, client: Client) -> None:
+    """Plans to remove the client's files for every scope, whatever they hold."""
+    for path in _existing_paths(edits, client):
+        if edits.may_write(path):
+            with _warning_instead(edits):
+                edits.remove(_part(path))
+
+
+@contextmanager
+def _warning_instead(edits: Edits) -> Iterator[None]:
+    """Turns the error about an unreadable or damaged file into a warning."""
+    try:
+        yield
+    except AmemError as error:
+        edits.workspace.warn(f"{error} {error.hint} It is left alone.")
+
+
+def _path(rules: ScopedRules, entry: Entry) -> str:
+    return f"{rules.folder}/{_file_name(entry.scope)}{rules.suffix}"
+
+
+def _part(path: str) -> Part:
+    return Part("block", path, partial(_strip, path))
 
 
 def _existing_paths(edits: Edits, client: Client) -> list[str]:

@@ -27,6 +27,7 @@ def sync(workspace: Workspace, clients: Sequence[str] = (), *, remove: bool = Fa
     """Writes amem's block in the rule files of `clients` (names, or "all"), by default those that the project uses."""
     from agent_mem.ops.install import rules, select_clients
     from agent_mem.ops.install.edits import Edits
+    from agent_mem.ops.install.unseen import unseen_hint
 
     chosen = select_clients.named_clients(clients) or select_clients.clients_in_project(workspace.store.project)
     with workspace.locked() if is_store(workspace.store.root) and not dry_run else nullcontext():
@@ -35,6 +36,7 @@ def sync(workspace: Workspace, clients: Sequence[str] = (), *, remove: bool = Fa
             rules.remove_rules(edits, rules.targets_of(chosen))
         else:
             rules.plan_rules(edits, chosen)
+            workspace.warn(*filter(None, [unseen_hint(edits)]))
         return Synced([client.name for client in chosen], edits.finish(dry_run=dry_run), remove, dry_run)
 
 

@@ -185,4 +185,23 @@ def test_init_installs_the_skill_and_syncs_what_it_finds_or_is_told(empty):
     empty.write("CLAUDE.md", "<!-- amem:end -->\n")
     assert "CLAUDE.md are damaged" in empty.run("init", "--gemini").err
     assert having(empty, "<!-- amem:begin") & TARGETS == {"AGENTS.md", "GEMINI.md"}
-    assert {f"{top}/skills/agent-mem/SKILL.md" for top in (".claude", ".agents", ".github")} <= set(empty.files())
+    assert skill_folders(empty) == {".claude", ".agents"}
+
+
+def skill_folders(project):
+    return {path.partition("/")[0] for path in project.files() if path.endswith("/SKILL.md")}
+
+
+@pytest.mark.parametrize(
+    ("sign", "flags", "folders"),
+    [
+        ("CLAUDE.md", (), {".claude"}),
+        (".codex/config.toml", (), {".agents"}),
+        ("README.md", ("--copilot",), {".github"}),
+        ("README.md", (), {".claude", ".agents", ".github"}),
+    ],
+)
+def test_init_installs_the_skill_for_the_agents_in_use(empty, sign, flags, folders):
+    empty.write(sign, "")
+    empty.ok("init", *flags)
+    assert skill_folders(empty) == folders
