@@ -16,7 +16,7 @@ CLIENT = Client(
     "claude",
     "Claude Code",
     Rules(
-        (RuleFile("CLAUDE.md"),),
+        (RuleFile("CLAUDE.md"), RuleFile("CLAUDE.local.md", is_personal=True)),
         has_imports=True,
         hides_agents_md=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
         scoped=ScopedRules(".claude/rules", ".md", "---\npaths: {json}\n---\n"),
@@ -33,11 +33,12 @@ CLIENT = Client(
     home_sign=".claude",
     hooks=HOOKS,
     hook_settings=HookSettings(
-        Place(".claude/settings.json", ".claude/settings.json"),
+        Place(".claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"),
         grouped_hook,
         "Bash|PowerShell|Read|Write|Edit|MultiEdit|NotebookEdit",
     ),
     commands=Commands(Place(".claude/commands", ".claude/commands")),
     mcp=Place(".mcp.json", ".claude.json"),
     approval="start it in the project's top folder, trust the folder, and allow `amem` when it asks.",
+    personal_mcp_command="claude mcp add --scope local amem -- amem mcp",
 )

@@ -23,6 +23,8 @@ class RuleFile(NamedTuple):
     limit: int = 0
     # While an override file exists, the agent reads none of its other rule files.
     is_override: bool = False
+    # `install --local` writes this file instead of the agent's others. Nothing else creates it.
+    is_personal: bool = False
 
 
 class ScopedRules(NamedTuple):
@@ -56,6 +58,8 @@ class Place(NamedTuple):
 
     project: str = ""
     home: str = ""
+    # If the agent has a file for one person's settings in a project, `install --local` uses it instead of `project`.
+    personal: str = ""
 
 
 class Commands(NamedTuple):
@@ -109,3 +113,5 @@ class Client(NamedTuple):
     mcp_url_key: str = "url"
     # `install` prints this, to tell the user what they still have to approve.
     approval: str = ""
+    # This command registers the MCP server for one person without changing the project's files, if the agent has one.
+    personal_mcp_command: str = ""

@@ -18,7 +18,10 @@ CLIENT = Client(
     "copilot",
     "GitHub Copilot",
     Rules(
-        (RuleFile(".github/copilot-instructions.md"),),
+        (
+            RuleFile(".github/copilot-instructions.md"),
+            RuleFile(".github/instructions/amem.instructions.md", header='---\napplyTo: "**"\n---\n', is_personal=True),
+        ),
         also_reads=(AGENTS_MD, "CLAUDE.md"),
         scoped=ScopedRules(".github/instructions", ".instructions.md", '---\napplyTo: "{commas}"\n---\n'),
     ),

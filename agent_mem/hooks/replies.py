@@ -24,6 +24,8 @@ _RULES, _HANDOFFS = "(rules)", "(handoffs)"
 _DUPLICATE_START_MILLISECONDS = 3000
 # Each note takes at most `_NOTE_BYTES` of a reply, with its label.
 _REPLY_BYTES, _NOTE_BYTES = 8100, 900
+# A snapshot's introduction and title need this much.
+_MIN_SNAPSHOT_BYTES = 300
 
 
 def memory_for(workspace: Workspace, state: HookState, client: str, event: Event) -> str:
@@ -135,6 +137,17 @@ def _own_work(workspace: Workspace, state: HookState, event: Event, budget: int)
     return f"{requests}\n{handoff}".strip(), [row.entry]
 
 
+def _missing_usage(workspace: Workspace, blocks: list[str], room: int) -> str:
+    """Returns the rule block's usage text, if `install --local` could give the client no block and there is room."""
+    from agent_mem.model.agent_files.rule_text import is_full, usage
+
+    if any(map(is_full, blocks)) or room < len(usage().encode()) + _MIN_SNAPSHOT_BYTES:
+        return ""
+    from agent_mem.ops.install.local_mode import is_installed_locally
+
+    return usage() if is_installed_locally(workspace.store) else ""
+
+
 def _snapshot(workspace: Workspace, state: HookState, event: Event, blocks: list[str], loaded: list[str]) -> str:
     """Returns the snapshot and records its entries as sent, or returns nothing if this event is a duplicate."""
     from agent_mem.index.lookups import ids_in_files
@@ -153,6 +166,8 @@ def _snapshot(workspace: Workspace, state: HookState, event: Event, blocks: list
         set_aside_rules(set_aside_in_rules(workspace, blocks)),
         own_work,
     ]
+    if usage := _missing_usage(workspace, blocks, budget - len("\n".join(additions).encode())):
+        additions.append(usage)
     fitted = framed_snapshot(result, budget, current_identity(workspace.store).name, additions)
     ids = [
         *fitted.entry_ids,

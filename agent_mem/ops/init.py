@@ -7,10 +7,10 @@ from agent_mem.clients.client import Client
 from agent_mem.model.locations import CONFIG
 from agent_mem.ops.importing.source import Imported, Progress
 from agent_mem.ops.install import select_clients
+from agent_mem.ops.install.adjust_content import unseen_hint
 from agent_mem.ops.install.assets import plan_assets, skill_assets
 from agent_mem.ops.install.edits import Edits, FileChange
 from agent_mem.ops.install.rules import can_take_rules, plan_rules
-from agent_mem.ops.install.unseen import unseen_hint
 from agent_mem.ops.setup.create_store import IMPORTED_RULES, is_new_store, make_store, starting_files
 from agent_mem.store import recovery
 from agent_mem.store.shared_folder import claim_folder

@@ -15,11 +15,14 @@ from agent_mem.views import install
 @client_flags()
 @click.option("--global", "globally", is_flag=True, help="Undo `install --global`.")
 @click.option("--everything", is_flag=True, help="Also the skill and rule blocks that were there before `install`.")
+@click.option("--local", is_flag=True, help="Undo `install --local`. No file that git tracks is changed.")
 @options.dry_run()
 def command(invocation: Invocation, **params: Any) -> None:
     """Undo `install`, and keep the memory.
 
     With no flag, it is for every agent.
     """
+    if params["local"] and params["globally"]:
+        raise click.UsageError("Give --local or --global, not both.", click.get_current_context())
     allow_no_store(invocation)
     invocation.print_confirmation(invocation.run(uninstall, **with_clients(params)), install.uninstalled)

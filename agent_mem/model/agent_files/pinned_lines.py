@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container
-from difflib import SequenceMatcher
 from typing import NamedTuple
 from zlib import crc32
 
@@ -72,6 +71,8 @@ def with_only(lines: list[Line], kept: Container[str]) -> str:
 
 def with_added(lines: list[Line], other: list[Line], added: Container[str]) -> str:
     """Returns the text of `lines` with those of `other` whose checksums are in `added`, each near its neighbours."""
+    from difflib import SequenceMatcher
+
     result: list[str] = []
     matcher = SequenceMatcher(None, [line.checksum for line in lines], [line.checksum for line in other])
     for tag, start, end, other_start, other_end in matcher.get_opcodes():

@@ -17,16 +17,16 @@ _HEADING = "## Project memory (amem)"
 _USAGE = f"""{_HEADING}
 
 This project keeps long-term memory in `.context/` (skill: agent-mem). If missing, suggest \
-`amem pull --origin` or `--remote URL`.
+`amem pull --origin` or `amem pull --remote URL`.
 
-- No CONTEXT SNAPSHOT seen: `amem snapshot`, and at the end `amem commit -`
+- No CONTEXT SNAPSHOT seen: `amem snapshot`, at the end `amem commit -`
 - Before a task: `amem search -`, then `amem show ID`
 - Save lasting facts unasked, with reasons: `amem remember -` with `--decision`, `--pattern` or `--mistake`
 - User's rule: add `--kind preference`. Correction: `--supersedes ID`
 - Hard problem solved: `amem lesson -` as problem -> fix
 - Unfinished work: `amem handoff NAME -`
 
-`-` reads stdin. No shell quotes. Cite lines:
+`-` reads stdin. No shell quotes. Cite the code:
 
 ```sh
 {with_text("amem remember --decision --ref src/db.py:40-52 -", "Chose X because Y")}

@@ -28,6 +28,8 @@ def _edit_command(edits: Edits, path: str) -> str:
 
 def _install_command(edits: Edits, client: Client) -> str:
     command = f"amem install --{client.name}"
+    if edits.is_local:
+        return f"{command} --local"
     return f"{command} --global" if edits.in_home else command
 
 
@@ -53,7 +55,8 @@ def check_rules(workspace: Workspace) -> Iterator[Finding]:
     rules.plan_rules(edits)
     for change in edits.finish(dry_run=True):
         yield Finding(WARNING, f"The memory in {change.path} is out of date.", SAFE_FIX)
-    for client in _clients_with_hooks(edits):
+    # In local mode, the start hook stands in for a missing block.
+    for client in [] if edits.is_local else _clients_with_hooks(edits):
         with suppress(AmemError):
             if not any(edits.has(target.part) for target in rules.targets_of([client])):
                 message = f"{client.title} has amem's hooks, but no rule file that tells it how to save."
@@ -126,7 +129,7 @@ def check_hooks(workspace: Workspace) -> Iterator[Finding]:
     for client in clients_in_project(workspace.store.project):
         if client.hook_settings and client.title not in titles_with_hooks and client.name not in dict(unreadable):
             message = f"{client.title} has no hooks, so memory reaches it only by its rules or when it asks."
-            yield Finding(NOTE, message, f"amem install --{client.name}")
+            yield Finding(NOTE, message, _install_command(Edits(workspace), client))
     yield from _recent_failures(workspace)
 
 

@@ -30,7 +30,7 @@ def skill_assets(edits: Edits, clients: Sequence[Client]) -> list[Asset]:
     return [
         _asset(edits, f"{folder}/agent-mem/{name}", data.decode())
         for folder in folders
-        if edits.may_write(folder)
+        if edits.stays_inside(folder)
         for name, data in files.items()
     ]
 
@@ -86,6 +86,8 @@ def plan_assets(edits: Edits, assets: Sequence[Asset], *, force: bool = False) -
             continue
         if current is None or plain(current) != text:
             edits.put(part, text)
+        elif edits.is_local:
+            edits.excluded.add(edits.resolve(part.path))
         edits.ledger.written[edits.key(part)] = digest(text)
     if user_files:
         edits.workspace.warn(f"Kept your own {', '.join(user_files)}. `amem install --force` puts ours there instead.")

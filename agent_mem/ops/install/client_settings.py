@@ -27,8 +27,8 @@ def place_in(edits: Edits, place: Place) -> str:
 class JsonFile:
     """One JSON settings file of a client. Its methods work on text that the caller passes in."""
 
-    def __init__(self, edits: Edits, client: Client, place: Place) -> None:
-        self.path = place_in(edits, place)
+    def __init__(self, edits: Edits, client: Client, place: Place, *, is_personal: bool = False) -> None:
+        self.path = place.personal if is_personal else place_in(edits, place)
         self._name = edits.shown(self.path)
         settings = client.hook_settings
         self._allows_comments = bool(settings and settings.allows_comments)
@@ -75,26 +75,56 @@ def check_syntax(edits: Edits, client: Client, place: Place) -> None:
         JsonFile(edits, client, place).value(edits.read(path) or "")
 
 
+def hook_parts(edits: Edits, client: Client) -> list[Part]:
+    """Returns the parts that consist of amem's hooks: in the client's usual settings, and in its personal ones."""
+    return [_hook_part(file, client) for file in _hook_files(edits, client)]
+
+
 def hook_part(edits: Edits, client: Client) -> Part | None:
-    """Returns the part that consists of amem's hooks for the client, or None if the client has no hook settings."""
-    if not client.hook_settings:
-        return None
-    file = JsonFile(edits, client, client.hook_settings.file)
+    """Returns the part that holds the client's hooks, or else the usual one. It is None if the client has no hooks."""
+    parts = hook_parts(edits, client)
+    return next((part for part in parts if edits.seems_to_have(part)), parts[0] if parts else None)
+
+
+def _hook_files(edits: Edits, client: Client) -> list[JsonFile]:
+    if not (settings := client.hook_settings):
+        return []
+    files = [JsonFile(edits, client, settings.file)]
+    if settings.file.personal and not edits.in_home:
+        files.append(JsonFile(edits, client, settings.file, is_personal=True))
+    return files
+
+
+def _hook_part(file: JsonFile, client: Client) -> Part:
     return Part("hooks", file.path, partial(_without_hooks, file, client))
 
 
 def plan_hooks(edits: Edits, client: Client) -> None:
     """Plans to add the hooks that are missing, and to remove those that are outdated."""
-    part, hooks, settings = hook_part(edits, client), client.hooks, client.hook_settings
-    if not (part and hooks and settings and edits.may_write(part.path)):
+    hooks, settings, files = client.hooks, client.hook_settings, _hook_files(edits, client)
+    if not (hooks and settings):
         return
-    file, text = JsonFile(edits, client, settings.file), edits.read(part.path) or ""
-    commands = {event: f"amem hook {client.name} {event} || exit 0" for event in hooks.events}
+    file, events = files[-1] if edits.is_local else files[0], dict(hooks.events)
+    part, usual_part = _hook_part(file, client), _hook_part(files[0], client)
+    if edits.is_the_teams(part.path) and not edits.seems_to_have(usual_part):
+        instead = f"`amem install --global --{client.name}` puts them in your home folder."
+        edits.workspace.warn(f"{part.path} is the team's, so {client.title} gets no hooks. {instead}")
+    if not edits.may_write(part.path):
+        return
+    if file is not files[0] and edits.seems_to_have(usual_part):
+        # The client runs the hooks of both files, so an event that the usual one has would fire twice.
+        for route, _ in _our_hooks(files[0], client, edits.read(usual_part.path) or ""):
+            events.pop(str(route[1]), None)
+    if not events:
+        edits.remove(part)
+        return
+    text = edits.read(part.path) or ""
+    commands = {event: f"amem hook {client.name} {event} || exit 0" for event in events}
     # A hook that is up to date is not rewritten, because Codex asks for approval again when a hook moves or changes.
     while outdated := [route for route, line in _our_hooks(file, client, text) if line != commands.get(str(route[1]))]:
         text = jsonc_edit.removed(text, outdated[0])
     present = {route[1] for route, _ in _our_hooks(file, client, text)}
-    for event, kind in hooks.events.items():
+    for event, kind in events.items():
         if event not in present:
             item = settings.item(commands[event], settings.tools if kind == TOOL else "")
             text = jsonc_edit.appended(file.with_container(text, ["hooks", event], []), ["hooks", event], None, item)
@@ -154,6 +184,9 @@ def plan_server(edits: Edits, client: Client) -> None:
     if not (part := server_part(edits, client)):
         edits.workspace.warn(f"Register `amem mcp` with {client.title} by hand: amem does not know where it goes.")
         return
+    if edits.is_the_teams(part.path) and not edits.seems_to_have(part):
+        command = client.personal_mcp_command or f"amem install --global --{client.name} --mcp"
+        edits.workspace.warn(f"{part.path} is the team's, so {client.title} gets no MCP server. Run `{command}`.")
     if not edits.may_write(part.path):
         return
     text, name = edits.read(part.path) or "", edits.shown(part.path)

@@ -6,6 +6,7 @@ All changes are planned before any is written, so an error during planning leave
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
@@ -15,6 +16,7 @@ from agent_mem.model.paths import is_reserved
 from agent_mem.ops.install.ledger import Ledger
 from agent_mem.store import disk, recovery
 from agent_mem.store.local_files import INSTALLED, REPLACED
+from agent_mem.store.project.exclude import ExcludedFiles
 from agent_mem.store.recognition import is_store
 from agent_mem.workspace.workspace import Workspace
 
@@ -46,7 +48,8 @@ class Edits:
     Paths are relative to `root`. Paths that resolve to the same file share one planned text.
     """
 
-    def __init__(self, workspace: Workspace, *, in_home: bool = False) -> None:
+    def __init__(self, workspace: Workspace, *, in_home: bool = False, is_local: bool | None = None) -> None:
+        """`is_local` says whether to leave no trace in the project's git. By default the ledger decides."""
         self.workspace, self.in_home = workspace, in_home
         store = workspace.store
         self.root = os.path.realpath(os.path.expanduser("~") if in_home else store.project)
@@ -61,6 +64,19 @@ class Edits:
         self._backed_up: set[str] = set()
         # The blocks of these rule files keep memory that the store has never seen.
         self.with_unseen: list[str] = []
+        self.is_local = bool(self.ledger.local_installs) if is_local is None else is_local
+        self._is_the_teams: dict[str, bool] = {}
+        # These files are planned to be in `.git/info/exclude`.
+        self.excluded = set(self._excluded_before)
+
+    @cached_property
+    def _exclude_file(self) -> ExcludedFiles | None:
+        store = self.workspace.store
+        return ExcludedFiles(store, store.checkout) if not self.in_home and store.checkout else None
+
+    @cached_property
+    def _excluded_before(self) -> set[str]:
+        return self._exclude_file.paths() if self._exclude_file else set()
 
     def resolve(self, path: str) -> str:
         """Returns the path with symbolic links resolved, relative to `root`."""
@@ -87,8 +103,23 @@ class Edits:
         real = self.resolve(path)
         return not self.in_home and (real.startswith("../") or any(map(is_reserved, real.split("/"))))
 
+    def is_the_teams(self, path: str) -> bool:
+        """Whether the file must stay as it is in local mode, because `git status` would show a change to it."""
+        if not self.is_local or not self._exclude_file or self.leads_outside(path):
+            return False
+        from agent_mem.store.project.shared_files import is_shared, is_unignored
+
+        if (real := self.resolve(path)) not in self._is_the_teams:
+            is_new = real not in self._excluded_before
+            self._is_the_teams[real] = is_shared(self.root, real) or (is_new and is_unignored(self.root, real))
+        return self._is_the_teams[real]
+
     def may_write(self, path: str) -> bool:
-        """Whether the path is safe to write. Warns if it is not."""
+        """Whether the file is safe to write, and not the team's in local mode."""
+        return self.stays_inside(path) and not self.is_the_teams(path)
+
+    def stays_inside(self, path: str) -> bool:
+        """Whether the path stays inside the project. Warns if it does not."""
         if outside := self.leads_outside(path):
             self.workspace.warn(f"{path} leads out of the project by a symbolic link, so it is left alone.")
         return not outside
@@ -126,6 +157,10 @@ class Edits:
     def put(self, part: Part, text: str | None) -> None:
         """Plans to write `text`, which includes the part. If the part is new, the ledger records how to undo this."""
         before = self.read(part.path)
+        if self.is_the_teams(part.path):
+            return
+        if self.is_local:
+            self.excluded.add(self.resolve(part.path))
         if text != before and not self.has(part):
             stripped = None if text is None else part.strip(text)
             if (real := self.resolve(part.path)) in self._backed_up:
@@ -145,8 +180,10 @@ class Edits:
 
     def write(self, path: str, text: str | None) -> None:
         """Plans to write `text`, or to delete the file if `text` is None."""
-        self.read(path)
-        self._new[self.resolve(path)] = text
+        if text != self.read(path) and not self.is_the_teams(path):
+            self._new[self.resolve(path)] = text
+            if text is None:
+                self.excluded.discard(self.resolve(path))
 
     def back_up(self, path: str) -> None:
         """Plans a backup of the file, because it is about to lose text that a person may have edited."""
@@ -157,7 +194,12 @@ class Edits:
         changed = [path for path, text in self._new.items() if text != self._old[path]]
         if not dry_run:
             self._apply(changed)
-        return [self._change(path, with_diff=dry_run) for path in changed]
+        changes = [self._change(path, with_diff=dry_run) for path in changed]
+        if self._exclude_file and self.excluded != self._excluded_before:
+            changes.append(
+                FileChange(os.path.relpath(self._exclude_file.file, self.root).replace(os.sep, "/"), "updated")
+            )
+        return changes
 
     def _change(self, path: str, *, with_diff: bool) -> FileChange:
         old, new, name = self._old[path], self._new[path], self.shown(path)
@@ -184,6 +226,9 @@ class Edits:
         for path in sorted(self._backed_up):
             disk.replace_file(store.local(_BACKUP_FOLDER + path), (self._old[path] or "").encode())
             self.workspace.warn("Took over the npm tool's rule files. Copies are in .context/.local/replaced/.")
+        # A file is excluded for as long as it exists, so that git never shows it, even after a crash.
+        during = self._excluded_before | self.excluded
+        self._save_excluded(self._excluded_before, during)
         try:
             # Files are removed last, so that a folder is not deleted just before another file is written to it.
             for path in sorted(changed, key=lambda path: self._new[path] is None):
@@ -194,7 +239,13 @@ class Edits:
         except OSError:
             for path in reversed(done):
                 self._write_to_disk(path, self._old[path])
+            self._save_excluded(during, self._excluded_before)
             raise
+        self._save_excluded(during, self.excluded)
+
+    def _save_excluded(self, old: set[str], new: set[str]) -> None:
+        if self._exclude_file and new != old:
+            self._exclude_file.save(new)
 
     def _write_to_disk(self, path: str, text: str | None) -> None:
         """Writes the file, or deletes it if `text` is None.

@@ -29,7 +29,11 @@ def server_part(edits: Edits, client: Client) -> Part | None:
 
 def plan_server(edits: Edits, client: Client, url: str) -> None:
     """Plans to register the server at `url`. Call `client_settings.plan_server` first, which validates the file."""
-    if not (part := server_part(edits, client)) or not edits.may_write(part.path):
+    if not (part := server_part(edits, client)):
+        return
+    if edits.is_the_teams(part.path) and not edits.seems_to_have(part):
+        edits.workspace.warn(f"{part.path} is the team's. Add the graph's server to {client.title}'s user settings.")
+    if not edits.may_write(part.path):
         return
     text, name = edits.read(part.path) or "", edits.shown(part.path)
     if part.path.endswith(".toml"):
@@ -40,7 +44,10 @@ def plan_server(edits: Edits, client: Client, url: str) -> None:
         edits.workspace.warn(f"{name} has its own MCP server named {_NAME}, or no room for one. It is left as it is.")
     elif planned != text:
         edits.put(part, planned)
-        edits.workspace.warn("The agents' MCP settings get the graph's address. Commit them only if it is the team's.")
+        if not edits.is_local:
+            edits.workspace.warn(
+                "The agents' MCP settings get the graph's address. Commit them only if it is the team's."
+            )
 
 
 def _json_server(client: Client, url: object) -> dict[str, object]:

@@ -9,11 +9,13 @@ from typing import NamedTuple
 from agent_mem.clients import NAMES
 from agent_mem.clients.client import Client
 from agent_mem.errors import AmemError
-from agent_mem.ops.install import client_settings, graphiti_mcp_entry, rules, select_clients
+from agent_mem.ops.install import client_settings, graphiti_mcp_entry, local_install, rules, select_clients
+from agent_mem.ops.install.adjust_content import unseen_hint
 from agent_mem.ops.install.assets import command_assets, plan_assets, skill_assets
 from agent_mem.ops.install.edits import Edits, FileChange, Part
-from agent_mem.ops.install.unseen import unseen_hint
 from agent_mem.ops.setup.create_store import make_store
+from agent_mem.store.project.exclude import exclude_store
+from agent_mem.store.project.tracked import is_tracked
 from agent_mem.store.recognition import is_store
 from agent_mem.store.team_hint import team_hint
 from agent_mem.workspace.workspace import Workspace
@@ -43,18 +45,25 @@ def install(
     mcp: bool = False,
     force: bool = False,
     dry_run: bool = False,
+    local: bool = False,
 ) -> Installed:
     """Sets up `clients` (names, or "all"), by default those that are detected.
 
-    `force` replaces skill and command files that the user has edited.
+    `force` replaces skill and command files that the user has edited. `local` sets them up for this user only, and
+    changes no file that git tracks, now or later.
     """
+    _check_one_place(globally, local)
     chosen = select_clients.named_clients(clients) or _detect_clients(workspace, globally)
     needs_store = not globally and not is_store(workspace.store.root)
     hint = team_hint(workspace.store.project) if needs_store else ""
     graph_url = _graph_url(workspace) if mcp and not globally else ""
 
     def plan() -> Edits:
-        edits = Edits(workspace, in_home=globally)
+        edits = Edits(workspace, in_home=globally, is_local=local)
+        if local:
+            local_install.enter(edits, chosen)
+        elif edits.ledger.local_installs or edits.excluded:
+            local_install.leave(edits, chosen)
         before = _keys_of_present_parts(edits)
         for client in chosen:
             client_settings.plan_hooks(edits, client)
@@ -72,9 +81,13 @@ def install(
     if needs_store and not dry_run:
         # A trial plan raises any error now, so that a failed install does not leave a new store behind.
         plan()
-        make_store(workspace)
+        make_store(workspace, local=local)
     with _store_lock(workspace, skip=globally or dry_run):
         edits = plan()
+        if local:
+            local_install.warn_of_gaps(edits, chosen)
+        if local and not dry_run and not is_tracked(workspace.store):
+            exclude_store(workspace.store)
         changes = edits.finish(dry_run=dry_run)
     if hint := unseen_hint(edits) or hint:
         workspace.warn(hint)
@@ -93,11 +106,16 @@ def uninstall(
     globally: bool = False,
     everything: bool = False,
     dry_run: bool = False,
+    local: bool = False,
 ) -> Uninstalled:
-    """Undoes `install`, by default for every client. `everything` also removes what `init` and `sync` added."""
+    """Undoes `install`, by default for every client. `everything` also removes what `init` and `sync` added.
+
+    After `install --local`, or with `local`, no file that git tracks is changed.
+    """
+    _check_one_place(globally, local)
     chosen = select_clients.named_clients(clients) or select_clients.every_client()
     with _store_lock(workspace, skip=globally or dry_run):
-        edits = Edits(workspace, in_home=globally)
+        edits = Edits(workspace, in_home=globally, is_local=local or None)
         remaining_clients = [
             client for client in select_clients.every_client() if client not in chosen and _is_set_up(edits, client)
         ]
@@ -107,6 +125,9 @@ def uninstall(
         def should_remove(part: Part) -> bool:
             """Whether to remove the part. A part that stays because it predates `install` is added to `kept`."""
             if edits.key(part) in still_needed:
+                return False
+            if edits.seems_to_have(part) and edits.is_the_teams(part.path):
+                edits.ledger.added.pop(edits.key(part), None)
                 return False
             predates_install = edits.ledger.added.get(edits.key(part)) is False
             # Hooks are always removed, even if a teammate committed them, because they are what makes amem run.
@@ -124,7 +145,13 @@ def uninstall(
                 edits.remove(part)
         if not globally:
             rules.remove_rules(edits, [target for target in rules.targets_of(chosen) if should_remove(target.part)])
+            local_install.forget(edits, chosen, still_needed=_parts(edits, remaining_clients))
         return Uninstalled(edits.finish(dry_run=dry_run), list(dict.fromkeys(kept)), dry_run)
+
+
+def _check_one_place(globally: bool, local: bool) -> None:
+    if globally and local:
+        raise AmemError("Give `local` or `globally`, not both.", "`local` is for this project only.")
 
 
 def _detect_clients(workspace: Workspace, globally: bool) -> list[Client]:
@@ -156,9 +183,10 @@ def _parts(edits: Edits, clients: Sequence[Client]) -> list[Part]:
 
     Servers come before hooks, because a server may have been added to the same file after the hooks.
     """
-    finders = (graphiti_mcp_entry.server_part, client_settings.server_part, client_settings.hook_part)
+    finders = (graphiti_mcp_entry.server_part, client_settings.server_part)
     return [
         *(part for client in clients for finder in finders if (part := finder(edits, client))),
+        *(part for client in clients for part in client_settings.hook_parts(edits, client)),
         *(asset.part for asset in skill_assets(edits, clients) + command_assets(edits, clients)),
         *(target.part for target in rules.targets_of(clients) if not edits.in_home),
     ]
@@ -170,6 +198,7 @@ def _keys_of_present_parts(edits: Edits) -> list[str]:
 
 def _is_set_up(edits: Edits, client: Client) -> bool:
     """Whether amem's hooks are installed for the client, or its rule block if the client has no hooks."""
-    hooks = client_settings.hook_part(edits, client)
-    parts = [hooks] if hooks else [target.part for target in rules.targets_of([client])]
-    return any(edits.seems_to_have(part) for part in parts)
+    if client.name in local_install.client_names(edits):
+        return True
+    parts = client_settings.hook_parts(edits, client) or [target.part for target in rules.targets_of([client])]
+    return any(edits.seems_to_have(part) and not edits.is_the_teams(part.path) for part in parts)

@@ -8,6 +8,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from agent_mem.model.encoding import lenient_text, plain
+from agent_mem.ops.install.local_mode import LOCAL_SECTION, local_installs
 from agent_mem.store import disk
 from agent_mem.store.local_files import INSTALLED
 from agent_mem.store.store import Store
@@ -62,8 +63,11 @@ class Ledger:
 
     def __init__(self, path: str, section: str = ".", store: Store | None = None) -> None:
         """Loads one section of the ledger at `path`. Pass `store` if the ledger is in that store's `.local/`."""
-        self.path, self._section, self._store = path, section, store
-        saved = self._load().get(section)
+        self.path, self.section, self._store = path, section, store
+        sections = self._load()
+        saved = sections.get(section)
+        # These are the clients that were set up with `--local`, by worktree.
+        self.local_installs = local_installs(store, sections) if store else {}
 
         def table(name: str) -> dict[str, Any]:
             found = saved.get(name) if isinstance(saved, dict) else None
@@ -144,7 +148,8 @@ class Ledger:
         tables = {"added": self.added, "written": self.written, "folders": self.folders, "repairs": self._repairs}
         tables["blocks"] = self._blocks
         before = self._load()
-        sections = before | {self._section: {name: table for name, table in tables.items() if table}}
+        sections = before | {self.section: {name: table for name, table in tables.items() if table}}
+        sections[LOCAL_SECTION] = self.local_installs
         sections = {section: value for section, value in sections.items() if value}
         if sections == before:
             return

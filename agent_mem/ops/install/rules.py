@@ -8,16 +8,20 @@ from typing import NamedTuple
 from agent_mem.clients.client import AGENTS_MD, Client, RuleFile
 from agent_mem.errors import AmemError
 from agent_mem.model.agent_files import rule_text
+from agent_mem.model.agent_files.block_parser import parse_block
 from agent_mem.model.agent_files.managed_block import BEGIN, END, find_block, with_block, without_block
 from agent_mem.model.agent_files.npm_rules import without_generated, without_generated_rule
+from agent_mem.model.agent_files.pinned_lines import checksums_of
 from agent_mem.model.agent_files.rule_text import IMPORT_LINE, BlockContent, imports_agents_md
 from agent_mem.model.encoding import plain
 from agent_mem.model.markdown.front_matter import without_front_matter
+from agent_mem.ops.install.adjust_content import adjust_content, record_block
 from agent_mem.ops.install.edits import Edits, Part
+from agent_mem.ops.install.loaded_rules import rule_file_text
+from agent_mem.ops.install.pinned_history import pinned_history
 from agent_mem.ops.install.rule_content import rule_content
-from agent_mem.ops.install.scoped_rules import has_scoped_rule, plan_scoped_rules, remove_scoped_rules
+from agent_mem.ops.install.scoped_rules import gets_scoped_rule, plan_scoped_rules, remove_scoped_rules
 from agent_mem.ops.install.select_clients import every_client
-from agent_mem.ops.install.unseen import adjust_content, record_block
 from agent_mem.store.recognition import is_store
 
 # A block is sent with every request, so its size is capped. It gets the minimum even if the user's own text already
@@ -53,8 +57,13 @@ def wanted_targets(edits: Edits, clients: Sequence[Client]) -> list[Target]:
     return [
         Target(client, file)
         for client, file in targets_of(clients)
-        if _needs_block(edits, file) and edits.may_write(file.path)
+        if _suits_mode(edits, client, file) and _needs_block(edits, file) and edits.may_write(file.path)
     ]
+
+
+def _suits_mode(edits: Edits, client: Client, file: RuleFile) -> bool:
+    """Whether the file is of the right kind: the client's personal one in local mode, if it has one."""
+    return file.is_personal == (edits.is_local and any(other.is_personal for other in client.rules.files))
 
 
 def _needs_block(edits: Edits, file: RuleFile) -> bool:
@@ -101,7 +110,7 @@ def plan_rules(edits: Edits, clients: Sequence[Client] = ()) -> None:
     with_scoped_rules = {
         client.name
         for client, file in targets_of(every_client())
-        if file.path in chosen and file == client.rules.files[0]
+        if file.path in chosen and _takes_scoped_rules(edits, client, file)
     }
     # For each file planned so far, this says whether its block has the full content rather than a pointer to it.
     is_full: dict[str, bool] = {}
@@ -110,13 +119,16 @@ def plan_rules(edits: Edits, clients: Sequence[Client] = ()) -> None:
         if file.path not in chosen or edits.resolve(file.path) in is_full:
             continue
         text = edits.read(file.path)
+        if edits.is_the_teams(file.path):
+            is_full[edits.resolve(file.path)] = rule_text.is_full(_present_body(edits, file.path))
+            continue
         if text and target in wanted and not edits.has(target.part) and (rest := without_generated(text)) != text:
             edits.back_up(file.path)
             text = rest
         text = text or file.header
         # A file that is a link to another client's serves both, so it keeps the scoped entries.
         is_own_file = target.client.name in with_scoped_rules and edits.resolve(file.path) == file.path
-        own_content = _without_scoped(content, target.client) if is_own_file else content
+        own_content = _without_scoped(edits, content, target.client) if is_own_file else content
         body = _body(edits, target, text, rule_text.spelled(own_content), is_full)
         is_full[edits.resolve(file.path)] = rule_text.is_full(body)
         text = with_block(text, body, file.path, on_top=bool(file.limit))
@@ -130,9 +142,19 @@ def plan_rules(edits: Edits, clients: Sequence[Client] = ()) -> None:
         _remove_npm_rules(edits, client)
 
 
-def _without_scoped(content: rule_text.Content, client: Client) -> rule_text.Content:
+def _takes_scoped_rules(edits: Edits, client: Client, file: RuleFile) -> bool:
+    is_main_file = file == client.rules.files[0] or (file.is_personal and edits.is_local)
+    return is_main_file and not edits.is_the_teams(file.path)
+
+
+def _present_body(edits: Edits, path: str) -> str:
+    block = find_block(edits.read(path) or "", path)
+    return block.body if block else ""
+
+
+def _without_scoped(edits: Edits, content: rule_text.Content, client: Client) -> rule_text.Content:
     """Returns the content without the entries that the client gets through its rules for certain paths."""
-    critical, high = ([entry for entry in group if not has_scoped_rule(client, entry)] for group in content[1:])
+    critical, high = ([entry for entry in group if not gets_scoped_rule(edits, client, entry)] for group in content[1:])
     return content._replace(critical=critical, high=high)
 
 
@@ -142,17 +164,31 @@ def _body(edits: Edits, target: Target, text: str, own: BlockContent, is_full: d
     sources, lines = _sources(edits, target, text, is_full)
     source = next((path for path in sources if is_full.get(edits.resolve(path))), None)
     adjusted = adjust_content(edits, file.path, own)
+    opening, content = rule_text.usage(), adjusted.content
     # A pointer would drop the memory that only this block has.
     if source and not adjusted.unseen:
-        memory = rule_text.pointer(source)
-    else:
-        room = file.limit - len(without_block(text, file.path).encode()) - _FRAME_BYTES if file.limit else _MAX_BYTES
-        memory, left_out = rule_text.fitted(adjusted.content, max(_MIN_BYTES, min(_MAX_BYTES, room)), adjusted.required)
-        if left_out:
-            edits.workspace.warn(f"{file.path} has no room for {'; '.join(left_out)}.")
+        opening, content = rule_text.pointer(source), _missing_from(edits, source, own)
+    room = file.limit - len(without_block(text, file.path).encode()) - _FRAME_BYTES if file.limit else _MAX_BYTES
+    memory, left_out = rule_text.fitted(content, max(_MIN_BYTES, min(_MAX_BYTES, room)), adjusted.required, opening)
+    if left_out:
+        edits.workspace.warn(f"{file.path} has no room for {'; '.join(left_out)}.")
     body = adjusted.body("\n\n".join((*lines, memory)))
     record_block(edits, file.path, body, own, adjusted)
     return body
+
+
+def _missing_from(edits: Edits, source: str, own: BlockContent) -> BlockContent:
+    """Returns the memory that a pointer to `source` must add. Only the team's file, which is not updated, lacks any."""
+    if not edits.is_the_teams(source):
+        return BlockContent()
+    theirs = parse_block(_present_body(edits, source))
+    generated = pinned_history(edits.workspace.store).generated if own.pinned else set()
+    pinned = {
+        path: text
+        for path, text in own.pinned.items()
+        if not checksums_of(path, text) <= generated | checksums_of(path, theirs.pinned.get(path, ""))
+    }
+    return BlockContent(pinned, {name: line for name, line in own.entries.items() if theirs.entries.get(name) != line})
 
 
 def _sources(edits: Edits, target: Target, text: str, is_full: dict[str, bool]) -> tuple[list[str], list[str]]:
@@ -160,11 +196,17 @@ def _sources(edits: Edits, target: Target, text: str, is_full: dict[str, bool]) 
     rules, file = target.client.rules, target.file
     sources = [*rules.also_reads, *(other.path for other in rules.files if not file.is_override)]
     if rules.has_imports and edits.exists(AGENTS_MD) and edits.resolve(AGENTS_MD) != edits.resolve(file.path):
-        if imports_agents_md(without_block(text, file.path)):
+        if imports_agents_md(without_block(text, file.path)) or (file.is_personal and _others_import(edits, target)):
             return [*sources, AGENTS_MD], []
         if _should_import_agents_md(edits, target, text, is_full.get(edits.resolve(AGENTS_MD), False)):
             return [*sources, AGENTS_MD], [IMPORT_LINE]
     return sources, []
+
+
+def _others_import(edits: Edits, target: Target) -> bool:
+    """Whether another rule file of the client imports AGENTS.md."""
+    paths = (file.path for file in target.client.rules.files if file != target.file)
+    return any(imports_agents_md(rule_file_text(edits.workspace, path)) for path in paths)
 
 
 def _should_import_agents_md(edits: Edits, target: Target, text: str, agents_md_is_full: bool) -> bool:
@@ -175,7 +217,12 @@ def _should_import_agents_md(edits: Edits, target: Target, text: str, agents_md_
     path = target.file.path
     block = find_block(text, path)
     is_all_ours = not plain(without_block(text, path)).strip()
-    if target.client.rules.hides_agents_md and (is_all_ours or (block and imports_agents_md(block.body))):
+    hiding = target.client.rules.hides_agents_md
+    would_hide_it = bool(hiding and (is_all_ours or (block and imports_agents_md(block.body))))
+    if target.file.is_personal:
+        # The client must load AGENTS.md exactly if it would without this block.
+        return would_hide_it and not any(edits.exists(other) for other in hiding if other != path)
+    if would_hide_it:
         return True
     return agents_md_is_full and (is_all_ours or not without_block(edits.read(AGENTS_MD) or "", AGENTS_MD).strip())
 
@@ -194,7 +241,7 @@ def _remove_npm_rules(edits: Edits, client: Client) -> None:
         return
     for name in sorted(os.listdir(absolute)):
         path = f"{folder}/{name}"
-        if name.startswith("amem-") and not edits.leads_outside(path):
+        if name.startswith("amem-") and not edits.leads_outside(path) and not edits.is_the_teams(path):
             with suppress(AmemError):
                 text = edits.read(path) or ""
                 if (rest := without_generated_rule(text, source_text)) != text:
@@ -211,7 +258,8 @@ def remove_rules(edits: Edits, targets: Sequence[Target]) -> None:
                 path = key.removeprefix("npm:")
                 edits.write(path, edits.ledger.original(key, edits.read(path)))
     for client in {target.client.name: target.client for target in targets}.values():
-        if not any(edits.seems_to_have(target.part) for target in targets_of([client])):
+        remaining = (target for target in targets_of([client]) if edits.seems_to_have(target.part))
+        if not any(_takes_scoped_rules(edits, *target) for target in remaining):
             remove_scoped_rules(edits, client)
     # A block that pointed to one of the removed blocks now needs the full content itself.
     if targets and is_store(edits.workspace.store.root):

@@ -15,8 +15,9 @@ from agent_mem.model.agent_files.managed_block import with_block, without_block
 from agent_mem.model.entry import Entry
 from agent_mem.model.markdown.front_matter import without_front_matter
 from agent_mem.model.path_scopes import anchored
+from agent_mem.ops.install.adjust_content import adjust_content, record_block
 from agent_mem.ops.install.edits import Edits, Part
-from agent_mem.ops.install.unseen import adjust_content, record_block
+from agent_mem.ops.install.loaded_rules import rule_file_text
 
 _PREFIX = "amem-in-"
 # This is below the smallest limit that a client sets on a rule file.
@@ -25,10 +26,13 @@ _MAX_BYTES = 8000
 _PLAIN_SCOPE = r"[\w./*?-]+"
 
 
-def has_scoped_rule(client: Client, entry: Entry) -> bool:
+def gets_scoped_rule(edits: Edits, client: Client, entry: Entry) -> bool:
     """Whether the client gets the entry through a rule file for its scope."""
-    is_plain = all(re.fullmatch(_PLAIN_SCOPE, scope) for scope in entry.scope)
-    return bool(client.rules.scoped and entry.scope and is_plain)
+    rules = client.rules.scoped
+    if not (rules and entry.scope and all(re.fullmatch(_PLAIN_SCOPE, scope) for scope in entry.scope)):
+        return False
+    path = _path(rules, entry)
+    return not edits.is_the_teams(path) or rule_text.entry_line(entry) in rule_file_text(edits.workspace, path)
 
 
 def plan_scoped_rules(edits: Edits, client: Client, entries: Sequence[Entry]) -> None:
@@ -38,7 +42,7 @@ def plan_scoped_rules(edits: Edits, client: Client, entries: Sequence[Entry]) ->
         return
     by_path: dict[str, list[Entry]] = {path: [] for path in _existing_paths(edits, client)}
     for entry in entries:
-        if has_scoped_rule(client, entry):
+        if gets_scoped_rule(edits, client, entry):
             by_path.setdefault(_path(rules, entry), []).append(entry)
     for path in sorted(by_path):
         if edits.may_write(path):

@@ -34,7 +34,7 @@ def clients_in_home() -> list[Client]:
 
 
 def _rule_paths(client: Client) -> list[str]:
-    return [client.rules.folder, *(file.path for file in client.rules.files)]
+    return [client.rules.folder, *(file.path for file in client.rules.files if not file.is_personal)]
 
 
 def _has_any(folder: str, paths: Sequence[str]) -> bool:

@@ -26,8 +26,8 @@ class Synced(NamedTuple):
 def sync(workspace: Workspace, clients: Sequence[str] = (), *, remove: bool = False, dry_run: bool = False) -> Synced:
     """Writes amem's block in the rule files of `clients` (names, or "all"), by default those that the project uses."""
     from agent_mem.ops.install import rules, select_clients
+    from agent_mem.ops.install.adjust_content import unseen_hint
     from agent_mem.ops.install.edits import Edits
-    from agent_mem.ops.install.unseen import unseen_hint
 
     chosen = select_clients.named_clients(clients) or select_clients.clients_in_project(workspace.store.project)
     with workspace.locked() if is_store(workspace.store.root) and not dry_run else nullcontext():

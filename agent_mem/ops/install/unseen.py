@@ -1,12 +1,12 @@
 """Keeps the memory in a rule file's block that this store has never seen, such as a team's in a fresh clone."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import cached_property
-from typing import NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.index.lookups import copies_of
+from agent_mem.model.agent_files.adjusted_block import Adjusted, names_in
 from agent_mem.model.agent_files.block_parser import has_conflict, parse_block
 from agent_mem.model.agent_files.managed_block import find_block
 from agent_mem.model.agent_files.pinned_lines import Line, checksums_of, split_lines, with_added, with_only
@@ -21,40 +21,16 @@ from agent_mem.ops.install.ledger import BlockRecord, digest
 from agent_mem.ops.install.pinned_history import PinnedHistory, checksums_in_file, pinned_history
 from agent_mem.store.local.purge_digests import purged_text_finder
 from agent_mem.store.recognition import is_store
-from agent_mem.store.team_hint import GET_TEAM_MEMORY
 from agent_mem.workspace.workspace import Workspace
 
 # Every store has had this line, so having seen it is no reason to take it from above a team's conventions.
 _STARTING_TITLE = checksums_of("system/conventions.md", "# Conventions")
 
 
-class Adjusted(NamedTuple):
-    """What one rule file's block should hold."""
-
-    content: BlockContent
-    # This part of the content must stay even if there is no room for it.
-    required: BlockContent = BlockContent()
-    # These are the ids of the unseen entries, and the checksums of the unseen pinned lines.
-    unseen: Collection[str] = ()
-    # This is the present block, if it may stay as it is as long as it has the right memory.
-    present: str = ""
-
-    def body(self, rebuilt: str) -> str:
-        """Returns the present block if `rebuilt` has the same memory, and otherwise `rebuilt`."""
-        if not self.present:
-            return rebuilt
-        old, new = parse_block(self.present), parse_block(rebuilt)
-        return self.present if (old.pinned, old.entries) == (new.pinned, new.entries) else rebuilt
-
-
-def adjust_content(edits: Edits, path: str, own: BlockContent) -> Adjusted:
-    """Returns the content for the rule file at `path`: this store's own, and what its present block must keep."""
-    block = find_block(edits.read(path) or "", path)
-    record = edits.ledger.block(edits.resolve(path))
-    if not block or (record.digest == digest(block.body) and not record.kept):
-        return Adjusted(own)
+def keep_unseen(edits: Edits, path: str, body: str, own: BlockContent, record: BlockRecord) -> Adjusted:
+    """Returns `own` together with what the block `body` has and the store has never seen."""
     seen = _Seen(edits.workspace, own, record)
-    present, intact_body = _without_hand_edits(edits, path, block.body, record, seen)
+    present, intact_body = _without_hand_edits(edits, path, body, record, seen)
     entries = {name: line for name, line in present.entries.items() if seen.lacks_entry(name, line)}
     sections = {file: split_lines(file, text) for file, text in present.pinned.items()}
     lines = {line.checksum for file in sections for line in sections[file] if seen.lacks_line(file, line)}
@@ -73,36 +49,12 @@ def adjust_content(edits: Edits, path: str, own: BlockContent) -> Adjusted:
     return Adjusted(content, BlockContent(required, entries), {*entries, *lines}, intact_body)
 
 
-def record_block(edits: Edits, path: str, body: str, own: BlockContent, adjusted: Adjusted) -> None:
-    """Notes in the ledger what the block now holds of this store's own memory, and what it kept."""
-    real = edits.resolve(path)
-    record, kept = edits.ledger.block(real), set(adjusted.unseen)
-    if kept:
-        edits.with_unseen.append(path)
-    if (record.digest, record.kept) != (digest(body), kept):
-        written = _names_in(own) & _names_in(parse_block(body))
-        edits.ledger.set_block(real, BlockRecord(digest(body), record.written | written, kept))
-
-
-def unseen_hint(edits: Edits) -> str:
-    """Returns a sentence that names the files whose blocks kept unseen memory, and how to get that. Or else ""."""
-    if not edits.with_unseen:
-        return ""
-    files = ", ".join(edits.with_unseen)
-    return f"The team has memory that this store lacks, so it is kept in {files}. {GET_TEAM_MEMORY}"
-
-
-def _names_in(content: BlockContent) -> set[str]:
-    """Returns the ids of the entries and the checksums of the pinned lines."""
-    return set(content.entries).union(*(checksums_of(file, text) for file, text in content.pinned.items()))
-
-
 class _Seen:
     """What the store has seen. The cheaper sources are asked first, so the history is seldom read."""
 
     def __init__(self, workspace: Workspace, own: BlockContent, record: BlockRecord) -> None:
         self.workspace, self.own = workspace, own
-        self._names = record.written | _names_in(own)
+        self._names = record.written | names_in(own)
         self._purged_ids, self._find_purged = workspace.store.purged_ids(), purged_text_finder(workspace.store)
         self._in_file: dict[str, set[str]] = {}
 

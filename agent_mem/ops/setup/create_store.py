@@ -15,6 +15,7 @@ from agent_mem.ops.setup.config import config_set
 from agent_mem.ops.setup.project_profile import describe_project
 from agent_mem.store import disk
 from agent_mem.store.git_dirs import git_dir
+from agent_mem.store.project.exclude import exclude_store
 from agent_mem.store.project.files import ProjectFiles
 from agent_mem.store.project.gitignore import ignore_store
 from agent_mem.store.project.repository import in_project_index
@@ -49,8 +50,13 @@ def is_new_store(store: Store) -> bool:
     return not is_store(store.root) or not (store.exists(CONFIG) or store.exists(ROADMAP))
 
 
-def make_store(workspace: Workspace, *, force: bool = False, follow_git: bool = False) -> MadeStore:
-    """Creates the store, without touching any agent's files. `force` adds the missing files to an existing store."""
+def make_store(
+    workspace: Workspace, *, force: bool = False, follow_git: bool = False, local: bool = False
+) -> MadeStore:
+    """Creates the store, without touching any agent's files. `force` adds the missing files to an existing store.
+
+    With `local`, git is told to ignore the store in `.git/info/exclude` instead of `.gitignore`.
+    """
     store = workspace.store
     claim_folder(store)
     with workspace.locked():
@@ -61,7 +67,10 @@ def make_store(workspace: Workspace, *, force: bool = False, follow_git: bool = 
             return MadeStore(False, [], False, None)
         # In a folder shared with another tool, `claim_folder` creates the history, so it is no sign of an older store.
         has_earlier_history = bool(git_dir(store)) and store.own_names() is None
-        ignored = is_new and not has_earlier_history and not in_project_index(store) and ignore_store(store)
+        needs_ignoring = is_new and not has_earlier_history and not in_project_index(store)
+        if needs_ignoring and local:
+            exclude_store(store)
+        ignored = needs_ignoring and not local and ignore_store(store)
         with changing(workspace, "init") as change:
             change.subject = "init: bootstrap context"
             change.keeps_file_rules = False

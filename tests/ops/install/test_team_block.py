@@ -217,4 +217,5 @@ def test_with_a_block_and_no_store_the_hint_is_to_pull(team):
 
 
 def test_the_hint_knows_every_rule_file():
-    assert set(RULE_FILES) == {file.path for name in NAMES for file in client_named(name).rules.files}
+    files = [file for name in NAMES for file in client_named(name).rules.files]
+    assert set(RULE_FILES) == {file.path for file in files if not file.is_personal}
