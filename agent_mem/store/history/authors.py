@@ -67,14 +67,14 @@ def _changed_entries(history: History, blobs: _Blobs, wanted: set[Target]) -> tu
     changed = {
         (layer, entry.id)
         for layer, before, after in compare(old, new, {entry_id for _, entry_id in candidates})
-        if substance(before) != substance(after) and (entry := after or before)
+        if (entry := after or before) and (not before or substance(before) != substance(after))
     }
     size = sum(len(data or b"") for pair in contents.values() for data in pair)
     return {target for key, target in candidates.items() if key in changed}, size
 
 
 def _newest_first(history: History, tip: str, known: Container[str]) -> Iterator[Revision]:
-    """Yields the recent commits up to `tip` by time, but never a commit before its children."""
+    """Yields the recent commits up to `tip` by time, but each after its children, whatever the clocks say."""
     recent = _recent(history, tip, known)
     children = Counter(parent for revision in recent.values() for parent in revision.parents)
     ready = [(0, tip)] if recent else []
