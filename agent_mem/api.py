@@ -117,11 +117,11 @@ class Memory:
         return memory
 
     @classmethod
-    def clone(cls, remote: str, folder: str | os.PathLike[str] = ".") -> Self:
-        """Creates the store in `folder` by cloning a remote, and opens it."""
+    def clone(cls, remote: str | None = None, folder: str | os.PathLike[str] = ".", *, origin: bool = False) -> Self:
+        """Creates the store in `folder` by cloning a remote, or the memory on the project's origin, and opens it."""
         folder = existing_folder(folder)
         memory = cls(store_for_project(folder), folder, None)
-        memory.pull(remote)
+        memory.pull(remote, origin=origin)
         return memory
 
     def __enter__(self) -> Self:

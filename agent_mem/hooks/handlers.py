@@ -6,6 +6,7 @@ from agent_mem.clients.events import COMPACTING, PROMPT, START, SUBAGENT, TOOL, 
 from agent_mem.errors import AmemError
 from agent_mem.hooks.replies import SNAPSHOT_DUE, memory_for
 from agent_mem.index.hook_state import HookState, hook_state
+from agent_mem.model.settings import AUTO_SHARE_SETTING
 from agent_mem.ops.learn import reminders
 from agent_mem.store.local_files import PERSONAL_OUTBOX
 from agent_mem.workspace.runner import recover, run
@@ -54,6 +55,11 @@ def _in_project_without_store(workspace: Workspace, state: HookState, client: st
 
 
 def _reply(workspace: Workspace, state: HookState, client: str, event: Event) -> str:
+    is_automatic = workspace.config.flag(AUTO_SHARE_SETTING)
+    if event.kind == START and event.source != "compact" and not event.agent and is_automatic:
+        from agent_mem.ops.share.auto import pull_at_start
+
+        pull_at_start(workspace)
     occasion = _learn_from(workspace, state, event)
     parts = [memory_for(workspace, state, client, event)]
     if occasion and reminders.claim_reminder(state, event.session, occasion):
@@ -102,3 +108,7 @@ def _end_turn(workspace: Workspace, state: HookState, event: Event) -> None:
     end_turn(workspace, state)
     if workspace.config.text("learn.with"):
         handle_due_batch(workspace, state)
+    if workspace.config.flag(AUTO_SHARE_SETTING):
+        from agent_mem.ops.share.auto import push_at_turn_end
+
+        push_at_turn_end(workspace)

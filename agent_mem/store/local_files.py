@@ -33,19 +33,22 @@ REFLECTION_DUE = "reflection-due.json"
 PROJECT_REFS, BRANCH_STARTS = "project-refs.json", "branch-starts.json"
 PINNED_HISTORY = "pinned-history.json"
 UNPACKED, PACK_DUE = "unpacked.json", "pack-due"
+REMOTE_CONTACT, REMOTE_DISTANCE = "remote-contact.json", "remote-distance.json"
+AUTO_SHARE_LOCKS = {"fetch": "fetch-lock", "pull": "pull-lock", "push": "push-lock"}
 
 # amem would act on these, or show their text, so they are removed from a copy. None holds the only copy of an entry.
 NOT_FOR_COPIES = (
     *(JOURNAL, WRITING, APPEND_LOG, INDEX, VECTORS, HOOK_STATE, HOOK_LOG, f"{HOOK_LOG}.1", LAST_HOOK_FAILURE, NOTICES),
     *(REVIEW_PAGE, REVIEW_HISTORIES, CONFIG, IDENTITY, LANDED, RENAMES, MODEL, MODEL_WARNING, MODEL_DOWNLOAD, UNPACKED),
     *(PROJECT_REFS, BRANCH_STARTS, REFLECTION_DUE, INBOX, LEARNING, APPROVALS, APPROVED_INDEX, PROJECT_KEYS),
-    PINNED_HISTORY,
+    *(PINNED_HISTORY, REMOTE_CONTACT, REMOTE_DISTANCE),
 )
 # These hold no entry's text, or the purge has already erased it from them.
 KEPT_BY_PURGE = (
     *(IGNORE_RULE, SEAL, ORIGIN, LOCK, GRAPH_LOCK, HISTORY, HEAD, ACTIVE_BRANCH, SHARING, USES, INSTALLED),
     *(GRAPH, GRAPH_DELIVERY, PURGE_DIGESTS, WRITING, "init-unfinished", "purge-unfinished"),
     *(SETTINGS, INBOX, INBOX_LOCK, LEARNING, JUDGE_LOCK, APPROVALS, HIDDEN, PERSONAL_OUTBOX, MOVING),
+    *AUTO_SHARE_LOCKS.values(),
 )
 
 

@@ -1,4 +1,4 @@
-"""Formats the results of the branch commands, `push` and `pull` as text."""
+"""Formats the results of the branch commands as text."""
 
 from typing import TYPE_CHECKING
 
@@ -12,13 +12,11 @@ if TYPE_CHECKING:
     from agent_mem.ops.branches.manage import BranchDeleted, Branched, Branches
     from agent_mem.ops.branches.merge import Arrived, Diff, FileDiff, Merged
     from agent_mem.ops.branches.spawn import Spawned
-    from agent_mem.ops.share.pull import Pulled
-    from agent_mem.ops.share.push import Pushed
 
 _MAX_LISTED = 10
 
 
-def _name_list(names: list[str]) -> str:
+def name_list(names: list[str]) -> str:
     """Joins the first few names with commas, and says how many more there are."""
     more = f" and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
     return shortened(", ".join(names[:_MAX_LISTED]), 600) + more
@@ -78,7 +76,7 @@ def _file_diff(file: "FileDiff", verbose: bool) -> list[str]:
     return [title, *details[:_MAX_LISTED], f"  ... and {len(details) - _MAX_LISTED} more (--verbose)"]
 
 
-def _merge_notes(arrived: "Arrived") -> list[str]:
+def merge_notes(arrived: "Arrived") -> list[str]:
     """Returns a line for each result of a merge that the user may want to check, such as a conflict."""
     notes = {
         "Prose changed in": [path for path in arrived.files if path != PURGED and not is_hidden(path)],
@@ -88,20 +86,20 @@ def _merge_notes(arrived: "Arrived") -> list[str]:
         "Changed on both sides; the later change won, and the other is a note (`amem show ID`)": arrived.noted,
         "Both sides edited prose, and both versions stay (`amem status`)": arrived.overlaps,
     }
-    return [f"{text}: {_name_list(names)}" for text, names in notes.items() if names]
+    return [f"{text}: {name_list(names)}" for text, names in notes.items() if names]
 
 
-def _counts(arrived: "Arrived") -> str:
+def merge_counts(arrived: "Arrived") -> str:
     return f"{arrived.added} new, {arrived.updated} changed, {arrived.forgotten} forgotten"
 
 
 def merged(result: "Merged") -> str:
     arrived = result.arrived
     total = arrived.added + arrived.updated + arrived.forgotten
-    lines = [f"MERGED: {_name_list(result.parts or [result.name])} → main{dry_run_suffix(result.dry_run)}"]
+    lines = [f"MERGED: {name_list(result.parts or [result.name])} → main{dry_run_suffix(result.dry_run)}"]
     if result.summary_only:
         return f"{lines[0]}\nKept the summary only. The branch still has its entries."
-    return "\n".join((*lines, f"Merged {total} branch memory entries ({_counts(arrived)})", *_merge_notes(arrived)))
+    return "\n".join((*lines, f"Merged {total} branch memory entries ({merge_counts(arrived)})", *merge_notes(arrived)))
 
 
 def spawned(result: "Spawned") -> str:
@@ -115,34 +113,3 @@ def spawned(result: "Spawned") -> str:
     return "\n\n".join(
         f"=== Prompt for the sub-agent on {assignment.branch} ===\n{assignment.prompt}" for assignment in waiting
     )
-
-
-def _incoming_lines(arrived: "Arrived") -> list[str]:
-    """Returns the lines that say what came from the remote, and who wrote it."""
-    authors = _name_list([f"{author} ({number})" for author, number in arrived.authors.items()])
-    by_authors = f"; new ones by {authors}" if authors else ""
-    return [f"Entries: {_counts(arrived)}{by_authors}", *_merge_notes(arrived)]
-
-
-def pulled(result: "Pulled") -> str:
-    cloned = " (cloned)" if result.cloned else ""
-    lines = [f"PULLED: {result.remote} → .context/{cloned}"]
-    if result.commit:
-        lines += _incoming_lines(result.arrived)
-        if result.committers:
-            lines.append(f"Commits by: {_name_list(result.committers)}")
-    else:
-        lines.append("Already up to date.")
-    if result.purge_owed:
-        lines.append(
-            "A teammate purged something. It is hidden now; run `amem purge --yes` to erase it, before the next push."
-        )
-    return "\n".join(lines)
-
-
-def pushed(result: "Pushed") -> str:
-    sent = counted(result.commits, "commit") if result.commits else "already up to date"
-    lines = [f"PUSHED: .context/ → {result.remote} ({sent})"]
-    for arrived in result.merged:
-        lines += ["Merged from the remote first:", *_incoming_lines(arrived)]
-    return "\n".join(lines)

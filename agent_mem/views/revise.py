@@ -78,6 +78,9 @@ def restored(result: "Restored") -> str:
 
 
 def undone(result: "Undone") -> str:
+    pull = f"`amem undo {short_commit(result.skipped_pull)}` undoes the pull, for teammates too after your next push."
+    if not result.undone and result.skipped_pull:
+        return f"Nothing to undo on this branch: a plain `undo` reverses only your own changes, not a pull.\n{pull}"
     if not result.undone:
         return "Nothing to undo on this branch. `amem undo COMMIT` takes any commit of `amem log`."
     what = f'{short_commit(result.undone)} "{shortened(result.message, 120)}"'
@@ -86,6 +89,8 @@ def undone(result: "Undone") -> str:
         lines.append(f"Later changes stay in: {', '.join(result.kept[:_MAX_LISTED])}")
     if result.commit:
         lines.append(f"`amem undo {short_commit(result.commit)}` does it again.")
+    if result.skipped_pull:
+        lines.append(f"That was your own earlier change, not the pull that came after it. {pull}")
     return "\n".join(lines)
 
 

@@ -1,7 +1,7 @@
 """Formats the status of the store as text."""
 
 from agent_mem.model.text.truncate import shortened
-from agent_mem.views.lines import age, entry_count, waiting_notice
+from agent_mem.views.lines import age, counted, entry_count, waiting_notice
 from agent_mem.workspace.overview import Status
 
 REFLECTION_DUE = "REFLECTION DUE: run `amem reflect`."
@@ -37,9 +37,20 @@ def notices(state: Status) -> list[str]:
         lines.append(f"The code has changed or gone for {entry_count(state.code_changed)}. Run `amem verify`.")
     if state.judge_failure:
         lines.append(f"WARNING: the last `amem learn --with` failed. {shortened(state.judge_failure, 300)}")
+    if state.share_failure:
+        lines.append(f"WARNING: {shortened(state.share_failure, 500)}")
     if state.purge_owed:
         lines.append("WARNING: a teammate purged a secret. Run `amem purge --yes` to erase it here.")
     return lines
+
+
+def _remote_line(state: Status) -> str:
+    """Returns how far the store is from its remote, or an empty string if it has none."""
+    if state.ahead is None:
+        return ""
+    behind = "an unknown number" if state.behind is None else state.behind
+    answered = f" (last answered {age(state.remote_answered)} ago)" if state.remote_answered else ""
+    return f"Remote: {counted(state.ahead, 'commit')} ahead, {behind} behind{answered}"
 
 
 def status(state: Status) -> str:
@@ -51,6 +62,7 @@ def status(state: Status) -> str:
         f"Entries: {state.entries}",
         f"Inbox: {state.inbox} unconfirmed (`amem inbox`)" if state.inbox else "",
         f"Branches: {len(state.branches)}",
+        _remote_line(state),
         f"Config: auto_commit={str(state.auto_commit).lower()} | reflection={state.reflection_trigger}",
         *notices(state),
     ]

@@ -49,6 +49,12 @@ class Status(NamedTuple):
     judge_failure: str | None = None
     # How many changes by others wait for review. It is None while review is off.
     waiting: int | None = None
+    # How many commits the store is ahead of and behind its remote, when that last answered, and why automatic sharing
+    # last failed if it did. A snapshot has none of these, and neither has a store with no remote.
+    ahead: int | None = None
+    behind: int | None = None
+    remote_answered: str | None = None
+    share_failure: str | None = None
 
 
 @masks_secrets

@@ -10,10 +10,8 @@ from agent_mem.ops.share.remotes import is_remote_trusted
 from agent_mem.store.local.sharing_state import sharing_state
 from agent_mem.store.project.tracked import is_tracked
 from agent_mem.store.remote.transfer import remote_url
-from agent_mem.store.remote.urls import absolute_url, local_path, scheme_of, shown_url
+from agent_mem.store.remote.urls import absolute_url, local_path, scheme_of, shown_url, split_ref
 from agent_mem.workspace.workspace import Workspace
-
-_SET_REMOTE_FIX = "amem pull --remote URL"
 
 
 def check_remote(workspace: Workspace) -> Iterator[Finding]:
@@ -26,15 +24,16 @@ def check_remote(workspace: Workspace) -> Iterator[Finding]:
         return
     if state.purge_unpushed:
         yield Finding(PROBLEM, "The remote still holds what was purged here.", "amem push --after-purge")
+    naming_fix = "amem pull --origin" if split_ref(url)[1] else "amem pull --remote URL"
     try:
         path = local_path(absolute_url(url, store.root))
     except AmemError as error:
-        yield Finding(PROBLEM, str(error), _SET_REMOTE_FIX)
+        yield Finding(PROBLEM, str(error), naming_fix)
         return
     if path and not os.path.isdir(path):
-        yield Finding(PROBLEM, f"The remote's folder {path} does not exist.", _SET_REMOTE_FIX)
+        yield Finding(PROBLEM, f"The remote's folder {path} does not exist.", naming_fix)
     elif store.is_adopted() and not is_remote_trusted(store, url):
-        yield Finding(WARNING, "The saved remote is ignored until you name it for this copy.", _SET_REMOTE_FIX)
+        yield Finding(WARNING, "The saved remote is ignored until you name it for this copy.", naming_fix)
     elif scheme_of(url) in ("http", "https") and (shown := shown_url(url)) != url:
         message = f"The saved address of {shown} has a login in plain text. Give it to a git credential helper."
         yield Finding(WARNING, message, f"amem pull --remote {shlex.quote(shown)}")

@@ -29,6 +29,8 @@ class Undone(NamedTuple):
     # The ids of entries that were not fully reverted, because a later change to the same field is kept.
     kept: list[str]
     commit: str | None
+    # The newest pull that a plain `undo` skipped. The user may have meant that one.
+    skipped_pull: str | None = None
 
 
 def undo(workspace: Workspace, commit: str | None = None) -> Undone:
@@ -39,22 +41,27 @@ def undo(workspace: Workspace, commit: str | None = None) -> Undone:
     cannot be undone.
     """
     with changing(workspace, "undo") as change, History(workspace.store) as history:
+        pull = None
         if commit is None:
-            revision = _newest_undoable(history, workspace.branch, sharing_state(workspace.store).cloned_at)
+            revision, pull = _newest_undoable(history, workspace.branch, sharing_state(workspace.store).cloned_at)
         else:
             revision = _named_commit(history, commit)
         if not revision:
-            return Undone(None, "", 0, [], None)
+            return Undone(None, "", 0, [], None, pull)
         change.keeps_file_rules = False
         change.subject = f"undo: {revision.subject}"
         change.trailers["Undoes"] = revision.commit
         kept = _Reversal(change, history, revision).apply()
-    return Undone(revision.commit, revision.subject, len(change.draft.placed) - len(kept), kept, change.commit or None)
+    entries = len(change.draft.placed) - len(kept)
+    return Undone(revision.commit, revision.subject, entries, kept, change.commit or None, pull)
 
 
-def _newest_undoable(history: History, branch: str, cloned_at: str) -> Revision | None:
-    """Returns the commit that a plain `undo` reverses, looking no further back than the clone."""
-    undone = set()
+def _newest_undoable(history: History, branch: str, cloned_at: str) -> tuple[Revision | None, str | None]:
+    """Returns the commit that a plain `undo` reverses, and the newest pull after it that changed something.
+
+    It looks no further back than the clone.
+    """
+    undone, pull = set(), None
     for revision in history.first_parents():
         trailers = revision.trailers
         if revision.commit == cloned_at:
@@ -63,8 +70,10 @@ def _newest_undoable(history: History, branch: str, cloned_at: str) -> Revision 
             continue
         undone.add(trailers.get("undoes"))
         if trailers.get("operation") not in _SKIPPED_OPERATIONS and trailers.get("branch") == branch:
-            return revision
-    return None
+            return revision, pull
+        if not pull and trailers.get("operation") == "pull" and revision.parents and history.changes(revision):
+            pull = revision.commit
+    return None, pull
 
 
 def _named_commit(history: History, given: str) -> Revision:

@@ -1,5 +1,6 @@
 """Merges a remote's commit into the store. This is the core of `pull`, and the first step of `push`."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from agent_mem.model.encoding import lenient_text
@@ -11,10 +12,15 @@ from agent_mem.model.merge.join import merge_copies
 from agent_mem.model.merge.tree_merge import MergeReport, merge_trees
 from agent_mem.model.secrets.purge_digests import replaced_by_mark
 from agent_mem.ops.share.remotes import drop_fetched, keep_remote, state_for
+from agent_mem.ops.share.standing_changes import standing_changes
+from agent_mem.ops.share.starter_files import align_starters
 from agent_mem.ops.share.validate_remote import Incoming, check_config, incoming
+from agent_mem.store.history.head import read_head
+from agent_mem.store.history.head_cache import pending_paths
 from agent_mem.store.history.repository import History
 from agent_mem.store.local.purge_digests import record_purged_text
 from agent_mem.store.local.sharing_state import SharingState
+from agent_mem.workspace.change_text import Described
 from agent_mem.workspace.transaction import changing, checkpoint_before
 from agent_mem.workspace.workspace import Workspace
 
@@ -33,6 +39,7 @@ class RemoteMerge(NamedTuple):
     committers: list[str]
     # The merge commit, or "" if the remote had nothing new.
     commit: str = ""
+    standing: Sequence[Described] = ()
 
 
 class _Lineage(NamedTuple):
@@ -45,6 +52,7 @@ class _Lineage(NamedTuple):
     brings_a_purge: bool
     # Whether someone force-pushed a history that lacks a purge that the remote had before.
     lost_a_purge: bool
+    our_commits: set[str]
 
 
 def merge_fetched(workspace: Workspace, url: str, tip: str) -> RemoteMerge:
@@ -63,6 +71,14 @@ def merge_fetched(workspace: Workspace, url: str, tip: str) -> RemoteMerge:
     return merged._replace(state=state)
 
 
+def preview_merge(workspace: Workspace, history: History, state: SharingState, tip: str) -> RemoteMerge:
+    """Returns what merging the commit `tip` of `history` would bring, and writes nothing."""
+    merged = RemoteMerge(MergeReport(), state, [])
+    if _is_new(history, state, tip):
+        merged = _merge_commit(workspace, history, state, tip, dry_run=True)
+    return merged._replace(state=merged.state._replace(seen=tip))
+
+
 def _is_new(history: History, state: SharingState, tip: str) -> bool:
     """Whether the remote's commit still needs merging.
 
@@ -76,25 +92,32 @@ def _is_new(history: History, state: SharingState, tip: str) -> bool:
     return all(revision.commit != tip for revision in history.ancestry(history.head()))
 
 
-def _merge_commit(workspace: Workspace, history: History, state: SharingState, tip: str) -> RemoteMerge:
+def _merge_commit(
+    workspace: Workspace, history: History, state: SharingState, tip: str, *, dry_run: bool = False
+) -> RemoteMerge:
     theirs = incoming(history, tip)
-    checkpoint_before(workspace, "pull")
+    if not dry_run:
+        checkpoint_before(workspace, "pull")
+    # Only a dry run has uncommitted files at this point.
+    uncommitted = pending_paths(workspace.store, read_head(workspace.store)) if dry_run else []
     lineage = _lineage(workspace, history, state, tip, theirs)
-    with changing(workspace, "pull") as change:
+    with changing(workspace, "pull", dry_run=dry_run) as change:
         change.subject = "pull: merged the remote"
         change.keeps_file_rules = change.names_entries = False
         if lineage.lost_a_purge:
             workspace.warn(_LOST_PURGE_WARNING)
-            report = _merge_entries(history, change.draft, theirs.blobs)
+            report = _merge_entries(history, change.draft, theirs.blobs, uncommitted)
         else:
-            report = _merge_files(history, change.draft, incoming(history, lineage.merge_base).blobs, theirs.blobs)
-        if lineage.brings_a_purge:
+            base = incoming(history, lineage.merge_base).blobs
+            report = _merge_files(history, change.draft, base, tip, theirs.blobs, uncommitted)
+        standing = standing_changes(change.draft, history, tip, lineage.our_commits)
+        if lineage.brings_a_purge and not dry_run:
             _record_purged_text(workspace, change.draft)
         remote_has_purged_text = state.purge_unpushed or report.offered_purged or lineage.lost_a_purge
         # Neither purged text nor the project's code may enter our history.
         change.parents = () if remote_has_purged_text or theirs.is_whole_project else (tip,)
     state = state._replace(purge_unpushed=remote_has_purged_text, purge_owed=state.purge_owed or lineage.brings_a_purge)
-    return RemoteMerge(report, state, lineage.committers, change.commit)
+    return RemoteMerge(report, state, lineage.committers, change.commit, standing)
 
 
 def _record_purged_text(workspace: Workspace, draft: Draft) -> None:
@@ -125,6 +148,7 @@ def _lineage(workspace: Workspace, history: History, state: SharingState, tip: s
         committers=list(dict.fromkeys(author for commit, author in their_authors.items() if commit not in our_commits)),
         brings_a_purge=is_rewritten or any(workspace.index.has_id(entry_id) for entry_id in new_purges),
         lost_a_purge=was_replaced and not _purges_in(history, incoming(history, state.seen)) <= their_purges,
+        our_commits=set(our_commits),
     )
 
 
@@ -132,22 +156,26 @@ def _purges_in(history: History, files: Incoming) -> set[str]:
     return purged_ids_in(history.blob(files.blobs.get(PURGED)))
 
 
-def _merge_files(history: History, draft: Draft, base: dict[str, str], theirs: dict[str, str]) -> MergeReport:
+def _merge_files(
+    history: History, draft: Draft, base: dict[str, str], tip: str, theirs: dict[str, str], uncommitted: list[str]
+) -> MergeReport:
     """Does a three-way merge of the remote's files into the draft. `base` and `theirs` map paths to blob ids."""
     they_changed = _changed_paths(base, theirs)
     old, new = ({path: history.blob(side.get(path)) for path in they_changed} for side in (base, theirs))
     check_config(new)
+    align_starters(history, tip, draft, old, new)
     deleted_layers = {place_of(path).layer for path in base} - {place_of(path).layer for path in theirs} - {MAIN}
-    return merge_trees(draft, old, new, _changed_paths(base, history.files(history.head())), deleted_layers)
+    we_changed = [*_changed_paths(base, history.files(history.head())), *uncommitted]
+    return merge_trees(draft, old, new, we_changed, deleted_layers)
 
 
-def _merge_entries(history: History, draft: Draft, theirs: dict[str, str]) -> MergeReport:
+def _merge_entries(history: History, draft: Draft, theirs: dict[str, str], uncommitted: list[str]) -> MergeReport:
     """Merges only the remote's entries, for a remote that has lost a purge.
 
     Its prose is skipped, because nothing records which prose the purge erased.
     """
     their_version = Version({path: history.blob(blob) for path, blob in theirs.items()})
-    our_version = Version({path: draft.read(path) for path in history.files(history.head())})
+    our_version = Version({path: draft.read(path) for path in (*history.files(history.head()), *uncommitted)})
     report, purged = MergeReport(), draft.purged_ids()
     for key in our_version.differing(their_version):
         our_entry, their_entry = our_version.entry(key), their_version.entry(key)

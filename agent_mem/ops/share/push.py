@@ -3,6 +3,7 @@
 import random
 import re
 import time
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
@@ -10,13 +11,28 @@ from agent_mem.model.encoding import lenient_text
 from agent_mem.model.escapes import unquote
 from agent_mem.model.secrets.purge_text import MARK
 from agent_mem.model.secrets.redaction import MASK, masked, redact
+from agent_mem.model.settings import REVIEW_SETTING
+from agent_mem.model.text.truncate import shortened
 from agent_mem.ops.branches.merge import Arrived, arrived
-from agent_mem.ops.share.merge_remote import merge_fetched
-from agent_mem.ops.share.remotes import chosen_remote, drop_fetched, failing_as, fetch, keep_remote, state_for
+from agent_mem.ops.share.consent import Disclosure, disclosure, needs_consent
+from agent_mem.ops.share.merge_remote import RemoteMerge, merge_fetched
+from agent_mem.ops.share.remotes import (
+    chosen_remote,
+    drop_fetched,
+    drop_if_purged,
+    failing_as,
+    fetch,
+    keep_remote,
+    state_for,
+)
+from agent_mem.ops.share.standing_changes import should_suggest_review
 from agent_mem.ops.share.validate_remote import incoming
+from agent_mem.store.history.head import read_head
 from agent_mem.store.history.repository import History
+from agent_mem.store.local.remote_contact import clear_failures
 from agent_mem.store.local.sharing_state import SharingState
 from agent_mem.store.remote import transfer as transport
+from agent_mem.workspace.change_text import Described
 from agent_mem.workspace.transaction import checkpoint_before
 from agent_mem.workspace.workspace import Workspace
 
@@ -31,34 +47,94 @@ class Pushed(NamedTuple):
     # The changes that were merged from the remote before sending.
     merged: list[Arrived]
     commit: str
+    # Whether nothing was sent, because a first push to the project's origin needs `yes`.
+    needs_yes: bool = False
+    # What that push would send.
+    would_send: Disclosure | None = None
+    # These three are as in the result of `pull`.
+    review: str = "off"
+    suggests_review: bool = False
+    standing: Sequence[Described] = ()
 
 
-def push(workspace: Workspace, remote: str | None = None, *, after_purge: bool = False) -> Pushed:
+def push(
+    workspace: Workspace,
+    remote: str | None = None,
+    *,
+    after_purge: bool = False,
+    origin: bool = False,
+    yes: bool = False,
+) -> Pushed:
     """Commits pending changes, merges the remote's new commits, and sends ours to the remote.
 
-    `remote` is the URL of a git repository, and is saved as the default for later calls. Nothing is sent if a new
-    commit holds a secret. After a `purge`, pass `after_purge` to replace the remote's history, which a push otherwise
-    never does.
+    `remote` is the URL of a git repository, and is saved as the default for later calls. `origin` uses the project's
+    own origin instead, under refs/amem/. The first push there needs `yes`, and without it only reports what it would
+    send. Nothing is sent if a new commit holds a secret. After a `purge`, pass `after_purge` to replace the remote's
+    history, which a push otherwise never does.
     """
-    url = chosen_remote(workspace, remote)
-    merged = []
+    url = chosen_remote(workspace, remote, origin)
     with failing_as("Push"):
-        for attempt in range(_MAX_ATTEMPTS):
-            head = fetch(workspace, url)
-            _check_before_merging(workspace, state_for(workspace, url, head.commit), head.commit, after_purge)
-            pulled = merge_fetched(workspace, url, head.commit)
-            if pulled.commit:
-                merged.append(arrived(pulled.report))
-            _check_purges(pulled.state, after_purge)
-            commit, count = _outgoing(workspace, "" if pulled.state.purge_unpushed else head.commit)
-            if not count:
-                return Pushed(transport.shown_url(url), 0, merged, commit)
-            if transport.send(workspace.store, url, head, commit):
-                keep_remote(workspace, url, pulled.state._replace(seen=commit, purge_unpushed=False))
-                return Pushed(transport.shown_url(url), count, merged, commit)
+        pushed = push_to(workspace, url, after_purge=after_purge, yes=yes)
+    return pushed._replace(
+        review=workspace.config.text(REVIEW_SETTING),
+        suggests_review=should_suggest_review(workspace, pushed.standing, is_final=True),
+    )
+
+
+def push_to(
+    workspace: Workspace,
+    url: str,
+    *,
+    after_purge: bool = False,
+    yes: bool = False,
+    on_answer: Callable[[], None] = lambda: None,
+) -> Pushed:
+    """Pushes to a remote that is already chosen. `on_answer` is called when that remote has answered."""
+    shown = transport.shown_url(url)
+    head = fetch(workspace, url, on_answer)
+    if not yes and needs_consent(workspace.store, url, head):
+        would_send = disclosure(workspace, head.commit)
+        drop_if_purged(workspace, head.commit)
+        return Pushed(shown, 0, [], read_head(workspace.store).commit, needs_yes=True, would_send=would_send)
+    merges: list[RemoteMerge] = []
+    try:
+        commit, count = _merge_and_send(workspace, url, head, after_purge, merges)
+    except AmemError:
+        # The merge stays, and no later pull would list what it brought.
+        workspace.warn(*(_merged_anyway(change) for merge in merges for change in merge.standing))
+        raise
+    clear_failures(workspace.store, "pull", "push")
+    standing = [change for merge in merges for change in merge.standing]
+    return Pushed(shown, count, [arrived(merge.report) for merge in merges], commit, standing=standing)
+
+
+def _merge_and_send(
+    workspace: Workspace, url: str, head: transport.RemoteHead, after_purge: bool, merges: list[RemoteMerge]
+) -> tuple[str, int]:
+    """Returns our newest commit and the number of commits sent. Each merge that it makes is added to `merges`."""
+    for attempt in range(_MAX_ATTEMPTS):
+        if attempt:
             # Someone else pushed first. The delay is random, so that competing pushes do not collide again.
-            time.sleep(random.uniform(0, 0.05 * (attempt + 1)))
-        raise AmemError(f"The remote moved during each of {_MAX_ATTEMPTS} tries.", "Nothing is lost. Try again.")
+            time.sleep(random.uniform(0, 0.05 * attempt))
+            head = fetch(workspace, url)
+        _check_before_merging(workspace, state_for(workspace, url, head.commit), head.commit, after_purge)
+        pulled = merge_fetched(workspace, url, head.commit)
+        if pulled.commit:
+            merges.append(pulled)
+        _check_purges(pulled.state, after_purge)
+        commit, count = _outgoing(workspace, "" if pulled.state.purge_unpushed else head.commit)
+        if not count:
+            return commit, 0
+        if transport.send(workspace.store, url, head, commit):
+            keep_remote(workspace, url, pulled.state._replace(seen=commit, purge_unpushed=False))
+            return commit, count
+    raise AmemError(f"The remote moved during each of {_MAX_ATTEMPTS} tries.", "Nothing is lost. Try again.")
+
+
+def _merged_anyway(change: Described) -> str:
+    author = f" by {change.author}" if change.author else ""
+    line = f"{change.target} {change.change}{author} [{', '.join(change.details)}]: {change.text}"
+    return f"Merged from the remote before the push failed: {shortened(line, len(line))}"
 
 
 def _check_before_merging(workspace: Workspace, state: SharingState, tip: str, after_purge: bool) -> None:
@@ -88,8 +164,8 @@ def _outgoing(workspace: Workspace, tip: str) -> tuple[str, int]:
         head, theirs = history.head(), incoming(history, tip)
         if theirs.is_whole_project:
             raise AmemError(
-                "The remote is the project's own repository, and amem never writes to that.",
-                "Give memory a repository of its own with --remote, or use `amem track --enable`.",
+                "The remote is the project's own repository, and amem never writes to its branches.",
+                "Use --origin, give memory a repository of its own with --remote, or use `amem track --enable`.",
             )
         if history.files(head) == theirs.blobs:
             return head, 0

@@ -47,7 +47,7 @@ def incoming(history: History, commit: str) -> Incoming:
     if not is_store and not all(path.lower().startswith(_STARTER_FILES) or path.endswith(".md") for path in blobs):
         raise AmemError(
             "The remote holds something other than a store, such as the project's code.",
-            "Give memory a repository of its own, or keep it in the project's with `amem track --enable`.",
+            "Give memory a repository of its own, or keep it in the project's with --origin or `amem track --enable`.",
         )
     return Incoming(blobs, is_whole_project)
 

@@ -76,7 +76,7 @@ def repair_history(store: Store) -> bool:
     outcome = "It goes on from the files, so `log` and `undo` reach less far back" if is_restart else "It is repaired"
     notice = f"The store's history was damaged ({damage}). {outcome}. No memory file was changed."
     if "config" in damage.files:
-        notice += " Name the remote again with `amem pull --remote URL`."
+        notice += " Name the remote again with `amem pull --remote URL` or `amem pull --origin`."
     store.notices.append(f"{notice} The damaged copy is .context/.local/{os.path.basename(backup)}.")
     return True
 

@@ -16,6 +16,8 @@ class SharingState(NamedTuple):
     purge_owed: bool = False
     # The commit at which this copy was cloned. Others made the earlier ones, so a bare `undo` stops here.
     cloned_at: str = ""
+    # A pull or a push has told the user about `share.review`, which it does only once.
+    review_suggested: bool = False
 
 
 def sharing_state(store: Store) -> SharingState:
@@ -25,6 +27,7 @@ def sharing_state(store: Store) -> SharingState:
         purge_unpushed=saved.get("purge_unpushed") is True,
         purge_owed=saved.get("purge_owed") is True,
         cloned_at=object_name(saved.get("cloned_at")),
+        review_suggested=saved.get("review_suggested") is True,
     )
 
 

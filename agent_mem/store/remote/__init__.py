@@ -1,1 +1,1 @@
-"""Moving commits to and from a remote. `transfer` and `urls` are the interface to the layers above."""
+"""Moving commits to and from a remote. `transfer`, `urls` and `project_origin` serve the layers above."""

@@ -56,10 +56,13 @@ def is_lost_race(reason: str) -> bool:
 
 
 def update_refused(url: str, head: RemoteHead, reason: str) -> AmemError:
-    return AmemError(
-        f"{shown_url(url)} refused the update of {head.branch}: {_sanitized(reason, url)}.",
-        "Ask whoever runs the remote to allow it, or use another remote.",
-    )
+    hint = "Ask whoever runs the remote to allow it, or use another remote."
+    if not head.is_branch:
+        hint = (
+            "Some hosts accept only branches and tags. Give memory a repository of its own with "
+            "`amem push --remote URL`, or commit it with the code after `amem track --enable`."
+        )
+    return AmemError(f"{shown_url(url)} refused the update of {head.branch}: {_sanitized(reason, url)}.", hint)
 
 
 def checked_out(url: str, head: RemoteHead) -> AmemError:

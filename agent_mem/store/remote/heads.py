@@ -1,4 +1,4 @@
-"""Choosing which of a remote's branches holds the memory."""
+"""Choosing which of a remote's refs holds the memory."""
 
 import os
 from collections.abc import Mapping
@@ -20,14 +20,32 @@ class RemoteHead(NamedTuple):
     commit: str
 
     @property
+    def is_branch(self) -> bool:
+        return True
+
+    @property
     def ref(self) -> Ref:
-        return Ref(BRANCHES + os.fsencode(self.branch))
+        return Ref((BRANCHES if self.is_branch else b"") + os.fsencode(self.branch))
+
+
+class _RefHead(RemoteHead):
+    """A head that is no branch. Its `branch` is the full name of a ref under refs/amem/."""
+
+    @property
+    def is_branch(self) -> bool:
+        return False
 
 
 def _branch_name(ref: bytes) -> str:
     """Returns the name of the branch, or an empty string if `ref` is not a valid branch."""
     is_branch = ref.startswith(BRANCHES) and check_ref_format(Ref(ref))
     return os.fsdecode(ref.removeprefix(BRANCHES)) if is_branch else ""
+
+
+def head_at(refs: Mapping[Ref, ObjectID | None], ref: str) -> RemoteHead:
+    """Returns the head for memory that is kept under a ref of its own. The remote's branches do not count."""
+    commit = refs.get(Ref(ref.encode()))
+    return _RefHead(ref, commit.decode() if commit and commit != ZERO_SHA else "")
 
 
 def choose_head(refs: Mapping[Ref, ObjectID | None], default: bytes) -> RemoteHead:

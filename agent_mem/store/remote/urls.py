@@ -7,6 +7,18 @@ from urllib.parse import unquote, urlsplit
 from agent_mem.errors import AmemError
 
 _FORMS = "Give a path, user@host:path, or a URL that starts with ssh://, https://, http://, git:// or file://."
+# An address that ends in such a ref keeps memory there, and not on a branch.
+_WITH_REF = re.compile(r"(.+)#(refs/amem/[\w-]+)", re.ASCII | re.DOTALL)
+
+
+def split_ref(url: str) -> tuple[str, str]:
+    """Splits `ADDRESS#refs/amem/NAME` into the address and the ref. Any other address has an empty ref."""
+    found = _WITH_REF.fullmatch(url)
+    return (found[1], found[2]) if found else (url, "")
+
+
+def with_ref(address: str, ref: str) -> str:
+    return f"{address}#{ref}" if ref else address
 
 
 def scheme_of(url: str) -> str:
@@ -24,6 +36,7 @@ def _scp_parts(url: str) -> tuple[str, str, str]:
 
 def local_path(url: str) -> str:
     """Returns the folder that a path or a file:// URL names, or an empty string for any other address."""
+    url = split_ref(url)[0]
     if scheme_of(url) != "file":
         return "" if scheme_of(url) else url
     path = unquote(url[len("file://") :].removeprefix("localhost"))
@@ -33,9 +46,12 @@ def local_path(url: str) -> str:
 
 def absolute_url(url: str, folder: str) -> str:
     """Validates an address and returns it. A relative path is resolved from `folder`."""
+    url, ref = split_ref(url)
     if problem := _problem_with(url):
         raise AmemError(f"{shown_url(url)!r} is not a remote: {problem}.", _FORMS)
-    return url if scheme_of(url) else os.path.abspath(os.path.join(folder, os.path.expanduser(url)))
+    if not scheme_of(url):
+        url = os.path.abspath(os.path.join(folder, os.path.expanduser(url)))
+    return with_ref(url, ref)
 
 
 def _problem_with(url: str) -> str:
@@ -80,6 +96,11 @@ def _problem_with(url: str) -> str:
 
 def shown_url(url: str) -> str:
     """Returns the address without its password and query. Only SSH keeps the user, which is often a token elsewhere."""
+    address, ref = split_ref(url)
+    return with_ref(_without_secrets(address), ref)
+
+
+def _without_secrets(url: str) -> str:
     scheme = scheme_of(url)
     if scheme in ("", "file"):
         return url

@@ -1,7 +1,7 @@
 """Fetching and pushing with dulwich's own clients. This is the fallback for a machine with no git program."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from tempfile import SpooledTemporaryFile
 from urllib.parse import unquote, urlsplit
@@ -19,7 +19,7 @@ from urllib3 import PoolManager, Retry
 from agent_mem.errors import AmemError
 from agent_mem.store.history.objects import object_id, retry_on_stale_lock
 from agent_mem.store.remote import failures, folder
-from agent_mem.store.remote.heads import BRANCHES, RemoteHead, choose_head
+from agent_mem.store.remote.heads import BRANCHES, RemoteHead, choose_head, head_at
 from agent_mem.store.remote.objects import IncompleteError, ancestors, check_complete, complete_tips, is_complete
 from agent_mem.store.remote.timeout import silence_limit
 from agent_mem.store.remote.urls import absolute_url, local_path, scheme_of, shown_url
@@ -76,7 +76,7 @@ def _login_error(url: str) -> AmemError:
     )
 
 
-def fetch(store: Store, repo: Repo, url: str, known: str) -> RemoteHead:
+def fetch(store: Store, repo: Repo, url: str, ref: str, known: str, on_answer: Callable[[], None]) -> RemoteHead:
     """Implements `transfer.fetch`."""
     remote, tips = _Remote(store, url, push=False), complete_tips(repo, known)
     head = RemoteHead("", "")
@@ -84,18 +84,20 @@ def fetch(store: Store, repo: Repo, url: str, known: str) -> RemoteHead:
 
     def choose_wanted(refs: Mapping[Ref, ObjectID], depth: int | None = None) -> list[ObjectID]:
         nonlocal head
+        on_answer()
         # dulwich reports where HEAD points only afterwards, but any branch at HEAD's commit needs the same objects.
-        at_head = (ref for ref, name in refs.items() if ref.startswith(BRANCHES) and name == refs.get(HEADREF))
-        head = choose_head(refs, next(at_head, b""))
+        at_head = (name for name, tip in refs.items() if name.startswith(BRANCHES) and tip == refs.get(HEADREF))
+        head = head_at(refs, ref) if ref else choose_head(refs, next(at_head, b""))
         if head.commit not in ("", known) and not is_complete(repo, object_id(head.commit), tips):
             wanted.append(object_id(head.commit))
         return wanted
 
     haves = ObjectStoreGraphWalker(islice(ancestors(repo, tips), _MAX_HAVES), lambda name: [])
+    prefixes = [ref.encode()] if ref else [HEADREF, BRANCHES]
     with SpooledTemporaryFile(max_size=2**24) as pack:
         try:
             answer = remote.client.fetch_pack(
-                os.fsencode(remote.path), choose_wanted, haves, pack.write, ref_prefix=[HEADREF, BRANCHES]
+                os.fsencode(remote.path), choose_wanted, haves, pack.write, ref_prefix=prefixes
             )
         except HTTPUnauthorized:
             raise _login_error(url) from None
@@ -113,7 +115,7 @@ def fetch(store: Store, repo: Repo, url: str, known: str) -> RemoteHead:
         if wanted:
             retry_on_stale_lock(add_pack)
             check_complete(repo, wanted[0], tips)
-    if default := answer.symrefs.get(HEADREF):
+    if not ref and (default := answer.symrefs.get(HEADREF)):
         default_head = choose_head(answer.refs, default)
         if default_head.commit == head.commit:
             return default_head

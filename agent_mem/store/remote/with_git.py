@@ -10,7 +10,7 @@ import shlex
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
 
@@ -26,7 +26,7 @@ from agent_mem.store.history.objects import object_id
 from agent_mem.store.remote import failures
 from agent_mem.store.remote.folder import refuse_abandoned_lock
 from agent_mem.store.remote.git_process import GitResult, run_until_silent
-from agent_mem.store.remote.heads import RemoteHead, choose_head
+from agent_mem.store.remote.heads import RemoteHead, choose_head, head_at
 from agent_mem.store.remote.objects import IncompleteError, check_complete, complete_tips, is_complete
 from agent_mem.store.remote.urls import local_path, scheme_of
 from agent_mem.store.store import Store
@@ -69,9 +69,9 @@ class _Remote:
         variables = self._variables if trace_data else self._variables | {"GIT_TRACE_CURL_NO_DATA": "1"}
         return run_until_silent(git_command(*arguments, settings=_SETTINGS), self.folder, variables)
 
-    def list_refs(self) -> tuple[dict[Ref, ObjectID], bytes]:
-        """Returns the remote's branches with their commits, and the ref that its HEAD points at, if it says."""
-        result = self.run("ls-remote", "--symref", self.name, "HEAD", "refs/heads/*")
+    def list_refs(self, pattern: str = "refs/heads/*") -> tuple[dict[Ref, ObjectID], bytes]:
+        """Returns the matching refs with their commits, and the ref that the remote's HEAD points at, if it says."""
+        result = self.run("ls-remote", "--symref", self.name, "HEAD", pattern)
         if result.code:
             raise failures.GitError(result.messages)
         refs, default = {}, ""
@@ -135,10 +135,11 @@ def _remove_stale_folders(parent: str) -> None:
                 shutil.rmtree(path, ignore_errors=True)
 
 
-def fetch(store: Store, repo: Repo, url: str, known: str) -> RemoteHead:
+def fetch(store: Store, repo: Repo, url: str, ref: str, known: str, on_answer: Callable[[], None]) -> RemoteHead:
     """Implements `transfer.fetch`."""
     with _temporary_repository(store, repo, url) as remote:
-        head = choose_head(*remote.list_refs())
+        head = head_at(remote.list_refs(ref)[0], ref) if ref else choose_head(*remote.list_refs())
+        on_answer()
         if head.commit in ("", known):
             return head
         tips = complete_tips(repo, known)
@@ -156,7 +157,7 @@ def fetch(store: Store, repo: Repo, url: str, known: str) -> RemoteHead:
     if not commit:
         raise IncompleteError("the remote is a shallow clone")
     check_complete(repo, object_id(commit), tips)
-    return RemoteHead(head.branch, commit)
+    return head._replace(commit=commit)
 
 
 def send(store: Store, repo: Repo, url: str, head: RemoteHead, commit: str) -> bool:
@@ -188,7 +189,7 @@ def send(store: Store, repo: Repo, url: str, head: RemoteHead, commit: str) -> b
         if path:
             refuse_abandoned_lock(path, head)
         # Servers word a lost race in many ways, so also check whether the branch has moved.
-        if failures.is_lost_race(reason) or remote.list_refs()[0].get(head.ref, b"").decode() != head.commit:
+        if failures.is_lost_race(reason) or remote.list_refs(ref)[0].get(head.ref, b"").decode() != head.commit:
             return False
         raise failures.update_refused(url, head, reason)
 
