@@ -48,7 +48,7 @@ def _standing_lines(result: "Pulled | Pushed", *, cloned: bool = False, dry_run:
 def pulled(result: "Pulled") -> str:
     cloned = " (cloned)" if result.cloned and not result.dry_run else ""
     lines = [f"PULLED: {result.remote} → .context/{cloned}{dry_run_suffix(result.dry_run)}"]
-    if result.commit or result.committers:
+    if result.commit or (result.dry_run and result.committers):
         lines += _incoming_lines(result.arrived)
         if result.committers:
             lines.append(f"Commits by: {name_list(result.committers)}")

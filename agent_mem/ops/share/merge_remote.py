@@ -164,9 +164,12 @@ def _merge_files(
     old, new = ({path: history.blob(side.get(path)) for path in they_changed} for side in (base, theirs))
     check_config(new)
     align_starters(history, tip, draft, old, new)
+    retitled = list(draft.changes())
     deleted_layers = {place_of(path).layer for path in base} - {place_of(path).layer for path in theirs} - {MAIN}
     we_changed = [*_changed_paths(base, history.files(history.head())), *uncommitted]
-    return merge_trees(draft, old, new, we_changed, deleted_layers)
+    report = merge_trees(draft, old, new, we_changed, deleted_layers)
+    report.files += [path for path in retitled if path not in report.files]
+    return report
 
 
 def _merge_entries(history: History, draft: Draft, theirs: dict[str, str], uncommitted: list[str]) -> MergeReport:

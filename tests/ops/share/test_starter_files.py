@@ -44,6 +44,11 @@ def test_untouched_starters_take_the_teams(team):
     assert [text(bo, path) for path in STARTERS] == theirs
 
 
+def test_a_new_title_alone_is_reported(team):
+    team.founder("ana")
+    assert "system/project.md" in team.outsider("bo").json("pull", team.remote)["arrived"]["files"]
+
+
 def test_the_users_edits_and_options_stay(team):
     ana, bo = started(team, "ana"), started(team, "bo", "--follow-git")
     edit(ana, "## Goals\n", "## Goals\n- Open the north quay\n", "main.md")
