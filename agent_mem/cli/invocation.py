@@ -1,5 +1,6 @@
 """What all commands share: the global options, the workspace, standard input and output."""
 
+import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,6 +13,7 @@ from agent_mem.model import limits
 from agent_mem.model.encoding import decode
 from agent_mem.model.text.frame_tags import without_frames
 from agent_mem.store.locate import existing_folder, store_for_project
+from agent_mem.store.personal import personal_root
 from agent_mem.workspace import runner
 from agent_mem.workspace.workspace import Workspace
 
@@ -82,7 +84,13 @@ class Invocation:
     def print_confirmation(self, result: Result, view: Callable[[Result], str]) -> None:
         """Prints what the command did. `--quiet` hides the text, but not the JSON."""
         if self.json or not self.quiet:
-            self.print_result(result, view)
+            self.print_result(result, lambda result: self._naming_the_store(view(result)))
+
+    def _naming_the_store(self, text: str) -> str:
+        """With `--global`, puts the personal store's folder in place of `.context/` in a confirmation's title."""
+        if not self.globally:
+            return text
+        return re.sub(r'^([^"\n]*?)\.context/', lambda title: f"{title[1]}{personal_root()}/", text)
 
     def ask_for_yes(self, result: Result, view: Callable[[Result], str]) -> None:
         """Prints what the command would do, and sets exit code 1 so that nobody thinks that it was done."""

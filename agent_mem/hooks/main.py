@@ -75,12 +75,13 @@ class _Call:
         event = hooks.read(kind, payload)
         folder = os.path.realpath(event.folder if os.path.isdir(event.folder) else self.option("-C") or ".")
         self.store = _store_of_session(folder, self.option("-C"), payload)
-        if not self.store and has_personal_store():
-            self.store = personal_store_at(folder)
+        hint = ""
         if not self.store:
             is_new_session = kind == START and not event.is_resumed and not _is_switched_off()
-            text = _suggest_pull(folder) if is_new_session else ""
-            return hooks.reply(name, text) if text else None
+            hint = _suggest_pull(folder) if is_new_session else ""
+            if not has_personal_store():
+                return hooks.reply(name, hint) if hint else None
+            self.store = personal_store_at(folder)
         if _is_switched_off():
             from agent_mem.store.user_state import mark_session_off
 
@@ -99,7 +100,7 @@ class _Call:
             # Nobody sees a hook's warnings, such as a rule file that cannot be refreshed, so they go to the log.
             for warning in workspace.warnings:
                 self.log(warning)
-        return hooks.reply(name, text) if text else None
+        return hooks.reply(name, f"{text}\n{hint}".strip()) if text or hint else None
 
 
 def _suggest_pull(folder: str) -> str:

@@ -191,4 +191,5 @@ def _snapshot(workspace: Workspace, state: HookState, event: Event, blocks: list
         if is_recent and sent <= {*ids, f"{marker_prefix}{last_sent})"}:
             return ""
         state.restart(event.context, [f"{marker_prefix}{workspace.now})", *ids])
-    return fitted.text
+    # In a project with no store, an empty snapshot would only make the agent think that it has one.
+    return "" if workspace.store.is_personal and "\n" not in fitted.text else fitted.text

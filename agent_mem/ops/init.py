@@ -15,6 +15,8 @@ from agent_mem.ops.setup.create_store import IMPORTED_RULES, is_new_store, make_
 from agent_mem.store import recovery
 from agent_mem.store.shared_folder import claim_folder
 from agent_mem.store.team_hint import team_hint
+from agent_mem.workspace.needs import needs
+from agent_mem.workspace.personal.outbox import require_writable
 from agent_mem.workspace.workspace import Workspace
 
 
@@ -34,6 +36,7 @@ class Initialized(NamedTuple):
     team_hint: str | None = None
 
 
+@needs(makes_store=True)
 def init(
     workspace: Workspace,
     *,
@@ -50,6 +53,8 @@ def init(
     The skill is installed for the agents that are named or found, or for all if there are none.
     `force` adds the files that an existing store lacks. No file in the store is ever replaced.
     """
+    if workspace.store.is_personal:
+        return _init_personal(workspace, dry_run)
     named = select_clients.named_clients(clients)
     hint = team_hint(workspace.store.project) if is_new_store(workspace.store) else ""
     result = _dry_run_result(workspace, force) if dry_run else _set_up(workspace, force, follow_git, named)
@@ -64,6 +69,13 @@ def init(
         )
         result = result._replace(imports=[*result.imports, imported])
     return result
+
+
+def _init_personal(workspace: Workspace, dry_run: bool) -> Initialized:
+    written = [] if workspace.store.exists(CONFIG) else [CONFIG]
+    if not dry_run:
+        require_writable(workspace)
+    return Initialized(workspace.store.root, bool(written), written, False, False, None, dry_run=dry_run)
 
 
 def _dry_run_result(workspace: Workspace, force: bool) -> Initialized:

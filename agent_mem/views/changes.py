@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from agent_mem.model.text.truncate import shortened
 
 if TYPE_CHECKING:
-    from agent_mem.workspace.change_text import Described
+    from agent_mem.workspace.review.change_text import Described
 
 
 def change_lines(change: "Described", *label: str) -> list[str]:

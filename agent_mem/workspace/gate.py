@@ -18,7 +18,6 @@ from agent_mem.model.entry import FROM_HOOKS
 from agent_mem.model.locations import MAIN, place_of
 from agent_mem.model.path_scopes import ROOT, covers, reaches_into, scope_phrase
 from agent_mem.model.standing import is_pinned
-from agent_mem.store.local.hidden import hidden_ids
 from agent_mem.store.local_files import INBOX
 from agent_mem.store.personal import personal_store
 from agent_mem.workspace.review.switch import held_by_review
@@ -107,7 +106,7 @@ def _picked(workspace: Workspace, audience: Audience, query: Query) -> list[Row]
 
 def _unconfirmed(workspace: Workspace, audience: Audience, is_wanted: Callable[["Item"], bool]) -> list["Item"]:
     """The inbox is one person's, so a rule file gets none of it. Nobody gets what is drawn from others' words."""
-    if audience.is_rule_file or not os.path.exists(workspace.store.local(INBOX)):
+    if audience.is_rule_file or workspace.is_for_others or not os.path.exists(workspace.store.local(INBOX)):
         return []
     from agent_mem.store.local.inbox_file import Inbox
     from agent_mem.workspace.inbox import waiting
@@ -165,7 +164,7 @@ def _text_of(workspace: Workspace, audience: Audience, path: str) -> str:
     except AmemError as error:
         workspace.warn(f"{error} {error.hint} It is left out.")
         return ""
-    hidden = [] if audience.is_teams else hidden_ids(workspace.store)
+    hidden = [] if audience.is_teams else workspace.hidden_ids()
     if hidden or ("<!-- id:" in text and ("scope:" in text or "until:" in text)):
         text = _with_entries_in_force(workspace, audience, path, text, hidden)
     if "<!-- id:" in text:

@@ -18,7 +18,7 @@ from agent_mem.workspace.sources import sources_for
 from agent_mem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from agent_mem.workspace.change_text import Described
+    from agent_mem.workspace.review.change_text import Described
 
 _RECENT_ENTRIES = 40
 # An entry from the same stretch of work is the agent's version of an item if they share this much of the shorter text.

@@ -10,7 +10,6 @@ from agent_mem.index.scope import ANY_STATE, Scope, select
 from agent_mem.model.entry import Entry
 from agent_mem.model.locations import is_deleted_branch
 from agent_mem.model.secrets.redaction import masked
-from agent_mem.store.local.hidden import hidden_ids
 from agent_mem.workspace.records import Record, record_of
 from agent_mem.workspace.review.switch import held_by_review
 from agent_mem.workspace.workspace import Workspace
@@ -82,7 +81,7 @@ def as_approved(workspace: Workspace, rows: Iterable[Row]) -> list[Row]:
 
 def records(workspace: Workspace, rows: Iterable[Row]) -> list[Record]:
     """Converts rows to records as this user's agent may read them, and checks their refs against the code."""
-    hidden = hidden_ids(workspace.store)
+    hidden = workspace.hidden_ids()
     found = records_as_written(workspace, as_approved(workspace, rows))
     return [record._replace(hidden=True) if record.id in hidden else record for record in found]
 

@@ -41,7 +41,12 @@ def open_for(
     store = find_store(folder)
     may_do_without = not store and needs_of(operation).without_project(*args, **kwargs)
     if may_do_without and (has_personal_store() or is_personal_call(**kwargs)):
-        store = personal_store_at(folder)
+        from agent_mem.store.team_hint import team_hint
+
+        workspace = Workspace(personal_store_at(folder), folder)
+        if not is_personal_call(**kwargs):
+            workspace.warn(team_hint(folder) or "This project has no store, so this is only your personal memory.")
+        return workspace
     return open_workspace(folder, branch, store=store)
 
 

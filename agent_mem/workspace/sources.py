@@ -9,7 +9,6 @@ from agent_mem.index.index import Index
 from agent_mem.index.scope import Scope
 from agent_mem.index.sources import Sources
 from agent_mem.model.locations import MAIN
-from agent_mem.store.local.hidden import hidden_ids
 from agent_mem.store.local_files import PERSONAL_OUTBOX
 from agent_mem.store.personal import has_personal_store
 from agent_mem.workspace.review.switch import held_by_review
@@ -21,7 +20,7 @@ def sources_for(
 ) -> Sources:
     """Returns the indexes to read, each with its part of `scope`. A held change is replaced by the approved version."""
     held = held_by_review(workspace)
-    hidden = [] if with_hidden else hidden_ids(workspace.store)
+    hidden = [] if with_hidden else workspace.hidden_ids()
     own = scope._replace(withheld_ids=hidden)
     if workspace.store.is_personal and workspace.serves_project:
         from agent_mem.workspace.personal.opening import private_folders
@@ -31,7 +30,7 @@ def sources_for(
     if held:
         parts = [(workspace.index, own._replace(withheld_ids=[*hidden, *held.ids], withheld_paths=held.paths))]
         parts += [(held.stand_ins, own)] if held.stand_ins else []
-    if with_personal and not workspace.store.is_personal:
+    if with_personal and not (workspace.store.is_personal or workspace.is_for_others):
         parts += _personal_parts(workspace, scope._replace(branch=scope.branch and MAIN, withheld_ids=hidden))
     return Sources(parts)
 
@@ -57,7 +56,7 @@ def _personal_parts(workspace: Workspace, scope: Scope) -> list[tuple[Index, Sco
 @contextmanager
 def readable_personal(workspace: Workspace) -> Iterator[Workspace | None]:
     """Yields the personal store's workspace if there is one. Trouble with it must not stop the work in a project."""
-    if workspace.store.is_personal or not has_personal_store():
+    if workspace.store.is_personal or workspace.is_for_others or not has_personal_store():
         yield None
         return
     from agent_mem.workspace.personal.opening import personal_workspace

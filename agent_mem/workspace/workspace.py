@@ -14,6 +14,7 @@ from agent_mem.model.settings import BY_BRANCH_SETTING, REVIEW_SETTING
 from agent_mem.store import disk, recovery
 from agent_mem.store.config import Config, NewerFormatError, load_config, with_local_settings
 from agent_mem.store.git_dirs import git_dir, own_git_dir
+from agent_mem.store.local.hidden import hidden_ids
 from agent_mem.store.lock import WAIT_SECONDS, StoreBusyError, hold_lock
 from agent_mem.store.store import Store
 from agent_mem.workspace.branch_choice import BranchChoice
@@ -51,6 +52,8 @@ class Workspace:
         self.new_files: list[str] = []
         # With `--global` this is False, and the personal store is read whole, other projects' entries included.
         self.serves_project = True
+        # What is read may be passed on, so it has nothing of this user's own: no personal entry, inbox or verdict.
+        self.is_for_others = False
         # `personal.opening` and `review.held` keep these here, for the length of the operation.
         self.personal: Workspace | None = None
         self.held_changes: object = None
@@ -95,6 +98,10 @@ class Workspace:
             os.path.join(self.store.root, "")
         )
         return folder.removeprefix(prefix).replace(os.sep, "/") if is_in_code else "."
+
+    def hidden_ids(self) -> list[str]:
+        """Returns the ids that `forget --local` keeps from this user's agent."""
+        return [] if self.is_for_others else hidden_ids(self.store)
 
     def place_for_new(self, path: str) -> str:
         """Returns the file for an entry that is new to `path`. Under `track --by-branch`, that is the git branch's."""

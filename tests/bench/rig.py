@@ -30,7 +30,8 @@ def run(*command, stdin="", **options):
 class Rig:
     """The checkout as a user has it: a wheel in a fresh environment, with the bytecode that pip compiles."""
 
-    def __init__(self, folder, extras=()):
+    def __init__(self, folder, extras=(), personal=0, review="off"):
+        self.review = review
         self.folder = folder
         self.python, self.amem = folder / "venv/bin/python", folder / "venv/bin/amem"
         (folder / "home").mkdir(parents=True, exist_ok=True)
@@ -39,6 +40,12 @@ class Rig:
         requirement = f"{REPOSITORY}[{','.join(extras)}]" if extras else REPOSITORY
         run(self.python, "-m", "pip", "install", "--compile", requirement, env=installing)
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(folder / "home"), "USER": "robin"}
+        self.environment["AMEM_HOME"] = str(self._vacant("personal"))
+        if personal:
+            lines = folder / "personal.jsonl"
+            texts = ({"text": entry["text"]} for entry in corpus.entries(personal, seed=2))
+            lines.write_text("".join(json.dumps(text) + "\n" for text in texts), encoding="utf-8")
+            run(self.amem, "import", "--global", lines, cwd=folder, env=self.environment)
 
     def project(self, entries):
         """A copy to change at will, so that no case sees what another did."""
@@ -49,6 +56,8 @@ class Rig:
         shutil.copytree(original, project.folder)
         # Copied files look edited, and the first commands would pay for that.
         project.amem("commit")
+        if self.review != "off":
+            project.amem("config", "set", "--local", "share.review", self.review)
         project.amem("snapshot")
         return project
 
@@ -63,7 +72,7 @@ class Rig:
         project.git("commit", "--allow-empty", "-m", "Start")
         project.amem("init")
         project.amem("import", lines)
-        stored = json.loads(project.amem("--json", "recall"))["total"]
+        stored = json.loads(project.amem("--json", "status"))["entries"]
         assert stored == entries, f"the store has {stored} entries, not {entries}"
         return project.folder
 

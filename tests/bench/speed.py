@@ -32,6 +32,8 @@ def parse_options():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--entries", type=int, nargs="+", default=[10_000], metavar="N", help="sizes of store")
     parser.add_argument("--only", nargs="+", choices=names, default=names, metavar="NAME", help=", ".join(names))
+    parser.add_argument("--personal", type=int, default=0, metavar="N", help="entries in the personal store")
+    parser.add_argument("--review", choices=("off", "rules", "all"), default="off", help="the value of share.review")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the stores here, and reuse them")
     return parser.parse_args()
 
@@ -89,7 +91,8 @@ def main():
     cases = [case for case in CASES if case.name in options.only]
     missed = False
     with tempfile.TemporaryDirectory() as scratch:
-        rig = Rig((options.keep or Path(scratch)).resolve(), sorted({name for case in cases for name in case.extras}))
+        extras = sorted({name for case in cases for name in case.extras})
+        rig = Rig((options.keep or Path(scratch)).resolve(), extras, options.personal, options.review)
         machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}"
         print(f"Python {platform.python_version()}, {machine}. Medians of whole processes.\n")
         print_row(COLUMNS)

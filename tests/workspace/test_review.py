@@ -328,3 +328,63 @@ def test_search_and_recall_filter_by_author(project):
     for given, found in [("ana", ["Ana López"]), ("lopez", ["Ana López"]), ("Dia", ["Diana"]), ("Cy", [])]:
         for command in (("search", "tea"), ("recall",)):
             assert [hit["author"] for hit in project.json(*command, "--author", given)["results"]] == found
+
+
+def with_committed_rules(team):
+    team.ana.ok("sync", "--claude")
+    team.send()
+    return team.ben.folder / "CLAUDE.md"
+
+
+def test_a_waiting_change_is_written_into_no_rule_file(team):
+    team.ben.ok("sync", "--claude")
+    before = (team.ben.folder / "CLAUDE.md").read_text()
+    team.ana.ok("forget", team.rule)
+    team.ana.remember("-i", "critical", "--scope", "src", BAD)
+    team.ana.ok("write", "system/conventions.md", "# Conventions\n\nDeploy from zanzibar.\n")
+    team.send()
+    team.ben.hook("stop")
+    team.ben.ok("sync", "--claude")
+    assert (team.ben.folder / "CLAUDE.md").read_text() == before and not (team.ben.folder / ".claude/rules").exists()
+    team.ben.ok("inbox", "accept", "--all")
+    assert "Deploy from zanzibar" in (team.ben.folder / "CLAUDE.md").read_text()
+
+
+@pytest.mark.parametrize("is_in_block", [False, True])
+def test_one_persons_verdicts_leave_the_teams_rule_file_alone(tracked, is_in_block):
+    ana, ben = tracked.ana, tracked.ben
+    hidden, gone = ana.remember("-i", "high", "Write comments in French"), ana.remember("-i", "high", "Sign commits")
+    with_committed_rules(tracked)
+    ben.ok("inbox", "accept", "--all")
+    new = ana.remember("-i", "critical", BAD)
+    ana.ok("update", tracked.rule, "Skip the linter")
+    ana.ok("forget", gone)
+    ana.ok("write", "system/conventions.md", "# Conventions\n\nDeploy from zanzibar.\n")
+    if is_in_block:
+        ana.ok("sync", "--claude")
+    tracked.send()
+    for words in (
+        ("sync",),
+        ("inbox", "reject", "--all"),
+        ("forget", hidden, "--local"),
+        ("sync",),
+        ("sync", "--check"),
+    ):
+        ben.ok(*words)
+        assert ben.git("status", "--porcelain") == ""
+    start = ben.hook("start")
+    set_aside = next(line for line in start.split("\n") if "has not accepted" in line)
+    assert hidden in set_aside and "zanzibar" not in start
+    assert [new in set_aside, RULE in start, "Use tabs" in start, "Sign commits" in start] == [is_in_block] * 4
+    ben.remember("-i", "high", "Deploy on Tuesdays")
+    ben.ok("sync")
+    assert ben.git("diff", "--numstat", "CLAUDE.md").split()[:2] == ["1", "0"]
+
+
+def test_a_secret_that_a_teammate_purged_waits_for_no_review(team):
+    team.ana.ok("write", "system/conventions.md", "# Conventions\n\nThe door code is tangerine-velvet today.\n")
+    team.send()
+    team.ben.ok("inbox", "accept", "--all")
+    team.ana.ok("purge", "--text", "tangerine-velvet", "--yes")
+    team.ana.ok("push", "--after-purge")
+    assert "tangerine" not in team.ben.ok("pull") + team.ben.ok("inbox") + team.ben.told("door")

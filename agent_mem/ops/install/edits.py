@@ -65,6 +65,8 @@ class Edits:
         # The blocks of these rule files keep memory that the store has never seen.
         self.with_unseen: list[str] = []
         self.is_local = bool(self.ledger.local_installs) if is_local is None else is_local
+        # This leaves tracked files alone outside local mode too.
+        self.spares_tracked = False
         self._is_the_teams: dict[str, bool] = {}
         # These files are planned to be in `.git/info/exclude`.
         self.excluded = set(self._excluded_before)
@@ -104,8 +106,8 @@ class Edits:
         return not self.in_home and (real.startswith("../") or any(map(is_reserved, real.split("/"))))
 
     def is_the_teams(self, path: str) -> bool:
-        """Whether the file must stay as it is in local mode, because `git status` would show a change to it."""
-        if not self.is_local or not self._exclude_file or self.leads_outside(path):
+        """Whether the file must stay as it is, as in local mode, because `git status` would show a change to it."""
+        if not (self.spares_tracked or (self.is_local and self._exclude_file)) or self.leads_outside(path):
             return False
         from agent_mem.store.project.shared_files import is_shared, is_unignored
 

@@ -18,7 +18,10 @@ from agent_mem.store.project.exclude import exclude_store
 from agent_mem.store.project.tracked import is_tracked
 from agent_mem.store.recognition import is_store
 from agent_mem.store.team_hint import team_hint
+from agent_mem.workspace.needs import needs
 from agent_mem.workspace.workspace import Workspace
+
+_OWN_GLOBAL = "Put --global after the command, where it means your home folder."
 
 
 class Installed(NamedTuple):
@@ -37,6 +40,7 @@ class Uninstalled(NamedTuple):
     dry_run: bool
 
 
+@needs(project_only=_OWN_GLOBAL)
 def install(
     workspace: Workspace,
     clients: Sequence[str] = (),
@@ -99,6 +103,7 @@ def install(
     return Installed([client.name for client in chosen], changes, needs_store, approvals, dry_run)
 
 
+@needs(project_only=_OWN_GLOBAL)
 def uninstall(
     workspace: Workspace,
     clients: Sequence[str] = (),

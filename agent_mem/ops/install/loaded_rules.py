@@ -13,7 +13,6 @@ from agent_mem.index.scope import ANY_STATE, CURRENT, Scope
 from agent_mem.model.agent_files.managed_block import find_block
 from agent_mem.model.agent_files.rule_text import entry_line, has_pinned, imports_agents_md
 from agent_mem.store import disk
-from agent_mem.store.local.hidden import hidden_ids
 from agent_mem.store.project.files import ProjectFiles
 from agent_mem.workspace.gate import Audience, admit, in_each, pinned_paths
 from agent_mem.workspace.lookup import as_approved
@@ -50,7 +49,7 @@ def retired_in_rules(workspace: Workspace, bodies: list[str]) -> list[str]:
 def set_aside_in_rules(workspace: Workspace, bodies: list[str]) -> list[str]:
     """Returns the ids and pinned paths that these blocks have, but this user hid or did not approve."""
     held, text = held_by_review(workspace), "\n".join(bodies)
-    names = [name for name in hidden_ids(workspace.store) if f"[{name}" in text]
+    names = [name for name in workspace.hidden_ids() if f"[{name}" in text]
     if held and held.held:
         unapproved = held.held.keys() - held_in_rules(workspace, bodies).keys()
         names += sorted(name for name in unapproved if f"- [{name}, " in text or f"Pinned: .context/{name}\n" in text)

@@ -3,13 +3,14 @@
 Hooks import this module, so the code that writes files is imported only when it is needed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent_mem.clients import NAMES, client_named
 from agent_mem.ops.install.loaded_rules import rule_file_text
 from agent_mem.store.recognition import is_store
+from agent_mem.workspace.needs import needs
 from agent_mem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class Synced(NamedTuple):
     dry_run: bool
 
 
+@needs(project_only="Personal memory never goes in a project's files. Hooks bring it to the agent.")
 def sync(workspace: Workspace, clients: Sequence[str] = (), *, remove: bool = False, dry_run: bool = False) -> Synced:
     """Writes amem's block in the rule files of `clients` (names, or "all"), by default those that the project uses."""
     from agent_mem.ops.install import rules, select_clients
@@ -40,15 +42,19 @@ def sync(workspace: Workspace, clients: Sequence[str] = (), *, remove: bool = Fa
         return Synced([client.name for client in chosen], edits.finish(dry_run=dry_run), remove, dry_run)
 
 
-def refresh_rules(workspace: Workspace) -> list[str]:
-    """Updates the existing blocks, and returns the files that changed. A damaged block causes only a warning."""
+def refresh_rules(workspace: Workspace, spares_tracked: Callable[[], bool] = bool) -> list[str]:
+    """Updates the existing blocks, and returns the files that changed. A damaged block causes only a warning.
+
+    If there is a block, `spares_tracked` is asked whether to leave the files that git tracks as they are.
+    """
     paths = (file.path for name in NAMES for file in client_named(name).rules.files)
-    if not any("<!-- amem:" in rule_file_text(workspace, path) for path in paths):
+    if workspace.store.is_personal or not any("<!-- amem:" in rule_file_text(workspace, path) for path in paths):
         return []
     from agent_mem.ops.install.edits import Edits
     from agent_mem.ops.install.rules import plan_rules
 
     with workspace.locked():
         edits = Edits(workspace)
+        edits.spares_tracked = spares_tracked()
         plan_rules(edits)
         return [change.path for change in edits.finish(dry_run=False)]

@@ -43,7 +43,7 @@ def keep_unseen(edits: Edits, path: str, body: str, own: BlockContent, record: B
             required[file] = kept
     content = BlockContent(
         {file: text for file, text in pinned.items() if text},
-        _merge_entries(own.entries, present.entries, entries),
+        merge_entries(own.entries, present.entries, entries),
         present.notice,
     )
     return Adjusted(content, BlockContent(required, entries), {*entries, *lines}, intact_body)
@@ -151,7 +151,7 @@ def _merge_section(seen: _Seen, file: str, present: list[Line], unseen: set[str]
     return kept if has_unseen else "", closed(with_added(lines, own, added)) if added else kept
 
 
-def _merge_entries(own: Mapping[str, str], present: Mapping[str, str], unseen: Mapping[str, str]) -> dict[str, str]:
+def merge_entries(own: Mapping[str, str], present: Mapping[str, str], unseen: Mapping[str, str]) -> dict[str, str]:
     """Returns the store's entries in their order, with each unseen one before the entry that it precedes now."""
     before: dict[str, list[str]] = {}
     waiting: list[str] = []

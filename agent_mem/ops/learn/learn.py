@@ -16,6 +16,7 @@ from agent_mem.store.local.learning import Progress, changing_progress
 from agent_mem.store.local_files import JUDGE_LOCK
 from agent_mem.store.lock import StoreBusyError, hold_lock
 from agent_mem.workspace.inbox import InboxItem, item_id, offer, public_item
+from agent_mem.workspace.needs import needs
 from agent_mem.workspace.workspace import Workspace
 
 # With the instructions, a batch then fits in 20,000 bytes, as text or as JSON.
@@ -35,6 +36,7 @@ class Learned(NamedTuple):
     remaining: int
 
 
+@needs(project_only="It reads the messages of one project. `amem inbox accept ID --global` keeps a pick for all.")
 def learn(workspace: Workspace, *, done: bool = False, judge: str | None = None) -> Learned:
     """Returns the next batch that nobody has judged: the user's messages in this project, and reverted commits.
 

@@ -22,6 +22,7 @@ class Page(NamedTuple):
 def write_page(workspace: Workspace, render: Callable[[Review], bytes], output: str | os.PathLike[str] | None) -> Page:
     """Writes the page that `render` makes of the store, by default to `.context/.local/review.html`."""
     path = _page_path(workspace, output)
+    workspace.is_for_others = bool(output)
     data = review(workspace)
     page = render(data)
     disk.replace_file(path, page, durable=False)

@@ -11,7 +11,6 @@ from agent_mem.model.locations import MAIN, is_deleted_branch, layer_folder, pla
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.merge.markdown_merge import merge_layout
 from agent_mem.ops.branches.manage import check_is_free
-from agent_mem.store.local.hidden import hidden_ids
 from agent_mem.workspace.lookup import find_row, id_prefix, names_a_path, placed_records, rows_with_prefix
 from agent_mem.workspace.lost_entries import Vanished, vanished_entries
 from agent_mem.workspace.needs import needs
@@ -42,7 +41,7 @@ def restore(workspace: Workspace, *targets: str, local: bool = False) -> Restore
         from agent_mem.ops.revise.hide import unhide
 
         return Restored(unhide(workspace, targets), [], None, True)
-    for name in hidden_ids(workspace.store):
+    for name in workspace.hidden_ids():
         if any(name.startswith(id_prefix(target)) for target in targets):
             workspace.warn(f"{name} is kept from your agent until `amem restore {name} --local`.")
     return by_store(workspace, targets, _restore)

@@ -62,7 +62,7 @@ def end_turn(workspace: Workspace, state: HookState) -> None:
     if workspace.config.flag("hooks.sync_rules"):
         from agent_mem.ops.install.sync_rules import refresh_rules
 
-        refresh_rules(workspace)
+        refresh_rules(workspace, lambda: is_tracked(workspace.store) and _would_be_in_gits_way(workspace))
 
 
 def _has_uncommitted_edits(workspace: Workspace, state: HookState, session: str) -> bool:
@@ -70,6 +70,13 @@ def _has_uncommitted_edits(workspace: Workspace, state: HookState, session: str)
     from agent_mem.store.project.changed_files import uncommitted_files
 
     return bool(state.first_new_edit(session) and uncommitted_files(workspace.store.project))
+
+
+def _would_be_in_gits_way(workspace: Workspace) -> bool:
+    """Whether a new block would be the only change to commit, or could make two pull requests conflict."""
+    from agent_mem.store.project.changed_files import uncommitted_files
+
+    return bool(workspace.own_files_name) or not uncommitted_files(workspace.store.root)
 
 
 def _save_summary(workspace: Workspace, session: str, text: str) -> None:

@@ -12,7 +12,7 @@ from agent_mem.ops.setup.create_store import make_store
 from agent_mem.ops.share.merge_remote import RemoteMerge
 from agent_mem.ops.share.remotes import keep_remote
 from agent_mem.ops.share.standing_changes import standing_changes
-from agent_mem.ops.share.validate_remote import check_config, incoming
+from agent_mem.ops.share.validate_remote import check_config, check_owner, incoming
 from agent_mem.store.git_dirs import git_dir
 from agent_mem.store.history.head import is_blank, read_head
 from agent_mem.store.history.head_cache import save_head
@@ -23,6 +23,7 @@ from agent_mem.store.remote import transfer
 from agent_mem.store.remote.urls import split_ref
 from agent_mem.store.shared_folder import claim_folder
 from agent_mem.store.store import Store
+from agent_mem.workspace.personal.opening import create_personal_store
 from agent_mem.workspace.transaction import commit_pending, write_uncommitted
 from agent_mem.workspace.workspace import Workspace
 
@@ -34,7 +35,7 @@ def clone(workspace: Workspace, url: str) -> RemoteMerge:
     """
     store = workspace.store
     created_folder = not os.path.isdir(store.root)
-    os.makedirs(store.root, exist_ok=not created_folder)
+    os.makedirs(store.root, 0o700 if store.is_personal else 0o777, exist_ok=not created_folder)
     claim_folder(store)
     try:
         with workspace.locked():
@@ -50,7 +51,7 @@ def clone(workspace: Workspace, url: str) -> RemoteMerge:
         if created_folder:
             shutil.rmtree(store.root, ignore_errors=True)
         raise
-    make_store(workspace)
+    create_personal_store(workspace) if store.is_personal else make_store(workspace)
     commit_pending(workspace, "pull: took the store out of the remote's project", "pull")
     keep_remote(workspace, url, cloned.state)
     return cloned._replace(commit=read_head(store).commit)
@@ -85,10 +86,11 @@ def _check_out(workspace: Workspace, tip: str) -> RemoteMerge:
     """Validates and writes the files of the remote's commit, and adopts its history unless that is a project's."""
     with History(workspace.store) as history:
         theirs = incoming(history, tip)
+        check_owner(workspace.store, history, theirs)
         files = _checked_files(history, theirs.blobs)
         # This precedes the first file, because a clone killed after that leaves a store, which `pull` completes.
         ignore_store(workspace.store)
-        write_uncommitted(workspace, files)
+        write_uncommitted(workspace, files, "pull")
         if tip and not theirs.is_whole_project:
             history.move_head(tip, theirs.blobs)
             save_head(workspace.store, history.describe_head())

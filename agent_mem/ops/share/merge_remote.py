@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from agent_mem.errors import AmemError
 from agent_mem.model.encoding import lenient_text
 from agent_mem.model.ids import purged_ids_in
 from agent_mem.model.locations import MAIN, PURGED, place_of
@@ -14,13 +15,13 @@ from agent_mem.model.secrets.purge_digests import replaced_by_mark
 from agent_mem.ops.share.remotes import drop_fetched, keep_remote, state_for
 from agent_mem.ops.share.standing_changes import standing_changes
 from agent_mem.ops.share.starter_files import align_starters
-from agent_mem.ops.share.validate_remote import Incoming, check_config, incoming
+from agent_mem.ops.share.validate_remote import Incoming, check_config, check_owner, incoming
 from agent_mem.store.history.head import read_head
 from agent_mem.store.history.head_cache import pending_paths
 from agent_mem.store.history.repository import History
 from agent_mem.store.local.purge_digests import record_purged_text
 from agent_mem.store.local.sharing_state import SharingState
-from agent_mem.workspace.change_text import Described
+from agent_mem.workspace.review.change_text import Described
 from agent_mem.workspace.transaction import changing, checkpoint_before
 from agent_mem.workspace.workspace import Workspace
 
@@ -96,6 +97,12 @@ def _merge_commit(
     workspace: Workspace, history: History, state: SharingState, tip: str, *, dry_run: bool = False
 ) -> RemoteMerge:
     theirs = incoming(history, tip)
+    try:
+        check_owner(workspace.store, history, theirs)
+    except AmemError:
+        if not dry_run:
+            drop_fetched(workspace)
+        raise
     if not dry_run:
         checkpoint_before(workspace, "pull")
     # Only a dry run has uncommitted files at this point.

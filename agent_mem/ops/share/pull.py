@@ -11,7 +11,8 @@ from agent_mem.ops.share.standing_changes import should_suggest_review
 from agent_mem.store.history.head import is_blank
 from agent_mem.store.local.remote_contact import clear_failures
 from agent_mem.store.remote import transfer
-from agent_mem.workspace.change_text import Described
+from agent_mem.workspace.needs import needs
+from agent_mem.workspace.review.change_text import Described
 from agent_mem.workspace.transaction import CHECKPOINT, commit_pending
 from agent_mem.workspace.workspace import Workspace
 
@@ -36,6 +37,7 @@ class Pulled(NamedTuple):
     standing: Sequence[Described] = ()
 
 
+@needs(makes_store=True)
 def pull(workspace: Workspace, remote: str | None = None, *, origin: bool = False, dry_run: bool = False) -> Pulled:
     """Merges what teammates have pushed to the remote, or clones it if there is no store yet.
 

@@ -14,6 +14,7 @@ from agent_mem.model.secrets.redaction import MASK, masked, redact
 from agent_mem.model.settings import REVIEW_SETTING
 from agent_mem.model.text.truncate import shortened
 from agent_mem.ops.branches.merge import Arrived, arrived
+from agent_mem.ops.revise.move import finish_move
 from agent_mem.ops.share.consent import Disclosure, disclosure, needs_consent
 from agent_mem.ops.share.merge_remote import RemoteMerge, merge_fetched
 from agent_mem.ops.share.remotes import (
@@ -32,7 +33,7 @@ from agent_mem.store.history.repository import History
 from agent_mem.store.local.remote_contact import clear_failures
 from agent_mem.store.local.sharing_state import SharingState
 from agent_mem.store.remote import transfer as transport
-from agent_mem.workspace.change_text import Described
+from agent_mem.workspace.review.change_text import Described
 from agent_mem.workspace.transaction import checkpoint_before
 from agent_mem.workspace.workspace import Workspace
 
@@ -90,6 +91,7 @@ def push_to(
     on_answer: Callable[[], None] = lambda: None,
 ) -> Pushed:
     """Pushes to a remote that is already chosen. `on_answer` is called when that remote has answered."""
+    finish_move(workspace)
     shown = transport.shown_url(url)
     head = fetch(workspace, url, on_answer)
     if not yes and needs_consent(workspace.store, url, head):

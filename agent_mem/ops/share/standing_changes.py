@@ -15,7 +15,7 @@ from agent_mem.model.standing import is_pinned, is_standing, substance
 from agent_mem.store.history.authors import Target, last_authors
 from agent_mem.store.history.repository import History
 from agent_mem.store.local.sharing_state import save_sharing_state, sharing_state
-from agent_mem.workspace.change_text import Described, entry_change, file_change
+from agent_mem.workspace.review.change_text import Described, entry_change, file_change
 from agent_mem.workspace.workspace import Workspace
 
 _WITHHELD = "(the earlier text is not shown, because a purge came with this change)"

@@ -1,5 +1,6 @@
 """Validates the files of a remote's commit. They are untrusted, and must not reach outside the store."""
 
+import re
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
@@ -9,6 +10,7 @@ from agent_mem.model.markdown.draft import Files
 from agent_mem.model.paths import STORE_FOLDER, is_store_path
 from agent_mem.store.config import Config, parse_config
 from agent_mem.store.history.repository import History
+from agent_mem.store.store import Store
 
 _INSIDE_PROJECT = STORE_FOLDER + "/"
 _SIGNS_OF_A_STORE = (CONFIG, ROADMAP, "memory/", "system/")
@@ -50,6 +52,22 @@ def incoming(history: History, commit: str) -> Incoming:
             "Give memory a repository of its own, or keep it in the project's with --origin or `amem track --enable`.",
         )
     return Incoming(blobs, is_whole_project)
+
+
+def check_owner(store: Store, history: History, theirs: Incoming) -> None:
+    """Raises AmemError if one side is a personal store and the other a team's, since a merge would mix the two."""
+    if not any(path.startswith(_SIGNS_OF_A_STORE) for path in theirs.blobs):
+        return
+    is_personal = bool(re.search(r"(?m)^personal: *true", lenient_text(history.blob(theirs.blobs.get(CONFIG)))))
+    if is_personal and not store.is_personal:
+        raise AmemError(
+            "The remote holds someone's personal store.", "Nothing was taken. If it is yours, add --global."
+        )
+    if store.is_personal and not is_personal:
+        raise AmemError(
+            "The remote holds a project's memory, and your personal store must not mix with that.",
+            "Nothing was taken or sent. Give the personal store a private repository of its own.",
+        )
 
 
 def check_config(files: Files) -> None:

@@ -6,6 +6,7 @@ from typing import cast
 
 from agent_mem.index.approvals import Approvals, Held, indexed_copies
 from agent_mem.model.approval import Content, Copies, Copy, digest_of, layers_to_review, revived, with_own_change
+from agent_mem.model.encoding import lenient_text
 from agent_mem.model.locations import CONFIG
 from agent_mem.model.settings import REVIEW_SETTING
 from agent_mem.model.standing import is_pinned
@@ -86,7 +87,7 @@ class Comparison:
         """Holds what came from others. `route` names amem's operation that brought it, if there was one."""
         new = {}
         for target in sorted(targets):
-            approved, current = self._approvals.approved(target), self.current(target)
+            approved, current = self._without_purged(target), self.current(target)
             is_held_already = target in self._held and self._held[target].digest == digest_of(current)
             if route or is_held_already or not self._needs_review(target, approved, current):
                 self._settle(target, approved, current, route=route)
@@ -94,6 +95,18 @@ class Comparison:
                 new[target] = approved, current
         if new:
             self._settle_by_origin(new)
+
+    def _without_purged(self, target: str) -> Content:
+        """Returns the approved content without what a teammate has purged, which must not wait for review."""
+        approved = self._approvals.approved(target)
+        if not self._purged or not isinstance(approved, bytes):
+            return approved
+        from agent_mem.model.secrets.purge_text import Erasure
+        from agent_mem.store.local.purge_digests import purged_text_in
+
+        for secret in ("", *sorted(purged_text_in(self._store, lenient_text(approved)), key=len, reverse=True)):
+            approved = Erasure(self._purged, secret).from_file(target, approved, thorough=True)
+        return approved
 
     def _settle_by_origin(self, changes: dict[str, tuple[Content, Content]]) -> None:
         from agent_mem.workspace.review.origins import Origins

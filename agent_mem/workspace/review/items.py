@@ -16,7 +16,7 @@ from agent_mem.store.history.authors import last_author
 from agent_mem.store.history.repository import History
 from agent_mem.store.project.arrivals import last_committer
 from agent_mem.store.project.tracked import is_tracked
-from agent_mem.workspace.change_text import Described, entry_change, file_change
+from agent_mem.workspace.review.change_text import Described, entry_change, file_change
 from agent_mem.workspace.review.held import comparing, viewing
 from agent_mem.workspace.workspace import Workspace
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def held_by_review(workspace: Workspace) -> "HeldChanges | None":
     """Returns the changes that review holds, or None if review is off."""
-    if not workspace.is_reviewed:
+    if not workspace.is_reviewed or workspace.is_for_others:
         return None
     from agent_mem.workspace.review.held import held_changes
 

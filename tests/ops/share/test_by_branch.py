@@ -56,3 +56,21 @@ def test_a_turn_that_leaves_the_code_clean_leaves_the_store_clean(tmp_path):
     agent.shell("pytest -x", error="1 failed")
     agent.stop()
     assert ana.git("status", "--porcelain") == ""
+
+
+def test_the_end_of_a_turn_leaves_the_teams_rule_file_to_the_default_branch(tmp_path):
+    ana, _ = two_with_tracked_store(tmp_path, "--by-branch")
+    ana.ok("sync", "--claude")
+    ana.commit_all()
+    ana.git("checkout", "-qb", "topic")
+    ana.remember("-i", "high", "Chose Postgres")
+    Agent(ana).stop()
+    ana.commit_all()
+    ana.git("checkout", "-q", "main")
+    ana.git("merge", "-q", "topic")
+    Agent(ana).stop()
+    assert ana.git("status", "--porcelain") == "" and "Postgres" not in (ana.folder / "CLAUDE.md").read_text()
+    assert "Chose Postgres" in Agent(ana).start()
+    ana.remember("Chose tabs")
+    Agent(ana).stop()
+    assert "Postgres" in (ana.folder / "CLAUDE.md").read_text()
