@@ -90,6 +90,12 @@ class Approvals:
         rows = [(target, layer, path, pack(entry)) for layer, (path, entry) in (content or {}).items()]
         self._database.executemany("INSERT INTO entries VALUES (?, ?, ?, ?)", rows)
 
+    def copy_from(self, other: "Approvals") -> None:
+        """Takes over the other's approved versions and verdicts."""
+        for table in ("entries", "pinned", "held", "earlier"):
+            rows = other._database.execute(f"SELECT * FROM {table}")
+            self._database.executemany(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows)
+
     def approve_entries_in(self, index: Index, paths: Collection[str]) -> None:
         self._database.executemany("REPLACE INTO entries VALUES (?, ?, ?, ?)", _rows_in(index, paths))
 

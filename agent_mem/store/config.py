@@ -25,6 +25,7 @@ from agent_mem.model.settings import (
 )
 from agent_mem.store import disk, local_files
 from agent_mem.store.personal import has_personal_store, personal_root, personal_store
+from agent_mem.store.project.review_level import level_of_clone
 from agent_mem.store.store import Store
 from agent_mem.version import __version__
 
@@ -142,7 +143,8 @@ def _local_settings(store: Store, everywhere: dict[str, Value]) -> dict[str, Val
     saved = json.loads(disk.read_bytes(store.local(local_files.SETTINGS)) or b"{}")
     values = {key: typed_value(key, value) for key, value in saved.items() if key in SETTINGS | LOCAL_SETTINGS}
     may_lower_review = REVIEW_SETTING in values or os.path.exists(store.local(local_files.APPROVALS))
-    if not (may_lower_review or values.get(JUDGE_SETTING) or values.get(AUTO_SHARE_SETTING)):
+    inherited = "" if REVIEW_SETTING in values else level_of_clone(store)
+    if not (may_lower_review or inherited or values.get(JUDGE_SETTING) or values.get(AUTO_SHARE_SETTING)):
         return values
     from agent_mem.store.trust import TRUSTED_SETTINGS, trusted_among
 
@@ -150,7 +152,7 @@ def _local_settings(store: Store, everywhere: dict[str, Value]) -> dict[str, Val
         if values.get(key) and not trusted_among(store, TRUSTED_SETTINGS[key], [str(values[key])]):
             del values[key]
     recorded = trusted_among(store, TRUSTED_SETTINGS[REVIEW_SETTING], REVIEW_LEVELS)
-    if values.get(REVIEW_SETTING, "") != recorded:
-        levels = (values.get(REVIEW_SETTING), recorded, everywhere.get(REVIEW_SETTING))
+    if inherited or values.get(REVIEW_SETTING, "") != recorded:
+        levels = (values.get(REVIEW_SETTING), recorded, inherited, everywhere.get(REVIEW_SETTING))
         values[REVIEW_SETTING] = max(filter(None, levels), key=REVIEW_LEVELS.index)
     return values

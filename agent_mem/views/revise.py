@@ -55,7 +55,10 @@ def forgotten(result: "Forgotten") -> str:
     if result.needs_yes:
         return "\n".join((f"Would forget {entry_count(len(result.entries))}:", *_entry_lines(result.entries, 50)))
     if result.local and result.entries:
-        ending = "The team keeps it. `amem restore ID --local` brings it back."
+        kept = (
+            "Your other projects keep it." if all(entry.personal for entry in result.entries) else "The team keeps it."
+        )
+        ending = f"{kept} `amem restore ID --local` brings it back."
         return "\n".join(("HIDDEN from your agent:", *_entry_lines(result.entries), ending))
     if not result.commit:
         return "Nothing to forget."
@@ -65,7 +68,11 @@ def forgotten(result: "Forgotten") -> str:
         ids = ", ".join(record.id for record in result.entries[:_MAX_LISTED])
         places = ", ".join(sorted(set(map(shown_path, result.entries))))
         lines = [f"FORGOT: {ids}", *_entry_lines(result.entries, 5), f"Archived: {places}"]
-    return "\n".join((*lines, "`amem undo` or `amem restore` brings it back."))
+    # A plain `undo` works on the project's store, where it would reverse some other change.
+    commands = (
+        "`amem restore ID`" if any(entry.personal for entry in result.entries) else "`amem undo` or `amem restore`"
+    )
+    return "\n".join((*lines, f"{commands} brings it back."))
 
 
 def restored(result: "Restored") -> str:

@@ -94,8 +94,8 @@ def fit_snapshot(result: Snapshot, budget: int | None, *, reader: str | None = N
     header = [
         "CONTEXT SNAPSHOT",
         *_state_lines(state, is_for_hook=reader is not None),
-        *([f"WHERE WORK STOPPED: {entry_line(last_session, width)[2:]}"] if last_session else []),
-        *([f"SINCE THEN: {entry_line(result.since_then, width // 2)[2:]}"] if result.since_then else []),
+        *([f"WHERE WORK STOPPED: {entry_line(last_session, width, reader=reader)[2:]}"] if last_session else []),
+        *([f"SINCE THEN: {entry_line(result.since_then, width // 2, reader=reader)[2:]}"] if result.since_then else []),
         *notices(state),
         *(
             [f"The code has changed under these notes of your rules: {', '.join(result.doubted)}"]

@@ -247,3 +247,25 @@ def test_the_api_and_mcp_reach_the_personal_store(project):
     assert "personal store (private)" in tools.remember(SANDBOX, personal="private")
     assert PIRATE in tools.recall("pirate") and "FORGOT" in tools.forget(entry.id)
     assert [hit.text for hit in Memory.open(Path.home(), globally=True).recall()] == [SANDBOX]
+
+
+@pytest.mark.parametrize(("saved", "moved"), [(["--global"], "--shared"), ([], "--global")])
+def test_undo_leaves_a_move_alone(project, saved, moved):
+    project.ok("update", project.remember("Use pnpm 8"), "Use pnpm 9")
+    entry = project.remember(*saved, PIRATE)
+    assert "MOVED" in project.ok("update", entry, moved)
+    assert "moves it back" in project.run("undo").err
+    assert project.ok("recall").count(PIRATE) == 1 and "pnpm 9" in project.ok("recall")
+
+
+def test_forgetting_a_personal_entry_does_not_suggest_the_projects_undo(project):
+    assert "undo" not in project.ok("forget", project.remember("--global", PIRATE))
+
+
+def test_a_move_warns_of_a_committed_rule_file(tmp_path):
+    shop = new_project(tmp_path / "shop")
+    entry = shop.remember("-i", "critical", PIRATE)
+    shop.ok("sync", "--claude")
+    shop.git("add", "-A")
+    shop.git("commit", "-qm", "Rules")
+    assert "others may still have the text" in shop.run("update", entry, "--global").err

@@ -15,6 +15,7 @@ from agent_mem.ops.install.assets import command_assets, plan_assets, skill_asse
 from agent_mem.ops.install.edits import Edits, FileChange, Part
 from agent_mem.ops.setup.create_store import make_store
 from agent_mem.store.project.exclude import exclude_store
+from agent_mem.store.project.gitignore import take_back_uncommitted_line
 from agent_mem.store.project.tracked import is_tracked
 from agent_mem.store.recognition import is_store
 from agent_mem.store.team_hint import team_hint
@@ -92,6 +93,7 @@ def install(
             local_install.warn_of_gaps(edits, chosen)
         if local and not dry_run and not is_tracked(workspace.store):
             exclude_store(workspace.store)
+            take_back_uncommitted_line(workspace.store)
         changes = edits.finish(dry_run=dry_run)
     if hint := unseen_hint(edits) or hint:
         workspace.warn(hint)
@@ -150,7 +152,8 @@ def uninstall(
                 edits.remove(part)
         if not globally:
             rules.remove_rules(edits, [target for target in rules.targets_of(chosen) if should_remove(target.part)])
-            local_install.forget(edits, chosen, still_needed=_parts(edits, remaining_clients))
+            staying = [part for part in _parts(edits, chosen) if edits.shown(part.path) in kept]
+            local_install.forget(edits, chosen, still_needed=[*_parts(edits, remaining_clients), *staying])
         return Uninstalled(edits.finish(dry_run=dry_run), list(dict.fromkeys(kept)), dry_run)
 
 

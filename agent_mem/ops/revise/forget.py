@@ -15,6 +15,7 @@ from agent_mem.workspace.lookup import find_row, names_a_path, placed_records, r
 from agent_mem.workspace.needs import needs
 from agent_mem.workspace.personal.holder import are_ids, by_store
 from agent_mem.workspace.records import Record
+from agent_mem.workspace.review.switch import refuse_if_held
 from agent_mem.workspace.transaction import Change, changing
 from agent_mem.workspace.validation import Tags, check_file_rules, listed
 from agent_mem.workspace.workspace import Workspace
@@ -73,6 +74,8 @@ def _forget(workspace: Workspace, targets: list[str], scope: Scope) -> Forgotten
                 rows.append(find_row(workspace, target))
         for entry in (row.entry for row in rows if not row.entry.forgotten):
             change.put(entry.changed(workspace.now, forgotten=workspace.now))
+        # An agent must not remove for the whole team what its user has not seen yet.
+        refuse_if_held(workspace, [entry_id for _, entry_id in change.draft.placed], rejected_too=False)
         # An archived copy keeps the file's front matter, but its rules apply only to live files.
         change.keeps_file_rules = False
         for path, data in change.draft.changes().items():

@@ -13,7 +13,9 @@ from agent_mem.store.history.repository import History
 from agent_mem.store.history.rewriting import Rewrite
 from agent_mem.store.local.sharing_state import sharing_state
 from agent_mem.store.local_files import MOVING
+from agent_mem.store.project.shared_files import was_committed
 from agent_mem.store.project.tracked import is_tracked
+from agent_mem.store.team_hint import RULE_FILES
 from agent_mem.workspace.append import unused_id, with_origin
 from agent_mem.workspace.lookup import entry_in, record_by_id
 from agent_mem.workspace.personal.opening import personal_workspace
@@ -31,7 +33,7 @@ def make_personal(workspace: Workspace, holder: Workspace, entry: Entry, *, is_p
     if any(not ref.loose for ref in entry.refs) and not is_private:
         workspace.warn("A global entry cites no project's code, so its refs are dropped.")
     if holder is personal:
-        return _put(personal, moved)
+        return _put(personal, moved)._replace(was_shared=False)
     cause = why_not_writable(personal)
     record = save_later(workspace, _without_past(moved), cause) if cause else _put(personal, _without_past(moved))
     was_shared = _has_left_this_clone(workspace, entry.id)
@@ -39,6 +41,10 @@ def make_personal(workspace: Workspace, holder: Workspace, entry: Entry, *, is_p
         _forget(workspace, entry.id)
     else:
         _erase(workspace, entry.id)
+        if was_committed(workspace.store.project, RULE_FILES, f"[{entry.id}"):
+            workspace.warn(
+                "A rule file with this entry was committed to the project, so others may still have the text."
+            )
     refresh_rules(workspace)
     return record._replace(was_shared=was_shared)
 
@@ -57,7 +63,7 @@ def make_shared(workspace: Workspace, entry: Entry) -> Record:
     )
     record = _put(workspace, moved)
     _forget(personal_workspace(workspace), entry.id)
-    return record
+    return record._replace(was_shared=False)
 
 
 def _without_past(entry: Entry) -> Entry:
@@ -68,6 +74,7 @@ def _without_past(entry: Entry) -> Entry:
 def _put(workspace: Workspace, entry: Entry) -> Record:
     with changing(workspace, "update") as change:
         change.subject = f"update: moved {entry.id} here"
+        change.trailers["Moved"] = "here"
         # An earlier copy needs stamps for the new values, or a merge would bring the old ones back.
         if earlier := entry_in(workspace, workspace.branch, entry.id):
             entry = earlier.changed(workspace.now, **differences(earlier, entry)).with_notes(*entry.notes)
@@ -78,6 +85,7 @@ def _put(workspace: Workspace, entry: Entry) -> Record:
 def _forget(workspace: Workspace, entry_id: str) -> None:
     with changing(workspace, "forget") as change:
         change.subject = f"forget: moved {entry_id} away"
+        change.trailers["Moved"] = "away"
         if entry := entry_in(workspace, workspace.branch, entry_id):
             change.put(entry.changed(workspace.now, forgotten=workspace.now))
 
@@ -107,6 +115,7 @@ def _erase(workspace: Workspace, entry_id: str) -> None:
         workspace.store.save_sealed(MOVING, {"id": entry_id})
         with changing(workspace, "purge") as change:
             change.subject = f"purge: moved {entry_id} away"
+            change.trailers["Moved"] = "away"
             change.keeps_file_rules = change.names_entries = False
             erase_from_files(change, erasure, thorough)
         with History(workspace.store) as history:

@@ -48,6 +48,12 @@ def undo(workspace: Workspace, commit: str | None = None) -> Undone:
             revision = _named_commit(history, commit)
         if not revision:
             return Undone(None, "", 0, [], None, pull)
+        if "moved" in revision.trailers:
+            # Reversing it in this store alone would leave the entry in both stores, or in neither.
+            raise AmemError(
+                f"{revision.commit[:7]} moved an entry between the team's memory and yours. `undo` cannot reverse that.",
+                "`amem update ID --shared`, --global or --private moves it back. For another change, name its commit.",
+            )
         change.keeps_file_rules = False
         change.subject = f"undo: {revision.subject}"
         change.trailers["Undoes"] = revision.commit
@@ -69,7 +75,8 @@ def _newest_undoable(history: History, branch: str, cloned_at: str) -> tuple[Rev
         if revision.commit in undone:
             continue
         undone.add(trailers.get("undoes"))
-        if trailers.get("operation") not in _SKIPPED_OPERATIONS and trailers.get("branch") == branch:
+        is_change = trailers.get("operation") not in _SKIPPED_OPERATIONS or "moved" in trailers
+        if is_change and trailers.get("branch") == branch:
             return revision, pull
         if not pull and trailers.get("operation") == "pull" and revision.parents and history.changes(revision):
             pull = revision.commit

@@ -18,7 +18,7 @@ from agent_mem.workspace.personal.holder import holder_of, in_store_of_id, run_i
 from agent_mem.workspace.personal.opening import personal_workspace
 from agent_mem.workspace.personal.outbox import require_writable
 from agent_mem.workspace.records import Record, json_fields
-from agent_mem.workspace.review.switch import held_by_review
+from agent_mem.workspace.review.switch import held_by_review, refuse_if_held
 from agent_mem.workspace.scope_and_expiry import expiry, scope_list
 from agent_mem.workspace.transaction import Change, changing
 from agent_mem.workspace.validation import Tags, choice, entry_text, importance_level, one_line, tag_list
@@ -70,6 +70,7 @@ def update(
     if reach == SHARED:
         return make_shared(workspace, find_row(holder, _update(holder, id, edit, merge).id).entry)
     personal, entry = personal_workspace(workspace), _editable_entry(holder, id)
+    refuse_if_held(holder, [entry.id], rejected_too=False)
     if has_edit:
         require_writable(personal)
     # A mistake in the edit must show before the entry has moved.
@@ -169,9 +170,7 @@ def _editable_entry(workspace: Workspace, given: str) -> Entry:
     row = find_row(workspace, given)
     entry, held = row.entry, held_by_review(workspace)
     if held and entry.id in held.held and (entry.forgotten or not held.has_approved(row)):
-        raise AmemError(
-            f"{entry.id} has a change by someone else that is not approved.", "The user decides on it first."
-        )
+        refuse_if_held(workspace, [entry.id])
     if entry.forgotten:
         raise AmemError(f"{entry.id} is forgotten.", f"`amem restore {entry.id}` brings it back first.")
     if entry.superseded:

@@ -7,6 +7,7 @@ from agent_mem.errors import AmemError
 from agent_mem.model.locations import CONFIG, PURGED, ROADMAP, place_of
 from agent_mem.model.markdown.document import Document
 from agent_mem.ops.save.files import file_not_found, on_branch
+from agent_mem.workspace.review.switch import refuse_if_held
 from agent_mem.workspace.transaction import changing
 from agent_mem.workspace.workspace import Workspace
 
@@ -49,11 +50,13 @@ def _move(workspace: Workspace, operation: str, source: str, target: str) -> Mov
         change.subject = f"{operation}: {source} -> {target}"
         change.keeps_file_rules = False
         text = draft.text(source)
+        entries = list(Document(source, text).entries()) if place_of(target).holds_entries else []
+        # The move is the user's own change, so it would approve whatever the file holds.
+        refuse_if_held(workspace, [source, *(entry.id for entry in entries)])
         draft.write(target, text)
         draft.write(source, None)
-        if place_of(target).holds_entries:
-            # Each entry gets a newly stamped `home`, so that it stays here when merged with a copy in the old file.
-            for entry in Document(source, text).entries():
-                draft.document(target).put(entry.changed(workspace.now, home=target))
+        # Each entry gets a newly stamped `home`, so that it stays here when merged with a copy in the old file.
+        for entry in entries:
+            draft.document(target).put(entry.changed(workspace.now, home=target))
         change.names_entries = False
     return Moved(source, target)

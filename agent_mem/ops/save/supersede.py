@@ -5,6 +5,7 @@ from agent_mem.model.entry import Entry
 from agent_mem.workspace.append import find_same, with_origin
 from agent_mem.workspace.lookup import find_row, record_by_id
 from agent_mem.workspace.records import Record
+from agent_mem.workspace.review.switch import refuse_if_held
 from agent_mem.workspace.transaction import changing
 from agent_mem.workspace.workspace import Workspace
 
@@ -17,6 +18,7 @@ def supersede(workspace: Workspace, old_id: str, entry: Entry) -> Record:
     """
     with changing(workspace, "supersede") as change:
         old = find_row(workspace, old_id).entry
+        refuse_if_held(workspace, [old.id], rejected_too=False)
         duplicate, now = find_same(workspace, entry), workspace.now
         if duplicate and duplicate.entry.id == old.id:
             raise AmemError(f"{old.id} has this very text, and cannot supersede itself.", "Give the new fact.")

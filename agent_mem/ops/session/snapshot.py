@@ -12,7 +12,7 @@ from agent_mem.index.sources import Sources
 from agent_mem.index.tallies import entries_by_home, topic_counts
 from agent_mem.model import times
 from agent_mem.model.entry import FROM_HOOKS
-from agent_mem.model.locations import HANDOFFS, KIND_FILES, ROADMAP, SESSIONS, layer_folder
+from agent_mem.model.locations import HANDOFFS, KIND_FILES, ROADMAP, SESSIONS, common_path, layer_folder
 from agent_mem.model.secrets.redaction import masked
 from agent_mem.ops.session.open_handoffs import open_handoffs
 from agent_mem.ops.session.useful_entries import about_paths, paths_in_work, useful_and_recent
@@ -289,7 +289,7 @@ def _documents(workspace: Workspace) -> list[MemoryFile]:
 def _descriptions(workspace: Workspace) -> dict[str, str]:
     """Returns the description of each file of `memory/` that the branch sees."""
     return {
-        path.removeprefix(folder): file.description
+        common_path(path.removeprefix(folder)): file.description
         for folder in ("", layer_folder(workspace.branch))
         for path, file in workspace.index.files.items()
         if path.startswith(folder + "memory/")

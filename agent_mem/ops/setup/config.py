@@ -158,12 +158,15 @@ def _set_global(workspace: Workspace, key: str, value: Value | None) -> None:
 
 
 def _set_local(workspace: Workspace, key: str, value: Value | None) -> None:
+    from agent_mem.store.project.review_level import save_level_of_clone
     from agent_mem.store.trust import TRUSTED_SETTINGS, grant_trust, revoke_trust
 
     store = workspace.store
     with workspace.locked():
         if subject := TRUSTED_SETTINGS.get(key):
             revoke_trust(store, subject) if value is None else grant_trust(store, subject, str(value))
+        if key == REVIEW_SETTING:
+            save_level_of_clone(store, str(value or ""))
         saved = store.load_local(local_files.SETTINGS) | {key: value}
         store.save_local(local_files.SETTINGS, {name: kept for name, kept in saved.items() if kept is not None})
         workspace.files_changed()

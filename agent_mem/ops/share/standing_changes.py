@@ -107,7 +107,9 @@ def _without_old_text(change: Described, after: Entry | None) -> Described:
 def should_suggest_review(workspace: Workspace, standing: Sequence[Described], *, is_final: bool) -> bool:
     """Whether to tell the user about `share.review`. With `is_final`, this clone is not told again."""
     store = workspace.store
-    if not standing or workspace.config.text(REVIEW_SETTING) != "off" or sharing_state(store).review_suggested:
+    if store.is_personal or not standing:
+        return False
+    if workspace.config.text(REVIEW_SETTING) != "off" or sharing_state(store).review_suggested:
         return False
     if is_final:
         with workspace.locked():

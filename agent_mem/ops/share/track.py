@@ -11,6 +11,7 @@ from agent_mem.store.git_dirs import git_dir, own_git_dir
 from agent_mem.store.history.repository import move_history
 from agent_mem.store.history.unfinished import unfinished
 from agent_mem.store.project import tracking
+from agent_mem.store.project.exclude import exclude_store, unexclude_store
 from agent_mem.store.project.gitignore import ignore_store, restore_gitignore, unignore_store
 from agent_mem.store.project.repository import in_project_index, visible_to_project
 from agent_mem.store.project.tracked import is_tracked
@@ -87,10 +88,12 @@ def _enable(workspace: Workspace) -> bool:
     """Starts tracking, and returns whether anything changed."""
     store = workspace.store
     _check_it_can_be_tracked(workspace)
-    old_rules = unignore_store(store)
+    old_rules, was_excluded = unignore_store(store), unexclude_store(store)
     if ignored := tracking.ignored_among(store, _SAMPLE_PATHS):
         if old_rules:
             restore_gitignore(store, old_rules)
+        if was_excluded:
+            exclude_store(store)
         raise AmemError(
             f"A rule of git's that is not amem's own ignores {ignored[0]}, so teammates would miss memory.",
             f"`git check-ignore -v --no-index {ignored[0]}` names it. Narrow that rule, and run this again.",

@@ -19,27 +19,28 @@ _MAX_COMMITS = 1000
 _MAX_BYTES = 200 * 2**20
 
 
-def last_author(history: History, tip: str, path: str, entry_id: str = "") -> str:
+def last_author(history: History, tip: str, path: str, entry_id: str = "", fields: Collection[str] = ()) -> str:
     """Returns the author of the newest commit up to `tip` that changed the entry, or the file if there is no id.
 
     Merge commits do not count, and neither does a change to an entry that no reader would notice. `path` may be the
-    entry's home or its place in the archive. The result is empty if no recent commit changed it.
+    entry's home or its place in the archive. With `fields`, only a change to one of those counts. The result is empty
+    if no recent commit changed it.
     """
-    return last_authors(history, tip, [(path, entry_id)]).get((path, entry_id), "")
+    return last_authors(history, tip, [(path, entry_id)], fields=fields).get((path, entry_id), "")
 
 
 def last_authors(
-    history: History, tip: str, targets: Collection[Target], known: Container[str] = ()
+    history: History, tip: str, targets: Collection[Target], known: Container[str] = (), fields: Collection[str] = ()
 ) -> dict[Target, str]:
     """Does what `last_author` does for many targets in one walk, which stops at the commits in `known`."""
     authors: dict[Target, str] = {}
     wanted, bytes_read = set(targets), 0
     for revision in _newest_first(history, tip, known) if wanted else ():
-        if len(revision.parents) > 1:
+        if len(revision.parents) > 1 or (fields and "merged" in revision.trailers):
             continue
         # The npm tool pushed the whole project, with the store inside it.
         blobs = {path.removeprefix(f"{STORE_FOLDER}/"): pair for path, pair in history.changes(revision).items()}
-        entries, size = _changed_entries(history, blobs, wanted)
+        entries, size = _changed_entries(history, blobs, wanted, fields)
         found = entries | {(path, entry_id) for path, entry_id in wanted if not entry_id and path in blobs}
         authors |= dict.fromkeys(found, revision.author)
         wanted -= found
@@ -49,7 +50,9 @@ def last_authors(
     return authors
 
 
-def _changed_entries(history: History, blobs: _Blobs, wanted: set[Target]) -> tuple[set[Target], int]:
+def _changed_entries(
+    history: History, blobs: _Blobs, wanted: set[Target], fields: Collection[str]
+) -> tuple[set[Target], int]:
     """Returns the wanted entries that a commit changed, and the number of bytes that were read to find them."""
     places = {path: place_of(path) for path in blobs if place_of(path).holds_entries}
     homes = {(place.layer, place.home) for place in places.values()}
@@ -67,10 +70,14 @@ def _changed_entries(history: History, blobs: _Blobs, wanted: set[Target]) -> tu
     changed = {
         (layer, entry.id)
         for layer, before, after in compare(old, new, {entry_id for _, entry_id in candidates})
-        if (entry := after or before) and (not before or substance(before) != substance(after))
+        if (entry := after or before) and (not before or _differs(substance(before), substance(after), fields))
     }
     size = sum(len(data or b"") for pair in contents.values() for data in pair)
     return {target for key, target in candidates.items() if key in changed}, size
+
+
+def _differs(before: dict[str, object], after: dict[str, object], fields: Collection[str]) -> bool:
+    return any(before.get(name) != after.get(name) for name in fields or before | after)
 
 
 def _newest_first(history: History, tip: str, known: Container[str]) -> Iterator[Revision]:

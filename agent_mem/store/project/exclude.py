@@ -40,6 +40,16 @@ def exclude_store(store: Store) -> None:
             recovery.replace_outside(store, _file(checkout), os.fsencode(_appended(text, [pattern])))
 
 
+def unexclude_store(store: Store) -> bool:
+    """Removes the line that `exclude_store` added, and returns whether there was one."""
+    if checkout := find_checkout(os.path.dirname(store.root)):
+        text, line = _read(checkout), re.escape(_pattern(checkout, store.root))
+        if (rest := re.sub(rf"(?m)^{line}\r?\n|(\r?\n|^){line}\Z", "", text)) != text:
+            recovery.replace_outside(store, _file(checkout), os.fsencode(rest))
+            return True
+    return False
+
+
 class ExcludedFiles:
     """The marked lines for the files that `install --local` wrote in one project of one worktree."""
 

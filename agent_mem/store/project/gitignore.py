@@ -60,6 +60,16 @@ def unignore_store(store: Store) -> bytes | None:
     return old
 
 
+def take_back_uncommitted_line(store: Store) -> None:
+    """Removes the lines that amem added to `.gitignore`, unless git has them too."""
+    from agent_mem.store.project.shared_files import staged_content
+
+    if _COMMENT in (disk.read_bytes(_gitignore(store)) or b""):
+        staged = staged_content(os.path.dirname(store.root), ".gitignore") or b""
+        if _PATTERN not in staged:
+            unignore_store(store)
+
+
 def restore_gitignore(store: Store, content: bytes) -> None:
     """Puts back the content that `unignore_store` returned."""
     recovery.replace_outside(store, _gitignore(store), content)

@@ -1,6 +1,7 @@
 """Which of the project's files its git shares with the team, and what it holds of them."""
 
 import os
+from collections.abc import Sequence
 
 from agent_mem.store.checkout import find_checkout
 from agent_mem.store.git_program import ask_git, find_git, run_git
@@ -25,6 +26,13 @@ def staged_content(project: str, path: str) -> bytes | None:
         return None
     done = run_git(project, "cat-file", "blob", f":0:./{path}")
     return None if done.returncode else done.stdout
+
+
+def was_committed(project: str, paths: Sequence[str], text: str) -> bool:
+    """Whether any commit of the project has added the text to one of these files."""
+    return bool(
+        ask_git(project, "log", "-1", "--all", "--format=%H", "--no-patch", "--no-textconv", f"-S{text}", "--", *paths)
+    )
 
 
 def is_unignored(project: str, path: str) -> bool:

@@ -1,5 +1,6 @@
 """Turning whatever went wrong in a transfer into an error that names the cause and shows no password."""
 
+import os
 import re
 import shlex
 from urllib.parse import unquote, urlsplit
@@ -109,6 +110,8 @@ def explain(error: Exception, url: str) -> AmemError:
         hint = "Check the address, and that you may read it."
         if local_path(url):
             hint = "Check the path, or make one there with `git init --bare`."
+        if os.path.basename(local_path(url)) == "origin":
+            hint = "For the project's own remote, give --origin."
         return AmemError(f"There is no git repository at {remote}.", hint)
     return (
         _login_failure(text, url)

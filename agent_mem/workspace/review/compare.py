@@ -4,14 +4,15 @@ import os
 from collections.abc import Collection, Mapping
 from typing import cast
 
-from agent_mem.index.approvals import Approvals, Held, indexed_copies
+from agent_mem.index.approvals import Approvals, Held, indexed_copies, reading_approvals
 from agent_mem.model.approval import Content, Copies, Copy, digest_of, layers_to_review, revived, with_own_change
 from agent_mem.model.encoding import lenient_text
 from agent_mem.model.locations import CONFIG
 from agent_mem.model.settings import REVIEW_SETTING
-from agent_mem.model.standing import is_pinned
+from agent_mem.model.standing import is_pinned, is_standing
 from agent_mem.store.local_files import ORIGIN
 from agent_mem.store.personal import personal_root
+from agent_mem.store.project.review_level import in_other_worktrees
 from agent_mem.store.project.tracked import is_tracked
 from agent_mem.workspace.workspace import Workspace
 
@@ -33,6 +34,8 @@ class Comparison:
         """Approves what was there when review was turned on: all of it if that is now."""
         since = self._workspace.now * 10**6
         if not approves_all:
+            if self._is_tracked and self._start_from_other_worktree():
+                return
             # Only the global level can turn review on without a visit here. Otherwise the approvals were lost.
             is_global = REVIEW_SETTING not in self._workspace.config.local
             since = os.stat(os.path.join(personal_root(), CONFIG)).st_ctime_ns if is_global else 0
@@ -43,6 +46,16 @@ class Comparison:
             self._approvals.set_approved(path, self._store.read(path))
         if not approves_all and self._store.load_sealed(ORIGIN).get("is_original"):
             self._approve_as_last_seen(unchanged, since)
+
+    def _start_from_other_worktree(self) -> bool:
+        """Gives a new worktree the verdicts that the user has made in another. Returns whether there were any."""
+        for other in in_other_worktrees(self._store):
+            with reading_approvals(other) as approvals:
+                if approvals.state():
+                    self._approvals.copy_from(approvals)
+                    self._held = self._approvals.held()
+                    return True
+        return False
 
     def _approve_as_last_seen(self, unchanged: set[str], since: int) -> None:
         """Approves the other files as amem last saw them, if that was before review was turned on."""
@@ -118,7 +131,7 @@ class Comparison:
             if earlier.get(digest) or (is_known and origins.is_left_by_checkout(approved, current)):
                 self._approve(target, current, parks_the_old=origins.is_left_by_checkout(approved, current))
                 continue
-            if edit := origins.own_edit(target):
+            if (edit := origins.own_edit(target)) and not origins.is_copied(approved, current):
                 # In a tracked store, the edit may have begun at a version that amem has changed since.
                 is_all_own = target not in self._held and digest_of(edit[0]) in earlier
                 approved = current if is_all_own else _with_own_change(target, approved, *edit)
@@ -127,10 +140,14 @@ class Comparison:
     def _needs_review(self, target: str, approved: Content, current: Content) -> bool:
         if is_pinned(target):
             return digest_of(approved) != digest_of(current)
+        old, new = cast(Copies, approved), cast(Copies, current)
+        level = "all" if not old and self._replaces_standing(new) else self._level
         # A purged secret must go at once.
-        return target not in self._purged and bool(
-            layers_to_review(self._level, cast(Copies, approved), cast(Copies, current))
-        )
+        return target not in self._purged and bool(layers_to_review(level, old, new))
+
+    def _replaces_standing(self, copies: Copies) -> bool:
+        replaced = {copy.entry.supersedes for copy in copies.values()} - {""}
+        return any(is_standing(old) for name in replaced for _, old in revived(self._approvals.copies(name)).values())
 
     def _settle(
         self, target: str, approved: Content, current: Content, *, route: str = "", keeps_verdict: bool = False
@@ -174,4 +191,9 @@ def _with_own_change(target: str, approved: Content, before: Content, after: Con
     if not before or after is None or digest_of(before) == digest_of(approved):
         return after
     merged = merge_file(target, cast(bytes, before), approved, cast(bytes, after))
-    return approved if merged.overlaps or approved is None else merged.content
+    if approved is not None and not merged.overlaps:
+        return merged.content
+    # Two additions at the end of a file overlap, but the user's can be told from the teammate's.
+    added = cast(bytes, after).removeprefix(cast(bytes, before))
+    is_appended = approved is not None and added != after and cast(bytes, before).endswith(b"\n")
+    return cast(bytes, approved).removesuffix(b"\n") + b"\n" + added if is_appended else approved

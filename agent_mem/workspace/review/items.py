@@ -7,11 +7,12 @@ from agent_mem.errors import AmemError
 from agent_mem.index.approvals import Approvals, Held
 from agent_mem.model.approval import Content, Copies, layers_to_review, seen_from
 from agent_mem.model.encoding import lenient_text
+from agent_mem.model.entry import WORDING
 from agent_mem.model.ids import derived_id
 from agent_mem.model.locations import MAIN
 from agent_mem.model.secrets.redaction import masked
 from agent_mem.model.settings import REVIEW_SETTING
-from agent_mem.model.standing import is_pinned
+from agent_mem.model.standing import is_pinned, substance
 from agent_mem.store.history.authors import last_author
 from agent_mem.store.history.repository import History
 from agent_mem.store.project.arrivals import last_committer
@@ -53,15 +54,19 @@ def _item(workspace: Workspace, approvals: Approvals, target: str, held: Held, *
     old, new = approvals.approved(target), approvals.held_content(target)
     if is_pinned(target):
         described = file_change(target, _text(old), _text(new))
-        importance, author, path = "normal", "", target
+        importance, author, path, fields = "normal", "", target, set[str]()
+        words = set((_text(new) or "").splitlines()) - set((_text(old) or "").splitlines())
     else:
         old, new = cast(Copies, old), cast(Copies, new)
         layers = layers_to_review(workspace.config.text(REVIEW_SETTING), old, new)
         described = _entry_change(old, new, layers or [MAIN])
         path, entry = next(copies[layer] for copies in (new, old) for layer in (*layers, *copies) if layer in copies)
         importance, author = entry.importance, entry.author if described.change == "added" else ""
+        before, after = (substance(seen_from(copies, (layers or [MAIN])[0])) for copies in (old, new))
+        fields = {name for name in before | after if before.get(name) != after.get(name)}
+        words = {line for name in fields & {*WORDING} for line in str(after.get(name, "")).splitlines()}
     if not author and seeks_author and held.route != "import":
-        author = _who_changed(workspace, path, "" if is_pinned(target) else target)
+        author = _who_changed(workspace, path, "" if is_pinned(target) else target, fields, words)
     described = described._replace(author=masked(author) or None)
     return TeammateItem(_item_id(target, held), target, held.since, importance, described)
 
@@ -81,13 +86,14 @@ def _entry_change(old: Copies, new: Copies, layers: list[str]) -> Described:
     return first._replace(details=details)
 
 
-def _who_changed(workspace: Workspace, path: str, entry_id: str) -> str:
+def _who_changed(workspace: Workspace, path: str, entry_id: str, fields: set[str], new_lines: set[str]) -> str:
+    """Returns who changed these fields or wrote these lines. The user's own later change must not put their name."""
     if is_tracked(workspace.store):
-        return last_committer(workspace.store, path, entry_id and f"id:{entry_id}") or last_committer(
-            workspace.store, path
-        )
+        by_text = [f"-S{max(new_lines, key=len)}"] if any(new_lines) else []
+        searches = [*([option] for option in by_text), *([[f"-Gid:{entry_id}"]] if entry_id else []), []]
+        return next(filter(None, (last_committer(workspace.store, path, *options) for options in searches)), "")
     with History(workspace.store) as history:
-        return last_author(history, history.head(), path, entry_id)
+        return last_author(history, history.head(), path, entry_id, fields)
 
 
 def decide(workspace: Workspace, items: Sequence[TeammateItem], *, accepts: bool) -> None:

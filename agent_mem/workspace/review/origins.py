@@ -14,7 +14,7 @@ from agent_mem.store.history.head import read_head
 from agent_mem.store.history.head_cache import pending_paths
 from agent_mem.store.history.repository import History
 from agent_mem.store.history.unfinished import unfinished
-from agent_mem.store.project.arrivals import files_as_they_arrived, recent_patches
+from agent_mem.store.project.arrivals import files_as_they_arrived, recent_patches, unmerged_patches
 from agent_mem.store.store import Store
 
 
@@ -50,6 +50,16 @@ class Origins:
             before, after = (_copies(version, target, self._paths[target]) for version in (self._before, self._after))
         return None if digest_of(before) == digest_of(after) else (before, after)
 
+    def is_copied(self, approved: Content, current: Content) -> bool:
+        """Whether some of the change is in a commit of someone else's, from which git may have copied it."""
+        if not self._is_tracked:
+            return False
+        if self._unmerged is None:
+            return True
+        old, new = (_lines_of(content) | _words_of(content) for content in (approved, current))
+        changed = {"+": new - old, "-": old - new}
+        return any(line in other for other in self._unmerged.split("\n") for line in changed.get(other[:1], ()))
+
     def is_left_by_checkout(self, approved: Content, current: Content) -> bool:
         """Whether the approved version was never on the git branch that is checked out, so nobody changed it there."""
         if not self._is_tracked or self._patches is None:
@@ -57,13 +67,16 @@ class Origins:
         missing = _lines_of(approved) - _lines_of(current)
         if isinstance(approved, Mapping) and not current:
             # The file may spell the entry otherwise than amem would.
-            for _, entry in approved.values():
-                missing |= {f"id:{entry.id}", *filter(None, map(str.strip, entry.wording.split("\n")))}
+            missing |= {f"id:{entry.id}" for _, entry in approved.values()} | _words_of(approved)
         return bool(missing) and not any(line in self._patches for line in missing)
 
     @cached_property
     def _patches(self) -> str | None:
         return recent_patches(self._store)
+
+    @cached_property
+    def _unmerged(self) -> str | None:
+        return unmerged_patches(self._store)
 
 
 def _paths_of(target: str, *versions: Content) -> set[str]:
@@ -75,6 +88,12 @@ def _paths_of(target: str, *versions: Content) -> set[str]:
 def _copies(version: Version, entry_id: str, paths: set[str]) -> Copies:
     keys = {(place_of(path).layer, entry_id) for path in paths}
     return {key[0]: Copy(version.paths(key)[0], entry) for key in keys if (entry := version.entry(key))}
+
+
+def _words_of(content: Content) -> set[str]:
+    """Returns the lines of an entry's own text, without the syntax that amem writes around them."""
+    copies = content.values() if isinstance(content, Mapping) else ()
+    return {line.strip() for _, entry in copies for line in entry.wording.split("\n")} - {""}
 
 
 def _lines_of(content: Content) -> set[str]:

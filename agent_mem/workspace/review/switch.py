@@ -4,6 +4,7 @@ from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
+from agent_mem.errors import AmemError
 from agent_mem.index.sealed_database import remove_database
 from agent_mem.store.local_files import APPROVALS
 from agent_mem.workspace.workspace import Workspace
@@ -19,6 +20,15 @@ def held_by_review(workspace: Workspace) -> "HeldChanges | None":
     from agent_mem.workspace.review.held import held_changes
 
     return held_changes(workspace)
+
+
+def refuse_if_held(workspace: Workspace, targets: Collection[str], *, rejected_too: bool = True) -> None:
+    """Raises AmemError if one of these ids or pinned files has a change that the user has not approved."""
+    changes = held_by_review(workspace)
+    for target in targets:
+        if changes and (held := changes.held.get(target)) and (held.is_waiting or rejected_too):
+            hint = "The user decides on it first, with `amem inbox`."
+            raise AmemError(f"{target} has a change by someone else that is not approved.", hint)
 
 
 def under_review(workspace: Workspace, operation: str, only: Collection[str] = ()) -> AbstractContextManager[None]:

@@ -181,3 +181,19 @@ def test_the_python_api_works_outside_a_repository(project):
         project.memory.install(local=True, globally=True)
     project.memory.uninstall(local=True)
     assert PERSONAL_RULES not in project.files()
+
+
+def test_files_that_uninstall_keeps_stay_out_of_git(empty):
+    repository(empty)
+    for command in ("install --local --claude", "sync --all", "install --local --all", "uninstall"):
+        empty.ok(*command.split())
+        assert status(empty) == ""
+
+
+def test_a_store_that_was_made_first_moves_its_ignore_rule_and_can_be_tracked_later(empty):
+    repository(empty).ok("init")
+    assert ".gitignore" in status(empty)
+    empty.ok("install", "--local", "--claude")
+    assert ".gitignore" not in status(empty)
+    empty.ok("track", "--enable")
+    assert ".context/" in status(empty)
