@@ -50,8 +50,17 @@ class Store:
         return os.path.join(self.root, *path.split("/"))
 
     def checked(self, given: str) -> str:
-        """Returns `given` as a normalised path, or raises if it leaves the store or passes through a link."""
+        """Returns `given` as the disk spells it, or raises if it leaves the store or passes through a link."""
+        from agent_mem.store import file_system
+
         path = store_path(given)
+        if file_system.is_refused(path):
+            raise AmemError(
+                f"Invalid path {given!r}: Windows does not allow that name.",
+                'Choose one without < > : " | ? * or a final dot, and no device name such as CON or NUL.',
+            )
+        if file_system.folds_case(self.root):
+            path = file_system.spelled_as_on_disk(self.root, path)
         parts = path.split("/")
         for depth in range(1, len(parts) + 1):
             step = "/".join(parts[:depth])

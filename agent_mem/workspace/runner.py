@@ -173,6 +173,11 @@ def _pass_on_notices(workspace: Workspace, *, with_saved: bool) -> None:
     """Turns the store's notices into warnings. Nobody reads a hook's warnings, so a hook saves them instead."""
     store = workspace.store
     new_files, workspace.new_files = list(filter(store.exists, workspace.new_files)), []
+    if new_files:
+        from agent_mem.model.file_names import name_problems
+
+        problems = list(name_problems(new_files, store.scan()).values())[:3]
+        store.notices += [f"{problem} Rename it, for the sake of teammates there." for problem in problems]
     # `git commit -a` leaves new files out, and `git clean` then deletes them.
     if new_files and git_dir(store) == tracked_git_dir(store):
         more = f" and {len(new_files) - 1} more" if len(new_files) > 1 else ""

@@ -28,6 +28,7 @@ CHECKS = (
     Check("index", store.check_index, store.rebuild_index),
     Check("config", store.check_config),
     Check("conflicts", content.check_conflicts),
+    Check("names", content.check_names),
     Check("secrets", content.check_secrets),
     Check("pins", content.check_pins),
     Check("rules", clients.check_rules, clients.refresh_rules),

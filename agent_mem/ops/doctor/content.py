@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from agent_mem.errors import AmemError
+from agent_mem.model.file_names import name_problems
 from agent_mem.model.markdown.conflict_markers import find_conflicts
 from agent_mem.model.markdown.front_matter import front_matter
 from agent_mem.model.merge.prose_conflicts import open_overlaps
@@ -35,6 +36,12 @@ def check_conflicts(workspace: Workspace) -> Iterator[Finding]:
     for _, path, line in open_overlaps(workspace.store.read):
         message = f".context/{path}:{line} has two versions of one passage, kept by a merge."
         yield Finding(WARNING, message, edit_command(workspace, path))
+
+
+def check_names(workspace: Workspace) -> Iterator[Finding]:
+    paths = workspace.store.scan()
+    for problem in name_problems(paths, paths).values():
+        yield Finding(WARNING, problem, "Rename it, and then run `amem commit`.")
 
 
 def check_secrets(workspace: Workspace) -> Iterator[Finding]:

@@ -14,8 +14,8 @@ _REQUEST_HEADING = "## My request for Codex:"
 
 
 def home() -> str:
-    """Returns the folder in which Codex keeps its transcripts."""
-    return os.path.join(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"), "sessions")
+    """Returns the folder in which Codex keeps its settings and transcripts."""
+    return os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
 
 
 def read(workspace: Workspace, source: Source) -> Iterator[ForeignRecord]:
@@ -24,8 +24,11 @@ def read(workspace: Workspace, source: Source) -> Iterator[ForeignRecord]:
 
 
 def transcripts() -> list[str]:
-    paths = (os.path.join(folder, name) for folder, _, names in os.walk(home()) for name in names)
-    return [path for path in paths if path.endswith(".jsonl")]
+    """Returns the current and the archived transcripts. Codex compresses old ones, and for a time has both forms."""
+    tops = (os.path.join(home(), name) for name in ("sessions", "archived_sessions"))
+    paths = {os.path.join(folder, name) for top in tops for folder, _, names in os.walk(top) for name in names}
+    compressed = {path for path in paths if path.endswith(".jsonl.zst") and path.removesuffix(".zst") not in paths}
+    return sorted(compressed | {path for path in paths if path.endswith(".jsonl")})
 
 
 def parse_event(record: dict[str, Any]) -> Event:

@@ -22,6 +22,7 @@ from agent_mem.ops.importing.source import Imported, Source
 from agent_mem.ops.setup.create_store import make_store
 from agent_mem.ops.share.resolve import refuse_conflicts
 from agent_mem.ops.share.share_file import SHARE_VERSION, is_shared
+from agent_mem.store.file_system import paths_here
 from agent_mem.store.project.gitignore import ignore_store
 from agent_mem.store.recognition import is_store
 from agent_mem.store.shared_folder import claim_folder
@@ -87,16 +88,23 @@ def _parse(source: Source) -> dict[str, Any]:
     return fields
 
 
+def _validated_path(written: str) -> str:
+    # The npm tool wrote paths with the system's separator, which is a backslash on Windows.
+    path = written.replace("\\", "/")
+    place = place_of(store_path(written))
+    if not is_store_path(path) or not is_store_path(layer_folder(place.layer) + place.home):
+        raise AmemError(f"Invalid path {written[:200]!r} in the share file.", "Nothing was imported.")
+    return refuse_secret_name(path, "name of a file in the share file")
+
+
 def _validated_files(workspace: Workspace, given: dict[str, Any]) -> Files:
     """Validates each path and size, and returns the files with credentials redacted and conflict markers resolved."""
     files: Files = {}
-    for written, text in given.items():
-        # The npm tool wrote paths with the system's separator, which is a backslash on Windows.
-        path = written.replace("\\", "/")
-        place = place_of(store_path(written))
-        if not is_store_path(path) or not is_store_path(layer_folder(place.layer) + place.home):
-            raise AmemError(f"Invalid path {written[:200]!r} in the share file.", "Nothing was imported.")
-        workspace.store.writable(refuse_secret_name(path, "name of a file in the share file"))
+    texts = {_validated_path(written): text for written, text in given.items()}
+    for name, path in paths_here(workspace.store.root, texts, workspace.store.scan()).items():
+        text = texts[name]
+        if workspace.store.writable(path) != name and not workspace.store.exists(path):
+            workspace.warn(f"The name {name} cannot be used here, so that file is now {path}.")
         if not isinstance(text, str):
             raise AmemError(f"Invalid snapshot file: the content of {path} is not text.", _HINT)
         if not is_shared(path):

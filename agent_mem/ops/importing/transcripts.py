@@ -1,10 +1,12 @@
 """Reads the sessions that an agent had in this project: as a short digest of each, or as the user's messages."""
 
+import errno
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from typing import Any, NamedTuple
+from contextlib import contextmanager, suppress
+from io import BufferedReader
+from typing import Any, BinaryIO, NamedTuple
 
 from agent_mem.errors import AmemError
 from agent_mem.model import limits, times
@@ -95,7 +97,7 @@ def digests(
     files = sorted((path for path in paths if os.path.isfile(path) and source.contains(path)), key=os.path.getmtime)
     for path in source.with_progress(files[::-1]):
         if kept < _SESSIONS_KEPT and is_in_project(roots, starting_folder(path, parse_event)):
-            file = printable(os.path.basename(path))
+            file = printable(os.path.basename(path).removesuffix(".zst"))
             with source.skip_on_error(file):
                 limits.check_size("It", os.path.getsize(path), limits.IMPORT_BYTES)
                 if fields := _digest(workspace, roots, _events(source, path, file, parse_event), path):
@@ -138,12 +140,27 @@ def _valid_events(path: str, parse_event: EventParser) -> Iterator[Event]:
 
 def _lines(path: str) -> Iterator[tuple[int, bytes]]:
     """Yields each non-blank line with its number, and stops at the size limit for imports."""
-    with open(path, "rb") as file:
+    with _opened(path) as file:
+        size = 0
         for number, line in enumerate(iter(lambda: file.readline(limits.IMPORT_BYTES), b""), 1):
-            if file.tell() > limits.IMPORT_BYTES:
+            if (size := size + len(line)) > limits.IMPORT_BYTES:
                 return
             if line.strip():
                 yield number, line
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[BinaryIO]:
+    with open(path, "rb") as file:
+        if not path.endswith(".zst"):
+            yield file
+            return
+        from zstandard import ZstdDecompressor, ZstdError
+
+        try:
+            yield BufferedReader(ZstdDecompressor().stream_reader(file, read_across_frames=True))  # type: ignore[type-var]
+        except ZstdError as error:
+            raise OSError(errno.EIO, "Its compression is damaged", path) from error
 
 
 def _events(source: Source, path: str, file: str, parse_event: EventParser) -> Iterator[Event]:
@@ -186,7 +203,7 @@ def _digest(workspace: Workspace, roots: list[str], events: Iterable[Event], pat
         "kind": "session",
         "created": times.iso(time),
         "path": f"{SESSIONS}{times.day(time)}.md",
-        "session": metadata.get("session") or os.path.splitext(os.path.basename(path))[0],
+        "session": metadata.get("session") or os.path.splitext(os.path.basename(path).removesuffix(".zst"))[0],
         "code_branch": metadata.get("branch"),
     }
 

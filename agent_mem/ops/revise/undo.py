@@ -51,7 +51,7 @@ def undo(workspace: Workspace, commit: str | None = None) -> Undone:
         if "moved" in revision.trailers:
             # Reversing it in this store alone would leave the entry in both stores, or in neither.
             raise AmemError(
-                f"{revision.commit[:7]} moved an entry between the team's memory and yours. `undo` cannot reverse that.",
+                f"{revision.commit[:7]} moved an entry between the team's memory and yours, which is not undone.",
                 "`amem update ID --shared`, --global or --private moves it back. For another change, name its commit.",
             )
         change.keeps_file_rules = False

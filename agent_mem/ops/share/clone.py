@@ -4,6 +4,7 @@ import os
 import shutil
 
 from agent_mem.errors import AmemError
+from agent_mem.model.locations import MAIN
 from agent_mem.model.markdown.draft import Draft, Files
 from agent_mem.model.merge.entry_diff import Version
 from agent_mem.model.merge.tree_merge import MergeReport
@@ -12,11 +13,12 @@ from agent_mem.ops.setup.create_store import make_store
 from agent_mem.ops.share.merge_remote import RemoteMerge
 from agent_mem.ops.share.remotes import keep_remote
 from agent_mem.ops.share.standing_changes import standing_changes
-from agent_mem.ops.share.validate_remote import check_config, check_owner, incoming
+from agent_mem.ops.share.validate_remote import check_config, check_owner, incoming, warn_of_new_names
 from agent_mem.store.git_dirs import git_dir
 from agent_mem.store.history.head import is_blank, read_head
 from agent_mem.store.history.head_cache import save_head
 from agent_mem.store.history.repository import History, create_history
+from agent_mem.store.identity import current_identity
 from agent_mem.store.local.sharing_state import SharingState
 from agent_mem.store.project.gitignore import ignore_store
 from agent_mem.store.remote import transfer
@@ -24,7 +26,7 @@ from agent_mem.store.remote.urls import split_ref
 from agent_mem.store.shared_folder import claim_folder
 from agent_mem.store.store import Store
 from agent_mem.workspace.personal.opening import create_personal_store
-from agent_mem.workspace.transaction import commit_pending, write_uncommitted
+from agent_mem.workspace.transaction import commit_message, commit_pending, write_uncommitted
 from agent_mem.workspace.workspace import Workspace
 
 
@@ -90,8 +92,13 @@ def _check_out(workspace: Workspace, tip: str) -> RemoteMerge:
         files = _checked_files(history, theirs.blobs)
         # This precedes the first file, because a clone killed after that leaves a store, which `pull` completes.
         ignore_store(workspace.store)
+        warn_of_new_names(workspace.store, theirs)
         write_uncommitted(workspace, files, "pull")
-        if tip and not theirs.is_whole_project:
+        if theirs.renamed and not theirs.is_whole_project:
+            # The remote's commit cannot be checked out as it is, so a commit on top of it has the new names.
+            message = commit_message("pull: renamed files for this system", "pull", MAIN, None)
+            history.commit(message, current_identity(workspace.store), [tip])
+        elif tip and not theirs.is_whole_project:
             history.move_head(tip, theirs.blobs)
             save_head(workspace.store, history.describe_head())
         return _described(history, tip, files)

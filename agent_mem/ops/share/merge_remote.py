@@ -15,7 +15,7 @@ from agent_mem.model.secrets.purge_digests import replaced_by_mark
 from agent_mem.ops.share.remotes import drop_fetched, keep_remote, state_for
 from agent_mem.ops.share.standing_changes import standing_changes
 from agent_mem.ops.share.starter_files import align_starters
-from agent_mem.ops.share.validate_remote import Incoming, check_config, check_owner, incoming
+from agent_mem.ops.share.validate_remote import Incoming, check_config, check_owner, incoming, warn_of_new_names
 from agent_mem.store.history.head import read_head
 from agent_mem.store.history.head_cache import pending_paths
 from agent_mem.store.history.repository import History
@@ -105,6 +105,9 @@ def _merge_commit(
         raise
     if not dry_run:
         checkpoint_before(workspace, "pull")
+        # The checkpoint may have added files whose names are twins of theirs.
+        theirs = incoming(history, tip)
+        warn_of_new_names(workspace.store, theirs)
     # Only a dry run has uncommitted files at this point.
     uncommitted = pending_paths(workspace.store, read_head(workspace.store)) if dry_run else []
     lineage = _lineage(workspace, history, state, tip, theirs)

@@ -169,7 +169,7 @@ def _outgoing(workspace: Workspace, tip: str) -> tuple[str, int]:
                 "The remote is the project's own repository, and amem never writes to its branches.",
                 "Use --origin, give memory a repository of its own with --remote, or use `amem track --enable`.",
             )
-        if history.files(head) == theirs.blobs:
+        if history.files(head) == theirs.blobs and not theirs.renamed:
             return head, 0
         shared = {revision.commit for revision in history.ancestry(tip)}
         revisions = [revision for revision in history.ancestry(head) if revision.commit not in shared]

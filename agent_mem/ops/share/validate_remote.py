@@ -9,6 +9,7 @@ from agent_mem.model.locations import CONFIG, ROADMAP
 from agent_mem.model.markdown.draft import Files
 from agent_mem.model.paths import STORE_FOLDER, is_store_path
 from agent_mem.store.config import Config, parse_config
+from agent_mem.store.file_system import paths_here
 from agent_mem.store.history.repository import History
 from agent_mem.store.store import Store
 
@@ -18,6 +19,7 @@ _SIGNS_OF_A_STORE = (CONFIG, ROADMAP, "memory/", "system/")
 _STARTER_FILES = ("readme", "license", "licence", "copying", ".git")
 # The number of paths is limited, because a few small git objects can describe a tree with billions of them.
 _MAX_PATHS = 200_000
+_MAX_NAMED = 10
 
 
 class Incoming(NamedTuple):
@@ -25,6 +27,8 @@ class Incoming(NamedTuple):
     blobs: dict[str, str]
     # Whether the commit holds a whole project with the store inside it, which is what the npm tool pushed.
     is_whole_project: bool
+    # The remote's name for each file that has another here, because this file system cannot keep it.
+    renamed: dict[str, str]
 
 
 def incoming(history: History, commit: str) -> Incoming:
@@ -40,7 +44,7 @@ def incoming(history: History, commit: str) -> Incoming:
         }
         irregular = [path for path in irregular if path.startswith(_INSIDE_PROJECT)]
     folders = {path[:at] for path in blobs for at, char in enumerate(path) if char == "/"}
-    if refused := [*irregular, *(path for path in blobs if not is_store_path(path) or path in folders)]:
+    if refused := [*irregular, *(path for path in blobs if _is_unsafe(path) or path in folders)]:
         raise AmemError(
             f"Invalid path {refused[0][:120]!r} in the remote: it is a link, or leads out of the store's own files.",
             "Nothing was taken. Remove that path from the remote with git.",
@@ -51,7 +55,23 @@ def incoming(history: History, commit: str) -> Incoming:
             "The remote holds something other than a store, such as the project's code.",
             "Give memory a repository of its own, or keep it in the project's with --origin or `amem track --enable`.",
         )
-    return Incoming(blobs, is_whole_project)
+    here = paths_here(history.store.root, blobs, history.files(history.head()))
+    renamed = {path: theirs for theirs, path in here.items() if path != theirs}
+    return Incoming({here[path]: blob for path, blob in blobs.items()}, is_whole_project, renamed)
+
+
+def _is_unsafe(path: str) -> bool:
+    """Whether some system would read the path as leading out of the store's own files."""
+    return not is_store_path(re.sub(r"^(.):(?![/\\])", r"\1_", path.replace("\\", "/")))
+
+
+def warn_of_new_names(store: Store, theirs: Incoming) -> None:
+    """Tells the user of each file that is about to arrive under another name."""
+    store.notices += [
+        f"The name of the remote's {name} cannot be used here, so it is now {path}. Your next push renames it for all."
+        for path, name in theirs.renamed.items()
+        if not store.exists(path)
+    ][:_MAX_NAMED]
 
 
 def check_owner(store: Store, history: History, theirs: Incoming) -> None:
