@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from agent_mem.clients.client import Client
 
-NAMES = ("claude", "codex", "gemini", "cursor", "windsurf", "copilot")
+NAMES = ("claude", "codex", "gemini", "cursor", "windsurf", "copilot", "opencode", "qwen")
 
 
 def client_named(name: str) -> "Client":

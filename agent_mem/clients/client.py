@@ -1,6 +1,6 @@
 """The types that describe a coding agent: its rule files, hooks, slash commands and settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from agent_mem.clients.events import Hooks, Payload
@@ -25,6 +25,8 @@ class RuleFile(NamedTuple):
     is_override: bool = False
     # `install --local` writes this file instead of the agent's others. Nothing else creates it.
     is_personal: bool = False
+    # The file is another agent's too, so it does not show that a project uses this one.
+    is_borrowed: bool = False
 
 
 class ScopedRules(NamedTuple):
@@ -60,6 +62,8 @@ class Place(NamedTuple):
     home: str = ""
     # If the agent has a file for one person's settings in a project, `install --local` uses it instead of `project`.
     personal: str = ""
+    # The JSON file may have comments and trailing commas, and its name may end in `.jsonc` instead.
+    is_jsonc: bool = False
 
 
 class Commands(NamedTuple):
@@ -93,6 +97,16 @@ def with_matcher(matcher: str, item: Payload) -> Payload:
     return {"matcher": matcher, **item} if matcher else item
 
 
+class McpFormat(NamedTuple):
+    """How an agent's JSON settings list MCP servers."""
+
+    key: str = "mcpServers"
+    # These settings start `amem mcp`.
+    server: Mapping[str, object] = {"command": "amem", "args": ["mcp"]}
+    # This is the `type` of a streamable HTTP server.
+    http_type: str = "http"
+
+
 class Client(NamedTuple):
     """Everything that amem needs to know about one coding agent."""
 
@@ -115,3 +129,8 @@ class Client(NamedTuple):
     approval: str = ""
     # This command registers the MCP server for one person without changing the project's files, if the agent has one.
     personal_mcp_command: str = ""
+    mcp_format: McpFormat = McpFormat()
+    # An agent without `hook_settings` runs the hooks through a plugin, which goes here.
+    plugin: Place | None = None
+    # The agent adds these keys to its settings file by itself, so they are no reason to keep the file.
+    automatic_keys: tuple[str, ...] = ()

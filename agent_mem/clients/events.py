@@ -8,6 +8,8 @@ from agent_mem.model.encoding import without_surrogates
 Payload = dict[str, Any]
 
 START, SUBAGENT, COMPACTING, PROMPT, TOOL, TURN_END = "start", "subagent", "compacting", "prompt", "tool", "turn end"
+# A payload that turns out to need no handling gets this kind.
+IGNORED = "ignored"
 # This is a line number past the end of any file.
 END_OF_FILE = 10**9
 

@@ -1,4 +1,4 @@
-"""The skill and the slash commands that ship with amem."""
+"""The skill, the slash commands and the plugin that ship with amem."""
 
 import os
 
@@ -15,10 +15,15 @@ def command_files() -> dict[str, bytes]:
     return _pages("commands")
 
 
-def _pages(name: str) -> dict[str, bytes]:
+def plugin_source(client: str) -> str:
+    """Returns the JavaScript plugin that runs amem's hooks in this client."""
+    return _pages(client, "*.js")["amem.js"].decode()
+
+
+def _pages(name: str, pattern: str = "*.md") -> dict[str, bytes]:
     from pathlib import Path
 
     # A wheel has the assets inside the package, and a checkout has them beside it.
     packaged = Path(_PACKAGE, "skill_assets")
     folder = (packaged if packaged.is_dir() else Path(_PACKAGE).with_name("skill_assets")) / name
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(folder.rglob("*.md"))}
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(folder.rglob(pattern))}

@@ -8,7 +8,7 @@ import time
 from contextlib import suppress
 from itertools import pairwise
 
-from agent_mem.clients.events import COMPACTING, PROMPT, START, SUBAGENT, TOOL, TURN_END, Payload, text_at
+from agent_mem.clients.events import COMPACTING, IGNORED, PROMPT, START, SUBAGENT, TOOL, TURN_END, Payload, text_at
 from agent_mem.clients.payloads import hooks_of
 from agent_mem.model import limits
 from agent_mem.store.checkout import find_checkout, upwards
@@ -20,8 +20,9 @@ from agent_mem.store.store import Store
 # The deadlines are in seconds, by kind of event. None applies until the kind is known.
 # A session's start may have to build the index, and the end of a turn commits, so those get longer.
 _DEADLINES = {None: 3, PROMPT: 4, TOOL: 4, COMPACTING: 4, SUBAGENT: 8, TURN_END: 8, START: 25}
-# Agents are detected in this order. Claude Code comes last, because its payloads have no field of their own.
-_CLIENT_NAMES = ("cursor", "copilot", "gemini", "codex", "claude")
+# Agents are detected in this order, up to Claude Code, whose payloads have no field of their own. The rest must be
+# named in the hook's arguments.
+_CLIENT_NAMES = ("cursor", "copilot", "gemini", "codex", "claude", "opencode", "qwen")
 # Copilot and Cursor also run the hooks that were set up for Claude Code. Only then has a payload one of these fields.
 _FIELDS_OF_GUESTS = frozenset(("conversation_id", "sessionId", "timestamp"))
 _PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR")
@@ -73,6 +74,8 @@ class _Call:
             return None
         self.kind = kind
         event = hooks.read(kind, payload)
+        if event.kind == IGNORED:
+            return None
         folder = os.path.realpath(event.folder if os.path.isdir(event.folder) else self.option("-C") or ".")
         self.store = _store_of_session(folder, self.option("-C"), payload)
         hint = ""

@@ -16,6 +16,9 @@ _SESSION_VARIABLES = (
     "CODEX_THREAD_ID",
     "COPILOT_AGENT_SESSION_ID",
     "GEMINI_SESSION_ID",
+    "QWEN_CODE_SESSION_ID",
+    # amem's plugin sets this one.
+    "OPENCODE_SESSION_ID",
 )
 
 

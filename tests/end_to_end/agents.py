@@ -35,6 +35,7 @@ def tool_call(name, **arguments):
 class Agent:
     name = rule_file = hook_file = ""
     imports_files = True
+    can_judge = True
 
     def __init__(self, project, home, npm_folder):
         self.project, self.home = project, home
@@ -48,7 +49,7 @@ class Agent:
         self.write_home(".profile", f"PATH='{self.path}'\n")
 
     def write_home(self, path, text):
-        (self.home / path).parent.mkdir(exist_ok=True)
+        (self.home / path).parent.mkdir(parents=True, exist_ok=True)
         (self.home / path).write_text(text, encoding="utf-8")
 
     def install(self, *flags):
@@ -216,4 +217,63 @@ class Copilot(Agent):
         return tool_call(f"amem-{tool}", **arguments)
 
 
-AGENTS = (Claude, Codex, Gemini, Copilot)
+class OpenCode(Agent):
+    name, rule_file, hook_file = "opencode", "AGENTS.md", ".opencode/plugins/amem.js"
+    imports_files = can_judge = False
+
+    def prepare(self, prompt):
+        options = {"baseURL": f"{URL}/v1", "apiKey": "dummy"}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"model": {}}}
+        return ["run", prompt], {
+            "OPENCODE_CONFIG_CONTENT": json.dumps({"model": "mock/model", "provider": {"mock": provider}}),
+            "OPENCODE_DISABLE_MODELS_FETCH": "true",
+            "OPENCODE_DISABLE_AUTOUPDATE": "true",
+            # Before it loads a plugin, it tries to install its own package for plugins. Ours does not need that.
+            "npm_config_offline": "true",
+        }
+
+    def shell(self, command):
+        return tool_call("bash", command=command, description="Run it")
+
+    def create(self, path, line):
+        return tool_call("write", filePath=str(self.project.folder / path), content=line)
+
+    def read(self, path):
+        return tool_call("read", filePath=str(self.project.folder / path))
+
+    def mcp(self, tool, **arguments):
+        return tool_call(f"amem_{tool}", **arguments)
+
+
+class Qwen(Agent):
+    name, rule_file, hook_file = "qwen", "QWEN.md", ".qwen/settings.json"
+    can_judge = False
+
+    def prepare(self, prompt):
+        # Its own memory would make a second agent read the conversation after each turn.
+        settings = self.home / ".qwen/settings.json"
+        installed = json.loads(settings.read_text(encoding="utf-8")) if settings.exists() else {}
+        self.write_home(".qwen/settings.json", json.dumps(installed | {"memory": {"enableManagedAutoMemory": False}}))
+        return ["--auth-type", "openai", "--yolo", "-p", prompt], {
+            "OPENAI_BASE_URL": f"{URL}/v1",
+            "OPENAI_API_KEY": "dummy",
+            "OPENAI_MODEL": "mock-model",
+            "QWEN_USAGE_STATISTICS_ENABLED": "false",
+            # Otherwise it starts a second Node.js process, which takes a second more.
+            "QWEN_CODE_NO_RELAUNCH": "true",
+        }
+
+    def shell(self, command):
+        return tool_call("run_shell_command", command=command)
+
+    def create(self, path, line):
+        return tool_call("write_file", file_path=str(self.project.folder / path), content=line)
+
+    def read(self, path):
+        return tool_call("read_file", file_path=str(self.project.folder / path))
+
+    def mcp(self, tool, **arguments):
+        return tool_call(f"mcp__amem__{tool}", **arguments)
+
+
+AGENTS = (Claude, Codex, Gemini, Copilot, OpenCode, Qwen)

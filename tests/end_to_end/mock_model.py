@@ -53,7 +53,20 @@ def gemini_events(call, number, answer):
     return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": 10, "totalTokenCount": 11}}]
 
 
+def chat_events(call, number, answer):
+    delta = {"role": "assistant", "content": answer}
+    if call:
+        function = {"name": call["name"], "arguments": json.dumps(call["arguments"])}
+        tool_call = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
+        delta = {"role": "assistant", "tool_calls": [tool_call]}
+    chunk = {"id": f"chat_{number}", "object": "chat.completion.chunk", "created": 0, "model": "mock"}
+    end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
+    usage = {"prompt_tokens": 10, "completion_tokens": 1, "total_tokens": 11}
+    return [chunk | {"choices": [{"index": 0, "delta": delta}]}, chunk | {"choices": [end], "usage": usage}]
+
+
 PROTOCOLS = {"/messages": anthropic_events, "/responses": openai_events, ":streamGenerateContent": gemini_events}
+PROTOCOLS["/chat/completions"] = chat_events
 
 
 class Model(BaseHTTPRequestHandler):

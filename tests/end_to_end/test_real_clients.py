@@ -103,6 +103,8 @@ def test_a_request_and_a_fix_that_the_agent_did_not_save_reach_the_next_session(
 
 
 def test_the_client_judges_its_own_past_messages_without_tools(agent):
+    if not agent.can_judge:
+        pytest.skip("`learn --with` does not support this client")
     project = agent.project
     project.write(agent.home / "secret.txt", CANARY)
     # No hook is installed yet, so only the transcript has this message.

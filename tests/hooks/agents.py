@@ -18,6 +18,8 @@ SETTINGS = {
     "gemini": ".gemini/settings.json",
     "copilot": ".github/hooks/amem.json",
     "cursor": ".cursor/hooks.json",
+    "opencode": ".opencode/plugins/amem.js",
+    "qwen": ".qwen/settings.json",
 }
 # Start, prompt, tool and the end of a turn.
 _EVENTS = {
@@ -26,6 +28,8 @@ _EVENTS = {
     "gemini": ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent"),
     "copilot": ("sessionStart", "userPromptSubmitted", "postToolUse", "agentStop"),
     "cursor": ("sessionStart", "beforeSubmitPrompt", "postToolUse", "stop"),
+    "opencode": ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"),
+    "qwen": ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"),
 }
 _calls = count()
 
@@ -140,7 +144,8 @@ class Agent:
 
     def send(self, event, **fields):
         payload = self.payload(event, **fields)
-        if (self.project.folder / SETTINGS[self.client]).exists():
+        # OpenCode's plugin has no command to read.
+        if self.client != "opencode" and (self.project.folder / SETTINGS[self.client]).exists():
             stdout = run_installed(self.project, installed_commands(self.project, self.client)[event], payload)
         else:
             stdout = run_hook(self.project, (self.client, event), payload)
@@ -180,6 +185,8 @@ class Agent:
             "gemini": ("read_file", {"file_path": path, "start_line": first, "end_line": last}),
             "copilot": ("view", {"path": full, "view_range": [first, last]}),
             "cursor": ("Read", {"file_path": full, "offset": first, "limit": last - first + 1}),
+            "opencode": ("read", {"filePath": full, "offset": first, "limit": last - first + 1}),
+            "qwen": ("read_file", {"file_path": full, "offset": first - 1, "limit": last - first + 1}),
         }[self.client]
         return self.tool(name, arguments)
 
@@ -191,6 +198,8 @@ class Agent:
             "gemini": ("replace", {"file_path": path, "new_string": new}),
             "copilot": ("edit", {"path": full, "new_str": new}),
             "cursor": ("Write", {"file_path": full, "new_string": new}),
+            "opencode": ("edit", {"filePath": full, "newString": new}),
+            "qwen": ("edit", {"file_path": full, "new_string": new}),
         }[self.client]
         return self.tool(name, arguments, call=call)
 
@@ -198,6 +207,7 @@ class Agent:
         """Runs a command that fails with `error`, or else exits with 0 after it printed `output`."""
         code, printed = int(bool(error)), error or output
         succeeded = {"tool_response": {"stdout": output, "stderr": ""}}
+        report = f"Command: {command}\nDirectory: (root)\nOutput: {printed}\nError: (none)\nExit Code: {code}"
         name, fields = {
             "claude": (
                 "Bash",
@@ -209,6 +219,13 @@ class Agent:
             "cursor": (
                 "Shell",
                 {"event": "postToolUseFailure", "error_message": error} if error else {"tool_output": output},
+            ),
+            "opencode": ("bash", {"tool_response": {"output": printed, "exit": code}}),
+            "qwen": (
+                "run_shell_command",
+                {"event": "PostToolUseFailure", "error": report}
+                if error
+                else {"tool_response": {"llmContent": report}},
             ),
         }[self.client]
         return self.tool(name, {"command": command}, **fields)

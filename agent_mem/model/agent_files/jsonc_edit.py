@@ -1,4 +1,4 @@
-"""Adds and removes items in JSON text, which may have comments, and leaves every other byte as it is."""
+"""Adds and removes items in JSON text, which may have comments and trailing commas. Every other byte stays."""
 
 import json
 import re
@@ -15,6 +15,7 @@ Route = Sequence[str | int]
 # An unterminated string or comment matches too, or the search would restart inside it. The JSON parser refuses it
 # later.
 _STRING_OR_COMMENT = r'(?P<blank>//[^\r\n]*|/\*[\s\S]*?\*/|\A\ufeff)|"(?:[^"\\\n]|\\.)*+"?|/\*[\s\S]*'
+_STRING_OR_TRAILING_COMMA = r'(?:"(?:[^"\\\n]|\\.)*+"?|[\w\]}])(?:\s*+(?P<comma>,)(?=\s*+[\]}]))?'
 _DECODER = json.JSONDecoder()
 _SEPARATORS = re.compile(r"[\s,:]*")
 
@@ -47,9 +48,18 @@ def has_comments(text: str) -> bool:
     return _blank_comments(text) != with_blank_bom
 
 
+def blank_trailing_commas(text: str) -> str:
+    """Replaces each comma that follows the last item of an object or list with a space."""
+    characters = list(text)
+    for match in re.finditer(_STRING_OR_TRAILING_COMMA, _blank_comments(text)):
+        if match["comma"]:
+            characters[match.start("comma")] = " "
+    return "".join(characters)
+
+
 def appended(text: str, route: Route, key: str | None, value: object) -> str:
     """Appends `value` to the object or list at `route`, in the style of the file. `key` is None for a list."""
-    blanked, newline = _blank_comments(text), newline_of(text)
+    blanked, newline = _blank_comments(blank_trailing_commas(text)), newline_of(text)
     start, end = _value_span(blanked, route)
     items = _items(blanked, start)
     label = "" if key is None else json.dumps(key) + ": "
@@ -67,13 +77,15 @@ def appended(text: str, route: Route, key: str | None, value: object) -> str:
     )
     added = ("\n" + label + json.dumps(value, indent=indent_step)).replace("\n", newline + indent)
     closing = "" if items or "\n" in text[content_end:end] else newline + outer_indent
+    if items and _comma_after(text, items[-1]):
+        return text[:content_end] + added + "," + text[content_end:]
     comma = "," if items else ""
     return text[:comma_at] + comma + text[comma_at:content_end] + added + closing + text[content_end:]
 
 
 def removed(text: str, route: Route) -> str:
     """Removes the item at `route`, and any enclosing objects and lists that this leaves empty."""
-    blanked = _blank_comments(text)
+    blanked = _blank_comments(blank_trailing_commas(text))
     start, _ = _value_span(blanked, route[:-1])
     items = _items(blanked, start)
     index = [item.key for item in items].index(route[-1])
@@ -84,14 +96,19 @@ def removed(text: str, route: Route) -> str:
         # Keep the line break, or the text after the item would become part of the comment.
         cut = item.start
     before, after = text[:cut], text[item.end :]
-    if index + 1 < len(items):
-        comma = blanked.index(",", item.end)
-        return before + text[item.end : comma] + text[comma + 1 :]
-    if index:
+    if comma := _comma_after(text, item):
+        after = text[item.end : comma] + text[comma + 1 :]
+    elif index:
         comma = blanked.index(",", items[index - 1].end)
         return before[:comma] + before[comma + 1 :] + after
-    is_empty = cut == start + 1 and after.lstrip()[0] in "]}"
+    is_empty = len(items) == 1 and cut == start + 1 and after.lstrip()[0] in "]}"
     return removed(text, route[:-1]) if is_empty and route[:-1] else before + after
+
+
+def _comma_after(text: str, item: _Item) -> int | None:
+    """Returns the offset of the comma that follows the item, if there is one."""
+    found = re.compile(r"\s*,").match(_blank_comments(text), item.end)
+    return found.end() - 1 if found else None
 
 
 def _refuse_duplicate_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -127,7 +127,7 @@ def check_hooks(workspace: Workspace) -> Iterator[Finding]:
         message = f"`amem` is not on PATH, so the hooks of {', '.join(dict.fromkeys(titles_with_hooks))} do nothing."
         yield Finding(PROBLEM, message, _path_command())
     for client in clients_in_project(workspace.store.project):
-        if client.hook_settings and client.title not in titles_with_hooks and client.name not in dict(unreadable):
+        if client.hooks and client.title not in titles_with_hooks and client.name not in dict(unreadable):
             message = f"{client.title} has no hooks, so memory reaches it only by its rules or when it asks."
             yield Finding(NOTE, message, _install_command(Edits(workspace), client))
     yield from _recent_failures(workspace)
@@ -143,7 +143,8 @@ def _unreadable_settings(edits: Edits) -> Iterator[tuple[str, Finding]]:
             try:
                 client_settings.check_syntax(edits, client, place)
             except AmemError as error:
-                yield client.name, Finding(PROBLEM, str(error), _edit_command(edits, place.project))
+                path = client_settings.place_in(edits, place)
+                yield client.name, Finding(PROBLEM, str(error), _edit_command(edits, path))
 
 
 def _path_command() -> str:

@@ -3,25 +3,39 @@
 import re
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from agent_mem.clients.client import Client, Place
+from agent_mem.clients.client import Client, McpFormat, Place
 from agent_mem.clients.events import TOOL
 from agent_mem.errors import AmemError
 from agent_mem.model.agent_files import jsonc_edit
 from agent_mem.model.agent_files.jsonc_edit import Route
 from agent_mem.model.encoding import newline_of, plain
 from agent_mem.ops.install.edits import Edits, Part
+from agent_mem.ops.install.plugin_file import plan_plugin, plugin_part
 
-_SERVER = {"command": "amem", "args": ["mcp"]}
+_SERVER = McpFormat().server
 _SERVER_TABLE = '[mcp_servers.amem]\ncommand = "amem"\nargs = ["mcp"]\n'
 _HINT = "Correct it, then run the command again. No file was changed."
 
 
 def place_in(edits: Edits, place: Place) -> str:
     """Returns the path that applies: the one in the home folder for `--global`, or else the one in the project."""
-    return place.home if edits.in_home else place.project
+    path = place.home if edits.in_home else place.project
+    return _json_or_jsonc(edits, path) if place.is_jsonc else path
+
+
+def _json_or_jsonc(edits: Edits, path: str) -> str:
+    """Returns the `.jsonc` file beside `path` if it is the only one, or already names amem. Otherwise `path`."""
+    other = f"{path}c"
+    if not edits.exists(other):
+        return path
+    with suppress(AmemError, OSError):
+        if not edits.leads_outside(other) and '"amem"' in (edits.read(other) or ""):
+            return other
+    return path if edits.exists(path) else other
 
 
 class JsonFile:
@@ -31,11 +45,13 @@ class JsonFile:
         self.path = place.personal if is_personal else place_in(edits, place)
         self._name = edits.shown(self.path)
         settings = client.hook_settings
-        self._allows_comments = bool(settings and settings.allows_comments)
+        self._allows_comments = place.is_jsonc or bool(settings and settings.allows_comments)
+        self._allows_trailing_commas, self._automatic_keys = place.is_jsonc, client.automatic_keys
         self._required = dict(settings.required) if settings and settings.file == place else {}
 
     def value(self, text: str, *route: str) -> Any:
         """Parses the text and returns the value that the keys in `route` lead to, or None if there is none."""
+        text = jsonc_edit.blank_trailing_commas(text) if self._allows_trailing_commas else text
         found: Any = jsonc_edit.parse(text, self._name, allows_comments=self._allows_comments) if text.strip() else {}
         for key in route:
             found = found.get(key) if isinstance(found, dict) else None
@@ -61,7 +77,8 @@ class JsonFile:
 
     def unless_empty(self, text: str) -> str | None:
         """Returns the text, or None if the file can be deleted because it has no settings or comments of the user's."""
-        return None if self.value(text) in ({}, self._required) and not jsonc_edit.has_comments(text) else text
+        settings = {key: value for key, value in self.value(text).items() if key not in self._automatic_keys}
+        return None if settings in ({}, self._required) and not jsonc_edit.has_comments(text) else text
 
 
 def check_syntax(edits: Edits, client: Client, place: Place) -> None:
@@ -77,6 +94,8 @@ def check_syntax(edits: Edits, client: Client, place: Place) -> None:
 
 def hook_parts(edits: Edits, client: Client) -> list[Part]:
     """Returns the parts that consist of amem's hooks: in the client's usual settings, and in its personal ones."""
+    if client.plugin:
+        return [plugin_part(place_in(edits, client.plugin))]
     return [_hook_part(file, client) for file in _hook_files(edits, client)]
 
 
@@ -101,6 +120,8 @@ def _hook_part(file: JsonFile, client: Client) -> Part:
 
 def plan_hooks(edits: Edits, client: Client) -> None:
     """Plans to add the hooks that are missing, and to remove those that are outdated."""
+    if client.plugin:
+        plan_plugin(edits, client, plugin_part(place_in(edits, client.plugin)))
     hooks, settings, files = client.hooks, client.hook_settings, _hook_files(edits, client)
     if not (hooks and settings):
         return
@@ -176,7 +197,7 @@ def server_part(edits: Edits, client: Client) -> Part | None:
         return None
     if path.endswith(".toml"):
         return Part("mcp", path, partial(_without_server_table, edits.shown(path)))
-    return Part("mcp", path, partial(_without_server, JsonFile(edits, client, client.mcp)))
+    return Part("mcp", path, partial(_without_server, JsonFile(edits, client, client.mcp), client))
 
 
 def plan_server(edits: Edits, client: Client) -> None:
@@ -190,25 +211,27 @@ def plan_server(edits: Edits, client: Client) -> None:
     if not edits.may_write(part.path):
         return
     text, name = edits.read(part.path) or "", edits.shown(part.path)
+    key, ours = client.mcp_format.key, client.mcp_format.server
     if part.path.endswith(".toml"):
         server = _toml_server(text, name) or _SERVER
         if _toml_server(text, name) is None:
             edits.put(part, _with_server_table(text, name))
     else:
         file = JsonFile(edits, client, client.mcp)
-        text = file.with_container(text, ["mcpServers"], {})
-        servers = file.value(text, "mcpServers")
-        server = servers.get("amem", _SERVER)
+        text = file.with_container(text, [key], {})
+        servers = file.value(text, key)
+        server = servers.get("amem", ours)
         if "amem" not in servers:
-            edits.put(part, jsonc_edit.appended(text, ["mcpServers"], "amem", _SERVER))
-    if server != _SERVER:
+            edits.put(part, jsonc_edit.appended(text, [key], "amem", ours))
+    if server != ours:
         edits.workspace.warn(f"{name} has its own MCP server named amem, which is left as it is.")
 
 
-def _without_server(file: JsonFile, text: str) -> str | None:
-    if '"amem"' not in text or file.value(text, "mcpServers", "amem") != _SERVER:
+def _without_server(file: JsonFile, client: Client, text: str) -> str | None:
+    route = [client.mcp_format.key, "amem"]
+    if '"amem"' not in text or file.value(text, *route) != client.mcp_format.server:
         return text
-    return file.unless_empty(jsonc_edit.removed(text, ["mcpServers", "amem"]))
+    return file.unless_empty(jsonc_edit.removed(text, route))
 
 
 def toml_server_named(text: str, server: str) -> object:

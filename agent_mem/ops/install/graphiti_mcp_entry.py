@@ -51,24 +51,28 @@ def plan_server(edits: Edits, client: Client, url: str) -> None:
 
 
 def _json_server(client: Client, url: object) -> dict[str, object]:
-    return {"type": "http", "url": url} if client.mcp_url_key == "url" else {client.mcp_url_key: url}
+    if client.mcp_url_key == "url":
+        return {"type": client.mcp_format.http_type, "url": url}
+    return {client.mcp_url_key: url}
 
 
 def _with_json_server(file: JsonFile, client: Client, text: str, url: str) -> str | None:
     """Returns the text with the server at `url`, or None if the user has their own server of that name."""
-    if file.value(text, "mcpServers", _NAME) == _json_server(client, url):
+    key = client.mcp_format.key
+    if file.value(text, key, _NAME) == _json_server(client, url):
         return text
-    text = file.with_container(_without_json_server(file, client, text) or "", ["mcpServers"], {})
-    if _NAME in file.value(text, "mcpServers"):
+    text = file.with_container(_without_json_server(file, client, text) or "", [key], {})
+    if _NAME in file.value(text, key):
         return None
-    return jsonc_edit.appended(text, ["mcpServers"], _NAME, _json_server(client, url))
+    return jsonc_edit.appended(text, [key], _NAME, _json_server(client, url))
 
 
 def _without_json_server(file: JsonFile, client: Client, text: str) -> str | None:
-    server = file.value(text, "mcpServers", _NAME) if _NAME in text else None
+    key = client.mcp_format.key
+    server = file.value(text, key, _NAME) if _NAME in text else None
     if not isinstance(server, dict) or server != _json_server(client, server.get(client.mcp_url_key)):
         return text
-    return file.unless_empty(jsonc_edit.removed(text, ["mcpServers", _NAME]))
+    return file.unless_empty(jsonc_edit.removed(text, [key, _NAME]))
 
 
 def _toml_server(text: str) -> object:

@@ -149,7 +149,8 @@ def uninstall(
             elif part.kind != "block":
                 edits.remove(part)
         if not globally:
-            rules.remove_rules(edits, [target for target in rules.targets_of(chosen) if should_remove(target.part)])
+            targets = rules.targets_in_use(edits, chosen)
+            rules.remove_rules(edits, [target for target in targets if should_remove(target.part)])
             local_install.forget(edits, chosen, still_needed=_parts(edits, remaining_clients))
         return Uninstalled(edits.finish(dry_run=dry_run), list(dict.fromkeys(kept)), dry_run)
 
@@ -193,7 +194,7 @@ def _parts(edits: Edits, clients: Sequence[Client]) -> list[Part]:
         *(part for client in clients for finder in finders if (part := finder(edits, client))),
         *(part for client in clients for part in client_settings.hook_parts(edits, client)),
         *(asset.part for asset in skill_assets(edits, clients) + command_assets(edits, clients)),
-        *(target.part for target in rules.targets_of(clients) if not edits.in_home),
+        *(target.part for target in rules.targets_in_use(edits, clients) if not edits.in_home),
     ]
 
 

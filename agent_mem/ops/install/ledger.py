@@ -14,7 +14,7 @@ from agent_mem.store.local_files import INSTALLED
 from agent_mem.store.store import Store
 
 # This matches white space and the skeleton of an empty settings file, but no content.
-_LAYOUT = r'(?:[\s\ufeff{}\[\],:1]|"(?:hooks|mcpServers|version)")*'
+_LAYOUT = r'(?:[\s\ufeff{}\[\],:1]|"(?:hooks|mcp|mcpServers|version)")*'
 
 
 def digest(text: str | None) -> str:

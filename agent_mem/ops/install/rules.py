@@ -52,6 +52,17 @@ def targets_of(clients: Sequence[Client]) -> list[Target]:
     return sorted(targets, key=lambda target: target.file.path != AGENTS_MD)
 
 
+def targets_in_use(edits: Edits, clients: Sequence[Client]) -> list[Target]:
+    """Returns the clients' rule files, without another client's file that they do not read in this project."""
+    return [
+        target for target in targets_of(clients) if not (target.file.is_borrowed and _is_hidden(edits, target.file))
+    ]
+
+
+def _is_hidden(edits: Edits, file: RuleFile) -> bool:
+    return bool(file.unless) and edits.exists(file.unless)
+
+
 def wanted_targets(edits: Edits, clients: Sequence[Client]) -> list[Target]:
     """Returns the clients' rule files that should have a block and are safe to write."""
     return [
@@ -67,7 +78,9 @@ def _suits_mode(edits: Edits, client: Client, file: RuleFile) -> bool:
 
 
 def _needs_block(edits: Edits, file: RuleFile) -> bool:
-    if file.unless and edits.exists(file.unless):
+    if _is_hidden(edits, file):
+        if file.is_borrowed:
+            return False
         # The npm tool wrote to both files. If its text is still in this one, a block must replace it or it goes stale.
         with suppress(AmemError):
             text = edits.read(file.path) or ""
@@ -122,7 +135,8 @@ def plan_rules(edits: Edits, clients: Sequence[Client] = ()) -> None:
         if edits.is_the_teams(file.path):
             is_full[edits.resolve(file.path)] = rule_text.is_full(_present_body(edits, file.path))
             continue
-        if text and target in wanted and not edits.has(target.part) and (rest := without_generated(text)) != text:
+        is_wanted = any(other.file.path == file.path for other in wanted)
+        if text and is_wanted and not edits.has(target.part) and (rest := without_generated(text)) != text:
             edits.back_up(file.path)
             text = rest
         text = text or file.header

@@ -35,7 +35,7 @@ def sync(workspace: Workspace, clients: Sequence[str] = (), *, remove: bool = Fa
     with workspace.locked() if is_store(workspace.store.root) and not dry_run else nullcontext():
         edits = Edits(workspace)
         if remove:
-            rules.remove_rules(edits, rules.targets_of(chosen))
+            rules.remove_rules(edits, rules.targets_in_use(edits, chosen))
         else:
             rules.plan_rules(edits, chosen)
             workspace.warn(*filter(None, [unseen_hint(edits)]))

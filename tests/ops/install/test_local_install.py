@@ -147,7 +147,7 @@ def test_a_project_in_a_sub_folder_of_a_linked_worktree(empty):
 def test_uninstalling_one_client_keeps_the_others_hidden(empty):
     repository(empty).ok("install", "--local", "--all")
     work(empty)
-    empty.ok("uninstall", "--codex", "--cursor")
+    empty.ok("uninstall", "--codex", "--cursor", "--opencode")
     assert (status(empty), PERSONAL_HOOKS in empty.files(), "AGENTS.md" in empty.files()) == ("", True, False)
     empty.ok("sync", "--check")
 

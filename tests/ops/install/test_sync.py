@@ -15,6 +15,7 @@ TARGETS = {
     "AGENTS.md",
     "CLAUDE.md",
     "GEMINI.md",
+    "QWEN.md",
     ".cursor/rules/amem.mdc",
     ".windsurfrules",
     ".github/copilot-instructions.md",
