@@ -158,7 +158,7 @@ def _opened(path: str) -> Iterator[BinaryIO]:
         from zstandard import ZstdDecompressor, ZstdError
 
         try:
-            yield BufferedReader(ZstdDecompressor().stream_reader(file, read_across_frames=True))  # type: ignore[type-var]
+            yield BufferedReader(ZstdDecompressor().stream_reader(file, read_across_frames=True))
         except ZstdError as error:
             raise OSError(errno.EIO, "Its compression is damaged", path) from error
 
