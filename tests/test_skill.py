@@ -113,7 +113,7 @@ def test_the_skill_is_valid_and_links_each_of_its_pages(tmp_path):
 
 def test_a_slash_command_gives_its_arguments_to_the_model_and_never_to_a_shell():
     files = command_files()
-    assert files.keys() == {"context.md", "remember.md", "recall.md", "forget.md"}
+    assert files.keys() == {"snapshot.md", "remember.md", "recall.md", "forget.md"}
     for content in files.values():
         (line,) = (line for line in content.decode().splitlines() if "$" in line)
         assert re.fullmatch(r"\w+: \$ARGUMENTS", line)

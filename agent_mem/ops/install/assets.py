@@ -16,12 +16,25 @@ from agent_mem.ops.install.client_settings import place_in
 from agent_mem.ops.install.edits import Edits, Part
 from agent_mem.ops.install.ledger import digest
 
+# These commands are no longer installed. Each has the digests of all the texts that were written for it, in every
+# agent's format, because a teammate's clone has no ledger that knows them. Several agents have a `/context` built in.
+_RETIRED_COMMANDS = {
+    "context": (
+        "9f42a172f6164312d79bb81c",
+        "30df71fa4f95b77a97c8991e",
+        "2d1dc94d2c6e87ce471cbbc4",
+        "349c3ed57d93f155c62aad59",
+        "e97d31e1a384d40f006ae59a",
+        "7bfdc8927142b28e9c351fe4",
+    ),
+}
+
 
 class Asset(NamedTuple):
-    """One file of the skill or one slash command, with the text that this release installs."""
+    """One file of the skill or one slash command, with the text to install, or None if it is retired."""
 
     part: Part
-    text: str
+    text: str | None
 
 
 def skill_assets(edits: Edits, clients: Sequence[Client]) -> list[Asset]:
@@ -36,15 +49,15 @@ def skill_assets(edits: Edits, clients: Sequence[Client]) -> list[Asset]:
 
 
 def command_assets(edits: Edits, clients: Sequence[Client]) -> list[Asset]:
-    files = command_files()
-    return [
-        _asset(
-            edits, f"{folder}/{name.removesuffix('.md')}{commands.suffix}", _convert_command(data.decode(), commands)
-        )
-        for client in clients
-        if (commands := client.commands) and (folder := place_in(edits, commands.folder))
-        for name, data in files.items()
-    ]
+    files, assets = command_files(), []
+    for client in clients:
+        if (commands := client.commands) and (folder := place_in(edits, commands.folder)):
+            for name, data in files.items():
+                path = f"{folder}/{name.removesuffix('.md')}{commands.suffix}"
+                assets.append(_asset(edits, path, _convert_command(data.decode(), commands)))
+            for name, digests in _RETIRED_COMMANDS.items():
+                assets.append(_retired_asset(edits, f"{folder}/{name}{commands.suffix}", digests))
+    return assets
 
 
 def _asset(edits: Edits, path: str, text: str) -> Asset:
@@ -55,6 +68,15 @@ def _asset(edits: Edits, path: str, text: str) -> Asset:
 
     part = Part("file", path, strip)
     return Asset(part, plain(text))
+
+
+def _retired_asset(edits: Edits, path: str, digests: Sequence[str]) -> Asset:
+    def strip(current: str) -> str | None:
+        is_ours = digest(plain(current)) in digests or edits.ledger.wrote(edits.key(part), current)
+        return None if is_ours else current
+
+    part = Part("file", path, strip)
+    return Asset(part, None)
 
 
 def _convert_command(text: str, commands: Commands) -> str:
@@ -71,9 +93,16 @@ def _convert_command(text: str, commands: Commands) -> str:
 
 
 def plan_assets(edits: Edits, assets: Sequence[Asset], *, force: bool = False) -> None:
-    """Plans to write the assets. A file that the user wrote or edited is kept with a warning, unless `force` is set."""
+    """Plans to write the assets, and to remove the retired ones.
+
+    A file that the user wrote or edited is kept with a warning. `force` replaces it, but never removes it.
+    """
     user_files = []
     for part, text in assets:
+        if text is None:
+            if edits.seems_to_have(part) and edits.may_write(part.path):
+                edits.remove(part)
+            continue
         if not edits.may_write(part.path):
             continue
         try:
