@@ -35,6 +35,10 @@ class Event(NamedTuple):
     written: tuple[str, ...] = ()
     # This returns the turn's last message. It is seldom needed, and some agents have it only in their transcript.
     read_answer: Callable[[], str] = str
+    # This tells the event from another with the same content, such as a repeated prompt, if the agent gives an id.
+    occurrence: str = ""
+    # This identifies the last compaction, for an agent that reports one only in its transcript.
+    compaction: str = ""
 
     @property
     def context(self) -> str:
@@ -67,7 +71,10 @@ def common_event(kind: str, payload: Payload) -> Event:
     session, agent, folder, prompt = (text_at(payload, key) for key in ("session_id", "agent_id", "cwd", "prompt"))
     source, answer = text_at(payload, "source"), text_at(payload, "last_assistant_message")
     answer = answer or text_at(payload, "prompt_response")
-    return Event(kind, session, agent, folder, source == "resume", prompt, source=source, read_answer=lambda: answer)
+    event = Event(kind, session, agent, folder, source == "resume", prompt, source=source, read_answer=lambda: answer)
+    # One turn can have several compactions, so the turn's id does not identify a start.
+    turn = "" if kind == START else text_at(payload, "prompt_id") or text_at(payload, "turn_id")
+    return event._replace(occurrence=text_at(payload, "timestamp") or turn)
 
 
 def common_reply(event_name: str, text: str) -> Payload:

@@ -4,7 +4,8 @@ import os
 
 from agent_mem.clients.events import COMPACTING, PROMPT, START, SUBAGENT, TOOL, TURN_END, Event
 from agent_mem.errors import AmemError
-from agent_mem.hooks.replies import SNAPSHOT_DUE, memory_for
+from agent_mem.hooks.duplicates import claim_event, release_event
+from agent_mem.hooks.replies import SNAPSHOT_DUE, as_subagents_prompt, begins_session, memory_for
 from agent_mem.index.hook_state import HookState, hook_state
 from agent_mem.model.settings import AUTO_SHARE_SETTING
 from agent_mem.ops.learn import reminders
@@ -18,29 +19,46 @@ def handle(workspace: Workspace, client: str, event: Event, delivery_id: str, *,
     # Recovery comes first, because it carries over the hook state of an earlier release.
     recover(workspace)
     with hook_state(workspace.store) as state:
-        if workspace.store.is_personal:
-            return _in_project_without_store(workspace, state, client, event) if reply_is_shown else ""
-        if event.kind == TOOL:
-            from agent_mem.ops.session.capture import capture
+        if event.kind == PROMPT:
+            from agent_mem.model.text.slash_commands import as_typed
 
-            capture(workspace, state, event, delivery_id)
-        elif event.kind == TURN_END:
-            run(workspace, _end_turn, state, event)
-        elif event.kind == COMPACTING:
-            # These agents have no event after a compaction, so the snapshot is sent with the next event.
+            event = as_subagents_prompt(state, event._replace(prompt=as_typed(event.prompt)))
+        if not claim_event(state, event, delivery_id, workspace.now, reply_is_shown=reply_is_shown):
+            return ""
+        if event.compaction and state.claim(f"{event.context} (compactions)", [event.compaction]):
             state.restart(event.context, [SNAPSHOT_DUE])
-        if event.kind in (TURN_END, COMPACTING):
-            return ""
-        if not reply_is_shown:
-            run(workspace, _learn_from, state, event)
-            return ""
         try:
-            return run(workspace, _reply, state, client, event)
-        except AmemError:
-            if event.kind in (START, SUBAGENT):
-                # Retry at the next event, when the store may have been unlocked or repaired.
-                state.restart(event.context, [SNAPSHOT_DUE])
-            raise
+            return _handle_claimed(workspace, state, client, event, delivery_id, reply_is_shown=reply_is_shown)
+        finally:
+            release_event(state, event)
+
+
+def _handle_claimed(
+    workspace: Workspace, state: HookState, client: str, event: Event, delivery_id: str, *, reply_is_shown: bool
+) -> str:
+    if workspace.store.is_personal:
+        return _in_project_without_store(workspace, state, client, event) if reply_is_shown else ""
+    if event.kind == TOOL:
+        from agent_mem.ops.session.capture import capture
+
+        capture(workspace, state, event, delivery_id)
+    elif event.kind == TURN_END:
+        run(workspace, _end_turn, state, event)
+    elif event.kind == COMPACTING:
+        # These agents have no event after a compaction, so the snapshot is sent with the next event.
+        state.restart(event.context, [SNAPSHOT_DUE])
+    if event.kind in (TURN_END, COMPACTING):
+        return ""
+    if not reply_is_shown:
+        run(workspace, _learn_from, state, event)
+        return ""
+    try:
+        return run(workspace, _reply, state, client, event)
+    except AmemError:
+        if event.kind in (START, SUBAGENT):
+            # Retry at the next event, when the store may have been unlocked or repaired.
+            state.restart(event.context, [SNAPSHOT_DUE])
+        raise
 
 
 def _in_project_without_store(workspace: Workspace, state: HookState, client: str, event: Event) -> str:
@@ -60,17 +78,18 @@ def _reply(workspace: Workspace, state: HookState, client: str, event: Event) ->
         from agent_mem.ops.share.auto import pull_at_start
 
         pull_at_start(workspace)
-    occasion = _learn_from(workspace, state, event)
+    occasion, is_beginning = _learn_from(workspace, state, event), begins_session(state, client, event)
     parts = [memory_for(workspace, state, client, event)]
     if occasion and reminders.claim_reminder(state, event.session, occasion):
         from agent_mem.views.injected import REMINDERS
 
         parts.append(REMINDERS[occasion])
-    if event.kind == START and not event.is_resumed and event.source != "compact":
+    if is_beginning:
         from agent_mem.ops.learn.schedule import handle_due_batch
         from agent_mem.views.injected import BATCH_DUE
 
-        parts += [BATCH_DUE] if handle_due_batch(workspace, state) else []
+        if handle_due_batch(workspace, state) and state.claim(f"{event.session} (batch)", [event.source]):
+            parts.append(BATCH_DUE)
     return "\n".join(filter(None, parts))
 
 

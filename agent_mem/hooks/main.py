@@ -107,8 +107,13 @@ def _suggest_pull(folder: str) -> str:
     """Returns the text for a project that has a team's rule block but no store, or "" for any other."""
     from agent_mem.store.team_hint import team_hint
 
-    hint = team_hint(folder)
-    return f"amem: {hint} Suggest that to the user. It contacts a host, so run it only if they agree." if hint else ""
+    if not (hint := team_hint(folder)):
+        return ""
+    from agent_mem.hooks.duplicates import is_plugin_beside_project_hook
+
+    if is_plugin_beside_project_hook():
+        return ""
+    return f"amem: {hint} Suggest that to the user. It contacts a host, so run it only if they agree."
 
 
 def _is_switched_off() -> bool:

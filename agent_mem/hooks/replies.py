@@ -3,6 +3,7 @@
 Nothing is sent twice to the same context.
 """
 
+import os
 import re
 from zlib import crc32
 
@@ -16,6 +17,8 @@ from agent_mem.workspace.workspace import Workspace
 # These markers are stored among the ids that were sent to a context. The second is a prefix: the whole marker is
 # `(snapshot CHECKSUM TIME)`.
 SNAPSHOT_DUE, _SNAPSHOT_SENT = "(snapshot owed)", "(snapshot "
+# This marker says that the snapshot which is due is a session's first, and not one after a compaction.
+_IS_FIRST = "(first)"
 # The marker `(edited ID)` records that the agent was told of a change to the lines that an entry cites.
 _EDIT_NOTICE = "(edited "
 # In place of a sub-agent's name, these mark the records of what a session's rule files held, and of the handoffs that
@@ -26,13 +29,61 @@ _DUPLICATE_START_MILLISECONDS = 3000
 _REPLY_BYTES, _NOTE_BYTES = 8100, 900
 # A snapshot's introduction and title need this much.
 _MIN_SNAPSHOT_BYTES = 300
+# In headless mode these agents put a start hook's text before the prompt. They then expand no slash command, and leave
+# that prompt out of a resumed session. So they get the snapshot with the first prompt.
+_SNAPSHOT_WITH_PROMPT = ("gemini",)
+# These agents have no event for the start of a sub-agent, which gets the snapshot with its first tool call.
+_NO_SUBAGENT_EVENT = ("gemini",)
+# These agents run the start hook after the first prompt's. A resumed session has its notes still, but not its snapshot.
+_NOTES_OUTLAST_START = ("copilot",)
+# These agents take a reply that is long enough for a snapshot and notes together.
+_LONG_REPLIES = ("gemini", "copilot")
 
 
 def memory_for(workspace: Workspace, state: HookState, client: str, event: Event) -> str:
     """Returns the snapshot if it is due, or else what is relevant to the event."""
     sent = state.sent_to(event.context)
-    if event.kind not in (START, SUBAGENT) and SNAPSHOT_DUE not in sent:
+    if event.kind in (START, SUBAGENT):
+        text = _start_context(workspace, state, client, event, sent)
+        if event.kind == SUBAGENT and event.agent:
+            state.claim(_parent_of(event.agent), [f"{len(text)} {crc32(text.encode())} {event.session}"])
+        return text
+    is_new_subagent = event.agent and not sent and client in _NO_SUBAGENT_EVENT
+    if SNAPSHOT_DUE not in sent and not is_new_subagent:
         return _relevant(workspace, state, event, sent)
+    snapshot = _start_context(workspace, state, client, event, sent)
+    if snapshot and client not in _LONG_REPLIES:
+        return snapshot
+    return f"{snapshot}\n{_relevant(workspace, state, event, state.sent_to(event.context))}".strip()
+
+
+def begins_session(state: HookState, client: str, event: Event) -> bool:
+    """Whether the reply to this event is the first that a new session gets."""
+    if client in _SNAPSHOT_WITH_PROMPT:
+        return event.kind == PROMPT and _IS_FIRST in state.sent_to(event.context)
+    return event.kind == START and not event.is_resumed and event.source != "compact"
+
+
+def as_subagents_prompt(state: HookState, event: Event) -> Event:
+    """Returns a prompt event as a sub-agent's, if its session is one that started as a sub-agent.
+
+    Copilot reports such a prompt as if a user had typed it in a new session, with our snapshot in front.
+    """
+    for record in state.sent_to(_parent_of(event.session)):
+        length, checksum, parent = record.split(" ", 2)
+        has_snapshot = crc32(event.prompt[: int(length)].encode()) == int(checksum)
+        prompt = event.prompt[int(length) :] if has_snapshot else event.prompt
+        return event._replace(session=parent, agent=event.session, prompt=prompt)
+    return event
+
+
+def _parent_of(agent: str) -> str:
+    """Returns the name of the record that has a sub-agent's session, and the length and checksum of its snapshot."""
+    return f"{agent} (parent)"
+
+
+def _start_context(workspace: Workspace, state: HookState, client: str, event: Event, sent: set[str]) -> str:
+    """Returns the snapshot for a context that is new or was compacted, unless it has one or must get it later."""
     from agent_mem.clients import client_named
     from agent_mem.ops.install.loaded_rules import loaded_blocks
 
@@ -45,7 +96,18 @@ def memory_for(workspace: Workspace, state: HookState, client: str, event: Event
     if not workspace.config.number("hooks.snapshot_bytes"):
         state.restart(event.context, loaded)
         return ""
-    return _snapshot(workspace, state, event, blocks, loaded)
+    if event.kind == START and client in _SNAPSHOT_WITH_PROMPT:
+        # The index is brought up to date now, because the prompt hook has less time.
+        _ = workspace.index
+        state.restart(event.context, [SNAPSHOT_DUE] if event.is_resumed else [SNAPSHOT_DUE, _IS_FIRST])
+        return ""
+    if event.kind != START or client not in _NOTES_OUTLAST_START:
+        return _snapshot(workspace, state, event, blocks, loaded)
+    record = f"{event.context} (from the start)"
+    notes = {item for item in sent - state.sent_to(record) if not item.startswith(_SNAPSHOT_SENT)} - {SNAPSHOT_DUE}
+    text = _snapshot(workspace, state, event, blocks, [*loaded, *notes])
+    state.restart(record, state.sent_to(event.context) - notes)
+    return text
 
 
 def _relevant(workspace: Workspace, state: HookState, event: Event, sent: set[str]) -> str:
@@ -122,7 +184,8 @@ def _loaded_from_rules(
 
 def _own_work(workspace: Workspace, state: HookState, event: Event, budget: int) -> tuple[str, list[Entry]]:
     """After a compaction, returns the text of the session's own requests and handoff, and that handoff's entry."""
-    if event.agent or (event.kind in (START, SUBAGENT) and event.source != "compact"):
+    is_start = event.kind in (START, SUBAGENT) and event.source != "compact"
+    if event.agent or is_start or _IS_FIRST in state.sent_to(event.context):
         return "", []
     from agent_mem.ops.learn.user_messages import requests_of
     from agent_mem.ops.session.open_handoffs import handoff_of_session
@@ -138,14 +201,17 @@ def _own_work(workspace: Workspace, state: HookState, event: Event, budget: int)
 
 
 def _missing_usage(workspace: Workspace, blocks: list[str], room: int) -> str:
-    """Returns the rule block's usage text, if `install --local` could give the client no block and there is room."""
+    """Returns the rule block's usage text, if the client's way of installing gave it no block and there is room."""
     from agent_mem.model.agent_files.rule_text import is_full, usage
 
     if any(map(is_full, blocks)) or room < len(usage().encode()) + _MIN_SNAPSHOT_BYTES:
         return ""
-    from agent_mem.ops.install.local_mode import is_installed_locally
+    from agent_mem.ops.install.local_mode import is_installed_globally, is_installed_locally
 
-    return usage() if is_installed_locally(workspace.store) else ""
+    # Claude Code sets this variable for the hooks of a plugin.
+    is_for_every_project = "CLAUDE_PLUGIN_ROOT" in os.environ or is_installed_globally()
+    is_needed = is_for_every_project or is_installed_locally(workspace.store)
+    return usage() if is_needed and not workspace.store.is_personal else ""
 
 
 def _snapshot(workspace: Workspace, state: HookState, event: Event, blocks: list[str], loaded: list[str]) -> str:

@@ -152,7 +152,9 @@ class Agent:
         return subprocess.Popen([*AMEM, "hook", self.client, event], cwd=self.project.folder, **pipes)
 
     def start(self, source="startup"):
-        return self.send(_EVENTS[self.client][0], source=source)
+        text = self.send(_EVENTS[self.client][0], source=source)
+        # Gemini gets its snapshot with the first prompt.
+        return text + self.ask("") if self.client == "gemini" else text
 
     def ask(self, prompt):
         return self.send(_EVENTS[self.client][1], prompt=prompt)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from operator import itemgetter
 
+from agent_mem.model.text.slash_commands import as_typed
+
 PASTED = "[pasted text]"
 # Clients wrap what they add to a prompt in tags such as <system-reminder> and <environment_context>.
 _INJECTED_TAG = r"(?s)<([a-z]+(?:[-_][a-z]+)+|INSTRUCTIONS|skill)(?: [^<>]*)?>.*?(</\1>|\Z)"
@@ -39,10 +41,10 @@ def typed_text(text: object) -> str:
         return ""
     if text.lstrip().startswith("<command-") and "<command-args>" in text:
         name, arguments = (text.partition(f"<command-{tag}>")[2].partition("</command-")[0] for tag in ("name", "args"))
-        return f"{name.strip()} {arguments.strip()}" if arguments.strip() else ""
+        return as_typed(f"{name.strip()} {arguments.strip()}") if arguments.strip() else ""
     if "<" in text:
         text = re.sub(_INJECTED_TAG, lambda tag: tag[0] if _is_only_mentioned(tag) else "", text)
-    return text.strip()
+    return as_typed(text.strip())
 
 
 def _is_only_mentioned(tag: re.Match[str]) -> bool:

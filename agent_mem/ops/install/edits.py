@@ -14,6 +14,7 @@ from agent_mem.model import limits
 from agent_mem.model.encoding import decode, plain
 from agent_mem.model.paths import is_reserved
 from agent_mem.ops.install.ledger import Ledger
+from agent_mem.ops.install.local_mode import HOME_LEDGER
 from agent_mem.store import disk, recovery
 from agent_mem.store.local_files import INSTALLED, REPLACED
 from agent_mem.store.project.exclude import ExcludedFiles
@@ -54,7 +55,7 @@ class Edits:
         store = workspace.store
         self.root = os.path.realpath(os.path.expanduser("~") if in_home else store.project)
         if in_home:
-            self.ledger = Ledger(os.path.join(self.root, ".amem-installed.json"))
+            self.ledger = Ledger(os.path.join(self.root, HOME_LEDGER))
         else:
             self.ledger = Ledger(store.local(INSTALLED), os.path.relpath(self.root, os.path.dirname(store.root)), store)
         # These hold each file's text on disk and as planned, by its resolved path. None means that there is no file.

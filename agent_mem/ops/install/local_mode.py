@@ -1,4 +1,4 @@
-"""Records whether `install --local` is in force, and for which clients. The start hook asks, so this stays light."""
+"""Tells whether `install --local` or `--global` is in force. The start hook asks, so this stays light."""
 
 import os
 from typing import Any
@@ -8,6 +8,8 @@ from agent_mem.store.store import Store
 
 # The ledger's other sections are named by relative paths, so this name is free.
 LOCAL_SECTION = "/local"
+# `install --global` keeps its ledger in this file of the home folder.
+HOME_LEDGER = ".amem-installed.json"
 
 
 def local_installs(store: Store, ledger: dict[str, Any]) -> dict[str, list[str]]:
@@ -23,3 +25,7 @@ def local_installs(store: Store, ledger: dict[str, Any]) -> dict[str, list[str]]
 def is_installed_locally(store: Store) -> bool:
     """Whether the mode is on. It holds in every worktree, since they share the store and the team's hooks."""
     return bool(local_installs(store, store.load_local(INSTALLED)))
+
+
+def is_installed_globally() -> bool:
+    return os.path.exists(os.path.join(os.path.expanduser("~"), HOME_LEDGER))
