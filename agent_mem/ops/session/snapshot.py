@@ -124,6 +124,7 @@ def briefing(
     critical = _group(workspace, listings.CRITICAL, _MAX_CRITICAL, sent_ids)
     important = _group(workspace, listings.HIGH_EXCEPT_TASKS, _MAX_IMPORTANT, sent_ids)
     tasks = _group(workspace, listings.TASKS_EXCEPT_CRITICAL, _MAX_TASKS, sent_ids)
+    recent = _newest(workspace, lambda sources: useful_and_recent(sources.narrowed(except_ids=list(sent_ids))))
     paths = paths_in_work(workspace)
     on_changes = admit(
         workspace, Audience(takes_archived=True), in_each(partial(about_paths, paths=paths, sent_ids=sent_ids))
@@ -140,7 +141,7 @@ def briefing(
         critical=critical,
         important=important,
         tasks=tasks,
-        recent=Group(records(workspace, _newest(workspace, useful_and_recent)), others),
+        recent=Group(records(workspace, recent), others),
         files=[],
         file_total=0,
         topics=[],
