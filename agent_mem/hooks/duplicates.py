@@ -27,6 +27,9 @@ def claim_event(state: HookState, event: Event, delivery_id: str, now: int, *, r
     key = f"{event.kind} {crc32(ascii((content, event.read, event.edited, event.lines, event.written)).encode())}"
     if event.kind == TURN_END:
         record = f"{event.context} (ended)"
+    elif event.kind == START:
+        # A prompt clears its own record, and Copilot can report the first prompt between two hooks of one start.
+        record = f"{event.context} (started)"
     is_first = bool(state.claim(record, [key]))
     if is_first and reply_is_shown and event.kind in (PROMPT, TURN_END):
         # The hooks of earlier turns have all finished, so their keys can go.

@@ -34,7 +34,8 @@ _MIN_SNAPSHOT_BYTES = 300
 _SNAPSHOT_WITH_PROMPT = ("gemini",)
 # These agents have no event for the start of a sub-agent, which gets the snapshot with its first tool call.
 _NO_SUBAGENT_EVENT = ("gemini",)
-# These agents run the start hook after the first prompt's. A resumed session has its notes still, but not its snapshot.
+# These agents run the hooks of a start and of its first prompt at once. A resumed session keeps all that it was sent,
+# except the start hook's text.
 _NOTES_OUTLAST_START = ("copilot",)
 # These agents take a reply that is long enough for a snapshot and notes together.
 _LONG_REPLIES = ("gemini", "copilot")
@@ -90,7 +91,7 @@ def _start_context(workspace: Workspace, state: HookState, client: str, event: E
     rules = client_named(client).rules
     blocks = loaded_blocks(workspace, rules)
     loaded = _loaded_from_rules(workspace, state, event, blocks, are_reloaded=event.source not in rules.kept_on)
-    if event.is_resumed and any(item.startswith(_SNAPSHOT_SENT) for item in sent):
+    if event.is_resumed and _has_snapshot(sent):
         state.claim(event.context, loaded)
         return ""
     if not workspace.config.number("hooks.snapshot_bytes"):
@@ -102,12 +103,19 @@ def _start_context(workspace: Workspace, state: HookState, client: str, event: E
         state.restart(event.context, [SNAPSHOT_DUE] if event.is_resumed else [SNAPSHOT_DUE, _IS_FIRST])
         return ""
     if event.kind != START or client not in _NOTES_OUTLAST_START:
-        return _snapshot(workspace, state, event, blocks, loaded)
+        return _snapshot(workspace, state, event, blocks, loaded, sent)[0]
     record = f"{event.context} (from the start)"
-    notes = {item for item in sent - state.sent_to(record) if not item.startswith(_SNAPSHOT_SENT)} - {SNAPSHOT_DUE}
-    text = _snapshot(workspace, state, event, blocks, [*loaded, *notes])
-    state.restart(record, state.sent_to(event.context) - notes)
+    kept = sent - state.sent_to(record) - {SNAPSHOT_DUE}
+    if _has_snapshot(kept):
+        return ""
+    text, added = _snapshot(workspace, state, event, blocks, [*loaded, *kept], sent)
+    if added:
+        state.restart(record, added)
     return text
+
+
+def _has_snapshot(sent: set[str]) -> bool:
+    return any(item.startswith(_SNAPSHOT_SENT) for item in sent)
 
 
 def _relevant(workspace: Workspace, state: HookState, event: Event, sent: set[str]) -> str:
@@ -184,8 +192,9 @@ def _loaded_from_rules(
 
 def _own_work(workspace: Workspace, state: HookState, event: Event, budget: int) -> tuple[str, list[Entry]]:
     """After a compaction, returns the text of the session's own requests and handoff, and that handoff's entry."""
-    is_start = event.kind in (START, SUBAGENT) and event.source != "compact"
-    if event.agent or is_start or _IS_FIRST in state.sent_to(event.context):
+    sent = state.sent_to(event.context)
+    is_start = event.kind in (START, SUBAGENT) and event.source != "compact" and SNAPSHOT_DUE not in sent
+    if event.agent or is_start or _IS_FIRST in sent:
         return "", []
     from agent_mem.ops.learn.user_messages import requests_of
     from agent_mem.ops.session.open_handoffs import handoff_of_session
@@ -214,8 +223,13 @@ def _missing_usage(workspace: Workspace, blocks: list[str], room: int) -> str:
     return usage() if is_needed and not workspace.store.is_personal else ""
 
 
-def _snapshot(workspace: Workspace, state: HookState, event: Event, blocks: list[str], loaded: list[str]) -> str:
-    """Returns the snapshot and records its entries as sent, or returns nothing if this event is a duplicate."""
+def _snapshot(
+    workspace: Workspace, state: HookState, event: Event, blocks: list[str], loaded: list[str], sent_before: set[str]
+) -> tuple[str, set[str]]:
+    """Returns the snapshot and what it newly records as sent, or nothing if another hook has just sent one.
+
+    `sent_before` is what the context had when this hook began.
+    """
     from agent_mem.index.lookups import ids_in_files
     from agent_mem.ops.install.loaded_rules import retired_in_rules, set_aside_in_rules
     from agent_mem.ops.session.snapshot import briefing
@@ -255,7 +269,16 @@ def _snapshot(workspace: Workspace, state: HookState, event: Event, blocks: list
         # The event is a duplicate if the same snapshot was sent seconds ago, and nothing else was sent since.
         is_recent = workspace.now - last_sent < _DUPLICATE_START_MILLISECONDS
         if is_recent and sent <= {*ids, f"{marker_prefix}{last_sent})"}:
-            return ""
-        state.restart(event.context, [f"{marker_prefix}{workspace.now})", *ids])
+            return "", set()
+        meanwhile = sent - sent_before - {SNAPSHOT_DUE}
+        if _has_snapshot(meanwhile):
+            return "", set()
+        added = {f"{marker_prefix}{workspace.now})", *ids} - set(loaded)
+        is_outdated = not meanwhile.isdisjoint(added)
+        if not is_outdated:
+            state.restart(event.context, [*added, *ids, *meanwhile])
+    if is_outdated:
+        # Another hook has sent some of these entries since we began, so the snapshot is made again without them.
+        return _snapshot(workspace, state, event, blocks, [*loaded, *meanwhile], sent)
     # In a project with no store, an empty snapshot would only make the agent think that it has one.
-    return "" if workspace.store.is_personal and "\n" not in fitted.text else fitted.text
+    return "" if workspace.store.is_personal and "\n" not in fitted.text else fitted.text, added
