@@ -28,7 +28,7 @@ class Run(NamedTuple):
         return json.dumps(self.requests[number], ensure_ascii=False)
 
 
-def tool_call(name, **arguments):
+def tool_call(name, /, **arguments):
     return {"name": name, "arguments": arguments}
 
 

@@ -60,6 +60,13 @@ class Model(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
+        if self.path.endswith(":generateContent"):
+            # Gemini asks for the summary of a compaction without streaming.
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(gemini_events(None, 0, self.server.answer)[0]).encode())
+            return
         protocol = next((events for end, events in PROTOCOLS.items() if self.path.split("?")[0].endswith(end)), None)
         if not protocol:
             self.send_error(404)
