@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from agent_mem.clients.client import Client
 
 NAMES = ("claude", "codex", "gemini", "cursor", "windsurf", "copilot", "opencode", "qwen")
+# These names work too, wherever an agent is named.
+ALIASES = {"devin": "windsurf"}
 
 
 def client_named(name: str) -> "Client":

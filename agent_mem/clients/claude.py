@@ -30,7 +30,7 @@ CLIENT = Client(
         ".claude/rules",
         "CLAUDE.local.md",
     ),
-    home_sign=".claude",
+    home_signs=(".claude",),
     hooks=HOOKS,
     hook_settings=HookSettings(
         Place(".claude/settings.json", ".claude/settings.json", ".claude/settings.local.json"),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from agent_mem.clients.events import Hooks, Payload
+from agent_mem.clients.hook_commands import OR_EXIT
 
 # Most agents read this rule file.
 AGENTS_MD = "AGENTS.md"
@@ -27,6 +28,12 @@ class RuleFile(NamedTuple):
     is_personal: bool = False
     # The file is another agent's too, so it does not show that a project uses this one.
     is_borrowed: bool = False
+    # Zed reads this file instead of AGENTS.md. So beside the user's AGENTS.md, it may not exist for amem's block alone.
+    precedes_agents_md: bool = False
+    # The file is created only if this other one of the agent's gets no block.
+    instead_of: str = ""
+    # With this file, the rules for certain paths go in this folder.
+    scoped_folder: str = ""
 
 
 class ScopedRules(NamedTuple):
@@ -79,18 +86,20 @@ class HookSettings(NamedTuple):
     """How hooks are registered in an agent's settings file."""
 
     file: Place
-    # This builds one item of an event's list from the command and the matcher, which is "" except for tool events.
+    # This builds one item of an event's list from amem's call and the matcher, which is "" except for tool events.
     item: Callable[[str, str], Payload]
     # This matcher selects the agent's shell, read and edit tools.
     tools: str
     # The file must have these keys and values at its top level.
     required: tuple[tuple[str, object], ...] = ()
     allows_comments: bool = False
+    # The project's file has the events at its top level, and not under `hooks`.
+    has_only_hooks_in_project: bool = False
 
 
-def grouped_hook(command: str, matcher: str, timeout: int = HOOK_SECONDS) -> Payload:
+def grouped_hook(call: str, matcher: str, timeout: int = HOOK_SECONDS, form: str = OR_EXIT) -> Payload:
     """Returns a hook's settings in the format that Claude Code, Codex and Gemini share."""
-    return with_matcher(matcher, {"hooks": [{"type": "command", "command": command, "timeout": timeout}]})
+    return with_matcher(matcher, {"hooks": [{"type": "command", "command": form.format(call), "timeout": timeout}]})
 
 
 def with_matcher(matcher: str, item: Payload) -> Payload:
@@ -116,8 +125,8 @@ class Client(NamedTuple):
     skills: Place
     # Any of these paths shows that a project uses the agent, as its rule files do.
     signs: tuple[str, ...]
-    # This path in the home folder shows that the agent is installed.
-    home_sign: str
+    # Any of these paths in the home folder shows that the agent is installed.
+    home_signs: tuple[str, ...]
     hooks: Hooks | None = None
     hook_settings: HookSettings | None = None
     commands: Commands | None = None

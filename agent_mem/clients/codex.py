@@ -11,7 +11,7 @@ CLIENT = Client(
     Rules((RuleFile(AGENTS_MD, limit=_LIMIT), RuleFile(_OVERRIDE, where=_OVERRIDE, limit=_LIMIT, is_override=True))),
     skills=Place(".agents/skills", ".agents/skills"),
     signs=(".codex",),
-    home_sign=".codex",
+    home_signs=(".codex",),
     hooks=HOOKS,
     hook_settings=HookSettings(Place(".codex/hooks.json", ".codex/hooks.json"), grouped_hook, "Bash|apply_patch"),
     mcp=Place(".codex/config.toml", ".codex/config.toml"),

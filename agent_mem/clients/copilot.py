@@ -12,28 +12,39 @@ from agent_mem.clients.client import (
     ScopedRules,
     with_matcher,
 )
+from agent_mem.clients.events import Payload
+from agent_mem.clients.hook_commands import POWERSHELL, SH
 from agent_mem.clients.payloads.copilot import HOOKS
+
+_INSTRUCTIONS, _FOR_EVERY_FILE = ".github/copilot-instructions.md", '---\napplyTo: "**"\n---\n'
+
+
+def _hook(call: str, matcher: str) -> Payload:
+    commands = {"bash": SH.format(call), "powershell": POWERSHELL.format(call)}
+    return with_matcher(matcher, {"type": "command", **commands, "timeoutSec": HOOK_SECONDS})
+
 
 CLIENT = Client(
     "copilot",
     "GitHub Copilot",
     Rules(
         (
-            RuleFile(".github/copilot-instructions.md"),
-            RuleFile(".github/instructions/amem.instructions.md", header='---\napplyTo: "**"\n---\n', is_personal=True),
+            RuleFile(_INSTRUCTIONS, precedes_agents_md=True),
+            RuleFile(
+                ".github/instructions/amem-project.instructions.md", header=_FOR_EVERY_FILE, instead_of=_INSTRUCTIONS
+            ),
+            RuleFile(".github/instructions/amem.instructions.md", header=_FOR_EVERY_FILE, is_personal=True),
         ),
         also_reads=(AGENTS_MD, "CLAUDE.md"),
         scoped=ScopedRules(".github/instructions", ".instructions.md", '---\napplyTo: "{commas}"\n---\n'),
     ),
     skills=Place(".github/skills", ".copilot/skills"),
     signs=(".github/instructions", ".github/hooks", ".github/prompts"),
-    home_sign=".copilot",
+    home_signs=(".copilot",),
     hooks=HOOKS,
     hook_settings=HookSettings(
         Place(".github/hooks/amem.json", ".copilot/hooks/amem.json"),
-        lambda command, matcher: with_matcher(
-            matcher, {"type": "command", "bash": command, "timeoutSec": HOOK_SECONDS}
-        ),
+        _hook,
         "bash|powershell|view|create|edit",
         required=(("version", 1),),
     ),

@@ -15,6 +15,7 @@ from agent_mem.clients.client import (
     ScopedRules,
     with_matcher,
 )
+from agent_mem.clients.hook_commands import SINGLE_COMMAND
 from agent_mem.clients.payloads.cursor import HOOKS
 
 _ALWAYS_APPLY_HEADER = "---\ndescription: Project memory\nalwaysApply: true\n---\n"
@@ -25,7 +26,7 @@ CLIENT = Client(
     Rules(
         (
             RuleFile(".cursor/rules/amem.mdc", header=_ALWAYS_APPLY_HEADER),
-            RuleFile(".cursorrules", where=".cursorrules"),
+            RuleFile(".cursorrules", where=".cursorrules", precedes_agents_md=True),
         ),
         also_reads=(AGENTS_MD, "CLAUDE.md"),
         folder=".cursor/rules",
@@ -33,11 +34,11 @@ CLIENT = Client(
     ),
     skills=Place(".agents/skills", ".agents/skills"),
     signs=(".cursor",),
-    home_sign=".cursor",
+    home_signs=(".cursor",),
     hooks=HOOKS,
     hook_settings=HookSettings(
         Place(".cursor/hooks.json", ".cursor/hooks.json"),
-        lambda command, matcher: with_matcher(matcher, {"command": command, "timeout": HOOK_SECONDS}),
+        lambda call, matcher: with_matcher(matcher, {"command": SINGLE_COMMAND.format(call), "timeout": HOOK_SECONDS}),
         "Shell|Read|Write",
         required=(("version", 1),),
     ),

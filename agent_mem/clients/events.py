@@ -1,5 +1,6 @@
 """Hook events in a form that is the same for every agent, and helpers for parsing payloads into it."""
 
+import os
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -66,6 +67,12 @@ def text_at(value: object, *keys: str) -> str:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return without_surrogates(value) if isinstance(value, str) else ""
+
+
+def native_root(root: object) -> str:
+    """Returns one of Cursor's folders as a path. On Windows it sends `/c:/project`."""
+    path = text_at(root)
+    return path[1:] if os.name == "nt" and path[:1] == "/" and path[2:3] == ":" else path
 
 
 def common_event(kind: str, payload: Payload) -> Event:

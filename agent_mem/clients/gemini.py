@@ -10,6 +10,7 @@ from agent_mem.clients.client import (
     Rules,
     grouped_hook,
 )
+from agent_mem.clients.hook_commands import SH_OR_POWERSHELL
 from agent_mem.clients.payloads.gemini import HOOKS
 
 _SETTINGS = Place(".gemini/settings.json", ".gemini/settings.json")
@@ -20,11 +21,11 @@ CLIENT = Client(
     Rules((RuleFile("GEMINI.md"),), has_imports=True, kept_on=("compact", "clear")),
     skills=Place(".agents/skills", ".agents/skills"),
     signs=(".gemini",),
-    home_sign=".gemini",
+    home_signs=(".gemini",),
     hooks=HOOKS,
     hook_settings=HookSettings(
         _SETTINGS,
-        lambda command, matcher: grouped_hook(command, matcher, HOOK_SECONDS * 1000),
+        lambda call, matcher: grouped_hook(call, matcher, HOOK_SECONDS * 1000, SH_OR_POWERSHELL),
         "^(run_shell_command|read_file|write_file|replace)$",
         allows_comments=True,
     ),

@@ -20,7 +20,7 @@ CLIENT = Client(
     ),
     skills=Place(".agents/skills", ".agents/skills"),
     signs=(".opencode", "opencode.json", "opencode.jsonc"),
-    home_sign=_HOME,
+    home_signs=(_HOME,),
     hooks=HOOKS,
     plugin=Place(".opencode/plugins/amem.js", f"{_HOME}/plugins/amem.js"),
     commands=Commands(Place(".opencode/commands", f"{_HOME}/commands")),

@@ -27,12 +27,12 @@ CLIENT = Client(
     ),
     skills=Place(".agents/skills", ".agents/skills"),
     signs=(".qwen",),
-    home_sign=".qwen",
+    home_signs=(".qwen",),
     hooks=HOOKS,
     hook_settings=HookSettings(
         _SETTINGS,
         # Older releases read every timeout as milliseconds, and newer ones still do from 1000 up.
-        lambda command, matcher: grouped_hook(command, matcher, HOOK_SECONDS * 1000),
+        lambda call, matcher: grouped_hook(call, matcher, HOOK_SECONDS * 1000),
         "^(run_shell_command|read_file|write_file|edit)$",
         allows_comments=True,
     ),

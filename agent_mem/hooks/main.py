@@ -8,7 +8,19 @@ import time
 from contextlib import suppress
 from itertools import pairwise
 
-from agent_mem.clients.events import COMPACTING, IGNORED, PROMPT, START, SUBAGENT, TOOL, TURN_END, Payload, text_at
+from agent_mem.clients import ALIASES
+from agent_mem.clients.events import (
+    COMPACTING,
+    IGNORED,
+    PROMPT,
+    START,
+    SUBAGENT,
+    TOOL,
+    TURN_END,
+    Payload,
+    native_root,
+    text_at,
+)
 from agent_mem.clients.payloads import hooks_of
 from agent_mem.model import limits
 from agent_mem.store.checkout import find_checkout, upwards
@@ -22,8 +34,10 @@ from agent_mem.store.store import Store
 _DEADLINES = {None: 3, PROMPT: 4, TOOL: 4, COMPACTING: 4, SUBAGENT: 8, TURN_END: 8, START: 25}
 # Agents are detected in this order, up to Claude Code, whose payloads have no field of their own. The rest must be
 # named in the hook's arguments.
-_CLIENT_NAMES = ("cursor", "copilot", "gemini", "codex", "claude", "opencode", "qwen")
-# Copilot and Cursor also run the hooks that were set up for Claude Code. Only then has a payload one of these fields.
+_CLIENT_NAMES = ("cursor", "copilot", "gemini", "codex", "windsurf", "claude", "opencode", "qwen")
+# These agents also run the hooks that were set up for Claude Code. `vscode` is Copilot there, with payloads of its own.
+_GUESTS = ("cursor", "vscode", "copilot", "windsurf")
+# Only a guest's payload has one of these fields, or lacks `cwd`.
 _FIELDS_OF_GUESTS = frozenset(("conversation_id", "sessionId", "timestamp"))
 _PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR")
 
@@ -61,9 +75,10 @@ class _Call:
         """Handles the JSON payload in `data`, and returns the reply for the agent, if there is one."""
         limits.check_size("The payload", len(data), limits.HOOK_PAYLOAD_BYTES)
         payload = json.loads(data)
-        named = next((word for word in self.arguments if word in _CLIENT_NAMES), "")
-        client = _detect_client(named, payload)
-        hooks = hooks_of(client)
+        words = (ALIASES.get(word, word) for word in self.arguments)
+        named = next((word for word in words if word in _CLIENT_NAMES), "")
+        caller = _detect_client(named, payload)
+        client, hooks = "copilot" if caller == "vscode" else caller, hooks_of(caller)
         events = hooks.events
         name = next((word for word in (text_at(payload, "hook_event_name"), *self.arguments) if word in events), "")
         kind = events.get(name)
@@ -95,8 +110,8 @@ class _Call:
         from agent_mem.workspace.workspace import HOOK
 
         workspace = open_workspace(folder, self.option("--branch"), store=self.store, caller=HOOK)
-        # Copilot discards the output of Claude Code's hooks, so nothing may be recorded as sent.
-        reply_is_shown = not (runs_claudes_hook and client == "copilot")
+        # Copilot CLI discards the output of Claude Code's hooks, so nothing may be recorded as sent.
+        reply_is_shown = not (runs_claudes_hook and caller == "copilot")
         text = handle(workspace, client, event, _delivery_id(payload), reply_is_shown=reply_is_shown)
         save_notices(self.store)
         if kind == TURN_END:
@@ -126,7 +141,7 @@ def _is_switched_off() -> bool:
 def _store_of_session(folder: str, given_project: str, payload: Payload) -> Store | None:
     """Returns the store for the agent's folder or, once the agent has left the project, the project's store."""
     roots = payload.get("workspace_roots")
-    named = [*map(text_at, roots if isinstance(roots, list) else ()), given_project]
+    named = [*map(native_root, roots if isinstance(roots, list) else ()), given_project]
     named += [os.environ.get(variable, "") for variable in _PROJECT_VARIABLES]
     projects = [os.path.realpath(project) for project in named if os.path.isdir(project)]
     has_left = not any(_is_in_project(folder, project) for project in projects)
@@ -147,8 +162,11 @@ def _detect_client(named: str, payload: Payload) -> str:
     candidates: tuple[str, ...]
     if not named:
         candidates = _CLIENT_NAMES
-    elif named == "claude" and not _FIELDS_OF_GUESTS.isdisjoint(payload):
-        candidates = ("cursor", "copilot", "claude")
+    elif named == "claude" and ("cwd" not in payload or not _FIELDS_OF_GUESTS.isdisjoint(payload)):
+        candidates = (*_GUESTS, "claude")
+    elif named == "copilot" and text_at(payload, "hook_event_name")[:1].isupper():
+        # Copilot CLI sends no name of the event to its own hooks.
+        return "vscode"
     else:
         candidates = (named,)
     return next(name for name in candidates if name == named or hooks_of(name).is_caller(payload))

@@ -15,6 +15,7 @@ _SESSION_VARIABLES = (
     "CODEX_SESSION_ID",
     "CODEX_THREAD_ID",
     "COPILOT_AGENT_SESSION_ID",
+    "CURSOR_CONVERSATION_ID",
     "GEMINI_SESSION_ID",
     "QWEN_CODE_SESSION_ID",
     # amem's plugin sets this one.

@@ -11,6 +11,7 @@ GET_TEAM_MEMORY = "`amem pull --origin` gets it, or `amem pull --remote URL` if 
 RULE_FILES = (
     *("AGENTS.md", "CLAUDE.md", "GEMINI.md", "AGENTS.override.md", ".github/copilot-instructions.md"),
     *(".cursor/rules/amem.mdc", ".cursorrules", ".windsurf/rules/amem.md", ".windsurfrules"),
+    *(".devin/rules/amem.md", ".github/instructions/amem-project.instructions.md"),
     "QWEN.md",
 )
 

@@ -20,6 +20,7 @@ SETTINGS = {
     "cursor": ".cursor/hooks.json",
     "opencode": ".opencode/plugins/amem.js",
     "qwen": ".qwen/settings.json",
+    "windsurf": ".devin/hooks.v1.json",
 }
 # Start, prompt, tool and the end of a turn.
 _EVENTS = {
@@ -30,12 +31,14 @@ _EVENTS = {
     "cursor": ("sessionStart", "beforeSubmitPrompt", "postToolUse", "stop"),
     "opencode": ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"),
     "qwen": ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"),
+    "windsurf": ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"),
 }
 _calls = count()
 
 
 def installed_commands(project, client):
-    hooks = json.loads((project.folder / SETTINGS[client]).read_text())["hooks"]
+    settings = json.loads((project.folder / SETTINGS[client]).read_text())
+    hooks = settings if client == "windsurf" else settings["hooks"]
     items = {event: groups[-1].get("hooks", groups)[-1] for event, groups in hooks.items()}
     return {event: item.get("command") or item["bash"] for event, item in items.items()}
 
@@ -189,6 +192,7 @@ class Agent:
             "cursor": ("Read", {"file_path": full, "offset": first, "limit": last - first + 1}),
             "opencode": ("read", {"filePath": full, "offset": first, "limit": last - first + 1}),
             "qwen": ("read_file", {"file_path": full, "offset": first - 1, "limit": last - first + 1}),
+            "windsurf": ("read", {"file_path": full, "offset": first, "limit": last - first + 1}),
         }[self.client]
         return self.tool(name, arguments)
 
@@ -202,6 +206,7 @@ class Agent:
             "cursor": ("Write", {"file_path": full, "new_string": new}),
             "opencode": ("edit", {"filePath": full, "newString": new}),
             "qwen": ("edit", {"file_path": full, "new_string": new}),
+            "windsurf": ("edit", {"file_path": full, "new_string": new}),
         }[self.client]
         return self.tool(name, arguments, call=call)
 
@@ -223,6 +228,7 @@ class Agent:
                 {"event": "postToolUseFailure", "error_message": error} if error else {"tool_output": output},
             ),
             "opencode": ("bash", {"tool_response": {"output": printed, "exit": code}}),
+            "windsurf": ("exec", {"tool_response": {"success": not error, "output": output, "error": error or None}}),
             "qwen": (
                 "run_shell_command",
                 {"event": "PostToolUseFailure", "error": report}

@@ -12,6 +12,7 @@ from agent_mem.clients.events import (
     Event,
     Hooks,
     Payload,
+    native_root,
     text_at,
     with_file,
 )
@@ -28,14 +29,14 @@ _EVENTS = {
 
 def _read(kind: str, payload: Payload) -> Event:
     roots = payload.get("workspace_roots")
-    folder = text_at(payload, "cwd") or text_at(roots[0] if isinstance(roots, list) and roots else "")
+    folder = native_root(payload.get("cwd") or (roots[0] if isinstance(roots, list) and roots else ""))
     event = Event(kind, text_at(payload, "conversation_id"), "", folder, prompt=text_at(payload, "prompt"))
     tool, error = payload.get("tool_name"), text_at(payload, "error_message")
     if tool == "Shell":
         output = error or text_at(payload, "tool_output")
         failed = True if error else None
         return event._replace(command=text_at(payload, "tool_input", "command"), output=output, failed=failed)
-    path = text_at(payload, "tool_input", "file_path") or text_at(payload, "tool_input", "path")
+    path = native_root(text_at(payload, "tool_input", "file_path") or text_at(payload, "tool_input", "path"))
     if tool in ("Read", "Write") and not error:
         return with_file(event, path, payload.get("tool_input"), is_edit=tool != "Read")
     return event

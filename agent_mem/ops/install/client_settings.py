@@ -5,10 +5,11 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from agent_mem.clients.client import Client, McpFormat, Place
 from agent_mem.clients.events import TOOL
+from agent_mem.clients.hook_commands import EVERY_FORM
 from agent_mem.errors import AmemError
 from agent_mem.model.agent_files import jsonc_edit
 from agent_mem.model.agent_files.jsonc_edit import Route
@@ -48,6 +49,8 @@ class JsonFile:
         self._allows_comments = place.is_jsonc or bool(settings and settings.allows_comments)
         self._allows_trailing_commas, self._automatic_keys = place.is_jsonc, client.automatic_keys
         self._required = dict(settings.required) if settings and settings.file == place else {}
+        # These keys lead to the events.
+        self.hooks = [] if settings and settings.has_only_hooks_in_project and not edits.in_home else ["hooks"]
 
     def value(self, text: str, *route: str) -> Any:
         """Parses the text and returns the value that the keys in `route` lead to, or None if there is none."""
@@ -134,52 +137,60 @@ def plan_hooks(edits: Edits, client: Client) -> None:
         return
     if file is not files[0] and edits.seems_to_have(usual_part):
         # The client runs the hooks of both files, so an event that the usual one has would fire twice.
-        for route, _ in _our_hooks(files[0], client, edits.read(usual_part.path) or ""):
-            events.pop(str(route[1]), None)
+        for hook in _our_hooks(files[0], client, edits.read(usual_part.path) or ""):
+            events.pop(hook.event, None)
     if not events:
         edits.remove(part)
         return
     text = edits.read(part.path) or ""
-    commands = {event: f"amem hook {client.name} {event} || exit 0" for event in events}
+    items = {
+        event: settings.item(f"amem hook {client.name} {event}", settings.tools if kind == TOOL else "")
+        for event, kind in events.items()
+    }
+    commands = {event: _commands_of(_hooks_in(item)[0]) for event, item in items.items()}
     # A hook that is up to date is not rewritten, because Codex asks for approval again when a hook moves or changes.
-    while outdated := [route for route, line in _our_hooks(file, client, text) if line != commands.get(str(route[1]))]:
-        text = jsonc_edit.removed(text, outdated[0])
-    present = {route[1] for route, _ in _our_hooks(file, client, text)}
-    for event, kind in events.items():
+    while outdated := [hook for hook in _our_hooks(file, client, text) if hook.commands != commands.get(hook.event)]:
+        text = jsonc_edit.removed(text, outdated[0].route)
+    present = {hook.event for hook in _our_hooks(file, client, text)}
+    for event, item in items.items():
         if event not in present:
-            item = settings.item(commands[event], settings.tools if kind == TOOL else "")
-            text = jsonc_edit.appended(file.with_container(text, ["hooks", event], []), ["hooks", event], None, item)
+            route = [*file.hooks, event]
+            text = jsonc_edit.appended(file.with_container(text, route, []), route, None, item)
     edits.put(part, text)
     if file.value(text, "disableAllHooks") is True or file.value(text, "hooksConfig", "enabled") is False:
         edits.workspace.warn(f"{edits.shown(part.path)} turns all hooks off, so ours will not run.")
 
 
-def _our_hooks(file: JsonFile, client: Client, text: str) -> Iterator[tuple[Route, str]]:
-    """Yields the route and the command of each amem hook.
+class _Hook(NamedTuple):
+    event: str
+    # If a hook is alone in its group, this leads to the group, so that both are removed together.
+    route: Route
+    commands: dict[str, object]
 
-    If a hook is alone in its group, the route leads to the group, so that both are removed together.
-    """
 
-    def our_command(item: object) -> str:
-        if not isinstance(item, dict):
-            return ""
-        line = item.get("command") or item.get("bash")
-        if isinstance(line, str) and re.fullmatch(rf"amem hook {client.name} \w+( \|\| exit 0)?", line):
-            return line
-        return ""
-
-    events = file.value(text, "hooks")
-    if not isinstance(events, dict):
-        return
-    for event, items in events.items():
-        if not isinstance(items, list):
-            continue
-        for position, item in enumerate(items):
-            group = item["hooks"] if isinstance(item, dict) and isinstance(item.get("hooks"), list) else [item]
-            for position_in_group, hook in enumerate(group):
-                if line := our_command(hook):
+def _our_hooks(file: JsonFile, client: Client, text: str) -> Iterator[_Hook]:
+    """Yields each hook of amem's, in the form of this release or of an earlier one."""
+    events = file.value(text, *file.hooks)
+    for event, items in events.items() if isinstance(events, dict) else ():
+        for position, item in enumerate(items if isinstance(items, list) else ()):
+            group = _hooks_in(item)
+            for position_in_group, commands in enumerate(map(_commands_of, group)):
+                if commands and all(_is_our_command(client, line) for line in commands.values()):
                     inner_route = ("hooks", position_in_group) if len(group) > 1 else ()
-                    yield ["hooks", event, position, *inner_route], line
+                    yield _Hook(event, [*file.hooks, event, position, *inner_route], commands)
+
+
+def _hooks_in(item: object) -> list[object]:
+    return item["hooks"] if isinstance(item, dict) and isinstance(item.get("hooks"), list) else [item]
+
+
+def _commands_of(hook: object) -> dict[str, object]:
+    return {key: hook[key] for key in ("command", "bash", "powershell") if isinstance(hook, dict) and key in hook}
+
+
+def _is_our_command(client: Client, line: object) -> bool:
+    call = re.search(rf"amem hook {client.name} \w+", line) if isinstance(line, str) else None
+    return call is not None and any(line == form.format(call[0]) for form in EVERY_FORM)
 
 
 def _without_hooks(file: JsonFile, client: Client, text: str) -> str | None:
@@ -187,7 +198,7 @@ def _without_hooks(file: JsonFile, client: Client, text: str) -> str | None:
         return text
     rest = text
     while found := list(_our_hooks(file, client, rest)):
-        rest = jsonc_edit.removed(rest, found[-1][0])
+        rest = jsonc_edit.removed(rest, found[-1].route)
     return text if rest == text else file.unless_empty(rest)
 
 

@@ -48,8 +48,14 @@ class Target(NamedTuple):
 
 def targets_of(clients: Sequence[Client]) -> list[Target]:
     """Returns the clients' rule files. AGENTS.md comes first, because the others may point to it."""
-    targets = (Target(client, file) for client in clients for file in client.rules.files)
+    targets = (Target(_with_scoped_folder(client, file), file) for client in clients for file in client.rules.files)
     return sorted(targets, key=lambda target: target.file.path != AGENTS_MD)
+
+
+def _with_scoped_folder(client: Client, file: RuleFile) -> Client:
+    if not (file.scoped_folder and (scoped := client.rules.scoped)):
+        return client
+    return client._replace(rules=client.rules._replace(scoped=scoped._replace(folder=file.scoped_folder)))
 
 
 def targets_in_use(edits: Edits, clients: Sequence[Client]) -> list[Target]:
@@ -68,7 +74,7 @@ def wanted_targets(edits: Edits, clients: Sequence[Client]) -> list[Target]:
     return [
         Target(client, file)
         for client, file in targets_of(clients)
-        if _suits_mode(edits, client, file) and _needs_block(edits, file) and edits.may_write(file.path)
+        if _suits_mode(edits, client, file) and _needs_block(edits, client, file) and edits.may_write(file.path)
     ]
 
 
@@ -77,7 +83,11 @@ def _suits_mode(edits: Edits, client: Client, file: RuleFile) -> bool:
     return file.is_personal == (edits.is_local and any(other.is_personal for other in client.rules.files))
 
 
-def _needs_block(edits: Edits, file: RuleFile) -> bool:
+def _needs_block(edits: Edits, client: Client, file: RuleFile) -> bool:
+    if _hides_agents_md(edits, file):
+        return False
+    if file.instead_of:
+        return not _needs_block(edits, client, next(one for one in client.rules.files if one.path == file.instead_of))
     if _is_hidden(edits, file):
         if file.is_borrowed:
             return False
@@ -87,6 +97,37 @@ def _needs_block(edits: Edits, file: RuleFile) -> bool:
             return without_generated(text) != text
         return False
     return not file.where or edits.exists(file.where)
+
+
+def _hides_agents_md(edits: Edits, file: RuleFile) -> bool:
+    """Whether the file has nothing of the user's, and would keep Zed from an AGENTS.md that has."""
+    if not file.precedes_agents_md or edits.resolve(file.path) == edits.resolve(AGENTS_MD):
+        return False
+    with suppress(AmemError, OSError):
+        return _has_users_text(edits, AGENTS_MD) and not _has_users_text(edits, file.path)
+    return False
+
+
+def _has_users_text(edits: Edits, path: str) -> bool:
+    if edits.leads_outside(path):
+        return edits.exists(path)
+    return bool(plain(without_generated(without_block(edits.read(path) or "", path))).strip())
+
+
+def _uncover_agents_md(edits: Edits, client: Client) -> None:
+    """Plans to delete the client's files that only hide AGENTS.md. A block moves to the file that takes its place."""
+    for target in targets_of([client]):
+        path = target.file.path
+        if not (_hides_agents_md(edits, target.file) and edits.read(path) and edits.may_write(path)):
+            continue
+        body, successors = _present_body(edits, path), wanted_targets(edits, [client])
+        if body and successors and not edits.exists((new := successors[0]).file.path):
+            # The block may have memory of the team's that this store lacks.
+            edits.put(new.part, with_block(new.file.header, body, new.file.path))
+        if not body:
+            edits.back_up(path)
+        edits.remove(target.part)
+        edits.write(path, None)
 
 
 def _existing_targets(edits: Edits) -> list[Target]:
@@ -114,14 +155,16 @@ def can_take_rules(edits: Edits, client: Client) -> bool:
 
 def plan_rules(edits: Edits, clients: Sequence[Client] = ()) -> None:
     """Plans the blocks for `clients`. Existing blocks are updated too, because one block may point to another."""
+    for client in clients:
+        _uncover_agents_md(edits, client)
     wanted = wanted_targets(edits, clients)
     chosen = {target.file.path for target in (*wanted, *_existing_targets(edits))}
     if not chosen:
         return
     content = rule_content(edits.workspace)
-    # A client's folder of rules is not created for an older file such as `.windsurfrules`, which it would replace.
+    # A client's folder of rules is not created for an older file such as `.windsurfrules`.
     with_scoped_rules = {
-        client.name
+        client.rules.scoped: client
         for client, file in targets_of(every_client())
         if file.path in chosen and _takes_scoped_rules(edits, client, file)
     }
@@ -141,7 +184,7 @@ def plan_rules(edits: Edits, clients: Sequence[Client] = ()) -> None:
             text = rest
         text = text or file.header
         # A file that is a link to another client's serves both, so it keeps the scoped entries.
-        is_own_file = target.client.name in with_scoped_rules and edits.resolve(file.path) == file.path
+        is_own_file = target.client.rules.scoped in with_scoped_rules and edits.resolve(file.path) == file.path
         own_content = _without_scoped(edits, content, target.client) if is_own_file else content
         body = _body(edits, target, text, rule_text.spelled(own_content), is_full)
         is_full[edits.resolve(file.path)] = rule_text.is_full(body)
@@ -149,15 +192,15 @@ def plan_rules(edits: Edits, clients: Sequence[Client] = ()) -> None:
         edits.put(target.part, text)
         if file.limit and len(text.encode()) > file.limit:
             edits.workspace.warn(f"{file.path} is over {file.limit} bytes. {target.client.title} drops the rest.")
-    for client in every_client():
-        if client.name in with_scoped_rules:
-            plan_scoped_rules(edits, client, [*content.critical, *content.high])
+    for client in with_scoped_rules.values():
+        plan_scoped_rules(edits, client, [*content.critical, *content.high])
     for client in clients:
         _remove_npm_rules(edits, client)
 
 
 def _takes_scoped_rules(edits: Edits, client: Client, file: RuleFile) -> bool:
-    is_main_file = file == client.rules.files[0] or (file.is_personal and edits.is_local)
+    is_main_file = file == client.rules.files[0] or bool(file.instead_of or file.scoped_folder)
+    is_main_file = is_main_file or (file.is_personal and edits.is_local)
     return is_main_file and not edits.is_the_teams(file.path)
 
 
@@ -271,7 +314,7 @@ def remove_rules(edits: Edits, targets: Sequence[Target]) -> None:
             for key in edits.ledger.repairs_under(f"npm:{folder}/"):
                 path = key.removeprefix("npm:")
                 edits.write(path, edits.ledger.original(key, edits.read(path)))
-    for client in {target.client.name: target.client for target in targets}.values():
+    for client in {target.client.rules.scoped: target.client for target in targets}.values():
         remaining = (target for target in targets_of([client]) if edits.seems_to_have(target.part))
         if not any(_takes_scoped_rules(edits, *target) for target in remaining):
             remove_scoped_rules(edits, client)

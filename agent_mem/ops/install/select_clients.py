@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from agent_mem.clients import NAMES, client_named
+from agent_mem.clients import ALIASES, NAMES, client_named
 from agent_mem.clients.client import AGENTS_MD, Client
 from agent_mem.errors import AmemError
 from agent_mem.model.agent_files.managed_block import without_block
@@ -19,7 +19,7 @@ def every_client() -> list[Client]:
 
 def named_clients(names: Sequence[str]) -> list[Client]:
     """Validates the names and returns their clients. The name "all" selects every client."""
-    given = {choice("client", name, (*NAMES, "all")) for name in listed(names)}
+    given = {choice("client", ALIASES.get(name, name), (*NAMES, "all")) for name in listed(names)}
     return [client for client in every_client() if given & {client.name, "all"}]
 
 
@@ -45,7 +45,7 @@ def _has_agents_md_for_opencode(project: str) -> bool:
 
 def clients_in_home() -> list[Client]:
     """Returns the clients that the home folder shows to be installed."""
-    return [client for client in every_client() if _has_any(os.path.expanduser("~"), [client.home_sign])]
+    return [client for client in every_client() if _has_any(os.path.expanduser("~"), client.home_signs)]
 
 
 def _rule_paths(client: Client) -> list[str]:

@@ -1,5 +1,8 @@
 import json
 import re
+import shutil
+
+import zstandard
 
 from tests.harness import Project
 
@@ -63,6 +66,20 @@ def test_claude_brings_memory_and_a_digest_once(empty, home):
     transcript.write_text(transcript.read_text() + '{"cut off')
     result = empty.run("init", "--from-claude")
     assert result.code == 0 and "0 added" in result.out and "s1.jsonl, line 9: Not JSON" in result.err
+
+
+def test_codex_brings_archived_and_compressed_sessions_once(empty, home):
+    old, archived, damaged = (codex_session(home, empty.folder, name, f"Task {name}") for name in ("old", "put", "bad"))
+    (home / ".codex/archived_sessions").mkdir()
+    archived.rename(home / ".codex/archived_sessions" / archived.name)
+    damaged.rename(damaged.with_suffix(".jsonl.zst"))
+    empty.ok("init", "--from-codex")
+    old.with_suffix(".jsonl.zst").write_bytes(zstandard.compress(old.read_bytes()))
+    old.unlink()
+    assert "0 added" in empty.ok("init", "--from-codex")
+    shutil.rmtree(empty.store)
+    empty.ok("init", "--from-codex")
+    assert sorted(empty.texts()) == [f"Asked: Task {name}\nLast answer: Done" for name in ("old", "put")]
 
 
 def test_a_project_with_the_same_claude_folder_gives_nothing(home, tmp_path):

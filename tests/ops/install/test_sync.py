@@ -17,7 +17,7 @@ TARGETS = {
     "GEMINI.md",
     "QWEN.md",
     ".cursor/rules/amem.mdc",
-    ".windsurfrules",
+    ".windsurf/rules/amem.md",
     ".github/copilot-instructions.md",
 }
 
@@ -143,7 +143,7 @@ def test_a_memory_stays_text(project):
 
 
 @pytest.mark.parametrize(
-    ("flag", "path", "limit"), [("--codex", "AGENTS.md", 32768), ("--windsurf", ".windsurfrules", 12000)]
+    ("flag", "path", "limit"), [("--codex", "AGENTS.md", 32768), ("--windsurf", ".windsurf/rules/amem.md", 12000)]
 )
 def test_it_fits_beside_the_users_text_and_says_what_is_left_out(project, flag, path, limit):
     project.write(path, "Mine\r\n" * ((limit - 6000) // 6))
