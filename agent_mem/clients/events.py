@@ -42,6 +42,8 @@ class Event(NamedTuple):
     occurrence: str = ""
     # This identifies the last compaction, for an agent that reports one only in its transcript.
     compaction: str = ""
+    # The snapshot goes with the first prompt, and not with the start.
+    answers_at_prompt: bool = False
 
     @property
     def context(self) -> str:

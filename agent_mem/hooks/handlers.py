@@ -78,7 +78,7 @@ def _reply(workspace: Workspace, state: HookState, client: str, event: Event) ->
         from agent_mem.ops.share.auto import pull_at_start
 
         pull_at_start(workspace)
-    occasion, is_beginning = _learn_from(workspace, state, event), begins_session(state, client, event)
+    occasion, is_beginning = _learn_from(workspace, state, event), begins_session(state, event)
     parts = [memory_for(workspace, state, client, event)]
     if occasion and reminders.claim_reminder(state, event.session, occasion):
         from agent_mem.views.injected import REMINDERS

@@ -29,9 +29,6 @@ _DUPLICATE_START_MILLISECONDS = 3000
 _REPLY_BYTES, _NOTE_BYTES = 8100, 900
 # A snapshot's introduction and title need this much.
 _MIN_SNAPSHOT_BYTES = 300
-# In headless mode these agents put a start hook's text before the prompt. They then expand no slash command, and leave
-# that prompt out of a resumed session. So they get the snapshot with the first prompt.
-_SNAPSHOT_WITH_PROMPT = ("gemini",)
 # These agents have no event for the start of a sub-agent, which gets the snapshot with its first tool call.
 _NO_SUBAGENT_EVENT = ("gemini",)
 # These agents run the hooks of a start and of its first prompt at once. A resumed session keeps all that it was sent,
@@ -58,9 +55,9 @@ def memory_for(workspace: Workspace, state: HookState, client: str, event: Event
     return f"{snapshot}\n{_relevant(workspace, state, event, state.sent_to(event.context))}".strip()
 
 
-def begins_session(state: HookState, client: str, event: Event) -> bool:
+def begins_session(state: HookState, event: Event) -> bool:
     """Whether the reply to this event is the first that a new session gets."""
-    if client in _SNAPSHOT_WITH_PROMPT:
+    if event.answers_at_prompt:
         return event.kind == PROMPT and _IS_FIRST in state.sent_to(event.context)
     return event.kind == START and not event.is_resumed and event.source != "compact"
 
@@ -97,7 +94,7 @@ def _start_context(workspace: Workspace, state: HookState, client: str, event: E
     if not workspace.config.number("hooks.snapshot_bytes"):
         state.restart(event.context, loaded)
         return ""
-    if event.kind == START and client in _SNAPSHOT_WITH_PROMPT:
+    if event.kind == START and event.answers_at_prompt:
         # The index is brought up to date now, because the prompt hook has less time.
         _ = workspace.index
         state.restart(event.context, [SNAPSHOT_DUE] if event.is_resumed else [SNAPSHOT_DUE, _IS_FIRST])

@@ -161,8 +161,8 @@ class Agent:
 
     def start(self, source="startup"):
         text = self.send(_EVENTS[self.client][0], source=source)
-        # Gemini gets its snapshot with the first prompt.
-        return text + self.ask("") if self.client == "gemini" else text
+        # A Gemini that has a transcript gets its snapshot with the first prompt.
+        return text + self.ask("") if self.client == "gemini" and "transcript_path" in self.always else text
 
     def ask(self, prompt):
         return self.send(_EVENTS[self.client][1], prompt=prompt)

@@ -25,8 +25,9 @@ def transcript(tmp_path):
     return path
 
 
-def test_gemini_gets_its_snapshot_with_the_first_prompt(project):
-    agent = Agent(project, "gemini")
+def test_gemini_gets_its_snapshot_with_the_first_prompt(project, transcript):
+    assert SNAPSHOT in Agent(project, "gemini", "a script").send("SessionStart", source="startup")
+    agent = Agent(project, "gemini", transcript_path=str(transcript))
     assert agent.send("SessionStart", source="startup") == ""
     assert [SNAPSHOT in agent.ask(prompt) for prompt in ("Hello", "Go on")] == [True, False]
     assert agent.start("resume") == ""

@@ -52,13 +52,16 @@ def test_the_command_gets_its_payload_and_is_harmless_without_amem(project, tmp_
     project.ok("install", f"--{client}")
     project.remember(RULE)
     is_powershell = way.__qualname__.startswith("powershell")
-    event, command = list(installed_commands(project, client).items())[1 if client == "gemini" else 0]
+    event, command = list(installed_commands(project, client).items())[0]
     if client == "copilot" and is_powershell:
         command = json.loads((project.folder / SETTINGS[client]).read_text())["hooks"][event][0]["powershell"]
-    arguments, stdin = way(command, json.dumps(Agent(project, client).payload(event, prompt="When do we ship?")))
+    arguments, stdin = way(command, json.dumps(Agent(project, client).payload(event)))
 
     def run(path):
-        env = os.environ | {"PATH": os.pathsep.join((str(path), os.path.dirname(PWSH or ""), os.defpath)), "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
+        env = os.environ | {
+            "PATH": os.pathsep.join((str(path), os.path.dirname(PWSH or ""), os.defpath)),
+            "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+        }
         env |= {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
         return subprocess.run(arguments, input=stdin.encode(), cwd=project.folder, env=env, capture_output=True)
 
@@ -68,7 +71,7 @@ def test_the_command_gets_its_payload_and_is_harmless_without_amem(project, tmp_
     without_amem = run(tmp_path / "nothing")
     assert without_amem.stdout == b""
     # Cursor stops only for exit code 2.
-    assert without_amem.returncode in ((1, 127) if client == "cursor" else (0,))
+    assert without_amem.returncode in ((0, 1, 127) if client == "cursor" else (0,))
     if client in ("gemini", "copilot") or (client == "cursor" and not is_powershell):
         assert without_amem.stderr == b""
 

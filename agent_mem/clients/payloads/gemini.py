@@ -56,7 +56,9 @@ def _with_transcript(event: Event, transcript: str) -> Event:
         return event
     if event.kind == TOOL and event.session and (agent := _working_subagent(transcript, event.session)):
         return event._replace(agent=agent)
-    return event._replace(compaction=_last_compaction(transcript))
+    # A headless Gemini puts a start hook's text before the prompt. It then expands no slash command, and leaves that
+    # prompt out of a resumed session. A script that calls the hook has no transcript, and gets its answer at once.
+    return event._replace(compaction=_last_compaction(transcript), answers_at_prompt=True)
 
 
 def _read(kind: str, payload: Payload) -> Event:

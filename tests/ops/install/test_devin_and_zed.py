@@ -50,7 +50,7 @@ def test_no_new_file_hides_the_users_agents_md(project, flag):
     project.ok("install", flag)
     assert not hiding(project)
     assert RULE in text(project, "AGENTS.md") + text(project, ".github/instructions/amem-project.instructions.md")
-    project.ok("sync", "--check")
+    project.ok("sync", "--check", flag)
     project.ok("uninstall")
     assert tree(project) == before
 

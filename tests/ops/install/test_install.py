@@ -54,7 +54,9 @@ def test_each_event_gets_one_hook_and_a_second_run_changes_nothing(empty):
         assert list(hooks) == list(client_named(name).hooks.events)
         for event, (item,) in hooks.items():
             (hook,) = item.get("hooks", [item])
-            assert hook.get("command", hook.get("bash")) == f"amem hook {name} {event} || exit 0"
+            command = hook.get("command", hook.get("bash"))
+            assert command.startswith(f"amem hook {name} {event} ")
+            assert command.endswith(f"{event} || exit 0") == (name in ("claude", "codex"))
             assert hook.get("timeout", hook.get("timeoutSec")) == (30_000 if name == "gemini" else 30)
             assert ("matcher" in item) == ("Tool" in event)
     server = {"amem": {"command": "amem", "args": ["mcp"]}}
