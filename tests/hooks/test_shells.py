@@ -52,7 +52,7 @@ def test_the_command_gets_its_payload_and_is_harmless_without_amem(project, tmp_
     project.ok("install", f"--{client}")
     project.remember(RULE)
     is_powershell = way.__qualname__.startswith("powershell")
-    event, command = list(installed_commands(project, client).items())[0]
+    event, command = next(iter(installed_commands(project, client).items()))
     if client == "copilot" and is_powershell:
         command = json.loads((project.folder / SETTINGS[client]).read_text())["hooks"][event][0]["powershell"]
     arguments, stdin = way(command, json.dumps(Agent(project, client).payload(event)))
