@@ -244,6 +244,9 @@ class OpenCode(Agent):
     def mcp(self, tool, **arguments):
         return tool_call(f"amem_{tool}", **arguments)
 
+    def delegate(self, task):
+        return tool_call("task", description="Do it", prompt=task, subagent_type="general")
+
 
 class Qwen(Agent):
     name, rule_file, hook_file = "qwen", "QWEN.md", ".qwen/settings.json"
@@ -274,6 +277,10 @@ class Qwen(Agent):
 
     def mcp(self, tool, **arguments):
         return tool_call(f"mcp__amem__{tool}", **arguments)
+
+    def delegate(self, task):
+        arguments = {"subagent_type": "general-purpose", "run_in_background": False}
+        return tool_call("agent", description="Do it", prompt=task, **arguments)
 
 
 AGENTS = (Claude, Codex, Gemini, Copilot, OpenCode, Qwen)
