@@ -62,6 +62,19 @@ def ids_in_files(index: Index, paths: Iterable[str]) -> list[str]:
     return [entry_id for (entry_id,) in index.database.execute(query, [json.dumps(list(paths))])]
 
 
+def paths_with_bullets(index: Index) -> list[str]:
+    """Returns main's live files that have a list item in their prose."""
+    is_item = "substr(json_extract(own, '$[2]'), 1, 2) IN ('- ', '* ', '+ ')"
+    query = f"SELECT DISTINCT path FROM rows WHERE kind = '{PROSE}' AND layer = ? AND state = 'live' AND {is_item}"
+    return sorted(path for (path,) in index.database.execute(query, [MAIN]))
+
+
+def rows_from_sources(index: Index, scope: Scope, sources: Collection[str]) -> list[Row]:
+    """Returns the entries whose `source` is one of these. It reads every row."""
+    position = Entry._fields.index("source")
+    return select(index, scope, f"json_extract(own, '$[{position}]') IN {JSON_LIST}", json.dumps(list(sources)))
+
+
 def every_entry_row(index: Index) -> Iterator[Row]:
     """Yields every copy of every entry, in any state and on any branch."""
     return index.rows("WHERE kind != ?", [PROSE])

@@ -62,7 +62,7 @@ def init(
     for agent, is_requested in (("claude", from_claude), ("codex", from_codex)):
         if not is_requested:
             continue
-        from agent_mem.ops.importing.agent_homes import import_from_agent
+        from agent_mem.ops.importing.agents.homes import import_from_agent
 
         imported = import_from_agent(
             workspace, agent, copies_claude_md=result.imported_claude_md, dry_run=dry_run, progress=progress

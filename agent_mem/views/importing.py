@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from agent_mem.views.lines import dry_run_suffix
+from agent_mem.views.lines import counted, dry_run_suffix
 
 if TYPE_CHECKING:
     from agent_mem.ops.importing.source import Imported
@@ -14,7 +14,12 @@ def summary(result: "Imported") -> str:
         counts += f", {len(result.skipped)} skipped"
     is_format_obvious = result.format in ("share", "jsonl", result.source.lower().partition(" ")[0])
     read_as = "" if is_format_obvious else f" (as {result.format})"
-    return f"IMPORTED{dry_run_suffix(result.dry_run)}: {result.source}{read_as}\nEntries: {counts}"
+    lines = [f"IMPORTED{dry_run_suffix(result.dry_run)}: {result.source}{read_as}", f"Entries: {counts}"]
+    if result.retired:
+        lines.append(f"Retired: {counted(result.retired, 'fragment')} that an earlier import made of the same text")
+    if result.unread:
+        lines.append(f"Not read: {', '.join(result.unread)}")
+    return "\n".join(lines)
 
 
 def skipped(result: "Imported") -> str:

@@ -1,5 +1,7 @@
 """Formats the status of the store as text."""
 
+import shlex
+
 from agent_mem.model.text.truncate import shortened
 from agent_mem.views.lines import age, counted, entry_count, waiting_notice
 from agent_mem.workspace.overview import Status
@@ -53,6 +55,14 @@ def _remote_line(state: Status) -> str:
     return f"Remote: {counted(state.ahead, 'commit')} ahead, {behind} behind{answered}"
 
 
+def _undated_line(undated: dict[str, int]) -> str:
+    place = f".context/{next(iter(undated))}" if len(undated) == 1 else ".context"
+    return (
+        f"Not entries: {counted(sum(undated.values()), 'undated bullet')} in {shortened(', '.join(undated), 200)}. "
+        f"`search` finds them, but `recall` and `export` do not. `amem import {shlex.quote(place)}` makes them entries."
+    )
+
+
 def status(state: Status) -> str:
     lines = [
         f"STATUS: {state.project}",
@@ -60,6 +70,7 @@ def status(state: Status) -> str:
         f"Last: {last_commit(state)}" if state.last_time else "",
         f"Files: {state.pinned_files} pinned, {state.memory_files} memory, {len(state.reflections)} reflections",
         f"Entries: {state.entries}",
+        _undated_line(state.undated) if state.undated else "",
         f"Inbox: {state.inbox} unconfirmed (`amem inbox`)" if state.inbox else "",
         f"Branches: {len(state.branches)}",
         _remote_line(state),

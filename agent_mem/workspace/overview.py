@@ -55,6 +55,8 @@ class Status(NamedTuple):
     behind: int | None = None
     remote_answered: str | None = None
     share_failure: str | None = None
+    # How many bullets each file has that are no entries, because they lack a date. A snapshot does not count them.
+    undated: dict[str, int] | None = None
 
 
 @masks_secrets

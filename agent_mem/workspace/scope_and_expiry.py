@@ -18,14 +18,14 @@ _USAGE = "Usage: --scope web or --scope 'src/**/*.ts', with a path or glob insid
 def scope_list(workspace: Workspace, given: str | Iterable[str]) -> tuple[str, ...]:
     """Returns the scopes relative to the project's root. There are none if the entry applies to the whole project."""
     values = map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given)
-    items = (item.strip() for value in values for item in _alternatives(refuse_secret_name(value, "scope")))
+    items = (item.strip() for value in values for item in alternatives(refuse_secret_name(value, "scope")))
     scopes = sorted({_resolved(workspace, item) for item in items if item})
     if len(scopes) > _MAX_SCOPES:
         raise AmemError(f"An entry can have at most {_MAX_SCOPES} scopes.", "Name a folder that holds them all.")
     return () if ROOT in scopes else tuple(scopes)
 
 
-def _alternatives(value: str) -> list[str]:
+def alternatives(value: str) -> list[str]:
     """Splits `web,*.{ts,tsx}` into `web`, `*.ts` and `*.tsx`."""
     if len(value) > _MAX_LENGTH or value.count("{") > 3:
         raise AmemError(f"The scope {value[:60]!r} is too long.", _USAGE)
@@ -33,7 +33,7 @@ def _alternatives(value: str) -> list[str]:
     for item in re.split(r",(?![^{}]*\})", value):
         if braces := re.search(r"\{([^{}]*,[^{}]*)\}", item):
             for choice in braces[1].split(","):
-                found += _alternatives(item[: braces.start()] + choice.strip() + item[braces.end() :])
+                found += alternatives(item[: braces.start()] + choice.strip() + item[braces.end() :])
         else:
             found.append(item)
     return found

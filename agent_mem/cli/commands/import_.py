@@ -28,7 +28,7 @@ from agent_mem.views import importing, tracking
 def command(invocation: Invocation, **params: Any) -> None:
     """Merge in Markdown, another tool's memory, a share file or JSON Lines.
 
-    SOURCE is a file or a folder. --from git-notes, gitmemo and forge need none.
+    SOURCE is a file or a folder. --from git-notes, gitmemo, mulch and forge need none.
     Repeating an import doubles nothing. If any record was skipped, the exit code is 1.
     """
     if params["source"] is None and not (params["format"] and FORMATS[params["format"]].default_path):

@@ -104,7 +104,7 @@ def statements(text: str) -> Iterator[Statement]:
     A code block, or a list that a colon introduces, stays with the text above it. A heading with nothing under it
     counts as a statement if it is long enough and not at the top level.
     """
-    for (first, headings, lines), (_, next_headings, _) in pairwise(chain(_split_sections(text), [(0, (), [])])):
+    for (first, headings, lines), (_, next_headings, _) in pairwise(chain(split_sections(text), [(0, (), [])])):
         has_subsection = len(next_headings) > len(headings)
         is_lone_heading = len(headings) > 1 and not has_subsection and not "".join(lines).strip()
         if is_lone_heading and len(headings[-1].split()) >= _MIN_STATEMENT_WORDS:
@@ -120,12 +120,12 @@ def statements(text: str) -> Iterator[Statement]:
 
 def sections(text: str) -> Iterator[Statement]:
     """Yields all the text under each heading as one statement."""
-    for first, headings, lines in _split_sections(text):
+    for first, headings, lines in split_sections(text):
         if content := "\n".join(lines).strip():
             yield Statement(first + next(at for at, line in enumerate(lines) if line.strip()), headings, content)
 
 
-def _split_sections(text: str) -> Iterator[tuple[int, tuple[str, ...], list[str]]]:
+def split_sections(text: str) -> Iterator[tuple[int, tuple[str, ...], list[str]]]:
     """Yields each section's first line number, headings and lines. Comments and horizontal rules are blanked out."""
     headings: tuple[str, ...] = ()
     lines: list[str] = []

@@ -5,14 +5,16 @@ revision is added to the entry as a note.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from agent_mem.index.lookups import copies_of
-from agent_mem.index.scope import ANY_STATE, Scope
+from agent_mem.errors import AmemError
+from agent_mem.index.lookups import copies_of, rows_from_sources
+from agent_mem.index.scope import ANY_STATE, CURRENT, Scope
 from agent_mem.model.encoding import without_surrogates
-from agent_mem.model.entry import Entry, Note, differences
+from agent_mem.model.entry import WORDING, Entry, Note, differences
 from agent_mem.model.ids import derived_id
 from agent_mem.model.locations import MAIN, is_deleted_branch
 from agent_mem.model.markdown.branch_files import new_branch_files
@@ -21,6 +23,7 @@ from agent_mem.ops.importing.fields import entry_from_fields
 from agent_mem.ops.importing.source import Imported, Source
 from agent_mem.store.recognition import is_store
 from agent_mem.workspace.append import find_same
+from agent_mem.workspace.lookup import entry_in
 from agent_mem.workspace.transaction import Change
 from agent_mem.workspace.workspace import Workspace
 
@@ -43,6 +46,11 @@ class ForeignRecord(NamedTuple):
     revised: int = 0
     # Error messages about the record start with this, for formats where several records can share a line.
     label: str = ""
+    # Release 1.0 cut such a record into several entries, or left out its date or scope. These are their fields.
+    # A record that has fragments but no fields only retires them.
+    fragments: Sequence[dict[str, Any]] = ()
+    # Every entry with this `source` is a fragment too, even if the file has changed since.
+    fragment_source: str = ""
 
 
 Reader = Callable[[Workspace, Source], Iterable[ForeignRecord]]
@@ -53,25 +61,103 @@ def importer_for(read: Reader) -> Callable[[Workspace, Source, bool], Imported]:
     return lambda workspace, source, dry_run: import_records(workspace, source, read(workspace, source), dry_run)
 
 
+def _id_for(key: str) -> str:
+    # The id must stay the same if an editor re-wraps the lines or encodes accents differently.
+    return derived_id(" ".join(normalize("NFC", without_surrogates(key)).split()))
+
+
+def _entry_of(workspace: Workspace, fields: dict[str, Any], key: str = "") -> Entry:
+    entry = entry_from_fields(workspace, fields)
+    return entry._replace(id=entry.id or _id_for(key or entry.wording))
+
+
+def with_successors(records: list[ForeignRecord], successors: Mapping[int, int]) -> list[ForeignRecord]:
+    """Returns the records with links between them. `successors` maps a record's position to its replacement's."""
+    linked = list(records)
+    for at in {*successors, *successors.values()}:
+        # A link needs the id now, so a record that has no key of its own gets one.
+        key = linked[at].key or " ".join(str(linked[at].fields.get(name) or "") for name in WORDING)
+        linked[at] = linked[at]._replace(fields=dict(linked[at].fields), key=key)
+    for at, later in successors.items():
+        old, new = linked[at], linked[later]
+        # Two records that name each other would leave neither in force.
+        if at != later and not (successors.get(later) == at and later < at):
+            since = new.fields.get("created")
+            old.fields.update(state="superseded", superseded_by=_id_for(new.key), updated=since, valid_until=since)
+            new.fields.setdefault("supersedes", _id_for(old.key))
+    return linked
+
+
 def import_records(workspace: Workspace, source: Source, records: Iterable[ForeignRecord], dry_run: bool) -> Imported:
     """Adds the records to the store in one commit. Invalid records are skipped and listed in `source.skipped`."""
-    entries = []
+    entries, unwanted, wordings = [], [], dict[str, str]()
     for record in source.with_progress(list(records)):
         with source.skip_on_error(record.file, record.line, record.label):
-            entry = entry_from_fields(workspace, record.fields)
-            key = without_surrogates(record.key) or entry.wording
-            # The id must stay the same if an editor re-wraps the lines or encodes accents differently.
-            key = " ".join(normalize("NFC", key).split())
-            entries.append((record, entry._replace(id=entry.id or derived_id(key))))
+            if record.fields:
+                entry = _entry_of(workspace, record.fields, record.key)
+                has_own_key = record.key and not record.branch and entry.kind != "session"
+                if has_own_key and wordings.setdefault(entry.id, entry.wording) != entry.wording:
+                    # Two different records have one key, and neither may be lost.
+                    entry = entry._replace(id=_id_for(f"{record.key} {entry.wording}"))
+                entries.append((record, entry))
+            else:
+                unwanted.append(record)
     if dry_run and not is_store(workspace.store.root):
         added = len({entry.id for _, entry in entries})
         return Imported(source.name, added, 0, len(entries) - added, dry_run, None)
 
     def add_all(change: Change) -> Counter[str]:
         adder = _RecordAdder(change)
-        return Counter(adder.add(record, entry) for record, entry in source.with_progress(entries))
+        fragments = _Fragments(change, [record for record, _ in entries], {entry.id for _, entry in entries})
+        counts: Counter[str] = Counter()
+        for record, entry in source.with_progress(entries):
+            pieces = fragments.of(record)
+            was_removed = pieces and all(piece.forgotten for piece in pieces)
+            counts["unchanged" if was_removed else adder.add(record, entry, pieces)] += 1
+            if pieces and (successor := adder.entry(entry.id)):
+                counts["retired"] += fragments.retire(pieces, successor)
+        counts["retired"] += sum(fragments.retire(fragments.of(record), None) for record in unwanted)
+        return counts
 
     return apply_import(workspace, source, add_all, dry_run=dry_run)
+
+
+class _Fragments:
+    """The entries that an earlier release made of these records."""
+
+    def __init__(self, change: Change, records: list[ForeignRecord], imported_ids: set[str]) -> None:
+        self._change, self._workspace, self._spared = change, change.workspace, imported_ids
+        self._by_source: dict[str, list[Entry]] = {}
+        if sources := {record.fragment_source for record in records} - {""}:
+            for row in rows_from_sources(self._workspace.index, Scope(change.branch, ANY_STATE), sources):
+                self._by_source.setdefault(row.entry.source, []).append(row.entry)
+
+    def of(self, record: ForeignRecord) -> list[Entry]:
+        found = {entry.id: entry for entry in self._by_source.get(record.fragment_source, ())}
+        for fields in record.fragments:
+            with suppress(AmemError):
+                piece = _entry_of(self._workspace, fields)
+                known = entry_in(self._workspace, self._change.branch, piece.id)
+                # Another file may have the same words, and then the entry is that file's.
+                if known and _file_name(known.source) == _file_name(piece.source):
+                    found[piece.id] = known
+        return [entry for entry in found.values() if entry.id not in self._spared]
+
+    def retire(self, pieces: list[Entry], successor: Entry | None) -> int:
+        """Retires those that nobody has reworded, annotated or restored, and returns how many."""
+        now, count = self._workspace.now, 0
+        for piece in pieces:
+            is_edited = piece.notes or any(map(piece.stamp_of, (*WORDING, "importance", "superseded", "forgotten")))
+            if not is_edited and piece.state in CURRENT and piece.id not in self._spared:
+                self._spared.add(piece.id)
+                values = {"superseded": now, "superseded_by": successor.id} if successor else {"forgotten": now}
+                self._change.put(piece.changed(now, **values))
+                count += 1
+        return count
+
+
+def _file_name(source: str) -> str:
+    return source.partition(":")[2].rpartition("/")[2]
 
 
 class _RecordAdder:
@@ -84,7 +170,11 @@ class _RecordAdder:
         self._imported: dict[str, dict[str, Entry]] = {}
         self._branches = {MAIN, change.branch}
 
-    def add(self, record: ForeignRecord, entry: Entry) -> str:
+    def entry(self, entry_id: str) -> Entry | None:
+        copies = self._copies(entry_id)
+        return copies.get(self._change.branch) or copies.get(MAIN)
+
+    def add(self, record: ForeignRecord, entry: Entry, fragments: Sequence[Entry]) -> str:
         """Adds one record, and returns "added", "updated" or "unchanged"."""
         layer = record.branch or self._change.branch
         copies = self._copies(entry.id)
@@ -93,13 +183,22 @@ class _RecordAdder:
         if entry.id in self._purged or deleted_with_branch or (known and known.forgotten):
             return "unchanged"
         if not known:
-            if not entry.notes and find_same(self._workspace, entry, Scope(layer, ANY_STATE)):
+            scope = Scope(layer, ANY_STATE, except_ids=[fragment.id for fragment in fragments])
+            if not entry.notes and find_same(self._workspace, entry, scope):
                 return "unchanged"
             self._put(_with_revision_stamp(entry._replace(created=entry.created or self._workspace.now), record), layer)
             return "added"
         # Notes are compared by text, because a note's time depends on the time zone in which it was read.
         known_notes = {note.text for note in known.notes}
         updated = known.with_notes(*(note for note in entry.notes if note.text not in known_notes))
+        if (
+            record.key
+            and entry.state in ("archived", "superseded")
+            and not (getattr(known, entry.state) or known.stamp_of(entry.state))
+        ):
+            # The other tool has retired the record since, and nobody here has decided otherwise.
+            names = ("archived",) if entry.state == "archived" else ("superseded", "superseded_by", "valid_until")
+            updated = updated.changed(self._workspace.now, **{name: getattr(entry, name) for name in names})
         if record.revised > known.updated:
             if layer not in copies and MAIN in self._imported.get(entry.id, ()):
                 # This is a branch's own version of a record that this import has just added to main.

@@ -13,11 +13,11 @@ def apply_import(
 ) -> Imported:
     """Opens a change, calls `add` to put the entries in it, and commits it.
 
-    `add` returns how many entries were "added", "updated" and "unchanged".
+    `add` returns how many entries were "added", "updated", "unchanged" and "retired".
     """
     with changing(workspace, "import", dry_run=dry_run) as change:
         counts = add(change)
         change.subject = f"import: {counts['added']} entries from {source.name}"
     return Imported(
         source.name, counts["added"], counts["updated"], counts["unchanged"], dry_run, change.commit or None
-    )
+    )._replace(retired=counts["retired"])

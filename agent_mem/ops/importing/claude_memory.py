@@ -11,7 +11,7 @@ from agent_mem.model import limits
 from agent_mem.model.agent_files.foreign_markdown import Statement, header_of, sections, statements
 from agent_mem.model.locations import SESSIONS
 from agent_mem.model.text.stop_words import STOP_WORDS
-from agent_mem.ops.importing import markdown
+from agent_mem.ops.importing import markdown, markdown_file
 from agent_mem.ops.importing.add_records import ForeignRecord
 from agent_mem.ops.importing.source import Source
 from agent_mem.workspace.workspace import Workspace
@@ -41,6 +41,7 @@ def read(workspace: Workspace, source: Source) -> Iterator[ForeignRecord]:
     for path, text in source.read_files(markdown.is_markdown):
         folder, name = os.path.split(os.path.relpath(path, source.folder))
         if (folder, name) == ("", _QUEUE):
+            source.leave_unread(path)
             continue
         header, kind = header_of(text), _KEEPER_KINDS.get(folder)
         tool = "memory-keeper" if kind else "claude"
@@ -52,11 +53,14 @@ def read(workspace: Workspace, source: Source) -> Iterator[ForeignRecord]:
             kind, tags = kind or _CLAUDE_KINDS.get(header.word("type")), header.items("type")
         elif folder == "lessons" and name != "index.md":
             tags = [os.path.splitext(name)[0]]
-        for record in markdown.read_file(workspace, source, path, text, tool, split):
+        for record in markdown_file.read_file(workspace, source, path, text, tool, split):
             fields = record.fields
-            if name in (_INDEX, "index.md") and _is_only_a_link(source, path, fields["text"]):
+            if name in (_INDEX, "index.md") and _is_only_a_link(source, path, fields.get("text", "")):
                 continue
-            fields |= {"tags": [*fields["tags"], *tags], "kind": kind or fields["kind"]}
+            fields |= {
+                "tags": [*fields["tags"], *tags],
+                "kind": fields["kind"] if "problem" in fields else kind or fields["kind"],
+            }
             if kind == "session":
                 day = fields["created"][:10]
                 record = record._replace(fields=fields | {"path": f"{SESSIONS}{day}.md"})

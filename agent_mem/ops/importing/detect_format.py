@@ -5,7 +5,18 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.ops.importing import claude_memory, forge, git_notes, gitmemo, jsonl, markdown, share_file
+from agent_mem.ops.importing import (
+    claude_memory,
+    forge,
+    git_notes,
+    gitmemo,
+    jsonl,
+    markdown,
+    mcp_memory,
+    mulch,
+    own_bullets,
+    share_file,
+)
 from agent_mem.ops.importing.add_records import importer_for
 from agent_mem.ops.importing.source import Imported, Progress, Source
 from agent_mem.store.locate import require_store
@@ -30,6 +41,8 @@ class Format(NamedTuple):
 FORMATS = {
     "git-notes": Format(importer_for(git_notes.read), default_path="."),
     "gitmemo": Format(importer_for(gitmemo.read), gitmemo.recognises, ".mem"),
+    "mulch": Format(importer_for(mulch.read), mulch.recognises, ".mulch"),
+    "mcp-memory": Format(importer_for(mcp_memory.read), mcp_memory.recognises),
     "claude": Format(importer_for(claude_memory.read), claude_memory.recognises),
     "memory-keeper": Format(importer_for(claude_memory.read)),
     "forge": Format(importer_for(forge.read), forge.recognises, ".forge/memory/notes.jsonl"),
@@ -58,8 +71,13 @@ def import_file(
     if not os.fspath(source) or not os.path.exists(path):
         raise AmemError(f"File not found: {os.fspath(source)}", "Give the path of a local file or folder.")
     opened = Source(path, progress, skips_bad=skip_bad)
+    is_markdown = name in ("", "markdown") and markdown.recognises(opened)
+    if is_markdown and is_store(workspace.store.root) and own_bullets.is_in_store(workspace, opened):
+        result = own_bullets.import_own_bullets(workspace, opened, dry_run)
+        return result._replace(format="markdown", skipped=opened.sorted_skips())
     name = name or next(name for name, candidate in FORMATS.items() if candidate.recognises(opened))
     if not FORMATS[name].makes_store and not is_store(workspace.store.root):
         # This raises the usual error for a missing store.
         require_store(workspace.folder)
-    return FORMATS[name].run(workspace, opened, dry_run)._replace(format=name, skipped=opened.sorted_skips())
+    result = FORMATS[name].run(workspace, opened, dry_run)
+    return result._replace(format=name, skipped=opened.sorted_skips(), unread=opened.unread())

@@ -1,35 +1,21 @@
-"""Reads any Markdown file or folder.
-
-Each top-level bullet and each paragraph becomes an entry, titled by the headings above it.
-"""
+"""Reads any Markdown file or folder: its decision records, and each other file by itself."""
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 from agent_mem.errors import AmemError
-from agent_mem.model import times
-from agent_mem.model.agent_files.foreign_markdown import Header, Statement, header_of, statements, without_own_rules
-from agent_mem.model.entry import IMPORTANCES, KINDS, WORDING, Entry
-from agent_mem.model.locations import KIND_FILES
-from agent_mem.model.markdown.document import Document
+from agent_mem.model.agent_files.decision_record import decision_record
+from agent_mem.model.text.truncate import shortened
 from agent_mem.ops.importing.add_records import ForeignRecord
+from agent_mem.ops.importing.decisions import decisions_as_records
+from agent_mem.ops.importing.markdown_file import fragments_of, header_in, read_file, stem_of
 from agent_mem.ops.importing.source import Source
 from agent_mem.store.recognition import is_store
 from agent_mem.workspace.workspace import Workspace
 
-_DATE = r"\d{4}-\d\d-\d\d(?:[ T\xa0]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?"
-_LEADING_DATE = re.compile(rf"(?:[\[(]({_DATE})[\])]:?|\*\*({_DATE}):?\*\*:?|({_DATE})(?::| [-–—]))\s+(?:[-–—] )?")
-# The top heading of these files is the project's name, which would add nothing to an entry's title.
-_PROJECT_FILES = ("claude.md", "agents.md", "gemini.md", "memory.md", "readme.md")
-_GENERIC_TITLES = ("memory", "project memory", "notes", *_PROJECT_FILES)
-# A heading, file name or front matter value that matches one of these keys sets the entry's kind.
-_KIND_NAMES = {name: kind for kind in KINDS for name in (kind, kind + "s") if kind not in ("note", "info")}
-_KIND_NAMES |= dict.fromkeys(("lesson", "lessons", "lessons learned"), "learning")
-_MAX_LINES = 200_000
-_CLAUDE_MD_COPY = "/imported-claude-md.md"
+CLAUDE_MD_COPY = "/imported-claude-md.md"
 
 
 def is_markdown(path: str) -> bool:
@@ -41,18 +27,50 @@ def recognises(source: Source) -> bool:
 
 
 def read(workspace: Workspace, source: Source) -> Iterator[ForeignRecord]:
-    if os.path.join(os.path.realpath(source.path), "").startswith(os.path.join(workspace.store.root, "")):
-        raise AmemError(f"{source.name} is in this store already.", "`amem search` finds what it says.")
-    has_files = False
-    for path, text in source.read_files(lambda path: is_markdown(path) and not _is_our_skill(path)):
-        has_files = True
+    files = dict(source.read_files(_is_wanted))
+    if not files and not source.skipped:
+        unread = f" It has: {shortened(', '.join(source.unread()), 500)}" if source.unread() else ""
+        raise AmemError(f"{source.name} has no Markdown files.{unread}", "Name a file, or a format with --from.")
+    decisions = {}
+    for path, text in files.items():
+        with suppress(AmemError):
+            if decision := decision_record(stem_of(path), header_in(text)):
+                decisions[path] = decision
+    folders = {os.path.dirname(path) for path, decision in decisions.items() if decision.number is not None}
+    for path in list(files) if source.is_folder else ():
+        is_listing = stem_of(path) in ("index", "readme", "toc") and path not in decisions
+        if os.path.dirname(path) in folders and (is_listing or _is_template(path)):
+            source.leave_unread(path)
+            decisions.pop(path, None)
+            yield ForeignRecord("", None, {}, fragments=fragments_of(source, path, files.pop(path)))
+    yield from decisions_as_records(workspace, source, decisions, files)
+    for path in (path for path in files if path not in decisions):
         # `init` may have copied CLAUDE.md into the store, and statements that are in that copy are not imported again.
         copied = _one_line(" ".join(claude_md_copies(workspace))) if path.endswith("CLAUDE.md") else ""
-        for record in read_file(workspace, source, path, text, "markdown"):
-            if not copied or _one_line(record.fields["text"]) not in copied:
+        for record in read_file(workspace, source, path, files[path], "markdown"):
+            if not copied or not all(
+                _one_line(fields["text"]) in copied for fields in record.fragments or [record.fields]
+            ):
                 yield record
-    if not has_files and not source.skipped:
-        raise AmemError(f"{source.name} has no Markdown files.", "Name a file, or a format with --from.")
+
+
+def only_fragments(workspace: Workspace, source: Source) -> Iterator[ForeignRecord]:
+    """Yields records that retire what release 1.0 made of the Markdown in another tool's folder."""
+    for path, text in source.read_files(_is_wanted):
+        yield ForeignRecord("", None, {}, fragments=fragments_of(source, path, text))
+
+
+def _is_wanted(path: str) -> bool:
+    return is_markdown(path) and os.path.join("skills", "agent-mem", "") not in path
+
+
+def _is_template(path: str) -> bool:
+    """A decision about templates has more words in its name."""
+    return bool(
+        re.fullmatch(
+            r"(?:[\dx]+|n+|m?adr|decision|record|[-_. ])*template(?:[-_.](?:minimal|bare|short))*", stem_of(path)
+        )
+    )
 
 
 def _one_line(text: str) -> str:
@@ -63,114 +81,4 @@ def claude_md_copies(workspace: Workspace) -> list[str]:
     """Returns the text of each copy that `init` made of CLAUDE.md, even if it has since moved within the store."""
     store = workspace.store
     paths = store.scan() if is_store(store.root) else ()
-    return [store.lenient_text(path) for path in paths if path.endswith(_CLAUDE_MD_COPY)]
-
-
-def _is_our_skill(path: str) -> bool:
-    return os.path.join("skills", "agent-mem", "") in path
-
-
-def read_file(
-    workspace: Workspace,
-    source: Source,
-    path: str,
-    text: str,
-    tool: str,
-    split: Callable[[str], Iterable[Statement]] = statements,
-) -> Iterator[ForeignRecord]:
-    """Yields the records in one Markdown file.
-
-    `split` cuts the prose into statements, and `tool` is the prefix of each record's `source`.
-    """
-    file = source.display_name(path)
-    with source.skip_on_error(file):
-        if text.count("\n") > _MAX_LINES:
-            raise AmemError(f"It has over {_MAX_LINES} lines.")
-        header = header_of(without_own_rules(text, "it"))
-        defaults = _from_header(header, path) | {"source": f"{tool}:{file}"}
-        if date := header.word("date", "created"):
-            try:
-                defaults["created"] = times.iso(times.from_iso(date))
-            except ValueError:
-                workspace.warn(f'{file}: "{date[:40]}" is not a date such as 2026-03-06, so the file\'s is used.')
-        entries, prose = _split_off_entries(header.body)
-        for line, entry in entries:
-            yield ForeignRecord(file, line, defaults | _from_entry(entry))
-        title, is_about_project = header.word("title", "name"), os.path.basename(path).lower() in _PROJECT_FILES
-        for statement in split(prose):
-            yield ForeignRecord(file, statement.line, defaults | _from_statement(statement, title, is_about_project))
-
-
-def _from_header(header: Header, path: str) -> dict[str, Any]:
-    """Returns the default fields of a file's records, from its front matter, name and modification time."""
-    name = os.path.splitext(os.path.basename(path))[0]
-    importance = header.word("importance", "priority").lower()
-    return {
-        "created": _date_in(name) or times.iso(os.stat(path).st_mtime_ns // 10**9 * 1000),
-        "kind": _KIND_NAMES.get(header.word("kind", "type").lower() or name.lower()),
-        "tags": header.items("tags"),
-        "importance": importance if importance in IMPORTANCES else None,
-        "author": header.word("author"),
-        "code_branch": header.word("branch"),
-    }
-
-
-def _from_statement(statement: Statement, file_title: str, is_about_project: bool) -> dict[str, Any]:
-    """Returns a statement's text and title, and its date and kind if its headings or its first words have them."""
-    text = statement.text
-    top, *lower = statement.headings or ("",)
-    title_headings = lower if is_about_project and any(lower) else [top or file_title, *lower]
-    fields: dict[str, Any] = {}
-    titles = []
-    for heading in filter(None, title_headings):
-        if heading.lower() not in _GENERIC_TITLES and not re.fullmatch(rf"\[?{_DATE}\]?", heading):
-            titles.append(heading)
-    for heading in statement.headings:
-        if date := _date_in(heading):
-            fields["created"] = date
-        if heading.lower() in _KIND_NAMES:
-            fields["kind"] = _KIND_NAMES[heading.lower()]
-    if (dated := _LEADING_DATE.match(text)) and (date := _date_in(dated[0])):
-        text, fields["created"] = text[dated.end() :], date
-    if text[:4].lower() in ("[ ] ", "[x] "):
-        # A checkbox overrides the heading and the file name, so the kind is inferred from the wording.
-        fields["kind"] = None
-    return fields | {"text": text, "title": " / ".join(titles)[:300]}
-
-
-def _date_in(text: str) -> str:
-    """Returns the first date in the text in ISO form, or "" if there is none or it is invalid."""
-    if match := re.search(_DATE, text):
-        with suppress(ValueError):
-            return times.iso(times.from_iso(match[0]))
-    return ""
-
-
-def _split_off_entries(text: str) -> tuple[list[tuple[int, Entry]], str]:
-    """Splits a file that another amem store may have written into its entries and its prose.
-
-    Returns the lessons and the entries that have a written id, each with its line number. In the prose that it also
-    returns, blank lines replace those entries, so that line numbers stay the same.
-    """
-    document = Document(KIND_FILES["note"], text)
-    entries, prose, line = [], [], 1
-    for block in document.blocks:
-        entry = document.read(block) if block.id else None
-        if entry and (entry.is_lesson or not block.twins):
-            entries.append((line, entry))
-            prose.append("\n" * block.raw.count("\n"))
-        else:
-            prose.append(block.raw)
-        line += block.raw.count("\n")
-    return entries, "".join(prose)
-
-
-def _from_entry(entry: Entry) -> dict[str, Any]:
-    notes = [{"text": note.text, "author": note.author, "time": times.iso(note.time)} for note in entry.notes]
-    fields = {name: getattr(entry, name) for name in ("id", "importance", "author", "state", *WORDING)}
-    if entry.is_lesson:
-        fields["kind"] = "lesson"
-    elif entry.kind != "note":
-        fields["kind"] = entry.kind
-    fields |= {"tags": list(entry.tags), "notes": notes, "merge": {"lesson_text": entry.text}}
-    return fields | {"created": times.iso(entry.created), "refs": [ref.path for ref in entry.refs]}
+    return [store.lenient_text(path) for path in paths if path.endswith(CLAUDE_MD_COPY)]

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from io import StringIO
 from typing import Any, NamedTuple, TypeVar
@@ -42,6 +42,10 @@ class Imported(NamedTuple):
     files_written: int | None = None
     files_skipped: int | None = None
     overlaps: list[str] | None = None
+    # These files and folders of the source were not read, since they are not of its format.
+    unread: Sequence[str] = ()
+    # This many entries were pieces of these records from an earlier import, and are now retired.
+    retired: int = 0
 
 
 class Source:
@@ -56,6 +60,7 @@ class Source:
         # This is `--skip-bad`. It matters only to a format that otherwise rejects the whole file for one bad record.
         self.skips_bad = skips_bad
         self.skipped: list[Skipped] = []
+        self._unread: set[str] = set()
 
     @cached_property
     def text(self) -> str:
@@ -89,6 +94,8 @@ class Source:
                 paths.append(item.path)
                 size += item.stat().st_size
                 limits.check_size(self.name, size, limits.IMPORT_BYTES)
+            elif not item.is_dir(follow_symlinks=False):
+                self.leave_unread(item.path)
         for path in self.with_progress(sorted(paths)):
             with self.skip_on_error(self.display_name(path)):
                 text = _read_text(path, "It")
@@ -103,6 +110,7 @@ class Source:
                 listing = sorted(os.scandir(folder), key=lambda item: item.name)
             for item in listing:
                 if item.name.startswith(".") or item.name in _DEPENDENCY_FOLDERS:
+                    self.leave_unread(item.path)
                     continue
                 yield item
                 if not item.is_symlink():
@@ -110,6 +118,14 @@ class Source:
                         folders.append(item.path)
                 elif not self.contains(item.path) and (wanted(item.path) or os.path.isdir(item.path)):
                     self.skip(self.display_name(item.path), None, "It is a link that leads out of the folder.")
+
+    def leave_unread(self, path: str) -> None:
+        self._unread.add(self.display_name(path) + ("/" if os.path.isdir(path) else ""))
+
+    def unread(self) -> list[str]:
+        """Returns the files and folders that were left alone, without those that are listed as skipped."""
+        skipped = {skipped.file for skipped in self.skipped}
+        return sorted(name for name in self._unread if name.removesuffix("/") not in skipped)
 
     def json_objects(self, file: str, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
         """Yields the number and the JSON object of each line, and skips the lines that are not JSON objects."""
@@ -172,6 +188,14 @@ def json_object(text: str | bytes) -> dict[str, Any]:
     if not isinstance(fields, dict):
         raise AmemError("Not a JSON object.")
     return fields
+
+
+def first_object(text: str) -> dict[str, Any]:
+    """Returns the first JSON object near the start of JSON Lines, with its keys in lower case, or else nothing."""
+    for line in text[:1_000_000].lstrip().split("\n", 50)[:50]:
+        with suppress(AmemError):
+            return {name.lower(): value for name, value in json_object(line).items()}
+    return {}
 
 
 def printable(text: str) -> str:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from agent_mem.index.hook_state import HookState
 from agent_mem.model.secrets.redaction import masked
 from agent_mem.model.text.users_words import abridged
-from agent_mem.ops.importing import claude, codex, copilot, gemini
-from agent_mem.ops.importing.transcripts import project_roots, typed_messages
+from agent_mem.ops.importing.agents import claude, codex, copilot, gemini
+from agent_mem.ops.importing.agents.transcripts import project_roots, typed_messages
 from agent_mem.ops.learn.user_messages import own_words
 from agent_mem.store.identity import current_identity
 from agent_mem.store.local.inbox_file import Inbox

@@ -2,6 +2,7 @@
 
 from agent_mem.model import times
 from agent_mem.model.settings import AUTO_SHARE_SETTING
+from agent_mem.ops.importing.own_bullets import undated_bullets
 from agent_mem.ops.review.verify import entries_with_changed_code
 from agent_mem.ops.share.distance import distance
 from agent_mem.store.local.learning import Progress
@@ -22,7 +23,8 @@ def status(workspace: Workspace) -> overview.Status:
         fetch_for_status(workspace)
     contact = last_contact(workspace.store)
     ahead, behind = distance(workspace.store)
-    return overview.status(workspace)._replace(
+    state = overview.status(workspace)
+    return state._replace(
         code_changed=len(entries_with_changed_code(workspace)),
         inbox=len(current_items(workspace)),
         judge_failure=Progress(workspace.store).failure or None,
@@ -30,4 +32,5 @@ def status(workspace: Workspace) -> overview.Status:
         behind=behind,
         remote_answered=times.iso(contact.answered) if contact.answered else None,
         share_failure=contact.newest_failure or None,
+        undated=undated_bullets(workspace, state.entries) or None,
     )

@@ -75,7 +75,7 @@ def test_what_amem_wrote_or_already_keeps_is_left_out(empty):
     empty.ok("init")
     empty.ok("import", ".")
     assert empty.texts() == ["Mine"]
-    assert "in this store" in empty.refused("import", ".context/memory")
+    assert "in this store" in empty.run("import", ".context/memory").err
 
 
 def test_a_folder_reports_links_out_and_unreadable_files(project, tmp_path):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from agent_mem.ops.importing.add_records import ForeignRecord
+from agent_mem.ops.importing.agents.transcripts import Event, digests, value_at
 from agent_mem.ops.importing.source import Source
-from agent_mem.ops.importing.transcripts import Event, digests, value_at
 from agent_mem.workspace.workspace import Workspace
 
 # An editor puts its open files and selection above this line.

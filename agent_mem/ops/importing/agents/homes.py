@@ -2,8 +2,9 @@
 
 import os
 
-from agent_mem.ops.importing import claude, codex, markdown
+from agent_mem.ops.importing import markdown, markdown_file
 from agent_mem.ops.importing.add_records import import_records
+from agent_mem.ops.importing.agents import claude, codex
 from agent_mem.ops.importing.source import Imported, Progress, Source
 from agent_mem.store.project.files import ProjectFiles
 from agent_mem.workspace.workspace import Workspace
@@ -32,6 +33,6 @@ def import_from_agent(
     is_copied = is_claude_md and (copies_claude_md or markdown.claude_md_copies(workspace))
     if os.path.isfile(rules.path) and ProjectFiles(workspace.store.project).resolved(rule_file) and not is_copied:
         with rules.skip_on_error(rule_file):
-            records += markdown.read_file(workspace, rules, rules.path, rules.text, agent)
+            records += markdown_file.read_file(workspace, rules, rules.path, rules.text, agent)
         source.skipped += rules.skipped
     return import_records(workspace, source, records, dry_run)._replace(format=agent, skipped=source.sorted_skips())

@@ -4,7 +4,7 @@ import os
 from glob import escape, glob
 from typing import Any
 
-from agent_mem.ops.importing.transcripts import Event, value_at
+from agent_mem.ops.importing.agents.transcripts import Event, value_at
 
 
 def transcripts() -> list[str]:

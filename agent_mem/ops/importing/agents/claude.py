@@ -9,8 +9,15 @@ from typing import Any
 
 from agent_mem.ops.importing import claude_memory
 from agent_mem.ops.importing.add_records import ForeignRecord
+from agent_mem.ops.importing.agents.transcripts import (
+    Event,
+    digests,
+    is_in_project,
+    project_roots,
+    starting_folder,
+    value_at,
+)
 from agent_mem.ops.importing.source import Source
-from agent_mem.ops.importing.transcripts import Event, digests, is_in_project, project_roots, starting_folder, value_at
 from agent_mem.workspace.workspace import Workspace
 
 # Claude Code truncates a longer folder name to this length and appends a hash.

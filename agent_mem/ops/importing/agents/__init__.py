@@ -1,0 +1,1 @@
+"""What coding agents keep in the home folder: their transcripts, and Claude Code's memory."""
