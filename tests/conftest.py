@@ -25,7 +25,7 @@ def pytest_configure():
     """Each save waits for an fsync, so the tests take a third less time on a file system in memory."""
     memory = "/dev/shm"
     # Codex's sandbox has a /dev of its own, so a real client could not see a home folder there.
-    if "AMEM_TEST_CLIENTS" not in os.environ and os.path.isdir(memory) and os.access(memory, os.W_OK):
+    if "AMEM_TEST_CLIENTS" not in os.environ and os.name == "posix" and os.access(memory, os.W_OK):
         about = os.statvfs(memory)
         if about.f_bavail * about.f_frsize > 8 * 2**30 and not about.f_flag & os.ST_NOEXEC:
             os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", memory)

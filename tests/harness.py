@@ -1,6 +1,7 @@
 """A project on disk, and amem run in it as a user runs it."""
 
 import contextlib
+import ctypes
 import gc
 import io
 import json
@@ -20,6 +21,7 @@ import pytest
 
 from agent_mem import Memory
 from agent_mem.cli.app import dispatch
+from tests import wine
 
 REPOSITORY = Path(__file__).parent.parent
 SHARED = REPOSITORY.parent / "shared"
@@ -34,14 +36,22 @@ class Result(NamedTuple):
     err: str
 
 
-def git(folder, *arguments, check=True):
-    if not shutil.which("git"):
-        pytest.skip("needs the git program")
+def run_git(folder, *arguments, stdin=b""):
+    """Returns the finished process, with its output as bytes."""
     # Otherwise each commit, merge and fetch starts one more process, which finds nothing to do.
     options = ("-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false")
-    done = subprocess.run(["git", *options, *map(str, arguments)], cwd=folder, capture_output=True, encoding="utf-8")
-    assert not (check and done.returncode), done.stdout + done.stderr
-    return done.stdout.strip()
+    words = [*options, *map(str, arguments)]
+    if wine.LINUX_GIT:
+        return wine.run_linux_git(os.path.abspath(folder), words, stdin)
+    if not shutil.which("git"):
+        pytest.skip("needs the git program")
+    return subprocess.run(["git", *words], cwd=folder, input=stdin, capture_output=True)
+
+
+def git(folder, *arguments, check=True):
+    done = run_git(folder, *arguments)
+    assert not (check and done.returncode), (done.stdout + done.stderr).decode(errors="replace")
+    return done.stdout.decode().replace("\r\n", "\n").strip()
 
 
 def in_processes(function, jobs, start="fork" if sys.platform == "linux" else "spawn"):
@@ -78,6 +88,13 @@ def _send_result(function, arguments, all_ready, writer):
 def run_each(project, commands):
     """Returns the result of each command, which is given as its words and its standard input."""
     return [project.run(*words, stdin=text) for words, text in commands]
+
+
+def run_without_privileges(project, commands):
+    # Root ignores file modes while it has capabilities, so the child gives them all up.
+    if os.geteuid() == 0:
+        assert ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()) == 0
+    return [project.run(*command) for command in commands]
 
 
 def typed_commands(script):

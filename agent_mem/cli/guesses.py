@@ -20,9 +20,11 @@ Words = Sequence[str]
 
 def refuse(word: str, right_form: str) -> NoReturn:
     """Raises a usage error which says that `word` would be taken literally, and shows `right_form`."""
+    from agent_mem.store.shell import with_local_stdin
+
     context = click.get_current_context()
     message = f"`{context.command_path}` would take {word[:40]!r} literally. If you mean that, put `--` before it."
-    raise click.UsageError(f"{message} Otherwise use:\n{right_form}", context)
+    raise click.UsageError(f"{message} Otherwise use:\n{with_local_stdin(right_form)}", context)
 
 
 def first_word(words: Words) -> str:

@@ -100,6 +100,9 @@ class Invocation:
 
     def print_error(self, message: str, hint: str) -> None:
         """Prints the error to stderr and, with `--json`, also to stdout as JSON."""
+        from agent_mem.store.shell import with_local_stdin
+
+        hint = with_local_stdin(hint)
         echo(f"Error: {message}\n{hint}".rstrip(), error=True)
         if self.json:
             self.print_result({"error": message, "hint": hint}, str)
@@ -195,7 +198,9 @@ class Subcommand(click.Command):
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Prints the example unindented, because an indented `EOF` does not end a here-document."""
-        formatter.write(f"\nExample:\n{self.epilog}\n")
+        from agent_mem.store.shell import with_local_stdin
+
+        formatter.write(with_local_stdin(f"\nExample:\n{self.epilog}\n"))
 
 
 class QueryCommand(Subcommand):

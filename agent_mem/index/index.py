@@ -5,8 +5,10 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
+from agent_mem.errors import AmemError
 from agent_mem.index import sealed_database
 from agent_mem.index.rows import JSON_LIST, PROSE, ROW_COLUMNS, SCHEMA, VERSION, IndexedFile, Row, unpack
 from agent_mem.model.entry import Entry
@@ -20,6 +22,27 @@ if TYPE_CHECKING:
     from agent_mem.index.indexer import Indexer
 
 _TEXT_FILES = (".md", ".markdown", ".txt", ".yaml", ".yml")
+
+
+class NoFullTextSearchError(AmemError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"This Python's SQLite ({sqlite3.sqlite_version}) was built without FTS5, which amem's index needs.",
+            "Install amem with a Python that has FTS5, such as one from python.org, uv or conda-forge.",
+        )
+
+
+@cache
+def _has_full_text_search() -> bool:
+    with closing(sqlite3.connect(":memory:")) as database:
+        # The list is quicker than making a table, but some builds of SQLite give none.
+        if ("fts5",) in database.execute("PRAGMA module_list").fetchall():
+            return True
+        try:
+            database.execute("CREATE VIRTUAL TABLE probe USING fts5 (text)")
+        except sqlite3.OperationalError:
+            return False
+        return True
 
 
 def delete_index(store: Store) -> None:
@@ -36,6 +59,9 @@ def is_disk_error(error: sqlite3.DatabaseError) -> bool:
 class Index:
     def __init__(self, store: Store, wait: float, *, in_memory: bool = False, name: str = INDEX) -> None:
         """Opens the index without writing. `refresh` updates it, and needs the store's lock."""
+        # This is checked first, because SQLite would say so only after an entry has been saved.
+        if not _has_full_text_search():
+            raise NoFullTextSearchError
         self.name = name
         self.store = store
         self._wait = wait
@@ -140,7 +166,7 @@ class Index:
 
     def tail_of(self, path: str) -> bytes:
         """Returns the bytes of the file from the start of its last entry."""
-        with open(self.store.absolute(path), "rb") as file:
+        with disk.retry_while_held(lambda: open(self.store.absolute(path), "rb")) as file:
             file.seek(self.files[path].tail)
             return file.read()
 
@@ -186,7 +212,7 @@ class Index:
             yield indexer
             indexer.finish()
         if not self.in_memory:
-            os.remove(self._writing_mark())
+            disk.discard(self._writing_mark())
         self.files = self._load_files()
 
     @contextmanager

@@ -56,7 +56,8 @@ class Indexer:
         except (AmemError, OSError) as error:
             self.drop(known.path)
             problem = f"{error} {getattr(error, 'hint', '')}".strip()
-            self.save(IndexedFile(known.path, signature, problem=problem))
+            # A file can become readable without changing, as when another program closes it, so it is tried again.
+            self.save(IndexedFile(known.path, "" if isinstance(error, OSError) else signature, problem=problem))
             return
         start_is_same = not known.problem and crc32(memoryview(data)[: known.size]) == known.checksum
         if start_is_same and len(data) == known.size:

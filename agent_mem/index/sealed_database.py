@@ -7,6 +7,7 @@ import os
 import sqlite3
 from contextlib import closing, suppress
 
+from agent_mem.store import disk
 from agent_mem.store.store import Store
 
 _SIDE_FILES = ("-journal", "-wal", "-shm")
@@ -36,11 +37,9 @@ def has_side_files(store: Store, name: str) -> bool:
 def remove_side_files(store: Store, name: str) -> None:
     path = store.local(name)
     for suffix in _SIDE_FILES:
-        with suppress(FileNotFoundError, NotADirectoryError):
-            os.remove(path + suffix)
+        disk.remove(path + suffix)
 
 
 def remove_database(store: Store, name: str) -> None:
-    with suppress(FileNotFoundError, NotADirectoryError):
-        os.remove(store.local(name))
+    disk.remove(store.local(name))
     remove_side_files(store, name)

@@ -39,7 +39,7 @@ def begin(store: Store, command: str) -> None:
 
 
 def end(store: Store, command: str) -> None:
-    _remove(store.local(f"{command}-unfinished"))
+    disk.remove(store.local(f"{command}-unfinished"))
 
 
 @contextmanager
@@ -53,9 +53,9 @@ def writing(store: Store) -> Iterator[None]:
     try:
         yield
     except AmemError:
-        _remove(store.local(WRITING))
+        disk.discard(store.local(WRITING))
         raise
-    _remove(store.local(WRITING))
+    disk.discard(store.local(WRITING))
 
 
 def append(store: Store, path: str, data: bytes) -> None:
@@ -63,7 +63,7 @@ def append(store: Store, path: str, data: bytes) -> None:
     target, note = store.absolute(path), store.local(APPENDING)
     disk.write_new(note, b"%d %b\n%b" % (os.path.getsize(target), os.fsencode(path), data), durable=False)
     disk.append(target, data)
-    _remove(note)
+    disk.discard(note)
 
 
 def replace_outside(store: Store, path: str, data: bytes) -> None:
@@ -87,7 +87,7 @@ def _drop_torn_append(store: Store) -> None:
         written = (store.read(path) or b"")[int(size) :]
         if 0 < len(written) < len(data) and data.startswith(written):
             os.truncate(store.absolute(path), int(size))
-    _remove(store.local(APPENDING))
+    disk.discard(store.local(APPENDING))
 
 
 def _remove_leftovers(store: Store) -> None:
@@ -106,9 +106,4 @@ def _remove_leftovers(store: Store) -> None:
         files = (os.path.join(parent, name) for parent, _, names in os.walk(history) for name in names)
         paths += [file for file in files if file.endswith(".lock")]
     for path in (*paths, store.local(WRITING)):
-        _remove(path)
-
-
-def _remove(path: str) -> None:
-    with suppress(FileNotFoundError):
-        os.remove(path)
+        disk.discard(path)

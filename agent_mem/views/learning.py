@@ -51,9 +51,10 @@ def rejected(result: "Rejected") -> str:
 
 def learned(result: "Learned") -> str:
     from agent_mem.model.text.batch_text import batch_text
+    from agent_mem.store.shell import with_local_stdin
 
     if result.messages:
-        return batch_text(result.instructions, result.messages)
+        return batch_text(with_local_stdin(result.instructions), result.messages)
     if not result.judged and not result.remaining:
         return "Nothing to learn: no message waits."
     title = f"JUDGED: {counted(result.judged, 'message')}" if result.judged else "No batch was open."

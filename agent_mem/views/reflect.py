@@ -125,7 +125,9 @@ def gathered(result: "Gathered") -> str:
     ]
     if result.compaction:
         lines.append(_COMPACTION)
-    lines.append(_QUESTIONS_AND_INSTRUCTIONS)
+    from agent_mem.store.shell import with_local_stdin
+
+    lines.append(with_local_stdin(_QUESTIONS_AND_INSTRUCTIONS))
     return "\n".join(lines)
 
 

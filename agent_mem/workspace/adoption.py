@@ -4,7 +4,6 @@ A project can carry a `.local/` that someone else wrote. Its data stays, but ame
 """
 
 import os
-import shutil
 
 from agent_mem.index import sealed_database
 from agent_mem.model.settings import JUDGE_SETTING
@@ -69,4 +68,4 @@ def _clear_copy(store: Store, names: list[str], *, came_by_git: bool) -> None:
         store.notices.append(f"This store is a copy, so {JUDGE_SETTING} is off until you set it again.")
     mark_as_copy(store)
     for path in map(store.local, removed):
-        shutil.rmtree(path) if os.path.isdir(path) else os.remove(path)
+        disk.remove_folder(path) if os.path.isdir(path) else disk.remove(path)

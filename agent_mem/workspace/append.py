@@ -138,7 +138,7 @@ def _append(workspace: Workspace, entry: Entry) -> None:
     log_append(store, path, entry.id, data)
     workspace.has_written = True
     # The entry is saved now. If the index cannot be updated, it catches up at its next use.
-    with suppress(sqlite3.DatabaseError):
+    with suppress(sqlite3.DatabaseError, OSError):
         index.note_append(path, tail + data)
         return
     workspace.files_changed()

@@ -15,7 +15,7 @@ from agent_mem.index.rows import CODE_PATH
 from agent_mem.index.scope import Scope
 from agent_mem.model.entry import Entry, Ref
 from agent_mem.model.path_scopes import covers, reaches_into
-from agent_mem.store.project.files import SOURCE_BYTES, ProjectFiles, is_private, relative_to
+from agent_mem.store.project.files import SOURCE_BYTES, ProjectFiles, is_private, native_path, path_on_disk
 from agent_mem.workspace.records import RefStatus
 from agent_mem.workspace.validation import refuse_secret_name
 from agent_mem.workspace.workspace import Workspace
@@ -68,12 +68,12 @@ def scopes_at(workspace: Workspace, indexes: Iterable[Index], place: str) -> lis
 
 def _candidate_paths(workspace: Workspace, files: ProjectFiles, given: str) -> list[str]:
     """Returns the project paths that `given` can mean: from the user's folder, and from the project's root."""
-    given = given.replace("\\", "/")
+    given = native_path(given.replace("\\", "/"))
     found = []
     for base in dict.fromkeys((os.path.realpath(workspace.folder), files.root)):
         absolute = os.path.normpath(os.path.join(base, given))
         # An absolute path may reach the project through a link, as /tmp does on macOS.
-        found.append(relative_to(files.root, absolute) or relative_to(files.root, os.path.realpath(absolute)))
+        found.append(path_on_disk(files.root, absolute) or path_on_disk(files.root, os.path.realpath(absolute)))
     return [path for path in dict.fromkeys(found) if path]
 
 

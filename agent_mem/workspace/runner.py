@@ -72,7 +72,7 @@ def run(
             _tidy_up(workspace)
         return result
     except (OSError, sqlite3.OperationalError) as error:
-        raise _as_user_error(error, has_plan=os.path.exists(workspace.store.local(PLAN))) from error
+        raise _as_user_error(workspace, error) from error
     finally:
         workspace.close()
         _pass_on_notices(workspace, with_saved=needs.recovery)
@@ -191,14 +191,20 @@ def _pass_on_notices(workspace: Workspace, *, with_saved: bool) -> None:
         store.notices.clear()
 
 
-def _as_user_error(error: OSError | sqlite3.OperationalError, *, has_plan: bool) -> AmemError:
+def _as_user_error(workspace: Workspace, error: OSError | sqlite3.OperationalError) -> AmemError:
+    has_written = workspace.has_written or (workspace.personal and workspace.personal.has_written)
+    in_part = " A part of the command has taken effect, which `amem status` and `amem log` show." if has_written else ""
     if not isinstance(error, OSError):
-        return AmemError(f"The index in .context/.local cannot be used: {error}.", "Free some space, or try again.")
-    if error.errno not in disk.NO_ROOM:
-        hint = "Check that it exists and that you may read and write it."
-    elif has_plan:
+        is_busy = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+        hint = "Close the program that has it open, and try again." if is_busy else "Free some space, or try again."
+        return AmemError(f"The index in .context/.local cannot be used: {error}.", hint + in_part)
+    if disk.may_be_held(error):
+        hint = f"Close any program that has it open, and check that you may read and write it.{in_part}"
+    elif error.errno not in disk.NO_ROOM:
+        hint = f"Check that it exists and that you may read and write it.{in_part}"
+    elif os.path.exists(workspace.store.local(PLAN)):
         hint = "Free some space. The next command then finishes the last change, which `amem log` shows."
     else:
-        hint = "Free some space and run the command again."
+        hint = f"Free some space and run the command again.{in_part}"
     where = f": {error.filename}" if error.filename else ""
-    return AmemError(f"{error.strerror or error}{where}.", hint)
+    return AmemError(f"{str(error.strerror or error).rstrip('.')}{where}.", hint)

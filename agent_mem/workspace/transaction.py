@@ -110,8 +110,14 @@ def _apply(workspace: Workspace, operation: str, files: Files, message: str, par
     if any(path.startswith(layer_folder(workspace.branch)) and data for path, data in files.items()):
         files = workspace.branches.missing_files(workspace.now) | files
     with under_review(workspace, operation):
+        had_written = workspace.has_written
         workspace.files_changed([path for path, data in files.items() if data and not workspace.store.exists(path)])
-        return journal.apply(workspace.store, files, message, current_identity(workspace.store), parents)
+        try:
+            return journal.apply(workspace.store, files, message, current_identity(workspace.store), parents)
+        except OSError:
+            # Unless its plan waits for free space, the change has left the files as they were.
+            workspace.has_written = had_written or journal.has_plan(workspace.store)
+            raise
 
 
 def _commit_as_is(workspace: Workspace, subject: str, operation: str) -> str:

@@ -93,11 +93,12 @@ class Workspace:
     @cached_property
     def working_path(self) -> str:
         """The working folder relative to the project's root. It is "." there, and outside the project."""
-        prefix, folder = os.path.join(self.store.project, ""), os.path.realpath(self.folder)
-        is_in_code = folder.startswith(prefix) and not os.path.join(folder, "").startswith(
-            os.path.join(self.store.root, "")
-        )
-        return folder.removeprefix(prefix).replace(os.sep, "/") if is_in_code else "."
+        folder = os.path.realpath(self.folder)
+        if folder == self.store.project:
+            return "."
+        from agent_mem.store.project.files import path_on_disk, relative_to
+
+        return "." if relative_to(self.store.root, folder) else path_on_disk(self.store.project, folder) or "."
 
     def hidden_ids(self) -> list[str]:
         """Returns the ids that `forget --local` keeps from this user's agent."""
@@ -153,7 +154,7 @@ class Workspace:
             from agent_mem.store import journal
 
             self._config = None
-            journal.finish(self.store)
+            journal.resume(self.store)
 
     @property
     def index(self) -> Index:

@@ -1,10 +1,9 @@
-import ctypes
 import os
 import shutil
 
 import pytest
 
-from tests.harness import in_processes
+from tests.harness import in_processes, run_without_privileges
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="a folder's mode does not stop writes on Windows")
 
@@ -14,13 +13,6 @@ CHANGES = {
     "corrupt": lambda store: (store / ".local/index.sqlite").write_bytes(b"rubbish" * 999),
     "absent": lambda store: shutil.rmtree(store / ".local"),
 }
-
-
-def run_without_privileges(project, commands):
-    # Root ignores file modes while it has capabilities, so the child gives them all up.
-    if os.geteuid() == 0:
-        assert ctypes.CDLL(None).capset((ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()) == 0
-    return [project.run(*command) for command in commands]
 
 
 @pytest.mark.parametrize("index", CHANGES)

@@ -130,13 +130,13 @@ def _assignment(branch: str, items: list[Item], done: int) -> Assignment:
 
     Every step is in one numbered list, because sub-agents tend to skip a separate block of instructions.
     """
-    from shlex import quote
+    from agent_mem.store.shell import quote, with_local_stdin
 
     on_branch = f"--branch {quote(branch)}"
     steps = [f"Run: amem snapshot {on_branch}"]
     for number, item in enumerate(items, 1):
         save = with_text(f"amem remember {on_branch} --title {quote(item.title)} -", "<finding>")
-        steps += [f"Work on: {item.text}", f"Run: {save}"]
+        steps += [f"Work on: {item.text}", f"Run: {with_local_stdin(save)}"]
         if number % 3 == 0 or number == len(items):
             steps.append(f"Run: amem commit {on_branch} {done + number} of {done + len(items)} items done")
     opening = "Do these steps in order and skip none. In place of <finding>, write what you found and why it matters."

@@ -5,6 +5,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
+from agent_mem.index.index import NoFullTextSearchError
 from agent_mem.model.secrets.redaction import redact
 from agent_mem.ops.doctor import clients, connections, content, history, store
 from agent_mem.ops.doctor.finding import PROBLEM, SAFE_FIX, SEVERITIES, Finding
@@ -91,6 +92,9 @@ def _findings_of(check: Check, read_only: ReadOnlyWorkspace) -> Iterable[Finding
     """Yields a check's findings. An error becomes a finding too, so that the other checks still run."""
     try:
         yield from check.run(read_only)
+    except NoFullTextSearchError:
+        # The check of the index reports this, once.
+        return
     except (AmemError, OSError) as error:
         hint = error.hint if isinstance(error, AmemError) else ""
         yield Finding(PROBLEM, f"The check could not finish: {error}", hint or "Mend that, then run `amem doctor`.")

@@ -1,7 +1,6 @@
 """Checks each coding agent's rule files, skill and hooks."""
 
 import os
-import shlex
 import shutil
 import sysconfig
 from collections.abc import Iterator
@@ -11,19 +10,19 @@ from agent_mem.clients.client import Client
 from agent_mem.errors import AmemError
 from agent_mem.model import times
 from agent_mem.model.encoding import lenient_text
-from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding, in_editor
+from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding
 from agent_mem.ops.install import client_settings, rules
 from agent_mem.ops.install.assets import command_assets, plan_assets, skill_assets
 from agent_mem.ops.install.edits import Edits, Part
 from agent_mem.ops.install.select_clients import clients_in_project, every_client
-from agent_mem.store import disk
+from agent_mem.store import disk, shell
 from agent_mem.store.local_files import HOOK_LOG, LAST_HOOK_FAILURE
 from agent_mem.workspace.workspace import Workspace
 
 
 def _edit_command(edits: Edits, path: str) -> str:
     file = os.path.join(edits.root, path)
-    return in_editor(file if edits.in_home else os.path.relpath(file, edits.workspace.folder))
+    return shell.edit_file(file if edits.in_home else shell.path_from(edits.workspace.folder, file))
 
 
 def _install_command(edits: Edits, client: Client) -> str:
@@ -125,7 +124,7 @@ def check_hooks(workspace: Workspace) -> Iterator[Finding]:
                 yield Finding(PROBLEM, str(error), _edit_command(edits, part.path))
     if titles_with_hooks and not shutil.which("amem"):
         message = f"`amem` is not on PATH, so the hooks of {', '.join(dict.fromkeys(titles_with_hooks))} do nothing."
-        yield Finding(PROBLEM, message, _path_command())
+        yield Finding(PROBLEM, message, shell.add_to_path(sysconfig.get_path("scripts")))
     for client in clients_in_project(workspace.store.project):
         if client.hooks and client.title not in titles_with_hooks and client.name not in dict(unreadable):
             message = f"{client.title} has no hooks, so memory reaches it only by its rules or when it asks."
@@ -147,11 +146,6 @@ def _unreadable_settings(edits: Edits) -> Iterator[tuple[str, Finding]]:
                 yield client.name, Finding(PROBLEM, str(error), _edit_command(edits, path))
 
 
-def _path_command() -> str:
-    """Returns the shell command that puts `amem` on the PATH."""
-    return f'export PATH={shlex.quote(sysconfig.get_path("scripts"))}:"$PATH"'
-
-
 def _check_installed_hooks(edits: Edits, client: Client, part: Part) -> Iterator[Finding]:
     """Plans the hooks again as a dry run, and reports any warning or change that results."""
     edits.workspace.warnings.clear()
@@ -170,4 +164,4 @@ def _recent_failures(workspace: Workspace) -> Iterator[Finding]:
         message = f"Hook failures in the last 7 days: {len(recent)}."
         if last := workspace.store.load_sealed(LAST_HOOK_FAILURE).get("line"):
             message += f" The last: {last}"
-        yield Finding(WARNING, message, f"cat {shlex.quote(os.path.relpath(path, workspace.folder))}")
+        yield Finding(WARNING, message, shell.print_file(shell.path_from(workspace.folder, path)))

@@ -1,12 +1,12 @@
 """Checks the remote's settings and the graph backend. The remote itself is never contacted."""
 
 import os
-import shlex
 from collections.abc import Iterator
 
 from agent_mem.errors import AmemError
 from agent_mem.ops.doctor.finding import PROBLEM, WARNING, Finding
 from agent_mem.ops.share.remotes import is_remote_trusted
+from agent_mem.store import shell
 from agent_mem.store.local.sharing_state import sharing_state
 from agent_mem.store.project.tracked import is_tracked
 from agent_mem.store.remote.transfer import remote_url
@@ -36,7 +36,7 @@ def check_remote(workspace: Workspace) -> Iterator[Finding]:
         yield Finding(WARNING, "The saved remote is ignored until you name it for this copy.", naming_fix)
     elif scheme_of(url) in ("http", "https") and (shown := shown_url(url)) != url:
         message = f"The saved address of {shown} has a login in plain text. Give it to a git credential helper."
-        yield Finding(WARNING, message, f"amem pull --remote {shlex.quote(shown)}")
+        yield Finding(WARNING, message, f"amem pull --remote {shell.quote(shown)}")
 
 
 def check_graph(workspace: Workspace) -> Iterator[Finding]:

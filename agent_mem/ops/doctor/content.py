@@ -1,6 +1,5 @@
 """Checks the content of the memory files for conflicts, credentials and pinned files that are too large."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -13,6 +12,7 @@ from agent_mem.model.secrets.redact_file import redacted_file
 from agent_mem.model.secrets.redaction import redact
 from agent_mem.ops.doctor.finding import PROBLEM, WARNING, Finding
 from agent_mem.ops.doctor.store import edit_command
+from agent_mem.store import shell
 from agent_mem.workspace.gate import Audience, admit, pinned_paths
 from agent_mem.workspace.workspace import Workspace
 
@@ -90,9 +90,9 @@ def check_pins(workspace: Workspace) -> Iterator[Finding]:
             yield Finding(WARNING, message, edit_command(workspace, path))
         if size > _MAX_PIN_BYTES:
             message = f".context/{path} is pinned and has {size:,} bytes, which every session pays for."
-            yield Finding(WARNING, message, f"amem unpin {shlex.quote(path)}")
+            yield Finding(WARNING, message, f"amem unpin {shell.quote(path)}")
         else:
             sizes[path] = size
     if (total := sum(sizes.values())) > _MAX_TOTAL_PIN_BYTES:
         message = f"{len(sizes)} pinned files have {total:,} bytes in all, more than a rule file has room for."
-        yield Finding(WARNING, message, f"amem unpin {shlex.quote(max(sizes, key=sizes.__getitem__))}")
+        yield Finding(WARNING, message, f"amem unpin {shell.quote(max(sizes, key=sizes.__getitem__))}")

@@ -1,6 +1,5 @@
 """Defines the findings that checks report, and their severities."""
 
-import shlex
 from typing import NamedTuple
 
 # A problem means that something is broken or unsafe. It is the only severity that makes `doctor` fail.
@@ -18,8 +17,3 @@ class Finding(NamedTuple):
     message: str
     fix: str
     check: str = ""
-
-
-def in_editor(file: str) -> str:
-    """Returns a shell command that opens the file in the user's editor."""
-    return "${EDITOR:-vi} " + shlex.quote(file)

@@ -2,19 +2,18 @@
 
 import os
 import re
-import shlex
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from difflib import get_close_matches
 
 from agent_mem.errors import AmemError
-from agent_mem.index.index import Index, delete_index
+from agent_mem.index.index import Index, NoFullTextSearchError, delete_index
 from agent_mem.model.locations import CONFIG, MAIN, ROADMAP
 from agent_mem.model.settings import LOCAL_SETTINGS, OLD_SETTINGS, SETTINGS
-from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding, in_editor
+from agent_mem.ops.doctor.finding import NOTE, PROBLEM, SAFE_FIX, WARNING, Finding
 from agent_mem.ops.find.semantic import last_problem
-from agent_mem.store import local_files, recovery
+from agent_mem.store import local_files, recovery, shell
 from agent_mem.store.config import load_config
 from agent_mem.store.local.active_branch import chosen_branch
 from agent_mem.store.lock import WAIT_SECONDS
@@ -24,7 +23,7 @@ from agent_mem.workspace.workspace import Workspace
 
 def edit_command(workspace: Workspace, path: str) -> str:
     """Returns a shell command that opens a file of the store in the user's editor."""
-    return in_editor(os.path.relpath(workspace.store.absolute(path), workspace.folder))
+    return shell.edit_file(shell.path_from(workspace.folder, workspace.store.absolute(path)))
 
 
 def check_store(workspace: Workspace) -> Iterator[Finding]:
@@ -33,7 +32,7 @@ def check_store(workspace: Workspace) -> Iterator[Finding]:
     places = [store.root, store.local(""), store.absolute("memory"), *map(store.absolute, store.scan())]
     if any(os.path.exists(place) and not os.access(place, os.W_OK) for place in places):
         message = "The store, or a part of it, is read-only: it can be searched, but saving there fails."
-        yield Finding(WARNING, message, f"chmod -R u+w {shlex.quote(store.root)}")
+        yield Finding(WARNING, message, shell.make_writable(store.root))
     if recovery.has_unfinished_change(store):
         yield Finding(WARNING, "A change was cut short, or is being made right now.", SAFE_FIX)
     if git_tracks(os.path.join(store.root, ".local")):
@@ -45,9 +44,8 @@ def check_store(workspace: Workspace) -> Iterator[Finding]:
         message = "A purge was cut short, so its text may still be in the history. Run that purge again."
         yield Finding(PROBLEM, message, "amem purge --text SECRET --yes")
     if not store.exists(ROADMAP):
-        yield Finding(
-            NOTE, f"There is no .context/{ROADMAP}, so snapshots show no goals.", f"amem write {ROADMAP} - < FILE"
-        )
+        fix = shell.with_local_stdin(f"amem write {ROADMAP} - < FILE")
+        yield Finding(NOTE, f"There is no .context/{ROADMAP}, so snapshots show no goals.", fix)
     if (name := chosen_branch(store)) and not workspace.branches.exists(name):
         yield Finding(WARNING, f'The active branch "{name}" is gone.', f"amem switch {MAIN}")
     for path, file in workspace.index.files.items():
@@ -88,10 +86,13 @@ def check_config(workspace: Workspace) -> Iterator[Finding]:
 
 
 def check_index(workspace: Workspace) -> Iterator[Finding]:
-    """Reports a corrupt index. A missing or outdated one is fine, because the next command updates it."""
+    """Reports a corrupt index, or a SQLite that cannot hold one. The next command updates a missing or old one."""
     try:
         with closing(Index(workspace.store, WAIT_SECONDS)) as index:
             is_sound = index.is_sound()
+    except NoFullTextSearchError as error:
+        yield Finding(PROBLEM, str(error), error.hint)
+        return
     except sqlite3.DatabaseError:
         is_sound = False
     if not is_sound:

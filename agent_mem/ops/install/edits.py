@@ -262,7 +262,7 @@ class Edits:
                 self.ledger.folders[self.resolve(folder)] = True
             recovery.replace_outside(self.workspace.store, file, text.encode())
             return
-        os.remove(file)
+        disk.remove(file)
         with suppress(OSError):
             while (file := os.path.dirname(file)) != self.root and not os.listdir(file):
                 if self.ledger.folders.pop(self.resolve(file), False):

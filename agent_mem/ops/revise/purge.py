@@ -1,7 +1,6 @@
 """`purge`: the only operation that erases permanently, from the store's files, index and git objects."""
 
 import os
-import shutil
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -217,7 +216,7 @@ def _erase_local(store: Store, erasure: Erasure) -> None:
             _erase_from_backups(item.path, erasure)
         elif item.name not in KEPT_BY_PURGE:
             with suppress(FileNotFoundError):
-                shutil.rmtree(item.path) if item.is_dir() else os.remove(item.path)
+                disk.remove_folder(item.path) if item.is_dir() else disk.remove(item.path)
     if clean_messages:
         with hook_state(store) as state:
             state.put_messages(clean_messages)
@@ -226,7 +225,7 @@ def _erase_local(store: Store, erasure: Erasure) -> None:
     # An editor's swap and backup files are not part of the store, but they may hold the text too.
     for path in store.litter():
         if erasure.may_touch(store.read(path) or b""):
-            os.remove(store.absolute(path))
+            disk.remove(store.absolute(path))
 
 
 def _erase_from_backups(folder: str, erasure: Erasure) -> None:

@@ -17,14 +17,19 @@ _MAX_SUBJECT_LENGTH = 100
 
 def in_project(workspace: Workspace, event: Event, paths: tuple[str, ...]) -> list[str]:
     """Returns the paths that are inside the project but outside the store, relative to the project's root."""
+    if not paths:
+        return []
+    from agent_mem.store.project.files import native_path, path_on_disk, relative_to
+
     found = []
-    for path in paths[:50]:
-        if event.folder and path.startswith(os.path.join(event.folder, "")):
-            path = os.path.relpath(path, event.folder)
-        full = os.path.realpath(os.path.join(workspace.folder, path.replace("\0", "")))
-        root = workspace.store.project
-        if full.startswith(os.path.join(root, "")) and not full.startswith(os.path.join(workspace.store.root, "")):
-            found.append(full[len(root) :].replace(os.sep, "/").lstrip("/"))
+    for given in paths[:50]:
+        path = native_path(given.replace("\0", ""))
+        if event.folder:
+            path = relative_to(native_path(event.folder), path).lstrip("/") or path
+        full = os.path.realpath(os.path.join(workspace.folder, path))
+        inside = path_on_disk(workspace.store.project, full)
+        if inside not in ("", ".") and not relative_to(workspace.store.root, full):
+            found.append(inside)
     return found
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from agent_mem.index.lookups import scopes_where
 from agent_mem.index.scope import Scope
 from agent_mem.model.path_scopes import ROOT, covers
-from agent_mem.store.project.files import is_private, relative_to
+from agent_mem.store.project.files import is_private, native_path, path_on_disk, relative_to
 from agent_mem.workspace.sources import sources_for
 from agent_mem.workspace.workspace import Workspace
 
@@ -32,7 +32,7 @@ def places_in_prompt(workspace: Workspace, prompt: str) -> list[str]:
     if not scopes:
         return []
     words = [word.strip(_PUNCTUATION).rstrip(".").strip(_PUNCTUATION) for word in prompt[:20_000].split()]
-    spelled_out = _existing(workspace, (word.partition(":")[0] for word in words if "/" in word))
+    spelled_out = _existing(workspace, (_without_line(word) for word in words if "/" in word or os.sep in word))
     places = [*spelled_out, *_existing(workspace, words)]
     is_in_a_scope = any(covers(scope, path) for scope in scopes for path in spelled_out)
     if workspace.working_path == ROOT and is_in_a_scope:
@@ -40,13 +40,19 @@ def places_in_prompt(workspace: Workspace, prompt: str) -> list[str]:
     return [workspace.working_path, *(path for path in places if path != ROOT)]
 
 
+def _without_line(word: str) -> str:
+    """Cuts `PATH:LINE` at its colon, which is not that of a Windows drive."""
+    drive, rest = os.path.splitdrive(word)
+    return drive + rest.partition(":")[0]
+
+
 def _existing(workspace: Workspace, words: Iterable[str]) -> list[str]:
     """Returns the project's paths that the words name, from the working folder or else from the project's root."""
     root, found = workspace.store.project, []
     for word in list(dict.fromkeys(word for word in words if word and word.isprintable()))[:_MAX_WORDS]:
         for base in dict.fromkeys((workspace.working_path, ROOT)):
-            absolute = os.path.normpath(os.path.join(root, base, word))
+            absolute = os.path.normpath(os.path.join(root, base, native_path(word)))
             if (path := relative_to(root, absolute)) and not is_private(path) and os.path.lexists(absolute):
-                found.append(path)
+                found.append(path_on_disk(root, absolute))
                 break
     return found

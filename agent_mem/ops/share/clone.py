@@ -1,7 +1,6 @@
 """Creates a store by cloning a remote."""
 
 import os
-import shutil
 
 from agent_mem.errors import AmemError
 from agent_mem.model.locations import MAIN
@@ -14,6 +13,7 @@ from agent_mem.ops.share.merge_remote import RemoteMerge
 from agent_mem.ops.share.remotes import keep_remote
 from agent_mem.ops.share.standing_changes import standing_changes
 from agent_mem.ops.share.validate_remote import check_config, check_owner, incoming, warn_of_new_names
+from agent_mem.store import disk
 from agent_mem.store.git_dirs import git_dir
 from agent_mem.store.history.head import is_blank, read_head
 from agent_mem.store.history.head_cache import save_head
@@ -51,7 +51,7 @@ def clone(workspace: Workspace, url: str) -> RemoteMerge:
             leave_branch(workspace)
     except BaseException:
         if created_folder:
-            shutil.rmtree(store.root, ignore_errors=True)
+            disk.remove_folder(store.root, ignore_errors=True)
         raise
     create_personal_store(workspace) if store.is_personal else make_store(workspace)
     commit_pending(workspace, "pull: took the store out of the remote's project", "pull")

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from io import BytesIO
 
 from agent_mem.model.limits import KIB, MIB
+from agent_mem.store import disk
 from agent_mem.store.history.head_cache import blob_id
 
 LARGE = 4 * MIB
@@ -30,7 +31,7 @@ def write_blob(objects_folder: str, staged: str, data: bytes) -> str:
         file.flush()
         os.fsync(file.fileno())
     os.makedirs(os.path.join(objects_folder, name[:2]), exist_ok=True)
-    os.replace(staged, os.path.join(objects_folder, name[:2], name[2:]))
+    disk.move(staged, os.path.join(objects_folder, name[:2], name[2:]))
     return name
 
 

@@ -12,6 +12,8 @@ from dulwich.object_store import DiskObjectStore
 from dulwich.objects import ObjectID
 from dulwich.repo import Repo
 
+from agent_mem.store import disk
+
 FILE_MODE = S_IFREG | 0o644
 
 
@@ -27,7 +29,7 @@ def retry_on_stale_lock(action: Callable[[], object]) -> None:
     deadline = time.monotonic() + 0.5
     while True:
         try:
-            action()
+            disk.retry_while_held(action)
             return
         except FileLocked as locked:
             with suppress(FileNotFoundError):
@@ -60,11 +62,3 @@ def close_packs(holder: Repo | DiskObjectStore) -> None:
     # An exception from a corrupt pack can hold a view of the pack's memory map. The map then closes when it is freed.
     with suppress(BufferError):
         holder.close()
-
-
-def remove_git_file(path: str) -> None:
-    """Removes a file if it exists, even a read-only one."""
-    with suppress(FileNotFoundError):
-        # git's objects are read-only, and Windows refuses to remove such files.
-        os.chmod(path, 0o600)
-        os.remove(path)

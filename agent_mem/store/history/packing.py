@@ -5,7 +5,6 @@ file by file, so only a few versions of one file are in memory at a time.
 """
 
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from stat import S_ISDIR
 from typing import cast
@@ -17,7 +16,7 @@ from agent_mem.store import disk
 from agent_mem.store.history.deltas import DeltaBase, read_varint, target_size
 from agent_mem.store.history.head_cache import blob_id
 from agent_mem.store.history.large_blobs import LARGE, PIECE, blob_size, large_blob_path, read_blob
-from agent_mem.store.history.objects import object_id, remove_git_file
+from agent_mem.store.history.objects import object_id
 from agent_mem.store.history.repository import History
 
 _MAX_PACKS, _MAX_SMALL_PACKS = 40, 6
@@ -58,9 +57,9 @@ def repack(history: History, *, drop_unreachable: bool = False) -> None:
         # This also removes any object that a killed process left half written.
         for item in os.scandir(history.objects.path):
             if not item.is_dir():
-                os.remove(item.path)
+                disk.remove(item.path)
             elif item.name != "pack":
-                shutil.rmtree(item.path)
+                disk.remove_folder(item.path)
         os.mkdir(os.path.join(history.objects.path, "info"))
 
 
@@ -178,7 +177,7 @@ def _write_pack(history: History, objects: list[tuple[str, str]]) -> str:
         os.makedirs(history.objects.pack_dir, exist_ok=True)
         history.objects.close()
         for suffix in (".pack", ".idx"):
-            os.replace(staged + suffix, target + suffix)
+            disk.move(staged + suffix, target + suffix)
     finally:
         _remove(history, [staged + ".pack", staged + ".idx"])
     disk.sync_folder(os.path.dirname(target))
@@ -189,4 +188,4 @@ def _remove(history: History, paths: list[str]) -> None:
     """Closes the packs, then removes these files and git's indexes over the packs."""
     history.objects.close()
     for path in (*paths, *(os.path.join(history.objects.path, name) for name in _GIT_CACHES)):
-        remove_git_file(path)
+        disk.remove(path)

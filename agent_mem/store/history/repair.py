@@ -18,12 +18,7 @@ from agent_mem.store.git_dirs import git_dir
 from agent_mem.store.history.damage import REQUIRED_FOLDERS, ObjectReader, find_damage, last_known_commit, read_refs
 from agent_mem.store.history.escapes import find_escapes
 from agent_mem.store.history.head_cache import Committed, blob_id, save_head
-from agent_mem.store.history.objects import (
-    FILE_MODE,
-    object_id,
-    remove_git_file,
-    retry_on_stale_lock,
-)
+from agent_mem.store.history.objects import FILE_MODE, object_id, retry_on_stale_lock
 from agent_mem.store.history.packing import repack
 from agent_mem.store.history.repository import History
 from agent_mem.store.history.unfinished import conclude, unfinished
@@ -96,11 +91,11 @@ def _remove_corrupt(folder: str, backup: str, corrupt: list[str]) -> None:
     packs = {os.path.splitext(path)[0] for path in corrupt if path.startswith("objects/pack/")}
     for path in corrupt:
         if not path.startswith("objects/pack/"):
-            remove_git_file(os.path.join(folder, path))
+            disk.remove(os.path.join(folder, path))
     for stem in packs:
         for suffix in (".idx", ".rev", ".bitmap", ".pack"):
-            remove_git_file(os.path.join(folder, stem + suffix))
-        remove_git_file(os.path.join(folder, "objects", "pack", "multi-pack-index"))
+            disk.remove(os.path.join(folder, stem + suffix))
+        disk.remove(os.path.join(folder, "objects", "pack", "multi-pack-index"))
         with closing(ObjectReader(folder)) as objects:
             for item in _readable_objects(os.path.join(backup, stem), has_index=f"{stem}.idx" not in corrupt):
                 _add(objects, item)
@@ -112,7 +107,7 @@ def _readable_objects(stem: str, *, has_index: bool) -> list[ShaFile]:
     # Corrupt bytes can make dulwich raise nearly anything.
     with suppress(Exception):
         if not has_index:
-            remove_git_file(stem + ".idx")
+            disk.remove(stem + ".idx")
             with closing(PackData(stem + ".pack", object_format=DEFAULT_OBJECT_FORMAT)) as data:
                 retry_on_stale_lock(lambda: data.create_index(stem + ".idx"))
         with closing(Pack(stem, object_format=DEFAULT_OBJECT_FORMAT)) as pack:
@@ -175,12 +170,12 @@ def _write_refs(folder: str, branch: str, old: dict[str, str], new: dict[str, st
     for ref in sorted(texts, key=lambda ref: ref == "HEAD"):
         disk.replace_file(os.path.join(folder, ref), f"{texts[ref]}\n".encode())
     for path in ("packed-refs", *(old.keys() - texts.keys())):
-        remove_git_file(os.path.join(folder, path))
+        disk.remove(os.path.join(folder, path))
 
 
 def _drop_broken_commits(history: History) -> None:
     """Deletes unreachable objects, because other code assumes that any commit which is present is complete."""
-    shutil.rmtree(os.path.join(history.folder, "logs"), ignore_errors=True)
+    disk.remove_folder(os.path.join(history.folder, "logs"), ignore_errors=True)
     repack(history, drop_unreachable=True)
     if state := unfinished(history.store):
         with suppress(DamagedHistoryError):

@@ -1,7 +1,6 @@
 """Reads and writes the store's own git repository. The user's hooks, filters, signing and `GIT_*` do not apply."""
 
 import os
-import shutil
 import time
 import zlib
 from collections import Counter
@@ -62,9 +61,9 @@ def create_history(store: Store, *, tracked: bool) -> str:
         os.remove(folder)
         store.notices.append("Ignored and removed .context/.git, which was a symbolic link. A new history starts here.")
     staged = store.local("new-history")
-    shutil.rmtree(staged, ignore_errors=True)
+    disk.remove_folder(staged, ignore_errors=True)
     retry_on_stale_lock(lambda: _init_repository(staged))
-    os.rename(staged, folder)
+    disk.move(staged, folder)
     return folder
 
 
@@ -285,7 +284,7 @@ class History:
         commit.author_timezone = commit.commit_timezone = 0
         commit.message = message.encode()
         name = self.add(commit)
-        self.move_head(name, {path: file.blob for path, file in files.items()})
+        self.move_head(name, {path: file.blob for path, file in files.items()}, needs_index=False)
         note_commit(self.store, [file.size for file in _changed_files(head, files)])
         subject = message.partition("\n")[0]
         save_head(
@@ -300,7 +299,7 @@ class History:
         )
         return name
 
-    def move_head(self, commit: str, blobs: Mapping[str, str]) -> None:
+    def move_head(self, commit: str, blobs: Mapping[str, str], *, needs_index: bool = True) -> None:
         """Points git's index and HEAD at a commit that has these blobs.
 
         The index is written first, so that after a crash between the two steps the files still count as pending.
@@ -310,7 +309,12 @@ class History:
             with suppress(FileNotFoundError):
                 stat = os.stat(self.store.absolute(path))
                 index[os.fsencode(path)] = index_entry_from_stat(stat, blob.encode(), FILE_MODE)
-        retry_on_stale_lock(index.write)
+        try:
+            retry_on_stale_lock(index.write)
+        except OSError as error:
+            # Only plain git reads its index, and the next commit writes it anew.
+            if needs_index or not disk.may_be_held(error):
+                raise
         retry_on_stale_lock(lambda: self.repo.refs.set_if_equals(HEADREF, None, object_id(commit)))
 
     def _add_files(self, head: Head, changed: Iterable[str]) -> dict[str, Committed]:
@@ -343,8 +347,8 @@ def move_history(store: Store, *, tracked: bool) -> None:
         if not os.path.isdir(target):
             create_history(store, tracked=tracked)
     elif not os.path.isdir(target):
-        os.rename(source, target)
+        disk.move(source, target)
     elif tracked:
         # Both exist. `.git` is the one in use, so the other is set aside.
-        os.rename(target, f"{target}-{disk.now()}")
-        os.rename(source, target)
+        disk.move(target, f"{target}-{disk.now()}")
+        disk.move(source, target)

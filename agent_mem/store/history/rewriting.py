@@ -2,13 +2,12 @@
 
 import os
 import re
-import shutil
-from contextlib import suppress
 
 from dulwich.objects import Blob, Commit
 from dulwich.refs import HEADREF
 
 from agent_mem.model.secrets.purge_text import MARK, Erasure
+from agent_mem.store import disk
 from agent_mem.store.history.head_cache import save_head
 from agent_mem.store.history.objects import object_id, retry_on_stale_lock
 from agent_mem.store.history.packing import repack
@@ -80,10 +79,9 @@ class Rewrite:
         history.move_head(head, history.files(head))
         for item in os.scandir(history.folder):
             if item.name in _TRACE_FOLDERS:
-                shutil.rmtree(item.path)
+                disk.remove_folder(item.path)
             elif item.name.endswith(_TRACE_ENDINGS):
-                with suppress(FileNotFoundError):
-                    os.remove(item.path)
+                disk.remove(item.path)
         save_head(history.store, history.describe_head())
         repack(history, drop_unreachable=True)
 

@@ -1,7 +1,6 @@
 """Finds and ends a merge or rebase that git left unfinished in the store's history, as the npm tool's `pull` can."""
 
 import os
-import shutil
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -55,4 +54,4 @@ def conclude(history: History, state: Unfinished) -> None:
         with suppress(FileNotFoundError):
             os.remove(os.path.join(history.folder, name))
     for name in _REBASE_FOLDERS:
-        shutil.rmtree(os.path.join(history.folder, name), ignore_errors=True)
+        disk.remove_folder(os.path.join(history.folder, name), ignore_errors=True)

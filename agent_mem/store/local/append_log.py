@@ -53,5 +53,4 @@ def has_logged_appends(store: Store) -> bool:
 
 
 def clear_append_log(store: Store) -> None:
-    with suppress(FileNotFoundError):
-        os.remove(store.local(APPEND_LOG))
+    disk.remove_or_empty(store.local(APPEND_LOG))

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -39,11 +40,60 @@ def is_private(path: str) -> bool:
 
 def relative_to(folder: str, absolute: str) -> str:
     """Returns the path from `folder` to `absolute` with forward slashes, or an empty string if it is not inside."""
-    if os.path.normcase(absolute) == os.path.normcase(folder):
-        return "."
     prefix = os.path.join(folder, "")
-    is_inside = os.path.normcase(absolute).startswith(os.path.normcase(prefix))
-    return absolute[len(prefix) :].replace(os.sep, "/") if is_inside else ""
+    if not _is_same_folder(prefix, os.path.join(absolute, "")[: len(prefix)]):
+        return ""
+    return absolute[len(prefix) :].replace(os.sep, "/") or "."
+
+
+def _is_same_folder(one: str, other: str) -> bool:
+    if os.path.normcase(one) == os.path.normcase(other):
+        return True
+    # On macOS, only the file system knows whether case matters.
+    with suppress(OSError, ValueError):
+        return one.lower() == other.lower() and os.path.samefile(one, other)
+    return False
+
+
+def path_on_disk(folder: str, absolute: str) -> str:
+    """Returns what `relative_to` does, with each name that exists spelled as its folder lists it.
+
+    Where case is ignored, a file answers to many spellings. Only the listed one works for every teammate.
+    """
+    path = relative_to(folder, absolute)
+    if path in ("", "."):
+        return path
+    names = []
+    for name in path.split("/"):
+        names.append(_listed_name(folder, name))
+        folder = os.path.join(folder, name)
+    return "/".join(names)
+
+
+def _listed_name(folder: str, name: str) -> str:
+    # Where case matters, the second spelling is nearly never there, so no folder has to be listed.
+    spellings = (name, name.upper() if name.islower() else name.lower())
+    if (name.isascii() and name.lower() == name.upper()) or not all(
+        os.path.lexists(os.path.join(folder, spelling)) for spelling in spellings
+    ):
+        return name
+    from unicodedata import normalize
+
+    with suppress(OSError):
+        if name not in (listed := os.listdir(folder)):
+            wanted = normalize("NFC", name).lower()
+            name = next((other for other in listed if normalize("NFC", other).lower() == wanted), name)
+    # macOS may list a letter and its accent apart, but git records them as one character.
+    return normalize("NFC", name) if sys.platform == "darwin" else name
+
+
+def native_path(given: str) -> str:
+    """Returns the path with a Windows drive written as `C:/`, where Git Bash has `/c/` and a file URL has `/c:/`."""
+    drive, slash, rest = given[1:].partition("/")
+    letter = drive.removesuffix(":")
+    if os.name == "nt" and given.startswith("/") and slash and len(letter) == 1 and letter.isalpha():
+        return f"{letter}:/{rest}"
+    return given
 
 
 class ProjectFiles:

@@ -2,12 +2,12 @@
 
 import os
 import re
-import shlex
 from urllib.parse import unquote, urlsplit
 
 from dulwich.errors import NotGitRepository
 
 from agent_mem.errors import AmemError
+from agent_mem.store import shell
 from agent_mem.store.remote.heads import RemoteHead
 from agent_mem.store.remote.objects import IncompleteError
 from agent_mem.store.remote.timeout import silence_limit
@@ -104,7 +104,7 @@ def explain(error: Exception, url: str) -> AmemError:
     if local_path(url) and "dubious ownership" in text:
         return AmemError(
             f"git refuses to use {remote}, because another user owns it.",
-            f"If you trust that user, run `git config --global --add safe.directory {shlex.quote(local_path(url))}`.",
+            f"If you trust that user, run `git config --global --add safe.directory {shell.quote(local_path(url))}`.",
         )
     if isinstance(error, NotGitRepository) or re.search(_NO_REPOSITORY, text):
         hint = "Check the address, and that you may read it."

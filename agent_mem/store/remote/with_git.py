@@ -7,7 +7,6 @@ the store's `.local/`, so a user's `includeIf "gitdir:..."` for the project's fo
 
 import os
 import shlex
-import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -123,7 +122,7 @@ def _temporary_repository(store: Store, repo: Repo, url: str) -> Iterator[_Remot
             remote.write("shallow", b"".join(commit + b"\n" for commit in shallow))
         yield remote
     finally:
-        shutil.rmtree(remote.folder, ignore_errors=True)
+        disk.remove_folder(remote.folder, ignore_errors=True)
 
 
 def _remove_stale_folders(parent: str) -> None:
@@ -132,7 +131,7 @@ def _remove_stale_folders(parent: str) -> None:
         path = os.path.join(parent, name)
         with suppress(FileNotFoundError):
             if name.startswith(_FOLDER_PREFIX) and time.time() - os.path.getmtime(path) > _STALE_FOLDER_SECONDS:
-                shutil.rmtree(path, ignore_errors=True)
+                disk.remove_folder(path, ignore_errors=True)
 
 
 def fetch(store: Store, repo: Repo, url: str, ref: str, known: str, on_answer: Callable[[], None]) -> RemoteHead:

@@ -9,6 +9,7 @@ from typing import Any
 
 from agent_mem.ops.review.page_data import Review
 from agent_mem.ops.review.page_file import Page
+from agent_mem.store.shell import USES_POWERSHELL
 from agent_mem.views.data import to_data
 from agent_mem.views.lines import entry_count
 from agent_mem.views.snapshot import snapshot
@@ -59,6 +60,7 @@ def _page_data(review: Review) -> dict[str, Any]:
         "project": state.project,
         "branch": state.branch,
         "time": next_snapshot.time,
+        "powershell": USES_POWERSHELL,
         "entries": list(map(_entry_data, review.entries)),
         "concerns": to_data(review.concerns),
         "branches": [to_data(branch) | {"days": review.branch_days.get(branch.name, [])} for branch in review.branches],

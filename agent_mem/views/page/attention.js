@@ -27,7 +27,7 @@ const CONCERNS = {
   prose: {
     title: "Prose that both sides edited",
     about: "A merge kept both versions. Delete or reword one of them.",
-    commands: ({ file }) => [command("Keep one version", "${EDITOR:-vi} " + shellQuote(file))],
+    commands: ({ file }) => [command("Keep one version", `${EDITOR} ${shellQuote(file)}`)],
   },
   duplicate: {
     title: "Likely duplicates",

@@ -52,7 +52,11 @@ const FAMILIES = {
 };
 const familyOf = (kind) => Object.keys(FAMILIES).find((name) => FAMILIES[name].kinds.includes(kind)) ?? "other";
 
-const shellQuote = (word) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
+const posixQuote = (word) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`);
+// PowerShell also ends a string at a curly single quote.
+const powerShellQuote = (word) => (/^[\w:./-]+$/.test(word) ? word : `'${word.replace(/['‘’‚‛]/g, "$&$&")}'`);
+const shellQuote = data.powershell ? powerShellQuote : posixQuote;
+const EDITOR = data.powershell ? "notepad" : "${EDITOR:-vi}";
 
 // Returns an amem command line. If the store has several branches, it includes `--branch`, because the current branch
 // may change before the user runs it.

@@ -1,8 +1,6 @@
 """Stores that share a remote in a folder."""
 
-import subprocess
-
-from tests.harness import Project, git
+from tests.harness import Project, git, run_git
 from tests.new_stores import set_up
 
 
@@ -26,8 +24,9 @@ class Team:
         return project
 
     def plumb(self, *arguments, stdin=b""):
-        command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *arguments]
-        return subprocess.run(command, cwd=self.remote, input=stdin, capture_output=True, check=True).stdout
+        done = run_git(self.remote, *arguments, stdin=stdin)
+        done.check_returncode()
+        return done.stdout
 
     def add_object(self, kind, content):
         """Unchecked, so that it can be one that git would never write."""
