@@ -73,10 +73,20 @@ class Index:
         path = self.store.local(self.name)
         is_on_disk = not self.in_memory and os.path.isfile(path) and not self._has_foreign_journal()
         self._connect(path if is_on_disk else ":memory:")
-        # An index that came with the project could hold text that no file has.
-        is_own = sealed_database.is_sealed(self.store, self.database)
-        self._is_usable: bool = is_own and self.database.execute("PRAGMA user_version").fetchone()[0] == VERSION
-        self.files = self._load_files() if self._is_usable else {}
+        with self._closed_on_error():
+            # An index that came with the project could hold text that no file has.
+            is_own = sealed_database.is_sealed(self.store, self.database)
+            self._is_usable: bool = is_own and self.number("PRAGMA user_version") == VERSION
+            self.files = self._load_files() if self._is_usable else {}
+
+    @contextmanager
+    def _closed_on_error(self) -> Iterator[None]:
+        """Closes the database if the block fails, because Windows cannot delete a corrupt index while it is open."""
+        try:
+            yield
+        except sqlite3.Error:
+            self.close()
+            raise
 
     def _has_foreign_journal(self) -> bool:
         if not sealed_database.has_side_files(self.store, self.name) or os.path.exists(self._writing_mark()):
@@ -90,8 +100,9 @@ class Index:
 
     def _connect(self, path: str) -> None:
         self.database = sqlite3.connect(path, timeout=self._wait, isolation_level=None)
-        # Derived data needs no fsync. The journal still guards it against a killed process.
-        self.database.execute("PRAGMA synchronous=OFF")
+        with self._closed_on_error():
+            # Derived data needs no fsync. The journal still guards it against a killed process.
+            self.database.execute("PRAGMA synchronous=OFF")
 
     def _load_files(self) -> dict[str, IndexedFile]:
         return {row[0]: IndexedFile._make(row) for row in self.database.execute("SELECT * FROM files")}

@@ -18,6 +18,7 @@ from agent_mem.ops.share.starter_files import align_starters
 from agent_mem.ops.share.validate_remote import Incoming, check_config, check_owner, incoming, warn_of_new_names
 from agent_mem.store.history.head import read_head
 from agent_mem.store.history.head_cache import pending_paths
+from agent_mem.store.history.objects import close_packs
 from agent_mem.store.history.repository import History
 from agent_mem.store.local.purge_digests import record_purged_text
 from agent_mem.store.local.sharing_state import SharingState
@@ -101,6 +102,8 @@ def _merge_commit(
         check_owner(workspace.store, history, theirs)
     except AmemError:
         if not dry_run:
+            # Windows cannot delete a pack that is still open here.
+            close_packs(history.repo)
             drop_fetched(workspace)
         raise
     if not dry_run:
