@@ -4,7 +4,7 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from agent_mem.store.disk import read_bytes
+from agent_mem.store.disk import os_text, read_bytes
 
 if TYPE_CHECKING:
     from agent_mem.store.reftable import Cache, ReftableRefs
@@ -14,7 +14,7 @@ _ORIGIN = "refs/remotes/origin/"
 
 def _read_text(*parts: str) -> str:
     """Returns a file's text without surrounding whitespace, or an empty string if the file is missing."""
-    return os.fsdecode(read_bytes(os.path.join(*parts)) or b"").strip()
+    return os_text(read_bytes(os.path.join(*parts)) or b"").strip()
 
 
 def upwards(folder: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -49,6 +50,16 @@ def _read_once(path: str) -> bytes | None:
         if os.path.isdir(path):
             return None
         raise
+
+
+def os_text(data: bytes) -> str:
+    """Decodes any bytes without loss. `os.fsdecode` does so too, except on Windows, where it refuses invalid UTF-8."""
+    return data.decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def os_bytes(text: str) -> bytes:
+    """Reverses `os_text`."""
+    return text.encode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 def write_new(path: str, data: bytes, *, durable: bool = True) -> None:
@@ -147,6 +158,11 @@ def sync_folder(folder: str) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def changed_ns(stat: os.stat_result) -> int:
+    """Returns when the file last changed. On Windows, the ctime is only the time at which it was made."""
+    return max(stat.st_ctime_ns, stat.st_mtime_ns) if os.name == "nt" else stat.st_ctime_ns
 
 
 def signature(stat: os.stat_result) -> str:

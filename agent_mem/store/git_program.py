@@ -5,6 +5,8 @@ import shutil
 import subprocess
 from collections.abc import Iterable
 
+from agent_mem.store import disk
+
 # git sets these for its hooks, so amem inherits them when a hook runs it.
 _REPOSITORY_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -92,4 +94,4 @@ def ask_git(folder: str, *arguments: str, seconds: float | None = None) -> str |
         done = run_git(folder, *arguments, seconds=seconds)
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return os.fsdecode(done.stdout) if done.returncode in (0, 1) else None
+    return disk.os_text(done.stdout) if done.returncode in (0, 1) else None

@@ -61,7 +61,7 @@ def writing(store: Store) -> Iterator[None]:
 def append(store: Store, path: str, data: bytes) -> None:
     """Appends atomically, even if the process is killed in the middle of the write. The caller holds the lock."""
     target, note = store.absolute(path), store.local(APPENDING)
-    disk.write_new(note, b"%d %b\n%b" % (os.path.getsize(target), os.fsencode(path), data), durable=False)
+    disk.write_new(note, b"%d %b\n%b" % (os.path.getsize(target), disk.os_bytes(path), data), durable=False)
     disk.append(target, data)
     disk.discard(note)
 
@@ -83,7 +83,7 @@ def _drop_torn_append(store: Store) -> None:
     heading, _, data = (disk.read_bytes(store.local(APPENDING)) or b"").partition(b"\n")
     size, _, name = heading.partition(b" ")
     with suppress(ValueError, AmemError):
-        path = store.checked(os.fsdecode(name))
+        path = store.checked(disk.os_text(name))
         written = (store.read(path) or b"")[int(size) :]
         if 0 < len(written) < len(data) and data.startswith(written):
             os.truncate(store.absolute(path), int(size))

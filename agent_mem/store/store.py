@@ -85,7 +85,7 @@ class Store:
 
     def own_names(self) -> set[str] | None:
         """Returns amem's top-level names in a folder that it shares with another tool, or None if it shares none."""
-        rules = os.fsdecode(disk.read_bytes(self._exclude_file()) or b"")
+        rules = disk.os_text(disk.read_bytes(self._exclude_file()) or b"")
         return set(rules.replace("!/", "").splitlines()[2:]) if rules.startswith(OWN_NAMES_HEADER) else None
 
     def _exclude_file(self) -> str:
@@ -98,7 +98,7 @@ class Store:
             return
         if os.path.lexists(self.absolute(name)):
             raise AmemError(f".context/{name} belongs to another tool.", "Use a path under memory/, or move that away.")
-        disk.append(self._exclude_file(), os.fsencode(f"!/{name}\n"))
+        disk.append(self._exclude_file(), disk.os_bytes(f"!/{name}\n"))
 
     def exists(self, path: str) -> bool:
         """Whether a regular file is there, reached through no link."""

@@ -38,6 +38,6 @@ def _points_outside(path: str, file: str) -> bool:
     if path == "config":
         return bool(re.search(rb"(?i)\[\s*include|worktreeconfig", disk.read_bytes(file) or b""))
     if path == "head" or path.startswith("refs/"):
-        text = os.fsdecode(disk.read_bytes(file) or b"").strip()
+        text = disk.os_text(disk.read_bytes(file) or b"").strip()
         return text.startswith("ref:") and not is_ref_name(text.removeprefix("ref:").strip())
     return path in _POINTER_FILES

@@ -31,7 +31,7 @@ def unfinished(store: Store) -> Unfinished | None:
     folder = git_dir(store)
 
     def first_line(*parts: str) -> str:
-        return os.fsdecode(disk.read_bytes(os.path.join(folder, *parts)) or b"").partition("\n")[0].strip()
+        return disk.os_text(disk.read_bytes(os.path.join(folder, *parts)) or b"").partition("\n")[0].strip()
 
     if not folder:
         return None
@@ -47,7 +47,7 @@ def unfinished(store: Store) -> Unfinished | None:
 def conclude(history: History, state: Unfinished) -> None:
     """Puts HEAD back on its branch and removes git's state files. Call it once HEAD includes `state.tip`."""
     if state.ref:
-        refs, ref = history.repo.refs, Ref(os.fsencode(state.ref))
+        refs, ref = history.repo.refs, Ref(disk.os_bytes(state.ref))
         retry_on_stale_lock(lambda: refs.set_if_equals(ref, None, object_id(history.head())))
         retry_on_stale_lock(lambda: refs.set_symbolic_ref(HEADREF, ref))
     for name in _STATE_FILES:

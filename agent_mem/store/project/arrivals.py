@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from agent_mem.model.markdown.draft import Files
 from agent_mem.model.paths import STORE_FOLDER
+from agent_mem.store import disk
 from agent_mem.store.git_program import ask_git
 from agent_mem.store.store import Store
 
@@ -34,7 +35,7 @@ def files_as_they_arrived(store: Store, paths: Collection[str]) -> Files:
         blob = blobs.get(f"{STORE_FOLDER}/{path}")
         text = _ask(store, "cat-file", "blob", blob) if blob else None
         if text is not None or not blob:
-            files[path] = None if text is None else os.fsencode(text)
+            files[path] = None if text is None else disk.os_bytes(text)
     return files
 
 
@@ -65,7 +66,7 @@ def last_committer(store: Store, path: str, *pickaxe: str) -> str:
     """Returns the author of the last commit that changed the file. `pickaxe` can be git's `-G` or `-S` option."""
     command = ("log", "-1", "--no-merges", "--no-patch", "--no-textconv", "--format=%an", *pickaxe, "HEAD")
     name = _ask(store, *command, "--", f":(literal){STORE_FOLDER}/{path}") or ""
-    return os.fsencode(name.strip()).decode(errors="replace")
+    return disk.os_bytes(name.strip()).decode(errors="replace")
 
 
 def _ask(store: Store, *arguments: str) -> str | None:

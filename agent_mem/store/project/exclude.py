@@ -17,7 +17,7 @@ def _file(checkout: Checkout) -> str:
 
 
 def _read(checkout: Checkout) -> str:
-    return os.fsdecode(disk.read_bytes(_file(checkout)) or b"")
+    return disk.os_text(disk.read_bytes(_file(checkout)) or b"")
 
 
 def _pattern(checkout: Checkout, file: str) -> str:
@@ -37,7 +37,7 @@ def exclude_store(store: Store) -> None:
     if checkout := find_checkout(os.path.dirname(store.root)):
         text, pattern = _read(checkout), _pattern(checkout, store.root)
         if pattern not in text.splitlines():
-            recovery.replace_outside(store, _file(checkout), os.fsencode(_appended(text, [pattern])))
+            recovery.replace_outside(store, _file(checkout), disk.os_bytes(_appended(text, [pattern])))
 
 
 def unexclude_store(store: Store) -> bool:
@@ -78,4 +78,4 @@ class ExcludedFiles:
             text = before + after if found[0].endswith("\n") else before.removesuffix("\n").removesuffix("\r")
         if paths:
             text = _appended(text, [self._begin, *sorted(map(self._pattern, paths)), _END])
-        recovery.replace_outside(self._store, self.file, os.fsencode(text))
+        recovery.replace_outside(self._store, self.file, disk.os_bytes(text))

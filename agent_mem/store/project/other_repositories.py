@@ -12,6 +12,7 @@ from dulwich.repo import Repo
 from agent_mem.errors import AmemError
 from agent_mem.model import limits
 from agent_mem.model.encoding import lenient_text
+from agent_mem.store import disk
 from agent_mem.store.checkout import find_checkout
 from agent_mem.store.git_program import ask_git
 
@@ -31,7 +32,7 @@ def _refs(repo: Repo, prefix: str) -> dict[bytes, ObjectID]:
     listed = ask_git(repo.path, "for-each-ref", "--format=%(refname) %(objectname)")
     if listed is None:
         raise AmemError("The git notes cannot be read: they are in a reftable.", "Install git 2.45 or newer.")
-    pairs = (line.split(b" ") for line in os.fsencode(listed).splitlines())
+    pairs = (line.split(b" ") for line in disk.os_bytes(listed).splitlines())
     return {ref: ObjectID(name) for ref, name in pairs if ref.startswith(prefix.encode())}
 
 
@@ -76,6 +77,6 @@ def subjects_of_additions(root: str, folder: str) -> dict[str, str]:
                 files = repo[top[folder.encode()][1]]
                 added = set(files) - seen if isinstance(files, Tree) else set()
                 subject = lenient_text(step.commit.message).strip().partition("\n")[0]
-                subjects |= dict.fromkeys(map(os.fsdecode, added), subject)
+                subjects |= dict.fromkeys(map(disk.os_text, added), subject)
                 seen |= added
     return subjects

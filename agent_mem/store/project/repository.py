@@ -11,6 +11,7 @@ from dulwich.ignore import IgnoreFilterManager
 from dulwich.objects import ObjectID
 from dulwich.repo import Repo
 
+from agent_mem.store import disk
 from agent_mem.store.checkout import Checkout, find_checkout
 from agent_mem.store.store import Store
 
@@ -57,7 +58,7 @@ def in_project_index(store: Store) -> bool:
     if not checkout or store.is_personal:
         return False
     prefix = _path_in(checkout, store)
-    answer = _with_dulwich(checkout, lambda repo: any(os.fsdecode(p).startswith(prefix) for p in repo.open_index()))
+    answer = _with_dulwich(checkout, lambda repo: any(disk.os_text(p).startswith(prefix) for p in repo.open_index()))
     if answer is None:
         listed = _ask_git(checkout, "ls-files", "-z", "--", f":(literal){prefix}") or ""
         return listed.startswith(prefix)

@@ -1,9 +1,9 @@
 """Asks the project's git for the commits that took an earlier one back."""
 
-import os
 import re
 from typing import NamedTuple
 
+from agent_mem.store import disk
 from agent_mem.store.git_program import ask_git
 
 _MAX_REVERTS = 100
@@ -39,4 +39,4 @@ def _reason(message: str) -> str:
 
 
 def _as_text(output: str) -> str:
-    return os.fsencode(output).decode(errors="replace")
+    return disk.os_bytes(output).decode(errors="replace")

@@ -47,7 +47,7 @@ def _git(store: Store, *arguments: str, may_find_nothing: bool = False) -> str:
     if done.returncode not in allowed_codes and not is_partial_log:
         cause = lenient_text(done.stderr).strip().partition("\n")[0]
         raise AmemError(f"`git {arguments[0]}` failed: {cause}", "Mend that, and run the command again.")
-    return os.fsdecode(done.stdout)
+    return disk.os_text(done.stdout)
 
 
 def driver_command() -> str:
@@ -147,9 +147,9 @@ def _files_in_merge(store: Store, *, of_merge_base: bool) -> Files | None:
         elif of_merge_base:
             name = find_merge_base(repo, [ObjectID(checkout.commit.encode()), name])[0]
         root = repo[repo[name].tree]  # type: ignore[attr-defined]
-        _, tree = root.lookup_path(repo.__getitem__, os.fsencode(_prefix(store, checkout.root)))  # type: ignore[attr-defined]
+        _, tree = root.lookup_path(repo.__getitem__, disk.os_bytes(_prefix(store, checkout.root)))  # type: ignore[attr-defined]
         items = (item for item in iter_tree_contents(repo.object_store, tree) if S_ISREG(item.mode))
-        return {os.fsdecode(item.path): repo[item.sha].as_raw_string() for item in items}
+        return {disk.os_text(item.path): repo[item.sha].as_raw_string() for item in items}
     return None
 
 
@@ -160,9 +160,9 @@ def _incoming_commits(checkout: Checkout) -> tuple[list[str], bool]:
         return commits, False
     steps = (disk.read_bytes(os.path.join(checkout.git_dir, "rebase-merge", "done")) or b"").splitlines()
     if steps and steps[-1].startswith(b"pick "):
-        return [os.fsdecode(steps[-1].split()[1])], True
+        return [disk.os_text(steps[-1].split()[1])], True
     # This file exists after a merge has stopped at a conflict, which is when `resolve` runs.
-    return os.fsdecode(disk.read_bytes(os.path.join(checkout.git_dir, "MERGE_HEAD")) or b"").split(), False
+    return disk.os_text(disk.read_bytes(os.path.join(checkout.git_dir, "MERGE_HEAD")) or b"").split(), False
 
 
 def recorded_conflicts(store: Store) -> dict[str, Sides]:
@@ -172,7 +172,7 @@ def recorded_conflicts(store: Store) -> dict[str, Sides]:
     prefix, found = _prefix(store, root), {}
     with suppress(Exception), Repo(root) as repo:
         for name, item in repo.open_index().items():
-            path = os.fsdecode(name)
+            path = disk.os_text(name)
             if isinstance(item, ConflictedIndexEntry) and item.this and item.other and path.startswith(prefix):
                 ours, theirs = (repo[side.sha].as_raw_string() for side in (item.this, item.other))
                 base = repo[item.ancestor.sha].as_raw_string() if item.ancestor else None

@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
+from agent_mem.store import disk
 from agent_mem.store.checkout import Checkout
 from agent_mem.store.git_program import ask_git
 
@@ -34,7 +35,7 @@ def _from_git(checkout: Checkout | None) -> ConfiguredUser | None:
     fields = output.split("\0")
     for origin, setting in zip(fields[::2], fields[1::2], strict=False):
         key, _, value = setting.partition("\n")
-        values[key] = os.fsencode(value).decode(errors="replace")
+        values[key] = disk.os_bytes(value).decode(errors="replace")
         file = os.path.join(folder, origin.removeprefix("file:")) if origin.startswith("file:") else ""
         if file:
             files.append(file)

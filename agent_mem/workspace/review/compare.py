@@ -10,6 +10,7 @@ from agent_mem.model.encoding import lenient_text
 from agent_mem.model.locations import CONFIG
 from agent_mem.model.settings import REVIEW_SETTING
 from agent_mem.model.standing import is_pinned, is_standing
+from agent_mem.store import disk
 from agent_mem.store.local_files import ORIGIN
 from agent_mem.store.personal import personal_root
 from agent_mem.store.project.review_level import in_other_worktrees
@@ -38,9 +39,11 @@ class Comparison:
                 return
             # Only the global level can turn review on without a visit here. Otherwise the approvals were lost.
             is_global = REVIEW_SETTING not in self._workspace.config.local
-            since = os.stat(os.path.join(personal_root(), CONFIG)).st_ctime_ns if is_global else 0
+            since = disk.changed_ns(os.stat(os.path.join(personal_root(), CONFIG))) if is_global else 0
         stats = self._store.scan()
-        unchanged = {path for path in paths if approves_all or (path in stats and stats[path].st_ctime_ns <= since)}
+        unchanged = {
+            path for path in paths if approves_all or (path in stats and disk.changed_ns(stats[path]) <= since)
+        }
         self._approvals.approve_entries_in(self._workspace.index, unchanged)
         for path in filter(is_pinned, unchanged):
             self._approvals.set_approved(path, self._store.read(path))

@@ -19,7 +19,7 @@ def transcripts() -> list[str]:
 def folder_of(path: str) -> str:
     """Returns the folder in which the session ran. The transcript itself does not say."""
     marker = os.path.join(os.path.dirname(os.path.dirname(path)), ".project_root")
-    return os.fsdecode(disk.read_bytes(marker) or b"").strip()
+    return disk.os_text(disk.read_bytes(marker) or b"").strip()
 
 
 def parse_event(record: dict[str, Any]) -> Event:
