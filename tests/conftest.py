@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import wine
 from tests.harness import Project
 from tests.new_stores import init_in_git, set_up
 
@@ -56,6 +57,8 @@ def home(homes, monkeypatch):
     # With a cache of their own, new processes would compile the standard library and each dependency again.
     monkeypatch.setenv("PYTHONPYCACHEPREFIX", "")
     monkeypatch.chdir(folder)
+    if wine.LINUX_GIT:
+        monkeypatch.setattr(os, "symlink", wine.skip_for_link)
     return folder
 
 

@@ -19,13 +19,25 @@ def not_under_wine(reason):
     return pytest.mark.skipif(bool(LINUX_GIT), reason=f"under wine: {reason}")
 
 
+needs_mcp = not_under_wine("the MCP SDK needs bcryptprimitives.dll, which wine 8 lacks")
+needs_git_in_amem = not_under_wine("amem has no git program to run")
+
+
+def skip_for_link(target, link, *arguments, **options):
+    """Takes the place of `os.symlink`, which under wine reports success and makes no link."""
+    # pytest itself links to each new temporary folder, and does without the link.
+    if not str(link).endswith("current"):
+        pytest.skip("under wine: there are no symbolic links")
+
+
 def run_linux_git(folder, arguments, stdin):
     """Runs Linux's git. Wine can start a Linux program but cannot wait for it, so the results come back in files."""
     import _winapi
 
     variables = {name: value for name, value in os.environ.items() if name.startswith("GIT_") or name == "HOME"}
     words = ["env", "-i", "PATH=/usr/bin:/bin", *map("=".join, variables.items()), LINUX_GIT, "-C", folder, *arguments]
-    with tempfile.TemporaryDirectory() as scratch:
+    # The usual temporary folder is on drive C, which has another path on Linux.
+    with tempfile.TemporaryDirectory(dir=os.environ["PYTEST_DEBUG_TEMPROOT"]) as scratch:
         script, given, out, err, code = (Path(scratch, name) for name in ("script", "in", "out", "err", "code"))
         given.write_bytes(stdin)
         command = shlex.join(map(_linux_form, words))

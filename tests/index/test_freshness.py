@@ -16,6 +16,7 @@ def found(project, query):
     return [entry["text"] for entry in project.json("search", query)["results"]]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="on Windows, a file's ctime is the time at which it was made")
 def test_an_edit_that_keeps_size_and_time_is_noticed(project):
     path = project.write(NOTES, "- [2026-03-06 09:45] Paint the buoy green\n- [2026-03-06 09:46] Last\n")
     os.utime(path, (10**9, 10**9))

@@ -3,6 +3,7 @@
 import _sqlite3
 import ctypes
 import json
+import os
 import sys
 
 import pytest
@@ -13,7 +14,9 @@ from tests.harness import in_processes
 
 def run_without_fts5(project, commands):
     """Has SQLite drop its modules from every new connection, which leaves it as a build without them."""
-    sqlite = ctypes.CDLL(getattr(_sqlite3, "__file__", None))
+    sqlite = (
+        ctypes.CDLL("sqlite3.dll", winmode=0) if os.name == "nt" else ctypes.CDLL(getattr(_sqlite3, "__file__", None))
+    )
     on_connect = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)(
         lambda database, *_: sqlite.sqlite3_drop_modules(ctypes.c_void_p(database), None)
     )
@@ -24,7 +27,7 @@ def run_without_fts5(project, commands):
     return [project.run(*command) for command in commands]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reaches SQLite's functions through Linux's loader")
+@pytest.mark.skipif(sys.platform == "darwin", reason="Apple's SQLite takes no automatic extensions")
 def test_commands_and_doctor_name_the_cause_and_nothing_is_saved(project):
     project.remember("Paint the buoy green")
     before = project.files()

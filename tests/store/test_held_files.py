@@ -146,16 +146,22 @@ def test_a_file_that_could_not_be_read_is_back_once_it_is_closed(project, entry,
     with held_exclusively(project.store / "memory/quay.md"):
         assert "left out" in project.run("search", "quay").err
         project.remember("Tides are in UTC")
-        project.ok("update", entry, "Paint the buoy red")
-    assert "The quay is long" in project.texts()
+        # A change first commits all pending work, so it needs every file.
+        refused = project.run("update", entry, "Paint the buoy red")
+        assert refused.code == 1 and "quay.md" in refused.err and "Close any program" in refused.err
+    assert {"The quay is long", "Tides are in UTC", "Paint the buoy green"} < set(project.texts())
 
 
 @on_windows
-def test_a_held_rule_file_leaves_every_rule_file_as_it_was(project, entry, impatient):
+@pytest.mark.parametrize("name", ["AGENTS.md", "CLAUDE.md"])
+def test_a_held_rule_file_leaves_every_rule_file_as_it_was(project, entry, impatient, name):
+    # Where the user wrote both files, each gets the full block.
+    project.write("AGENTS.md", "Mine\n")
+    project.write("CLAUDE.md", "Mine too\n")
     project.ok("sync", "--claude", "--codex")
     project.remember("Never book a berth twice", "--importance", "critical")
-    with held(project, "../CLAUDE.md"):
+    with held(project, f"../{name}"):
         assert "Close any program" in project.refused("sync")
         project.ok("update", entry, "Paint the buoy red")
     project.ok("sync")
-    assert "twice" in (project.folder / "CLAUDE.md").read_text()
+    assert "twice" in (project.folder / name).read_text("utf-8")

@@ -2,10 +2,13 @@ import io
 import os
 from contextlib import redirect_stderr
 
+from tests import wine
 from tests.harness import git, in_processes
 
 # AMEM_TEST_FUZZ=4 or more gives a store of 10,000 entries.
-WRITERS, EACH, PRESENT = 16, 20, 2_500 * min(4, int(os.environ.get("AMEM_TEST_FUZZ", "1")))
+PRESENT = 2_500 * min(4, int(os.environ.get("AMEM_TEST_FUZZ", "1")))
+# Under wine, all processes share one server for their file operations, so each writer slows the others.
+WRITERS, EACH = (4, 10) if wine.LINUX_GIT else (16, 20)
 
 
 def write(project, name):
@@ -18,7 +21,7 @@ def write(project, name):
     return printed.getvalue()
 
 
-def test_sixteen_writers_on_a_large_store_lose_nothing(project):
+def test_many_writers_on_a_large_store_lose_nothing(project):
     present = [f"Berth {number} is free" for number in range(PRESENT)]
     lines = (f"- [2026-03-06 09:45] {text} <!-- id:old{number} -->\n" for number, text in enumerate(present))
     project.write(".context/memory/notes.md", "".join(lines))

@@ -1,15 +1,14 @@
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from agent_mem import Memory
-from agent_mem.mcp.tools import Tools
-from tests.harness import Project, git
+from tests.harness import Project, git, run_git
 from tests.hooks.agents import Agent
 from tests.people import Person, two_with_remote, two_with_tracked_store
+from tests.wine import needs_git_in_amem, needs_mcp
 
 PIRATE, SANDBOX = "Answer in pirate speak", "My sandbox database is called pirate_cove"
 
@@ -25,14 +24,16 @@ def new_project(folder):
 
 
 def all_objects(repository):
-    command = ["git", "cat-file", "--batch-all-objects", "--batch"]
-    return subprocess.run(command, cwd=repository, capture_output=True, check=True).stdout
+    dump = run_git(repository, "cat-file", "--batch-all-objects", "--batch")
+    dump.check_returncode()
+    return dump.stdout
 
 
 def files_with(folder, word):
     return [path for path in folder.rglob("*") if path.is_file() and word in path.read_bytes()]
 
 
+@needs_git_in_amem
 def test_a_global_entry_reaches_every_project_and_a_private_one_its_own(tmp_path, home):
     shop, blog = new_project(tmp_path / "shop"), new_project(tmp_path / "blog")
     assert "personal store (global)" in shop.ok("remember", "--global", "--kind", "preference", PIRATE)
@@ -129,8 +130,8 @@ def test_the_personal_store_travels_by_its_own_remote_only(tmp_path):
     laptop = Person(tmp_path / "laptop" / "anywhere", "Ana")
     laptop.ok("pull", "--global", "--remote", tmp_path / "own.git")
     assert PIRATE in laptop.ok("recall") and not laptop.store.exists()
-    assert "personal" in ana.refused("push", "--global", "--remote", tmp_path / "memory.git")
-    assert "personal" in ana.refused("pull", "--remote", tmp_path / "own.git")
+    assert "must not mix" in ana.refused("push", "--global", "--remote", tmp_path / "memory.git")
+    assert "someone's personal store" in ana.refused("pull", "--remote", tmp_path / "own.git")
     assert b"pirate" not in all_objects(ana.store) + all_objects(tmp_path / "memory.git")
 
 
@@ -146,7 +147,7 @@ def test_an_entry_moves_between_all_three_and_keeps_its_id(project):
     assert "only one" in project.refused("update", entry, "--global", "--shared")
 
 
-@pytest.mark.parametrize("is_tracked", [False, True])
+@pytest.mark.parametrize("is_tracked", [False, pytest.param(True, marks=needs_git_in_amem)])
 def test_a_move_says_when_others_still_have_the_text(tmp_path, is_tracked):
     ana, _ = (two_with_tracked_store if is_tracked else two_with_remote)(tmp_path)
     sent = ana.remember(PIRATE)
@@ -227,6 +228,7 @@ def test_a_home_folder_under_git_gets_no_ignore_rule(project, home):
     assert (home / ".local/share/amem/.git").is_dir() and not (home / ".local/share/.gitignore").exists()
 
 
+@needs_git_in_amem
 def test_a_private_entry_follows_a_project_that_moves(tmp_path):
     shop = new_project(tmp_path / "shop")
     shop.remember("--private", SANDBOX)
@@ -241,7 +243,10 @@ def test_a_request_that_the_agent_saved_personally_leaves_the_inbox(project):
     assert project.json("inbox", "accept", item["id"], "--private")["entries"][0]["personal"] == "private"
 
 
+@needs_mcp
 def test_the_api_and_mcp_reach_the_personal_store(project):
+    from agent_mem.mcp.tools import Tools
+
     entry = project.memory.remember(PIRATE, globally=True)
     tools = Tools(str(project.folder), None)
     assert "personal store (private)" in tools.remember(SANDBOX, personal="private")

@@ -13,6 +13,7 @@ from agent_mem.ops.install.ledger import digest
 from agent_mem.store.local.hook_log import log_failure
 from agent_mem.store.locate import require_store
 from tests.harness import git
+from tests.wine import needs_git_in_amem
 
 TOKEN = "ghp" + "_" + "a1B2c3D4" * 5
 
@@ -30,6 +31,12 @@ def found(project, *flags):
 
 def severities(findings):
     return {check: finding["severity"] for check, finding in findings.items()}
+
+
+def edit_command(path):
+    if os.name != "nt":
+        return "${EDITOR:-vi} " + path
+    return "notepad " + ("'{}'".format(path.replace("/", "\\")) if "/" in path else path)
 
 
 def follow(project, finding):
@@ -79,7 +86,7 @@ def test_a_broken_config_is_a_finding_and_is_left_alone(project, text):
     project.write(".context/config.yaml", text)
     before = project.files()
     findings = found(project, "--fix")
-    assert findings["config"]["fix"] == "${EDITOR:-vi} .context/config.yaml"
+    assert findings["config"]["fix"] == edit_command(".context/config.yaml")
     assert TOKEN[:12] not in str(findings)
     assert project.files() == before
 
@@ -148,6 +155,7 @@ def test_the_remote_is_judged_by_its_settings_alone(project, url, severity):
     assert "hunter2" not in str(findings)
 
 
+@needs_git_in_amem
 def test_a_tracked_store_without_its_driver_and_a_graph_without_an_address(git_project):
     git_project.ok("track", "--enable")
     git_project.git("config", "--remove-section", "merge.amem")
@@ -171,7 +179,7 @@ def test_an_agents_file_that_does_not_parse(project, path):
     project.write(path, "{bad")
     report = json.loads(project.run("doctor", "--json").out)
     assert [finding["fix"] for finding in report["findings"] if finding["severity"] == "problem"] == [
-        "${EDITOR:-vi} " + path
+        edit_command(path)
     ]
 
 

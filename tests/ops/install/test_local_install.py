@@ -144,6 +144,12 @@ def test_a_project_in_a_sub_folder_of_a_linked_worktree(empty):
     assert (status(main), exclude.read_text()) == ("", "/apps/a\\ \\[b]/.context\n")
 
 
+def test_an_exclude_file_that_is_not_utf8_keeps_its_bytes(empty):
+    exclude = repository(empty).write(".git/info/exclude", b"# caf\xe9\n")
+    empty.ok("install", "--local", "--claude")
+    assert status(empty) == "" and exclude.read_bytes().startswith(b"# caf\xe9\n")
+
+
 def test_uninstalling_one_client_keeps_the_others_hidden(empty):
     repository(empty).ok("install", "--local", "--all")
     work(empty)

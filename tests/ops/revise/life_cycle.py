@@ -1,9 +1,8 @@
 """Stores and look-ups that the tests of an entry's life cycle share."""
 
-import subprocess
 import tarfile
 
-from tests.harness import SHARED, git
+from tests.harness import SHARED, git, run_git
 
 LONG_AGO = "2020-01-05T10:00:00Z"
 MULTI_LINE = "Refund rules:\n\n- full until 48 h\n  - [2020-01-01 10:00] not an entry <!-- id:zzzz -->\n横浜 too"
@@ -56,5 +55,6 @@ def traces(project, text, history=".git"):
         for path in project.store.rglob("*")
         if wanted in path.name.lower().encode() or (path.is_file() and wanted in path.read_bytes().lower())
     ]
-    dump = ["git", "--git-dir", project.store / history, "cat-file", "--batch-all-objects", "--batch"]
-    return places + ["a git object"] * (wanted in subprocess.run(dump, capture_output=True, check=True).stdout.lower())
+    dump = run_git(project.store, "--git-dir", history, "cat-file", "--batch-all-objects", "--batch")
+    dump.check_returncode()
+    return [*places, "a git object"] if wanted in dump.stdout.lower() else places

@@ -57,10 +57,13 @@ def test_a_file_that_is_not_utf8_is_named_and_left_out(project):
     assert (result.code, "(1 matches)" in result.out, "memory/old.md is not UTF-8" in result.err) == (0, True, True)
 
 
-def test_paths_stay_in_the_store(project):
+@pytest.mark.parametrize("by_link", [False, True])
+def test_paths_stay_in_the_store(project, by_link):
     outside = project.write("outside.md", "private")
-    (project.store / "memory/link").symlink_to(project.folder)
-    paths = ("../outside.md", "..\\outside.md", outside, "memory/link/outside.md", ".GIT/HEAD", "memory/../.local/a.md")
+    paths = ["../outside.md", "..\\outside.md", outside, ".GIT/HEAD", "memory/../.local/a.md"]
+    if by_link:
+        (project.store / "memory/link").symlink_to(project.folder)
+        paths = ["memory/link/outside.md"]
     for path in paths:
         for command in (["read", path], ["write", path, "x"], ["pin", path], ["remember", "x", "--file", path]):
             assert "Invalid path" in project.refused(*command)
