@@ -45,7 +45,7 @@ def unexclude_store(store: Store) -> bool:
     if checkout := find_checkout(os.path.dirname(store.root)):
         text, line = _read(checkout), re.escape(_pattern(checkout, store.root))
         if (rest := re.sub(rf"(?m)^{line}\r?\n|(\r?\n|^){line}\Z", "", text)) != text:
-            recovery.replace_outside(store, _file(checkout), os.fsencode(rest))
+            recovery.replace_outside(store, _file(checkout), disk.os_bytes(rest))
             return True
     return False
 

@@ -17,7 +17,7 @@ from agent_mem.store.store import Store
 def level_of_clone(store: Store) -> str:
     """Returns the level that was last set in any worktree of this clone, or "" if that was none or `off`."""
     path = _path(store)
-    level = os.fsdecode(disk.read_bytes(path) or b"") if path else ""
+    level = disk.os_text(disk.read_bytes(path) or b"") if path else ""
     return level if level in REVIEW_LEVELS and is_tracked(store) else ""
 
 
