@@ -54,7 +54,7 @@ def hooked(project, monkeypatch):
 
 def test_a_new_store_is_healthy_without_amem_on_path(git_project, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    assert git_project.run("doctor") == (0, "OK: 13 checks, nothing found\n", "")
+    assert git_project.run("doctor") == (0, "OK: 14 checks, nothing found\n", "")
     assert git_project.memory.doctor().findings == []
 
 
