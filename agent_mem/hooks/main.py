@@ -145,7 +145,7 @@ def _store_of_session(folder: str, given_project: str, payload: Payload) -> Stor
     named += [os.environ.get(variable, "") for variable in _PROJECT_VARIABLES]
     projects = [os.path.realpath(project) for project in named if os.path.isdir(project)]
     has_left = not any(_is_in_project(folder, project) for project in projects)
-    candidates = [*projects, folder] if has_left else [folder]
+    candidates = [*projects, folder] if has_left else [folder, *(projects if roots else ())]
     return next(filter(None, map(find_store, candidates)), None)
 
 

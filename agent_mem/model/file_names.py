@@ -20,18 +20,22 @@ def folded(path: str) -> str:
     return normalize("NFC", path).casefold()
 
 
-def name_problems(paths: Iterable[str], among: Iterable[str]) -> dict[str, str]:
-    """Returns a sentence for each of `paths` that would not work on every system, beside the files in `among`."""
+def name_problems(paths: Collection[str], among: Iterable[str]) -> dict[str, str]:
+    """Returns a sentence for each file or folder in `paths` that would not work on every system, beside `among`."""
     spellings: dict[str, set[str]] = {}
     for step in {step for path in among for step in with_parents(path)}:
         spellings.setdefault(folded(step), set()).add(step)
     problems = {}
-    for path in paths:
-        twins = [other for step in with_parents(path) for other in spellings.get(folded(step), ()) if other != step]
-        if is_refused_by_windows(path):
-            problems[path] = f".context/{path} has a name that Windows does not allow."
-        elif twins:
-            problems[path] = f".context/{path} has a name that macOS and Windows cannot tell from {min(twins)}."
+    for step in dict.fromkeys(step for path in paths for step in with_parents(path)):
+        folder, name = posixpath.split(step)
+        twins = [
+            other for other in spellings.get(folded(step), ()) if other != step and posixpath.dirname(other) == folder
+        ]
+        if is_refused_by_windows(name):
+            problems[step] = f".context/{step} has a name that Windows does not allow."
+        # A folder in lower case may be amem's own, so its twin is the one to rename.
+        elif twins and (step in paths or name != name.lower() or not name.isascii()):
+            problems[step] = f".context/{step} has a name that macOS and Windows cannot tell from {min(twins)}."
     return problems
 
 

@@ -75,3 +75,14 @@ def test_an_entry_saved_in_cursors_shell_has_its_session(project, monkeypatch):
     monkeypatch.setenv("CURSOR_CONVERSATION_ID", "talk-1")
     project.remember(RULE)
     assert project.entries()[0]["session"] == "talk-1"
+
+
+def test_cursor_finds_the_store_among_several_roots(shop, home, tmp_path):
+    other = Project(tmp_path / "other")
+    agent = Agent(shop, "cursor", workspace_roots=[str(other.folder), str(shop.folder)])
+    assert (
+        RULE in run_hook(Project(home / ".cursor"), ("cursor", "sessionStart"), agent.payload("sessionStart")).decode()
+    )
+    other.ok("init")
+    shop.remember("--ref", "pay.py", ON_FILE)
+    assert ON_FILE in agent.read("pay.py", 1, 1)

@@ -51,6 +51,9 @@ def check_rules(workspace: Workspace) -> Iterator[Finding]:
             edits.has(target.part)
         except AmemError as error:
             yield Finding(PROBLEM, f"{error} {error.hint}", _edit_command(edits, target.file.path))
+    for target in rules.hiding_agents_md(edits):
+        message = f"{target.file.path} has only amem's block, and keeps Zed from reading your AGENTS.md."
+        yield Finding(WARNING, message, f"amem sync --{target.client.name}")
     rules.plan_rules(edits)
     for change in edits.finish(dry_run=True):
         yield Finding(WARNING, f"The memory in {change.path} is out of date.", SAFE_FIX)
@@ -78,7 +81,11 @@ def _plan_skill(edits: Edits, client: Client) -> None:
     """Plans to update the client's skill and its commands, each only if installed. Files that the user edited stay."""
     for assets in (skill_assets(edits, [client]), command_assets(edits, [client])):
         if any(_is_present(edits, asset.part) for asset in assets):
+            was_installed = any(edits.ledger.added.get(edits.key(asset.part)) for asset in assets)
+            new = [asset.part for asset in assets if asset.text and not edits.exists(asset.part.path)]
             plan_assets(edits, assets)
+            # A new file goes with `uninstall` if the others do.
+            edits.ledger.added.update({edits.key(part): True for part in new if was_installed})
 
 
 def check_skills(workspace: Workspace) -> Iterator[Finding]:
@@ -128,7 +135,10 @@ def check_hooks(workspace: Workspace) -> Iterator[Finding]:
     for client in clients_in_project(workspace.store.project):
         if client.hooks and client.title not in titles_with_hooks and client.name not in dict(unreadable):
             message = f"{client.title} has no hooks, so memory reaches it only by its rules or when it asks."
-            yield Finding(NOTE, message, _install_command(Edits(workspace), client))
+            edits = Edits(workspace)
+            parts = client_settings.hook_parts(edits, client)
+            is_blocked = all(edits.is_the_teams(part.path) for part in parts)
+            yield Finding(NOTE, message, _install_command(Edits(workspace, in_home=is_blocked), client))
     yield from _recent_failures(workspace)
 
 

@@ -15,19 +15,10 @@ from agent_mem.model.markdown.front_matter import front_matter, without_front_ma
 from agent_mem.ops.install.client_settings import place_in
 from agent_mem.ops.install.edits import Edits, Part
 from agent_mem.ops.install.ledger import digest
+from agent_mem.ops.install.released_assets import RELEASED_DIGESTS
 
-# These commands are no longer installed. Each has the digests of all the texts that were written for it, in every
-# agent's format, because a teammate's clone has no ledger that knows them. Several agents have a `/context` built in.
-_RETIRED_COMMANDS = {
-    "context": (
-        "9f42a172f6164312d79bb81c",
-        "30df71fa4f95b77a97c8991e",
-        "2d1dc94d2c6e87ce471cbbc4",
-        "349c3ed57d93f155c62aad59",
-        "e97d31e1a384d40f006ae59a",
-        "7bfdc8927142b28e9c351fe4",
-    ),
-}
+# These commands are no longer installed. Several agents have a `/context` built in.
+_RETIRED_COMMANDS = ("context",)
 
 
 class Asset(NamedTuple):
@@ -55,28 +46,20 @@ def command_assets(edits: Edits, clients: Sequence[Client]) -> list[Asset]:
             for name, data in files.items():
                 path = f"{folder}/{name.removesuffix('.md')}{commands.suffix}"
                 assets.append(_asset(edits, path, _convert_command(data.decode(), commands)))
-            for name, digests in _RETIRED_COMMANDS.items():
-                assets.append(_retired_asset(edits, f"{folder}/{name}{commands.suffix}", digests))
+            assets += [_asset(edits, f"{folder}/{name}{commands.suffix}", None) for name in _RETIRED_COMMANDS]
     return assets
 
 
-def _asset(edits: Edits, path: str, text: str) -> Asset:
+def _asset(edits: Edits, path: str, text: str | None) -> Asset:
+    text = text and plain(text)
+
     def strip(current: str) -> str | None:
         # The file is ours if it has this release's text, or the text that an earlier install wrote.
-        is_ours = plain(current) == plain(text) or edits.ledger.wrote(edits.key(part), current)
-        return None if is_ours else current
+        is_known = plain(current) == text or digest(plain(current)) in RELEASED_DIGESTS
+        return None if is_known or edits.ledger.wrote(edits.key(part), current) else current
 
     part = Part("file", path, strip)
-    return Asset(part, plain(text))
-
-
-def _retired_asset(edits: Edits, path: str, digests: Sequence[str]) -> Asset:
-    def strip(current: str) -> str | None:
-        is_ours = digest(plain(current)) in digests or edits.ledger.wrote(edits.key(part), current)
-        return None if is_ours else current
-
-    part = Part("file", path, strip)
-    return Asset(part, None)
+    return Asset(part, text)
 
 
 def _convert_command(text: str, commands: Commands) -> str:

@@ -29,6 +29,9 @@ from agent_mem.store.recognition import is_store
 _MAX_BYTES, _MIN_BYTES = 16_000, 4_000
 _FRAME_BYTES = len(BEGIN + END + IMPORT_LINE) + 20
 
+# Each of these files is read by these agents only if there is no AGENTS.md.
+_AFTER_AGENTS_MD = {"CLAUDE.md": "OpenCode and Zed", "CONTEXT.md": "OpenCode"}
+
 
 class Target(NamedTuple):
     """A client's rule file, in which amem can keep a block."""
@@ -114,6 +117,23 @@ def _has_users_text(edits: Edits, path: str) -> bool:
     return bool(plain(without_generated(without_block(edits.read(path) or "", path))).strip())
 
 
+def hiding_agents_md(edits: Edits) -> list[Target]:
+    """Returns the files with amem's block that `sync` would delete, because they only hide AGENTS.md."""
+    targets = (target for target in targets_of(every_client()) if _hides_agents_md(edits, target.file))
+    return [target for target in targets if edits.seems_to_have(target.part) and edits.may_write(target.file.path)]
+
+
+def _warn_of_hidden_rules(edits: Edits, file: RuleFile) -> None:
+    """Warns if a new file comes before one of the user's, in an agent that reads only the first that it finds."""
+    later = _AFTER_AGENTS_MD if file.path == AGENTS_MD else {}
+    if file.precedes_agents_md:
+        later = dict.fromkeys(("AGENT.md", "CLAUDE.md"), "Zed")
+    for path, readers in later.items():
+        with suppress(AmemError, OSError):
+            if _has_users_text(edits, path):
+                edits.workspace.warn(f"{readers} would read the new {file.path} instead of your {path}.")
+
+
 def _uncover_agents_md(edits: Edits, client: Client) -> None:
     """Plans to delete the client's files that only hide AGENTS.md. A block moves to the file that takes its place."""
     for target in targets_of([client]):
@@ -182,6 +202,8 @@ def plan_rules(edits: Edits, clients: Sequence[Client] = ()) -> None:
         if text and is_wanted and not edits.has(target.part) and (rest := without_generated(text)) != text:
             edits.back_up(file.path)
             text = rest
+        if text is None:
+            _warn_of_hidden_rules(edits, file)
         text = text or file.header
         # A file that is a link to another client's serves both, so it keeps the scoped entries.
         is_own_file = target.client.rules.scoped in with_scoped_rules and edits.resolve(file.path) == file.path

@@ -91,7 +91,7 @@ def _reachable(history: History, is_wanted: Callable[[str], bool]) -> dict[str, 
             for child in item.iteritems():
                 if not S_ISGITLINK(child.mode):
                     ending = "/" if S_ISDIR(child.mode) else ""
-                    stack.append((child.sha.decode(), path + os.fsdecode(child.path) + ending))
+                    stack.append((child.sha.decode(), path + disk.os_text(child.path) + ending))
         elif isinstance(item, Tag):
             stack.append((item.object[1].decode(), ""))
     return found

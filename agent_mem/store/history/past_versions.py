@@ -1,12 +1,12 @@
 """Reads every version that the files of one folder have had in the store's history."""
 
-import os
 from collections.abc import Iterator
 from stat import S_ISDIR, S_ISREG
 from typing import NamedTuple
 
 from dulwich.objects import Commit, Tree
 
+from agent_mem.store import disk
 from agent_mem.store.history.repository import History
 
 
@@ -23,7 +23,7 @@ def past_versions(history: History, folder: str, *, after: str = "") -> Iterator
 
     def versions_in(tree: Tree, prefix: str, is_initial: bool) -> Iterator[PastVersion]:
         for item in tree.iteritems():
-            path = prefix + os.fsdecode(item.path)
+            path = prefix + disk.os_text(item.path)
             if path.partition("/")[0] != folder or (path, item.sha, is_initial) in read:
                 continue
             read.add((path, item.sha, is_initial))

@@ -190,7 +190,7 @@ def _add(objects: ObjectReader, item: ShaFile) -> str:
 
 
 def _add_tree(objects: ObjectReader, blobs: dict[str, str]) -> str:
-    items = [(os.fsencode(path), object_id(blob), FILE_MODE) for path, blob in blobs.items()]
+    items = [(disk.os_bytes(path), object_id(blob), FILE_MODE) for path, blob in blobs.items()]
     trees: list[bytes] = []
     retry_on_stale_lock(lambda: trees.append(commit_tree(objects.store, items)))
     return trees[0].decode()

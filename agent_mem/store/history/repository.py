@@ -123,14 +123,14 @@ class History:
         """Returns the blob id of each regular file in a commit, by path."""
         items = iter_tree_contents(self.objects, self.load(commit, Commit).tree) if commit else ()
         try:
-            return {os.fsdecode(item.path): item.sha.decode() for item in items if S_ISREG(item.mode)}
+            return {disk.os_text(item.path): item.sha.decode() for item in items if S_ISREG(item.mode)}
         except KeyError as error:
             raise DamagedHistoryError(f"a tree of commit {commit[:7]} is missing") from error
 
     def irregular_paths(self, commit: str) -> list[str]:
         """Returns the paths of a commit's symbolic links and submodules, which `files` leaves out."""
         items = iter_tree_contents(self.objects, self.load(commit, Commit).tree) if commit else ()
-        return [os.fsdecode(item.path) for item in items if not S_ISREG(item.mode)]
+        return [disk.os_text(item.path) for item in items if not S_ISREG(item.mode)]
 
     def has_more_paths(self, commit: str, limit: int) -> bool:
         """Whether a commit has more than `limit` paths.
@@ -162,7 +162,7 @@ class History:
         for change in tree_changes(self.objects, old, self.load(revision.commit, Commit).tree):
             before, after = (side if side and S_ISREG(side.mode) else None for side in (change.old, change.new))
             if side := before or after:
-                found[os.fsdecode(side.path)] = (
+                found[disk.os_text(side.path)] = (
                     before.sha.decode() if before else None,
                     after.sha.decode() if after else None,
                 )
@@ -244,7 +244,7 @@ class History:
 
     def add_tree(self, blobs: Mapping[str, str]) -> ObjectID:
         """Stores the trees for these blob ids by path, and returns the id of the root tree."""
-        items = [(os.fsencode(path), object_id(blob), FILE_MODE) for path, blob in blobs.items()]
+        items = [(disk.os_bytes(path), object_id(blob), FILE_MODE) for path, blob in blobs.items()]
         trees: list[ObjectID] = []
         retry_on_stale_lock(lambda: trees.append(commit_tree(self.objects, items)))
         return trees[0]
@@ -308,7 +308,7 @@ class History:
         for path, blob in blobs.items():
             with suppress(FileNotFoundError):
                 stat = os.stat(self.store.absolute(path))
-                index[os.fsencode(path)] = index_entry_from_stat(stat, blob.encode(), FILE_MODE)
+                index[disk.os_bytes(path)] = index_entry_from_stat(stat, blob.encode(), FILE_MODE)
         try:
             retry_on_stale_lock(index.write)
         except OSError as error:

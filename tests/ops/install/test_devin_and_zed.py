@@ -62,7 +62,16 @@ def test_sync_removes_its_files_that_hide_a_later_agents_md(project):
     project.write(".windsurfrules", block)
     project.write(".cursorrules", "The user's own\n")
     project.write("AGENTS.md", "Ours\n")
+    assert "keeps Zed from reading" in project.ok("doctor")
     project.ok("sync")
     assert hiding(project) == [".cursorrules"] and RULE in text(project, "AGENTS.md")
     assert (project.folder / ".windsurf/rules/amem.md").exists()
     project.ok("sync", "--check")
+
+
+@pytest.mark.parametrize(
+    ("own", "flag"), [("CLAUDE.md", "--codex"), ("AGENT.md", "--copilot"), ("CONTEXT.md", "--codex")]
+)
+def test_a_new_file_that_comes_before_another_of_the_users_is_named_once(project, own, flag):
+    project.write(own, "Ours\n")
+    assert [f"instead of your {own}" in project.run("sync", flag).err for _ in range(2)] == [True, False]

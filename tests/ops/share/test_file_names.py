@@ -131,3 +131,11 @@ def test_our_own_file_keeps_its_name():
     paths = local_paths(["a.md", "A.md"], ["A.md"], is_refused_by_windows, folds_case=True)
     assert paths["A.md"] == "A.md" and paths["a.md"].startswith("a-")
     assert local_paths(["a.md"], paths.values(), is_refused_by_windows, folds_case=True) == {"a.md": paths["a.md"]}
+
+
+@linux_only
+def test_only_the_twin_of_amems_own_folder_is_blamed(project):
+    project.remember("A note")
+    project.ok("write", "Memory/z.md", "Text")
+    (finding,) = (finding for finding in project.json("doctor")["findings"] if finding["check"] == "names")
+    assert finding["message"].startswith(".context/Memory has")

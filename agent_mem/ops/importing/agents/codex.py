@@ -52,4 +52,5 @@ def parse_event(record: dict[str, Any]) -> Event:
     origins = value_at(payload, "internal_chat_message_metadata_passthrough", "content_item_kinds")
     if isinstance(origins, list) and len(origins) == len(texts):
         texts = [text for text, origin in zip(texts, origins, strict=True) if str(origin).startswith(("user", "unk"))]
-    return Event(asked=[text.rpartition(_REQUEST_HEADING)[2] for text in texts if isinstance(text, str)])
+    asked = [text.rpartition(_REQUEST_HEADING)[2] for text in texts if isinstance(text, str)]
+    return Event(time=record.get("timestamp"), asked=asked)
