@@ -12,6 +12,7 @@ from agent_mem.errors import AmemError
 from agent_mem.index import sealed_database
 from agent_mem.index.rows import JSON_LIST, PROSE, ROW_COLUMNS, SCHEMA, VERSION, IndexedFile, Row, unpack
 from agent_mem.model.entry import Entry
+from agent_mem.model.limits import MIB
 from agent_mem.model.locations import CONFIG, PURGED
 from agent_mem.model.paths import is_hidden
 from agent_mem.store import disk
@@ -20,7 +21,10 @@ from agent_mem.store.store import Store
 
 if TYPE_CHECKING:
     from agent_mem.index.indexer import Indexer
+    from agent_mem.index.row_writer import RowWriter
 
+# An index that has this version is of this release, but only partly up to date. No query may use it.
+_UNFINISHED = -VERSION
 _TEXT_FILES = (".md", ".markdown", ".txt", ".yaml", ".yml")
 
 
@@ -76,8 +80,9 @@ class Index:
         with self._closed_on_error():
             # An index that came with the project could hold text that no file has.
             is_own = sealed_database.is_sealed(self.store, self.database)
-            self._is_usable: bool = is_own and self.number("PRAGMA user_version") == VERSION
-            self.files = self._load_files() if self._is_usable else {}
+            version = self.number("PRAGMA user_version") if is_own else 0
+            self._is_usable, self._is_unfinished = version == VERSION, version == _UNFINISHED
+            self.files = self._load_files() if self._is_usable or self._is_unfinished else {}
 
     @contextmanager
     def _closed_on_error(self) -> Iterator[None]:
@@ -140,7 +145,7 @@ class Index:
                 self._connect(":memory:")
                 if self._is_usable:
                     saved.backup(self.database)
-            self.in_memory = True
+            self.in_memory, self._is_unfinished = True, False
 
     def refresh(self) -> None:
         """Updates the index for the files that have changed. The caller holds the store's lock."""
@@ -150,16 +155,28 @@ class Index:
             self._open()
         found = self._indexable()
         outdated = self._outdated(found)
-        if not self._is_usable or (PURGED in outdated and self._purged_ids_changed()):
+        is_outdated = not (self._is_usable or self._is_unfinished) or (
+            PURGED in outdated and self._purged_ids_changed()
+        )
+        if starts_anew := is_outdated or self._has_lost_most(found):
             self._start_empty()
             outdated = list(found)
-        if outdated:
-            with self._writing() as indexer:
+        if outdated or self._is_unfinished:
+            # The list of purged ids goes first, or a build that is cut short would start anew each time.
+            outdated.sort(key=lambda path: path != PURGED)
+            with self._writing(checks_all=starts_anew or self._is_unfinished, can_pause=True) as (indexer, _):
                 for path in outdated:
                     if path in found:
                         indexer.update(self.files.get(path) or IndexedFile(path), found[path])
                     else:
                         indexer.drop(path)
+
+    def _has_lost_most(self, found: dict[str, os.stat_result]) -> bool:
+        """Whether most entries have left their files, as after `compact`. A new index is then quicker to make."""
+        lost = sum(
+            max(0, file.size - (found[path].st_size if path in found else 0)) for path, file in self.files.items()
+        )
+        return lost > max(MIB, sum(file.size for file in self.files.values()) / 2)
 
     def _purged_ids_changed(self) -> bool:
         from zlib import crc32
@@ -173,7 +190,7 @@ class Index:
         self._connect(":memory:" if self.in_memory else self.store.local(self.name))
         header = f"{sealed_database.seal_statement(self.store)} PRAGMA user_version = {VERSION};"
         self.database.executescript(f"BEGIN; {SCHEMA} {header} COMMIT;")
-        self._is_usable, self.files = True, {}
+        self._is_usable, self._is_unfinished, self.files = True, False, {}
 
     def tail_of(self, path: str) -> bytes:
         """Returns the bytes of the file from the start of its last entry."""
@@ -187,13 +204,13 @@ class Index:
         if stat.st_size != known.tail + len(tail):
             self.refresh()
             return
-        with self._writing() as indexer:
+        with self._writing() as (indexer, _):
             indexer.extend(known._replace(signature=disk.signature(stat)), tail, stat.st_mtime_ns // 10**6)
 
     def fill(self, version: str, entries: Iterable[tuple[str, str, Entry]], files: Mapping[str, bytes]) -> None:
         """Replaces the content with what is not on disk: entries, each after its layer and path, and whole files."""
         self._start_empty()
-        with self._writing() as indexer:
+        with self._writing() as (indexer, _):
             indexer.fill(entries, files)
             indexer.save(IndexedFile("", version))
 
@@ -207,21 +224,35 @@ class Index:
     def reword(self, entries: dict[int, Entry]) -> None:
         """Continues on an in-memory copy, in which these rows hold the given entries."""
         self.move_to_memory()
-        with self._writing() as indexer:
-            indexer.reword(entries)
+        with self._writing() as (_, rows):
+            rows.reword(entries)
 
     @contextmanager
-    def _writing(self) -> Iterator["Indexer"]:
+    def _writing(self, *, checks_all: bool = False, can_pause: bool = False) -> Iterator[tuple["Indexer", "RowWriter"]]:
+        """With `can_pause`, long work is committed in steps. A hook that meets its deadline loses only one."""
         from agent_mem.index.indexer import Indexer
+        from agent_mem.index.row_writer import RowWriter
+
+        def save_progress() -> None:
+            if can_pause and not self.in_memory:
+                rows.save()
+                self.database.execute(f"PRAGMA user_version = {_UNFINISHED}")
+                self.database.execute("COMMIT")
+                self._is_usable, self._is_unfinished = False, True
+                self.database.execute("BEGIN IMMEDIATE")
 
         if not self.in_memory:
             disk.write_new(self._writing_mark(), b"", durable=False)
         self.database.execute("PRAGMA cache_size=-32000")
         self.database.execute("BEGIN IMMEDIATE")
         with self.database:
-            indexer = Indexer(self.database, self.store)
-            yield indexer
-            indexer.finish()
+            rows = RowWriter(self.database, self.store, checks_all=checks_all)
+            yield Indexer(self.database, self.store, rows, save_progress), rows
+            rows.join_copies()
+            rows.save()
+            if self._is_unfinished:
+                self.database.execute(f"PRAGMA user_version = {VERSION}")
+        self._is_usable, self._is_unfinished = True, False
         if not self.in_memory:
             disk.discard(self._writing_mark())
         self.files = self._load_files()

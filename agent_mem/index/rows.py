@@ -8,7 +8,7 @@ from zlib import crc32
 from agent_mem.model.entry import Entry, Note, Ref
 
 # Raise this whenever the tables or their content change, so that an older index is rebuilt.
-VERSION = 6
+VERSION = 7
 PROSE = "prose"
 
 SCHEMA = """
@@ -16,6 +16,12 @@ CREATE TABLE files (
     path TEXT PRIMARY KEY, signature TEXT, size INT, checksum INT, characters INT, newline TEXT,
     tail INT, tail_line INT, description TEXT, size_limit INT, read_only INT, conflicts INT, problem TEXT
 );
+-- A row's line counts from the start of its part, so that an edit renumbers only the rows of one part.
+CREATE TABLE parts (
+    num INTEGER PRIMARY KEY, path TEXT, lines_above INT, size INT,
+    checksum INT  -- NULL if the part must be read again, even if it is unchanged
+);
+CREATE INDEX parts_by_path ON parts (path, lines_above);
 CREATE TABLE rows (
     num INTEGER PRIMARY KEY, layer TEXT, id TEXT,
     shown INT,    -- it stands for its id in its layer; further copies do not
@@ -24,12 +30,12 @@ CREATE TABLE rows (
     valid_from INT, valid_until INT, retired INT, has_refs INT, size INT, wording INT, done INT,
     is_automatic INT,  -- a hook wrote it
     scope TEXT,   -- its scopes, one on each line
-    path TEXT, line INT, checksum INT, marks TEXT,
+    path TEXT, part INT, line INT, checksum INT, marks TEXT,
     own TEXT,     -- the entry as it is written here
     joined TEXT   -- with all its copies in this layer and on main, where that is different
 );
 CREATE INDEX rows_by_id ON rows (id);
-CREATE INDEX rows_by_path ON rows (path, line);
+CREATE INDEX rows_by_path ON rows (path, part, line);
 CREATE INDEX rows_by_wording ON rows (wording);
 CREATE INDEX rows_by_time ON rows (created);
 CREATE INDEX rows_by_home ON rows (home, state, created);
@@ -61,7 +67,8 @@ TAG, TOPIC, CODE_PATH, HOME = "#", "@", "/", ">"
 # This follows `IN`, and takes a list of any length as one JSON value.
 JSON_LIST = "(SELECT value FROM json_each(?))"
 
-ROW_COLUMNS = "num, layer, path, line, coalesce(joined, own)"
+LINE_IN_FILE = "line + coalesce((SELECT lines_above FROM parts WHERE parts.num = part), 0)"
+ROW_COLUMNS = f"num, layer, path, {LINE_IN_FILE}, coalesce(joined, own)"
 
 
 class Row(NamedTuple):

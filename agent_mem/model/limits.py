@@ -8,6 +8,8 @@ MIB = 1024 * KIB
 ENTRY_BYTES = 64 * KIB
 CONFIG_BYTES = 64 * KIB
 FILE_BYTES = 64 * MIB
+# A file of this size takes no new entries. The rest of the limit is room for edits, merges and archiving.
+FULL_FILE_BYTES = 32 * MIB
 HOOK_PAYLOAD_BYTES = 16 * MIB
 IMPORT_BYTES = 256 * MIB
 

@@ -159,6 +159,13 @@ def plain_home(home: str) -> str:
     return "memory/" + home.removeprefix(folder) if folder else home
 
 
+def homes_after(home: str) -> Iterator[str]:
+    """Yields the home, and then those that take its new entries once it is full, such as `memory/notes-2.md`."""
+    yield home
+    if home.startswith("memory/") and home != HANDOFFS:
+        yield from (f"{home[:-3]}-{number}{home[-3:]}" for number in count(2))
+
+
 def category_of(kind: str | None) -> str:
     """Returns the kind's key in KIND_FILES. A kind that has no file of its own counts as "note"."""
     return kind if kind in KIND_FILES else "note"

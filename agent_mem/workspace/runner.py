@@ -17,9 +17,10 @@ from agent_mem.store.local_files import HEAD, PLAN
 from agent_mem.store.locate import existing_folder, find_store, personal_store_at, require_store
 from agent_mem.store.lock import StoreBusyError
 from agent_mem.store.personal import has_personal_store
+from agent_mem.store.recognition import is_store
 from agent_mem.store.store import Store
 from agent_mem.workspace.needs import is_personal_call, needs_of
-from agent_mem.workspace.workspace import COMMAND, Caller, Workspace
+from agent_mem.workspace.workspace import COMMAND, HOOK, Caller, Workspace
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -141,6 +142,10 @@ def _is_history_error(error: BaseException) -> bool:
 
 def _tidy_up(workspace: Workspace) -> None:
     store = workspace.store
+    if workspace.has_written and workspace.caller is not HOOK and is_store(store.root):
+        # Whoever changed the files pays for the index, since the next reader may be a hook with a deadline.
+        with suppress(AmemError, OSError, sqlite3.DatabaseError):
+            workspace.update_index()
     workspace.close()
     if recovery.is_unfinished(store, "purge") and not recovery.was_interrupted(store):
         workspace.warn("A purge was cut short, so its text may still be in the history. Run that purge again.")

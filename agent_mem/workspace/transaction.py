@@ -1,5 +1,6 @@
 """The one way to rewrite or remove text: first a checkpoint of all pending work, then the change itself."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
@@ -20,6 +21,8 @@ from agent_mem.workspace.workspace import Workspace
 CHECKPOINT = "checkpoint"
 # A commit that changes more entries than this lists none, so readers of an entry's history must open it.
 _ENTRIES_NAMED = 50
+# This is about the size of an entry's date and comment.
+_COMMENT_BYTES = 150
 
 
 class Change:
@@ -39,6 +42,7 @@ class Change:
         self.keeps_file_rules = True
         self.names_entries = True
         self.trailers: dict[str, str] = {}
+        self._added_bytes: Counter[str] = Counter()
         # These two are set when the block ends.
         self.files: Files = {}
         self.commit = ""
@@ -46,7 +50,13 @@ class Change:
     def put(self, entry: Entry, layer: str = "") -> None:
         """Writes the entry to the file for its state, and removes its other copies in that layer."""
         layer = layer or self.branch
-        self.draft.put(entry, layer, self.workspace.index.paths_of(layer, entry.id))
+        index = self.workspace.index
+        found_in = index.paths_of(layer, entry.id)
+        if found_in or (layer, entry.id) in self.draft.placed or index.has_id(entry.id):
+            self.draft.put(entry, layer, found_in)
+            return
+        self.draft.put(self.workspace.with_roomy_home(entry, layer, self._added_bytes.__getitem__), layer)
+        self._added_bytes[self.draft.placed[layer, entry.id]] += len(entry.wording.encode()) + _COMMENT_BYTES
 
     def message(self) -> str:
         ids = {entry_id for _, entry_id in self.draft.placed}

@@ -9,7 +9,10 @@ from typing import NamedTuple, TypeVar
 
 from agent_mem.errors import AmemError
 from agent_mem.index.index import Index, delete_index, is_disk_error
-from agent_mem.model.locations import path_by_branch
+from agent_mem.index.rows import IndexedFile
+from agent_mem.model import limits
+from agent_mem.model.entry import Entry
+from agent_mem.model.locations import homes_after, path_by_branch, path_for
 from agent_mem.model.settings import BY_BRANCH_SETTING, REVIEW_SETTING
 from agent_mem.store import disk, recovery
 from agent_mem.store.config import Config, NewerFormatError, load_config, with_local_settings
@@ -108,6 +111,16 @@ class Workspace:
         """Returns the file for an entry that is new to `path`. Under `track --by-branch`, that is the git branch's."""
         return path_by_branch(path, self.own_files_name) if self.own_files_name else path
 
+    def with_roomy_home(self, entry: Entry, layer: str, added: Callable[[str], int] = lambda path: 0) -> Entry:
+        """Returns a new entry with a home that is not full. `added` gives the bytes that are about to join a file."""
+        for home in homes_after(entry.home):
+            path = self.place_for_new(path_for(entry._replace(home=home), layer))
+            file = self.index.files.get(path) or IndexedFile(path)
+            size = os.path.getsize(self.store.absolute(path)) if file.problem else file.size
+            if size + added(path) < limits.FULL_FILE_BYTES:
+                return entry._replace(home=home)
+        return entry
+
     @cached_property
     def own_files_name(self) -> str:
         """The name under which this git branch keeps files of its own, or "" if it writes to the common ones."""
@@ -160,6 +173,13 @@ class Workspace:
     def index(self) -> Index:
         """The index, matching the files as they were at its first use or when the lock was last taken."""
         return self.read_index(self._current_index)
+
+    def update_index(self) -> None:
+        """Brings the index on disk up to date, without the warnings that a reader would get."""
+        if not self._index_is_current:
+            with self.locked():
+                self._index = self._index or Index(self.store, self.caller.lock_wait_seconds)
+                self._index.refresh()
 
     def read_index(self, query: Callable[[], Result]) -> Result:
         """Runs `query`, and once more on a new index if this one is corrupt.

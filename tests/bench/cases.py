@@ -28,9 +28,14 @@ class Case(NamedTuple):
     rounds: int = 41
     # Of the package, to install.
     extras: tuple[str, ...] = ()
+    at_1k: Target | None = None
+    # "imported", or one of the other kinds of `rig.Rig.project`.
+    store: str = "imported"
+    # The case runs at no other size, if this is set.
+    only_at: int = 0
 
     def target(self, entries):
-        return {10_000: self.at_10k, 100_000: self.at_100k}.get(entries)
+        return {1000: self.at_1k, 10_000: self.at_10k, 100_000: self.at_100k}.get(entries)
 
 
 def snapshot(project):
@@ -92,14 +97,19 @@ def compact(project):
     return timing
 
 
-def pull(project):
-    """A teammate has pushed 100 entries, and we have one of our own, so there is something to merge."""
+def _teammate(project):
     remote, teammate = project.folder / ".git/memory.git", project.folder / ".git/teammate"
     if not remote.exists():
         project.git("init", "--bare", remote)
         project.amem("push", "--remote", remote)
         project.git("init", teammate)
         project.amem("-C", teammate, "pull", "--remote", remote)
+    return teammate
+
+
+def pull(project):
+    """A teammate has pushed 100 entries, and we have one of our own, so there is something to merge."""
+    teammate = _teammate(project)
     kinds = islice(cycle(("decision", "pattern", "mistake", "note")), 100)
     lines = (json.dumps({"text": project.new_text(), "kind": kind}) + "\n" for kind in kinds)
     (teammate / "new.jsonl").write_text("".join(lines), encoding="utf-8")
@@ -107,6 +117,53 @@ def pull(project):
     project.amem("-C", teammate, "push")
     project.amem("remember", project.new_text())
     return project.time("pull")
+
+
+def pull_compaction(project):
+    teammate = _teammate(project)
+    project.amem("-C", teammate, "compact")
+    project.amem("-C", teammate, "push")
+    project.amem("remember", project.new_text())
+    return project.time("pull")
+
+
+def search_after_compact(project):
+    project.amem("compact")
+    return search(project)
+
+
+def search_after_import(project):
+    return search(project.rig.imported(project.entries, "other"))
+
+
+def search_after_first_pull(project):
+    _teammate(project)
+    other = project.rig.empty("other")
+    other.amem("pull", "--remote", project.folder / ".git/memory.git")
+    return search(other)
+
+
+def update(project):
+    return project.time("update", project.old_id(), project.new_text())
+
+
+def forget(project):
+    return project.time("forget", project.old_id())
+
+
+def undo(project):
+    project.amem("forget", project.old_id())
+    return project.time("undo")
+
+
+def doctor(project):
+    return project.time("doctor")
+
+
+def first_push(project):
+    remote = project.folder / ".git" / f"{os.urandom(4).hex()}.git"
+    project.git("init", "--bare", remote)
+    return project.time("push", "--remote", remote)
 
 
 def _hook(project, event, expected, **fields):
@@ -153,12 +210,17 @@ def failure_hook(project):
     return _hook(project, "PostToolUseFailure", "close the pool", error=error, **call)
 
 
+HOT = {"at_1k": Target(1), "at_10k": Target(1), "at_100k": Target(1.3)}
+# This is 0.4 s where the floor is 65 ms.
+CHANGE = Target(400 / 65)
+
 CASES = [
-    Case("snapshot", snapshot, Target(1.5), Target(2)),
-    Case("search", search, Target(1.5), Target(2)),
+    Case("snapshot", snapshot, **HOT),
+    Case("snapshot-npm", snapshot, **HOT, store="npm"),
+    Case("search", search, **HOT),
     Case("semantic", semantic, Target(8), Target(12), peak_mb=300, rounds=11, extras=("semantic",)),
-    Case("remember", remember, Target(1.5), Target(2)),
-    Case("prompt-hook", prompt_hook, Target(1), Target(1.5)),
+    Case("remember", remember, **HOT),
+    Case("prompt-hook", prompt_hook, **HOT),
     Case("tool-hook", tool_hook, Target(1), Target(1.5)),
     Case("failure-hook", failure_hook, Target(1), Target(1.5)),
     # With enough rounds that the history is packed, and its packs merged.
@@ -166,6 +228,16 @@ CASES = [
     Case("compact", compact, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=3),
     Case("reflect", reflect, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=3),
     Case("defrag", defrag, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=3),
-    Case("pull", pull, Target(1, "s"), peak_mb=500, rounds=5),
+    Case("update", update, None, CHANGE, peak_mb=130, rounds=15),
+    Case("forget", forget, None, CHANGE, peak_mb=130, rounds=15),
+    Case("undo", undo, None, CHANGE, peak_mb=130, rounds=15),
+    Case("pull", pull, Target(1, "s"), Target(1500 / 65), peak_mb=150, rounds=5),
+    Case("pull-compaction", pull_compaction, None, peak_mb=500, rounds=1),
+    # These are single runs, so they are held only to twice the target of a usual search.
+    Case("after-compact", search_after_compact, None, Target(2.6), rounds=1),
+    Case("after-import", search_after_import, None, Target(2.6), rounds=1),
+    Case("after-first-pull", search_after_first_pull, None, Target(2.6), rounds=1),
+    Case("doctor", doctor, None, peak_mb=200, rounds=1, store="long", only_at=10_000),
+    Case("first-push", first_push, None, peak_mb=200, rounds=1, store="long", only_at=10_000),
     Case("index", first_index, Target(25), Target(250), peak_mb=300, rounds=7),
 ]

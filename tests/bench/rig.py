@@ -2,9 +2,12 @@
 
 import json
 import os
+import random
+import re
 import shutil
 import subprocess
 import sys
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +15,15 @@ from tests.bench import corpus
 
 REPOSITORY = Path(__file__).parents[2]
 STOPWATCH = Path(__file__).with_name("stopwatch.py")
+COMMITS = 1300
+_MANY_COMMITS = """
+import json, sys
+from agent_mem import Memory
+memory = Memory()
+for text, old_id in json.load(sys.stdin):
+    memory.remember(text)
+    memory.update(old_id, tags=["checked"]) if old_id else memory.commit()
+"""
 
 
 class Timing(NamedTuple):
@@ -47,12 +59,13 @@ class Rig:
             lines.write_text("".join(json.dumps(text) + "\n" for text in texts), encoding="utf-8")
             run(self.amem, "import", "--global", lines, cwd=folder, env=self.environment)
 
-    def project(self, entries):
+    def project(self, entries, kind="imported"):
         """A copy to change at will, so that no case sees what another did."""
-        original = self.folder / f"store-{entries}"
+        original = self.folder / (f"store-{entries}" if kind == "imported" else f"store-{entries}-{kind}")
         if not original.exists():
-            self._build(entries).rename(original)
-        project = Project(self, self._vacant("project"))
+            build = {"imported": self.imported, "npm": self._in_npm_syntax, "long": self._with_long_history}[kind]
+            build(entries, "building").folder.rename(original)
+        project = Project(self, self._vacant("project"), entries)
         shutil.copytree(original, project.folder)
         # Copied files look edited, and the first commands would pay for that.
         project.amem("commit")
@@ -61,20 +74,44 @@ class Rig:
         project.amem("snapshot")
         return project
 
-    def _build(self, entries):
-        project = Project(self, self._vacant("building"))
+    def empty(self, name):
+        project = Project(self, self._vacant(name))
         project.folder.mkdir()
-        lines = self.folder / "entries.jsonl"
-        lines.write_text("".join(json.dumps(entry) + "\n" for entry in corpus.entries(entries)), encoding="utf-8")
         project.git("init", "-b", "main")
         project.git("config", "user.name", "Robin")
         project.git("config", "user.email", "robin@example.com")
         project.git("commit", "--allow-empty", "-m", "Start")
+        return project
+
+    def imported(self, entries, name):
+        project, lines, source = self.empty(name), self.folder / "entries.jsonl", corpus.entries(entries)
         project.amem("init")
-        project.amem("import", lines)
-        stored = json.loads(project.amem("--json", "status"))["entries"]
-        assert stored == entries, f"the store has {stored} entries, not {entries}"
-        return project.folder
+        # One import may have only so many bytes.
+        while batch := list(islice(source, 250_000)):
+            lines.write_text("".join(json.dumps(entry) + "\n" for entry in batch), encoding="utf-8")
+            added = json.loads(project.amem("--json", "import", lines))["added"]
+            assert added == len(batch), f"{added} of {len(batch)} entries were added"
+        return project
+
+    def _in_npm_syntax(self, entries, name):
+        """Four files of dated bullets, with no ids and no other fields."""
+        project, lines = self.empty(name), {}
+        project.amem("init")
+        for entry in corpus.entries(entries):
+            file = f"{entry['kind']}s" if entry["kind"] in ("decision", "pattern", "mistake") else "notes"
+            lines.setdefault(file, []).append(f"- [{entry['created'][:16].replace('T', ' ')}] {entry['text']}\n")
+        for file, listed in lines.items():
+            (project.store / f"memory/{file}.md").write_text(
+                f"# {file.title()}\n\n" + "".join(listed), encoding="utf-8"
+            )
+        return project
+
+    def _with_long_history(self, entries, name):
+        """Each commit saves an entry, and every tenth rewrites one too."""
+        project = self.imported(entries, name)
+        steps = [(project.new_text(), "" if number % 10 else project.old_id()) for number in range(COMMITS)]
+        run(self.python, "-c", _MANY_COMMITS, stdin=json.dumps(steps), cwd=project.folder, env=self.environment)
+        return project
 
     def _vacant(self, name):
         shutil.rmtree(self.folder / name, ignore_errors=True)
@@ -82,7 +119,8 @@ class Rig:
 
 
 class Project:
-    def __init__(self, rig, folder):
+    def __init__(self, rig, folder, entries=0):
+        self.entries, self._old_ids = entries, []
         self.rig, self.folder, self.store = rig, folder, folder / ".context"
         self._new_entries = corpus.entries(10_000, seed=1)
 
@@ -90,6 +128,14 @@ class Project:
         """Real text that is in no entry yet."""
         entry = next(self._new_entries)
         return f"{entry['text']} Seen in build {os.urandom(3).hex()}."
+
+    def old_id(self):
+        """The id of an entry anywhere in the largest file, and never the same one twice."""
+        if not self._old_ids:
+            largest = max((self.store / "memory").glob("*.md"), key=lambda path: path.stat().st_size)
+            self._old_ids = re.findall(r"<!-- id:(\w+)", largest.read_text(encoding="utf-8"))
+            random.Random(0).shuffle(self._old_ids)
+        return self._old_ids.pop()
 
     def amem(self, *arguments, stdin=""):
         return run(self.rig.amem, *arguments, stdin=stdin, cwd=self.folder, env=self.rig.environment)

@@ -39,8 +39,9 @@ def parse_options():
 
 
 def measure(case, project):
-    """Each round is compared with the floor just after it, which bears the same load. The first only warms caches."""
-    rounds = [(case.round(project), floor_for(case, project)) for _ in range(case.rounds + 1)][1:]
+    """Each round is compared with the floor just after it, under the same load. A first one warms the caches."""
+    count = case.rounds + 1 if case.rounds > 1 else 1
+    rounds = [(case.round(project), floor_for(case, project)) for _ in range(count)][-case.rounds :]
     return Figures(
         wall_ms=median(timing.wall_ms for timing, _ in rounds),
         floor_ms=median(floor.wall_ms for _, floor in rounds),
@@ -64,7 +65,7 @@ def row(case, entries, timing, smallest):
     goal = outcome = "-"
     if target := case.target(entries):
         value = {"floor": timing.floors, "s": timing.wall_ms / 1000, "smallest": timing.wall_ms / smallest.wall_ms}
-        goal = f"{target.most:g}{UNIT_LABELS[target.unit]}"
+        goal = f"{target.most:.3g}{UNIT_LABELS[target.unit]}"
         if target.unit != "smallest" or timing is not smallest:
             outcome = verdict(value[target.unit], target.most)
     return (
@@ -99,8 +100,8 @@ def main():
         print_row(["---"] * len(COLUMNS))
         smallest = {}
         for entries in sorted(options.entries):
-            for case in cases:
-                timing = measure(case, rig.project(entries))
+            for case in (case for case in cases if case.only_at in (0, entries)):
+                timing = measure(case, rig.project(entries, case.store))
                 cells = row(case, entries, timing, smallest.setdefault(case.name, timing))
                 print_row(cells)
                 missed |= "MISS" in cells

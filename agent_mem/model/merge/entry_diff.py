@@ -10,6 +10,7 @@ from agent_mem.model.entry import Entry
 from agent_mem.model.locations import place_of
 from agent_mem.model.markdown.blocks import Block
 from agent_mem.model.markdown.document import Document
+from agent_mem.model.markdown.parts import common_parts, has_all_ids, with_parts_replaced
 from agent_mem.model.markdown.reflow import is_wrapped_entry
 from agent_mem.model.merge.join import merge_all_copies
 
@@ -70,20 +71,22 @@ class Difference(NamedTuple):
 
 
 def differing_lines(old: bytes | None, new: bytes | None) -> tuple[bytes | None, bytes | None]:
-    """Trims the entries that two versions of a file share at the start and the end, to save parsing them."""
-    if not old or not new or not (_has_all_ids(old) and _has_all_ids(new)):
-        # A derived id depends on the entries before it, so nothing can be trimmed.
+    """Trims the entries that two versions of a file share, as far as that is quick, to save parsing them."""
+    if not old or not new:
         return old, new
+    rest = [
+        with_parts_replaced(data, dict.fromkeys(spans, b""))
+        for data, spans in zip((old, new), common_parts(old, new), strict=True)
+    ]
+    if not all(map(has_all_ids, rest)):
+        return old, new
+    old, new = rest
     prefix_length = _common_prefix_length(old, new)
     suffix_length = _common_prefix_length(old[prefix_length:][::-1], new[prefix_length:][::-1])
     start = max(old.rfind(opener, 0, prefix_length) for opener in _ENTRY_OPENERS) + 1
     ends = [at for opener in _ENTRY_OPENERS if (at := old.find(opener, len(old) - suffix_length)) >= 0]
     cut = len(old) - min(ends) - 1 if ends else 0
     return old[start : len(old) - cut], new[start : len(new) - cut]
-
-
-def _has_all_ids(data: bytes) -> bool:
-    return sum(map(data.count, _ENTRY_OPENERS)) <= data.count(b"<!-- id:")
 
 
 def _common_prefix_length(one: bytes, other: bytes) -> int:

@@ -57,7 +57,8 @@ def undo(workspace: Workspace, commit: str | None = None) -> Undone:
         change.keeps_file_rules = False
         change.subject = f"undo: {revision.subject}"
         change.trailers["Undoes"] = revision.commit
-        kept = _Reversal(change, history, revision).apply()
+        with change.draft.with_excerpts():
+            kept = _Reversal(change, history, revision).apply()
     entries = len(change.draft.placed) - len(kept)
     return Undone(revision.commit, revision.subject, entries, kept, change.commit or None, pull)
 
@@ -108,8 +109,10 @@ class _Reversal:
         draft = self.change.draft
         blobs = {path: pair for path, pair in self.history.changes(self.revision).items() if path != PURGED}
         self._move_back(blobs)
-        before: Files = {path: self.history.blob(old) for path, (old, _) in blobs.items()}
-        after: Files = {path: self.history.blob(new) for path, (_, new) in blobs.items()}
+        before: Files = {}
+        after: Files = {}
+        for path, pair in blobs.items():
+            before[path], after[path] = draft.narrow(path, *map(self.history.blob, pair))
         # A three-way merge with the commit's result as the merge base reverts the prose and keeps later edits.
         for path in blobs:
             draft.write(path, merge_file(path, after[path], draft.read(path), before[path]).content)

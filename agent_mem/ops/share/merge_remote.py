@@ -6,10 +6,11 @@ from typing import NamedTuple
 from agent_mem.errors import AmemError
 from agent_mem.model.encoding import lenient_text
 from agent_mem.model.ids import purged_ids_in
-from agent_mem.model.locations import MAIN, PURGED, place_of
-from agent_mem.model.markdown.draft import Draft
+from agent_mem.model.locations import MAIN, OVERLAPS, PURGED, place_of
+from agent_mem.model.markdown.draft import Draft, Files
 from agent_mem.model.merge.entry_diff import Version
 from agent_mem.model.merge.join import merge_copies
+from agent_mem.model.merge.prose_conflicts import open_overlaps
 from agent_mem.model.merge.tree_merge import MergeReport, merge_trees
 from agent_mem.model.secrets.purge_digests import replaced_by_mark
 from agent_mem.ops.share.remotes import drop_fetched, keep_remote, state_for
@@ -174,13 +175,25 @@ def _merge_files(
 ) -> MergeReport:
     """Does a three-way merge of the remote's files into the draft. `base` and `theirs` map paths to blob ids."""
     they_changed = _changed_paths(base, theirs)
-    old, new = ({path: history.blob(side.get(path)) for path in they_changed} for side in (base, theirs))
-    check_config(new)
-    align_starters(history, tip, draft, old, new)
-    retitled = list(draft.changes())
     deleted_layers = {place_of(path).layer for path in base} - {place_of(path).layer for path in theirs} - {MAIN}
     we_changed = [*_changed_paths(base, history.files(history.head())), *uncommitted]
-    report = merge_trees(draft, old, new, we_changed, deleted_layers)
+    old: Files = {}
+    new: Files = {}
+    with draft.with_excerpts():
+        # An open overlap is recognised by its text, which an excerpt might lack.
+        narrow = (
+            (lambda path, *others: others)
+            if draft.exists(OVERLAPS) and any(open_overlaps(draft.read))
+            else draft.narrow
+        )
+        for path in they_changed:
+            old[path], new[path] = narrow(path, history.blob(base.get(path)), history.blob(theirs.get(path)))
+        for path in {*we_changed} - {*they_changed}:
+            narrow(path, history.blob(base.get(path)))
+        check_config(new)
+        align_starters(history, tip, draft, old, new)
+        retitled = list(draft.changes())
+        report = merge_trees(draft, old, new, we_changed, deleted_layers)
     report.files += [path for path in retitled if path not in report.files]
     return report
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from agent_mem.errors import AmemError
 from agent_mem.model.encoding import lenient_text
 from agent_mem.model.escapes import unquote
+from agent_mem.model.merge.entry_diff import differing_lines
 from agent_mem.model.secrets.purge_text import MARK
 from agent_mem.model.secrets.redaction import MASK, masked, redact
 from agent_mem.model.settings import REVIEW_SETTING
@@ -173,19 +174,34 @@ def _outgoing(workspace: Workspace, tip: str) -> tuple[str, int]:
             return head, 0
         shared = {revision.commit for revision in history.ancestry(tip)}
         revisions = [revision for revision in history.ancestry(head) if revision.commit not in shared]
-        checked_lines: dict[str, set[bytes]] = {}
+        versions: dict[str, dict[str, str]] = {}
         for revision in revisions:
             _refuse_secrets(history.message(revision.commit), f"the message of commit {revision.commit[:7]}")
             _refuse_secrets(revision.author, f"the author of commit {revision.commit[:7]}")
             for path, (_, blob) in history.changes(revision).items():
                 if blob and path not in theirs.blobs:
                     _refuse_secrets(path, f"the name of {masked(path)}")
-                if path not in checked_lines:
-                    checked_lines[path] = set((history.blob(theirs.blobs.get(path)) or b"").split(b"\n"))
-                lines = [line for line in (history.blob(blob) or b"").split(b"\n") if line not in checked_lines[path]]
-                checked_lines[path].update(lines)
-                _refuse_secrets(lenient_text(b"\n".join(lines)), f"{path} (commit {revision.commit[:7]})")
+                if blob:
+                    versions.setdefault(path, {}).setdefault(blob, revision.commit)
+        for path, commits in versions.items():
+            _check_new_lines(history, path, history.blob(theirs.blobs.get(path)) or b"", commits)
         return head, len(revisions)
+
+
+def _check_new_lines(history: History, path: str, shared: bytes, commits: dict[str, str]) -> None:
+    """Checks each line of a file's versions once. `commits` maps each blob, newest first, to its commit."""
+    checked, newer = set[bytes](), shared
+    for blob, commit in commits.items():
+        data = history.blob(blob) or b""
+        # Entries are appended, so most versions are the start of the one after them.
+        if not newer.startswith(data):
+            old, new = differing_lines(newer, data)
+            # These lines are on the remote already, or were checked with a newer version.
+            checked.update((old or b"").split(b"\n"))
+            lines = [line for line in (new or b"").split(b"\n") if line not in checked]
+            checked.update(lines)
+            _refuse_secrets(lenient_text(b"\n".join(lines)), f"{path} (commit {commit[:7]})")
+            newer = data
 
 
 def _refuse_secrets(text: str, where: str) -> None:

@@ -17,7 +17,8 @@ from agent_mem.store import disk
 from agent_mem.store.checkout import head_ref, is_ref_name, object_name
 from agent_mem.store.git_dirs import git_dir
 from agent_mem.store.history.escapes import find_escapes
-from agent_mem.store.history.objects import close_packs
+from agent_mem.store.history.large_blobs import PIECE
+from agent_mem.store.history.objects import PackMemory, close_packs
 from agent_mem.store.local_files import HEAD
 from agent_mem.store.store import Store
 
@@ -55,6 +56,7 @@ class ObjectReader:
     def __init__(self, folder: str) -> None:
         self.store = DiskObjectStore(os.path.join(folder, "objects"), fsync_object_files=True)
         self._shallow = set(_text(folder, "shallow").split())
+        self._memory = PackMemory(self.store)
         self._links: dict[str, list[str] | None] = {}
 
     def close(self) -> None:
@@ -72,6 +74,7 @@ class ObjectReader:
         # Corrupt bytes can make dulwich raise nearly anything.
         except Exception:
             return None
+        self._memory.count(item.raw_length())
         return item if item.id.decode() == name else None
 
     def links(self, name: str) -> list[str] | None:
@@ -188,8 +191,12 @@ def _corrupt_objects(folder: str) -> Iterator[str]:
 
 
 def _has_valid_checksum(path: str) -> bool:
-    data = memoryview(disk.read_bytes(path) or b"")
-    return sha1(data[:-20]).digest() == data[-20:]
+    with suppress(FileNotFoundError, IsADirectoryError), open(path, "rb") as file:
+        digest, end = sha1(), os.path.getsize(path) - 20
+        while (left := end - file.tell()) > 0:
+            digest.update(file.read(min(left, PIECE)))
+        return digest.digest() == file.read()
+    return False
 
 
 def _files_under(folder: str, top: str) -> Iterator[str]:

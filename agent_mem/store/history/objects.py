@@ -15,6 +15,21 @@ from dulwich.repo import Repo
 from agent_mem.store import disk
 
 FILE_MODE = S_IFREG | 0o644
+_MAX_CACHED_BYTES = 8 * 2**20
+
+
+class PackMemory:
+    """Bounds the memory that reading takes. Each open pack keeps its pages mapped, and caches up to 96 MiB."""
+
+    def __init__(self, objects: DiskObjectStore) -> None:
+        self._objects, self._size = objects, 0
+
+    def count(self, size: int) -> None:
+        """Counts the bytes of an object that was just read, and closes the packs once those add up."""
+        self._size += size
+        if self._size >= _MAX_CACHED_BYTES:
+            close_packs(self._objects)
+            self._size = 0
 
 
 def object_id(text: str) -> ObjectID:

@@ -15,8 +15,8 @@ from dulwich.pack import DELTA_TYPES, REF_DELTA, UnpackedObject, write_pack_data
 from agent_mem.store import disk
 from agent_mem.store.history.deltas import DeltaBase, read_varint, target_size
 from agent_mem.store.history.head_cache import blob_id
-from agent_mem.store.history.large_blobs import LARGE, PIECE, blob_size, large_blob_path, read_blob
-from agent_mem.store.history.objects import object_id
+from agent_mem.store.history.large_blobs import PIECE, blob_size, large_blob_path, read_blob
+from agent_mem.store.history.objects import PackMemory, object_id
 from agent_mem.store.history.repository import History
 
 _MAX_PACKS, _MAX_SMALL_PACKS = 40, 6
@@ -109,7 +109,7 @@ def _grouped_by_path(paths: dict[str, str], others: set[str]) -> list[tuple[str,
 def _records(history: History, objects: list[tuple[str, str]]) -> Iterator[UnpackedObject]:
     """Yields each object for dulwich to write, either whole or as a delta on a newer version of the same path."""
     base, base_id, base_path = DeltaBase(b""), b"", ""
-    delta_bytes = cached_bytes = 0
+    delta_bytes, memory = 0, PackMemory(history.objects)
     for name, path in objects:
         raw_id = bytes.fromhex(name)
         if path != base_path or not path:
@@ -123,11 +123,7 @@ def _records(history: History, objects: list[tuple[str, str]]) -> Iterator[Unpac
                 yield UnpackedObject(REF_DELTA, sha=raw_id, delta_base=base_id, decomp_chunks=[delta])
                 continue
         kind, data = (Blob.type_num, read_blob(large_file)) if large_file else history.objects.get_raw(object_id(name))
-        cached_bytes += len(data)
-        if cached_bytes >= LARGE:
-            # Closing the packs empties their caches, which would each keep some 100 MB of what was read.
-            history.objects.close()
-            cached_bytes = 0
+        memory.count(len(data))
         delta = base.delta_to(data) if base.data and data else data
         # Once the deltas on a base add up to the size of a whole version, this version becomes the next base.
         if delta_bytes + len(delta) < len(data):

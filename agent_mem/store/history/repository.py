@@ -26,8 +26,8 @@ from agent_mem.store.checkout import head_commit
 from agent_mem.store.git_dirs import git_dir, own_git_dir, tracked_git_dir
 from agent_mem.store.history.escapes import find_escapes
 from agent_mem.store.history.head_cache import NO_HISTORY, Committed, Head, cached_head, pending_paths, save_head
-from agent_mem.store.history.large_blobs import LARGE, blob_size, large_blob_path, write_blob
-from agent_mem.store.history.objects import FILE_MODE, close_packs, object_id, retry_on_stale_lock
+from agent_mem.store.history.large_blobs import LARGE, blob_size, large_blob_path, read_blob, write_blob
+from agent_mem.store.history.objects import FILE_MODE, PackMemory, close_packs, object_id, retry_on_stale_lock
 from agent_mem.store.history.pack_schedule import note_commit
 from agent_mem.store.identity import Identity
 from agent_mem.store.local.append_log import clear_append_log
@@ -90,6 +90,7 @@ class History:
             raise DamagedHistoryError(error) from error
         self.objects = self.repo.object_store
         self.objects.fsync_object_files = True
+        self._pack_memory = PackMemory(self.objects)
 
     def __enter__(self) -> Self:
         return self
@@ -117,7 +118,13 @@ class History:
         return found
 
     def blob(self, name: str | None) -> bytes | None:
-        return self.load(name, Blob).data if name else None
+        if not name:
+            return None
+        if large_file := large_blob_path(os.fspath(self.objects.path), name):
+            return read_blob(large_file)
+        data = self.load(name, Blob).data
+        self._pack_memory.count(len(data))
+        return data
 
     def files(self, commit: str) -> dict[str, str]:
         """Returns the blob id of each regular file in a commit, by path."""
