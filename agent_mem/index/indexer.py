@@ -46,21 +46,22 @@ class Indexer:
         """Indexes a file in which anything may have changed. If it only grew a little, only its end is parsed."""
         signature, modified = disk.settled_signature(stat), stat.st_mtime_ns // 10**6
         try:
-            data = self._store.read(known.path) or b""
-            characters = len(decode_markdown(data, f".context/{known.path}"))
+            self._update(known, signature, self._store.read(known.path) or b"", modified)
         except (AmemError, OSError) as error:
             self.drop(known.path)
             problem = f"{error} {getattr(error, 'hint', '')}".strip()
             self.save(IndexedFile(known.path, signature, problem=problem))
-            return
+
+    def _update(self, known: IndexedFile, signature: str, data: bytes, modified: int) -> None:
         may_have_grown = known.size and known.size <= len(data) < known.size + MIN_BYTES_TO_CUT
         start_is_same = may_have_grown and crc32(memoryview(data)[: known.size]) == known.checksum
         if start_is_same and len(data) == known.size:
             self.save(known._replace(signature=signature))
         elif start_is_same and known.tail and b"<<<<<<<" not in data:
+            _check_text(known.path, data, [(known.tail, len(data))])
             self.extend(known._replace(signature=signature), data[known.tail :], modified)
         else:
-            self._read_parts(IndexedFile(known.path, signature, len(data), crc32(data), characters), data, modified)
+            self._read_parts(IndexedFile(known.path, signature, len(data), crc32(data)), data, modified)
 
     def extend(self, known: IndexedFile, tail: bytes, modified: int) -> None:
         """Indexes a file that is unchanged up to `known.size`. `tail` is its content from `known.tail` on."""
@@ -93,6 +94,7 @@ class Indexer:
         self.save(IndexedFile(path))
         spans = part_spans(data) if place.holds_entries else [(0, len(data))]
         new, outdated = self._match_parts(path, data, spans)
+        _check_text(path, data, [span for span, _, _ in new])
         old, derived_ids = self._old_rows(path, outdated), set[str]()
         for (start, end), part, lines_above in new:
             text = data[start:end].decode()
@@ -116,6 +118,7 @@ class Indexer:
                 newline=newline_of(start_text),
                 description=header.values.get("description", ""),
                 size_limit=header.limit,
+                characters=len(data.decode()) if header.limit else 0,
                 read_only=header.read_only,
                 conflicts=len(find_conflicts(start_text)),
             )
@@ -174,6 +177,16 @@ class Indexer:
 
     def save(self, file: IndexedFile) -> None:
         self._database.execute(f"REPLACE INTO files VALUES ({', '.join('?' * len(file))})", file)
+
+
+def _check_text(path: str, data: bytes, spans: list[Span]) -> None:
+    """Raises AmemError if one of these parts is not text. The rest of the file was checked when it was indexed."""
+    try:
+        for start, end in spans:
+            decode_markdown(data[start:end], path)
+    except AmemError:
+        # This gives the error with its line in the whole file.
+        decode_markdown(data, f".context/{path}")
 
 
 def _with_tail(file: IndexedFile, blocks: list[Block]) -> IndexedFile:

@@ -87,6 +87,7 @@ class IndexedFile(NamedTuple):
     signature: str = ""
     size: int = 0
     checksum: int = 0
+    # This is kept only for a file that has a `size_limit`.
     characters: int = 0
     newline: str = "\n"
     # The byte offset and line at which the file's last entry starts. An append changes nothing before them.

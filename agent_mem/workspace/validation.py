@@ -90,10 +90,9 @@ def check_growth(path: str, read_only: bool, limit: int, old_length: int, new_le
 
 def check_file_rules(path: str, old: bytes | None, new: bytes | None) -> None:
     """Raises if a change to a file breaks the `read_only` or `limit` in its front matter."""
-    from agent_mem.model.markdown.front_matter import front_matter
+    from agent_mem.model.markdown.front_matter import MAX_BYTES, front_matter
 
-    old_text, new_text = (lenient_text(data) for data in (old, new))
-    before, after = front_matter(old_text), front_matter(new_text)
+    before, after = (front_matter(lenient_text((data or b"")[:MAX_BYTES])) for data in (old, new))
     limit = after.limit or before.limit
     if before.read_only or limit:
-        check_growth(path, before.read_only, limit, len(old_text), len(new_text))
+        check_growth(path, before.read_only, limit, len(lenient_text(old)), len(lenient_text(new)))

@@ -9,6 +9,10 @@ from typing import NamedTuple
 from agent_mem.model.encoding import BOM, bom_of, newline_of, plain
 from agent_mem.model.locations import SESSIONS
 
+_MAX_CHARACTERS = 16_000
+# Front matter always ends within this many bytes of UTF-8.
+MAX_BYTES = 4 * _MAX_CHARACTERS
+
 _HEADERS = {
     "decisions": ("Decisions", "What was decided, and why"),
     "patterns": ("Patterns", "Ways of working that have proved themselves here"),
@@ -37,7 +41,7 @@ class FrontMatter(NamedTuple):
 
 def front_matter(text: str) -> FrontMatter:
     """Parses the front matter at the start of `text`. The result is empty if there is none."""
-    lines = text[:16_000].split("\n")
+    lines = text[:_MAX_CHARACTERS].split("\n")
     if _is_flattened(text):
         return _flattened_front_matter(text)
     if plain(lines[0]).rstrip() != "---":

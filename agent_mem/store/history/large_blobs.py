@@ -13,7 +13,7 @@ from agent_mem.model.limits import KIB, MIB
 from agent_mem.store import disk
 from agent_mem.store.history.head_cache import blob_id
 
-LARGE = 4 * MIB
+LARGE = MIB
 PIECE = 256 * KIB
 
 

@@ -22,7 +22,7 @@ from dulwich.repo import Repo
 from agent_mem.errors import AmemError, DamagedHistoryError
 from agent_mem.model.encoding import lenient_text
 from agent_mem.store import disk
-from agent_mem.store.checkout import head_commit
+from agent_mem.store.checkout import head_commit, head_ref
 from agent_mem.store.git_dirs import git_dir, own_git_dir, tracked_git_dir
 from agent_mem.store.history.escapes import find_escapes
 from agent_mem.store.history.head_cache import NO_HISTORY, Committed, Head, cached_head, pending_paths, save_head
@@ -262,7 +262,7 @@ class History:
         The caller holds the lock.
         """
         head = self.read_head()
-        if self.head() != head.commit or not all(map(self.has, self.files(head.commit).values())):
+        if self.head() != head.commit or not self._has_files_of(head):
             raise DamagedHistoryError("the newest commit is not whole")
         paths = pending_paths(self.store, head)
         name = ""
@@ -270,6 +270,18 @@ class History:
             name = self._write_commit(head, self._add_files(head, paths), message, author, also_parents)
         clear_append_log(self.store)
         return name
+
+    def _has_files_of(self, head: Head) -> bool:
+        """Whether the newest commit's blobs can be read. A large one is read only if it has changed since."""
+        committed = 0
+        with suppress(OSError):
+            committed = os.stat(os.path.join(self.folder, head_ref(self.folder) or "HEAD")).st_mtime_ns
+
+        def is_untouched(name: str) -> bool:
+            file = large_blob_path(os.fspath(self.objects.path), name)
+            return bool(file) and disk.changed_ns(os.stat(file)) < committed
+
+        return all(is_untouched(name) or self.has(name) for name in self.files(head.commit).values())
 
     def commit_contents(self, contents: Mapping[str, bytes | None], message: str, author: Identity) -> None:
         """Commits these contents instead of the files on disk, which stay pending. The caller holds the lock."""

@@ -32,6 +32,8 @@ from agent_mem.store.store import Store
 
 _FOLDER_PREFIX = "transfer-"
 _STALE_FOLDER_SECONDS = 86400
+# By default git keeps hundreds of MB of a long history's versions in memory.
+_BOUNDED_MEMORY = ("pack.threads=1", "pack.windowMemory=32m", "pack.deltaCacheSize=16m", "core.deltaBaseCacheLimit=16m")
 # These override the user's config, which is written for repositories of code.
 _SETTINGS = (
     # The temporary repository lacks most of the history's refs, so cleaning it up would delete objects in use.
@@ -39,6 +41,9 @@ _SETTINGS = (
     # git shows its progress only while it receives a pack, not while it unpacks one into loose objects.
     "fetch.unpackLimit=1",
     "core.fsync=objects,pack-metadata",
+    # git adds to a fetched pack the whole of each file that it has a delta for. Such packs are soon packed again.
+    "core.looseCompression=0",
+    *_BOUNDED_MEMORY,
     # dulwich keeps none of these indexes up to date, and a copied history could carry forged ones.
     *("core.commitGraph=false", "core.multiPackIndex=false", "pack.useBitmaps=false"),
     *("fetch.writeCommitGraph=false", "pack.writeReverseIndex=false"),
@@ -49,6 +54,9 @@ _SETTINGS = (
 _FOLDER_SETTINGS = (
     *("core.alternateRefsCommand=true", "receive.autogc=false", "receive.denyCurrentBranch=refuse"),
     "core.fsync=all",
+    # A pack keeps its deltas, which the next fetch then need not work out again.
+    *("receive.unpackLimit=1", "core.looseCompression=1"),
+    *_BOUNDED_MEMORY,
 )
 
 
