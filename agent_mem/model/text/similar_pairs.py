@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from agent_mem.model.text.numbered_series import is_numbered_series
 from agent_mem.model.text.opposites import opposite_pairs
 from agent_mem.model.text.similarity import ALIKE, NEGATIONS, SOME_NUMBER, is_number, resemblance, terms_of, words_of
 
@@ -15,7 +16,7 @@ DUPLICATE, CONTRADICTION = "duplicate", "contradiction"
 _DUPLICATE_THRESHOLD = 0.6
 # These three bound the work for one text, however many others share its words.
 _MAX_TERMS_LOOKED_UP, _MAX_TEXTS_PER_TERM, _MAX_CANDIDATES = 5, 32, 3
-# If more texts than this differ only in their numbers, they are a log and not a contradiction.
+# If more texts than this differ only in their numbers, they may be a log and not a contradiction.
 _MAX_CONFLICTING_TEXTS = 5
 _OPPOSITES = (("before", "after"), ("on", "off"), ("all", "some"), ("to", "from"), ("more", "less"))
 _NEGATION = re.compile(rf"\b(?:{'|'.join(sorted(NEGATIONS))})\b|n['\u2019]t\b|不|没|禁止|ない|ません|않")
@@ -47,10 +48,14 @@ def find_similar_pairs(texts: Sequence[str]) -> list[SimilarPair]:
     def without_numbers(terms: Terms) -> Terms:
         return tuple([term for term in terms if term not in numbers])
 
-    series_sizes = Counter(without_numbers(terms) for terms in set(term_lists) if not numbers.isdisjoint(terms))
+    series: defaultdict[Terms, list[str]] = defaultdict(list)
+    for terms, text in dict(zip(term_lists, texts, strict=True)).items():
+        if not numbers.isdisjoint(terms):
+            series[without_numbers(terms)].append(text)
+    logs = {key for key, alike in series.items() if len(alike) > _MAX_CONFLICTING_TEXTS and is_numbered_series(alike)}
     found: dict[tuple[int, int], SimilarPair] = {}
     for earlier, later, score in _closest_earlier(term_lists, frequency):
-        if score < 1 and series_sizes[without_numbers(term_lists[later])] > _MAX_CONFLICTING_TEXTS:
+        if score < 1 and without_numbers(term_lists[later]) in logs:
             continue
         if reason := _contradiction_reason(
             texts[earlier], texts[later], set(term_lists[earlier]), set(term_lists[later])

@@ -73,3 +73,22 @@ def test_copies_make_a_chain_and_not_every_pair():
 
 def test_a_numbered_series_is_no_contradiction():
     assert find_similar_pairs([f"Deployed build {number} to staging" for number in range(1000)]) == []
+    for pattern in ("Berth {} is let", "Ticket {} covers the login page", "Released build {}7 to the testers"):
+        assert find_similar_pairs([pattern.format(number) for number in range(1, 9)]) == []
+
+
+@pytest.mark.parametrize("count", [3, 6, 40])
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "Access tokens expire after {} minutes",
+        "The API listens on port 80{}",
+        "Retry a failed upload {} times",
+        "Use Python 3.{} in CI",
+        "The request timeout: {}s",
+        "Signed links are valid for {} hours",
+    ],
+)
+def test_any_number_of_texts_can_disagree_about_a_value(pattern, count):
+    pairs = find_similar_pairs([pattern.format(number) for number in range(10, 10 + count)])
+    assert [(pair.later, pair.reason) for pair in pairs] == [(at, "different numbers") for at in range(1, count)]
