@@ -8,6 +8,7 @@ import re
 from zlib import crc32
 
 from agent_mem.clients.events import PROMPT, START, SUBAGENT, Event
+from agent_mem.hooks.deliveries import AT_START, COMPACTION, RULES, record_delivery
 from agent_mem.index.hook_state import HookState
 from agent_mem.index.rows import Row
 from agent_mem.model.entry import Entry
@@ -48,11 +49,11 @@ def memory_for(workspace: Workspace, state: HookState, client: str, event: Event
         return text
     is_new_subagent = event.agent and not sent and client in _NO_SUBAGENT_EVENT
     if SNAPSHOT_DUE not in sent and not is_new_subagent:
-        return _relevant(workspace, state, event, sent)
+        return _relevant(workspace, state, client, event, sent)
     snapshot = _start_context(workspace, state, client, event, sent)
     if snapshot and client not in _LONG_REPLIES:
         return snapshot
-    return f"{snapshot}\n{_relevant(workspace, state, event, state.sent_to(event.context))}".strip()
+    return f"{snapshot}\n{_relevant(workspace, state, client, event, state.sent_to(event.context))}".strip()
 
 
 def begins_session(state: HookState, event: Event) -> bool:
@@ -91,6 +92,7 @@ def _start_context(workspace: Workspace, state: HookState, client: str, event: E
     if event.is_resumed and _has_snapshot(sent):
         state.claim(event.context, loaded)
         return ""
+    record_delivery(workspace, state, client, event, loaded, reason=RULES)
     if not workspace.config.number("hooks.snapshot_bytes"):
         state.restart(event.context, loaded)
         return ""
@@ -100,12 +102,12 @@ def _start_context(workspace: Workspace, state: HookState, client: str, event: E
         state.restart(event.context, [SNAPSHOT_DUE] if event.is_resumed else [SNAPSHOT_DUE, _IS_FIRST])
         return ""
     if event.kind != START or client not in _NOTES_OUTLAST_START:
-        return _snapshot(workspace, state, event, blocks, loaded, sent)[0]
+        return _snapshot(workspace, state, client, event, blocks, loaded, sent)[0]
     record = f"{event.context} (from the start)"
     kept = sent - state.sent_to(record) - {SNAPSHOT_DUE}
     if _has_snapshot(kept):
         return ""
-    text, added = _snapshot(workspace, state, event, blocks, [*loaded, *kept], sent)
+    text, added = _snapshot(workspace, state, client, event, blocks, [*loaded, *kept], sent)
     if added:
         state.restart(record, added)
     return text
@@ -115,12 +117,12 @@ def _has_snapshot(sent: set[str]) -> bool:
     return any(item.startswith(_SNAPSHOT_SENT) for item in sent)
 
 
-def _relevant(workspace: Workspace, state: HookState, event: Event, sent: set[str]) -> str:
+def _relevant(workspace: Workspace, state: HookState, client: str, event: Event, sent: set[str]) -> str:
     most = workspace.config.number("hooks.max_notes")
     if "amem" in event.command:
         # The agent knows what it has just saved.
         sent |= {*state.claim(event.context, re.findall(r"(?m)^(?:REMEMBERED|LESSON)\b.* id:(\w+)", event.output))}
-    handoff = _handoff_for_prompt(workspace, state, event) if event.kind == PROMPT and most else ""
+    handoff = _handoff_for_prompt(workspace, state, client, event) if event.kind == PROMPT and most else ""
     if handoff:
         sent, most = state.sent_to(event.context), min(most, (_REPLY_BYTES - len(handoff.encode())) // _NOTE_BYTES)
     if event.kind == PROMPT:
@@ -142,7 +144,10 @@ def _relevant(workspace: Workspace, state: HookState, event: Event, sent: set[st
     if rows:
         count_uses(workspace.store, [row.entry.id for row in rows])
     if rows or items:
-        parts.append(notes(records(workspace, rows), items))
+        entries = records(workspace, rows)
+        parts.append(notes(entries, items))
+        names = [*(entry.id for entry in entries), *(item.id for item in items)]
+        record_delivery(workspace, state, client, event, names, entries)
     if ids := [entry_id for marker, entry_id in notices.items() if marker in claimed]:
         parts.append(edit_notice(ids))
     return "\n".join(parts)
@@ -153,7 +158,7 @@ def _whole_marker(entry_id: str, text: str) -> str:
     return f"(whole {entry_id} {crc32(text.encode())})"
 
 
-def _handoff_for_prompt(workspace: Workspace, state: HookState, event: Event) -> str:
+def _handoff_for_prompt(workspace: Workspace, state: HookState, client: str, event: Event) -> str:
     from agent_mem.ops.session.open_handoffs import handoff_for_prompt
 
     row = handoff_for_prompt(workspace, event.prompt)
@@ -167,7 +172,11 @@ def _handoff_for_prompt(workspace: Workspace, state: HookState, event: Event) ->
     is_new = marker in state.claim(event.context, [marker, row.entry.id])
     # The context that wrote a handoff has it already.
     is_own = row.entry.session == event.session and not event.agent
-    return whole_handoff(records(workspace, [row])[0]) if is_new and not is_own else ""
+    if is_own or not is_new:
+        return ""
+    (handoff,) = records(workspace, [row])
+    record_delivery(workspace, state, client, event, [handoff.id], [handoff])
+    return whole_handoff(handoff)
 
 
 def _loaded_from_rules(
@@ -187,11 +196,15 @@ def _loaded_from_rules(
     return [held[item] for item in sorted(state.sent_to(record) & held.keys())]
 
 
+def _is_fresh(event: Event, sent: set[str]) -> bool:
+    """Whether the snapshot that is due begins a context, and does not follow a compaction."""
+    is_start = event.kind in (START, SUBAGENT) and event.source != "compact" and SNAPSHOT_DUE not in sent
+    return is_start or _IS_FIRST in sent or bool(event.agent and not sent)
+
+
 def _own_work(workspace: Workspace, state: HookState, event: Event, budget: int) -> tuple[str, list[Entry]]:
     """After a compaction, returns the text of the session's own requests and handoff, and that handoff's entry."""
-    sent = state.sent_to(event.context)
-    is_start = event.kind in (START, SUBAGENT) and event.source != "compact" and SNAPSHOT_DUE not in sent
-    if event.agent or is_start or _IS_FIRST in sent:
+    if event.agent or _is_fresh(event, state.sent_to(event.context)):
         return "", []
     from agent_mem.ops.learn.user_messages import requests_of
     from agent_mem.ops.session.open_handoffs import handoff_of_session
@@ -221,7 +234,13 @@ def _missing_usage(workspace: Workspace, blocks: list[str], room: int) -> str:
 
 
 def _snapshot(
-    workspace: Workspace, state: HookState, event: Event, blocks: list[str], loaded: list[str], sent_before: set[str]
+    workspace: Workspace,
+    state: HookState,
+    client: str,
+    event: Event,
+    blocks: list[str],
+    loaded: list[str],
+    sent_before: set[str],
 ) -> tuple[str, set[str]]:
     """Returns the snapshot and what it newly records as sent, or nothing if another hook has just sent one.
 
@@ -276,6 +295,9 @@ def _snapshot(
             state.restart(event.context, [*added, *ids, *meanwhile])
     if is_outdated:
         # Another hook has sent some of these entries since we began, so the snapshot is made again without them.
-        return _snapshot(workspace, state, event, blocks, [*loaded, *meanwhile], sent)
+        return _snapshot(workspace, state, client, event, blocks, [*loaded, *meanwhile], sent)
+    items = [*fitted.pinned_paths, *fitted.entry_ids, *(entry.id for entry in own_handoffs)]
+    reason = AT_START if _is_fresh(event, sent) else COMPACTION
+    record_delivery(workspace, state, client, event, items, result.entries, reason)
     # In a project with no store, an empty snapshot would only make the agent think that it has one.
     return "" if workspace.store.is_personal and "\n" not in fitted.text else fitted.text, added

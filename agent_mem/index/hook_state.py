@@ -7,7 +7,8 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from zlib import crc32
 
 from agent_mem.index import sealed_database
 from agent_mem.model.times import DAY
@@ -17,7 +18,7 @@ from agent_mem.store.store import Store
 
 _KEPT, _MESSAGES_KEPT, _FAILURES_KEPT = 14 * DAY, 30 * DAY, DAY
 _MAX_MESSAGES, _MAX_FAILURES = 500, 20
-_VERSION = 2
+_VERSION = 3
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS sent (context TEXT, item TEXT, time INT, PRIMARY KEY (context, item)) WITHOUT ROWID;
 -- Only release 1.0 fills in `stack`.
@@ -29,6 +30,10 @@ CREATE TABLE IF NOT EXISTS messages (session TEXT, text TEXT, time INT, is_judge
 -- `changes` has a line for each file that was edited, and each install that was run, since the failure.
 CREATE TABLE IF NOT EXISTS failures (
     session TEXT, command TEXT, error TEXT, time INT, changes TEXT, UNIQUE (session, command, error)
+);
+-- Unlike `sent`, this outlasts a compaction. Only the review page reads it. `items` has one item on each line.
+CREATE TABLE IF NOT EXISTS deliveries (
+    session TEXT, agent TEXT, client TEXT, branch TEXT, time INT, reason TEXT, subject TEXT, items TEXT
 );
 PRAGMA user_version = {_VERSION};
 """
@@ -46,6 +51,33 @@ class Failure(NamedTuple):
     error: str
     time: int
     changes: list[str]
+
+
+class Delivery(NamedTuple):
+    """The entries and pinned files that one context got at one moment."""
+
+    session: str
+    agent: str
+    client: str
+    branch: str
+    time: int
+    # This is "rules", "start", "compaction", "prompt", "file" or "command".
+    reason: str
+    # The files or the command that brought them.
+    subject: str
+    items: list[str]
+    # For each item that is an entry, this has the checksum of the text that was sent.
+    checksums: dict[str, int]
+
+
+def text_checksum(text: str) -> int:
+    return crc32(text.encode(errors="replace"))
+
+
+def _delivery(*fields: Any) -> Delivery:
+    pairs = [line.partition(" ")[::2] for line in fields[-1].split("\n")]
+    checksums = {item: int(checksum) for checksum, item in pairs if checksum}
+    return Delivery._make((*fields[:-1], [item for _, item in pairs], checksums))
 
 
 class HookState:
@@ -78,6 +110,19 @@ class HookState:
         with self._database:
             self._database.execute("BEGIN IMMEDIATE")
             yield
+
+    def add_delivery(self, delivery: Delivery) -> None:
+        lines = (f"{delivery.checksums.get(item, '')} {item}" for item in delivery.items)
+        with self._database:
+            add = "INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+            self._database.execute(add, [*delivery[:-2], "\n".join(lines)])
+
+    def deliveries(self, sessions: int) -> list[Delivery]:
+        """Returns the deliveries to this many of the latest sessions, oldest first."""
+        latest = "SELECT session FROM deliveries GROUP BY session ORDER BY max(rowid) DESC LIMIT ?"
+        query = f"SELECT * FROM deliveries WHERE time >= ? AND session IN ({latest}) ORDER BY rowid"
+        rows = self._database.execute(query, [disk.now() - _KEPT, sessions])
+        return [_delivery(*row) for row in rows]
 
     def enqueue(self, session: str, delivery: str, events: Iterable[tuple[str, str, bool | None]]) -> None:
         with self._database:
@@ -157,6 +202,7 @@ class HookState:
             self._database.execute("DELETE FROM messages WHERE time < ?", [disk.now() - _MESSAGES_KEPT])
             self._database.execute("DELETE FROM failures WHERE time < ?", [disk.now() - _FAILURES_KEPT])
             self._database.execute("DELETE FROM sent WHERE time < ?", [disk.now() - _KEPT])
+            self._database.execute("DELETE FROM deliveries WHERE time < ?", [disk.now() - _KEPT])
             self._database.execute("DELETE FROM queue WHERE time < ? AND NOT is_new", [disk.now() - _KEPT])
 
 

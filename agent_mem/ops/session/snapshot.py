@@ -94,6 +94,13 @@ class Snapshot(NamedTuple):
     # The latest automatic summary, if it is of a later session than `last_session`.
     since_then: Record | None
 
+    @property
+    def entries(self) -> list[Record]:
+        """Returns every entry that the view may choose from."""
+        groups = (self.critical, self.important, self.tasks, self.recent, self.preferences, self.handoffs)
+        sessions = filter(None, (self.last_session, self.since_then))
+        return [*(entry for group in groups for entry in group.entries), *self.on_changes, *sessions]
+
 
 @needs(without_project=True)
 def snapshot(workspace: Workspace) -> Snapshot:
