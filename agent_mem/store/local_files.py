@@ -27,6 +27,7 @@ PURGE_DIGESTS = "purged.json"
 NOTICES = "notices.json"
 INBOX, LEARNING = "inbox.json", "learning.json"
 REVIEW_PAGE, REVIEW_HISTORIES = "review.html", "review-histories.json"
+REVIEW_PINNED, PAGES_ELSEWHERE = "review-pinned.json", "pages-elsewhere.json"
 CONFIG, IDENTITY, LANDED, RENAMES = "config.json", "identity.json", "landed.json", "renames.json"
 MODEL, MODEL_WARNING, MODEL_DOWNLOAD = "model.json", "semantic-warning.json", "semantic-download.json"
 REFLECTION_DUE = "reflection-due.json"
@@ -41,7 +42,7 @@ NOT_FOR_COPIES = (
     *(JOURNAL, WRITING, APPEND_LOG, INDEX, VECTORS, HOOK_STATE, HOOK_LOG, f"{HOOK_LOG}.1", LAST_HOOK_FAILURE, NOTICES),
     *(REVIEW_PAGE, REVIEW_HISTORIES, CONFIG, IDENTITY, LANDED, RENAMES, MODEL, MODEL_WARNING, MODEL_DOWNLOAD, UNPACKED),
     *(PROJECT_REFS, BRANCH_STARTS, REFLECTION_DUE, INBOX, LEARNING, APPROVALS, APPROVED_INDEX, PROJECT_KEYS),
-    *(PINNED_HISTORY, REMOTE_CONTACT, REMOTE_DISTANCE),
+    *(PINNED_HISTORY, REMOTE_CONTACT, REMOTE_DISTANCE, REVIEW_PINNED, PAGES_ELSEWHERE),
 )
 # These hold no entry's text, or the purge has already erased it from them.
 KEPT_BY_PURGE = (

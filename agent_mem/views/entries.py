@@ -10,7 +10,7 @@ from agent_mem.views.lines import age, cautions, display_text, label, short_comm
 from agent_mem.workspace.records import Hits, Record
 
 if TYPE_CHECKING:
-    from agent_mem.workspace.entry_history import Event
+    from agent_mem.workspace.history.events import Event
 
 _HIT_WIDTH = 200
 
@@ -124,7 +124,8 @@ def _format_event(event: "Event") -> str:
     changes = (
         f"\n    {name}: {_format_value(old)} → {_format_value(new)}" for name, (old, new) in event.changes.items()
     )
-    return f"- {_format_time(event.time)} {event.operation}{_by(event.author)}{commit}{''.join(changes)}"
+    branch = f" on {event.branch}" if event.branch else ""
+    return f"- {_format_time(event.time)} {event.operation}{branch}{_by(event.author)}{commit}{''.join(changes)}"
 
 
 def _format_value(value: object) -> str:

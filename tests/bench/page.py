@@ -35,7 +35,7 @@ def measure(folder, count):
     browser.press("/")
     keys = [milliseconds(lambda key=key: (browser.press(key), browser.value(_PAINTED))) for key in "return the file"]
     print(f"keystroke, ms: median {median(keys)}, slowest {max(keys)}")
-    for name in ("attention", "activity", "snapshot"):
+    for name in ("attention", "pinned", "activity", "snapshot"):
         print(f"{name}, ms:", milliseconds(lambda name=name: (browser.section(name), browser.value(_PAINTED))))
     browser.close()
 

@@ -12,7 +12,7 @@ from agent_mem.views.page import render, written
 
 
 @subcommand("view", "amem view\namem view --output memory.html --no-open")
-@click.option("-o", "--output", metavar="FILE", help="The file to write, if not .context/.local/review.html.")
+@click.option("-o", "--output", metavar="FILE", help="Write a page to pass on, without personal or local data.")
 @click.option("--no-open", is_flag=True, help="Open no browser, even on a terminal.")
 def command(invocation: Invocation, output: str | None, no_open: bool) -> None:
     """Write a page on which a person can check the memory, and open it."""

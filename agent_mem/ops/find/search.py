@@ -137,7 +137,7 @@ def show(workspace: Workspace, id: str, *, history: bool = False) -> Record:
     record = records(workspace, [row])[0]._replace(uses=count_uses(workspace.store, [row.entry.id]))
     if not history:
         return record
-    from agent_mem.workspace.entry_history import events_of
+    from agent_mem.workspace.history.timeline import events_of
     from agent_mem.workspace.masking import masked_value
 
     return record._replace(history=masked_value(events_of(holder, row)))
@@ -190,7 +190,7 @@ def _scope(workspace: Workspace, filters: Filters) -> Scope:
     everything = filters.get("all", False)
     as_of, known_at = moment(filters.get("as_of"), end_of_day=True), moment(filters.get("known_at"), end_of_day=True)
     if known_at is not None:
-        from agent_mem.workspace.entry_history import rewind_index
+        from agent_mem.workspace.history.rewind import rewind_index
 
         rewind_index(workspace, known_at)
     code_path, topic = filters.get("path") or "", filters.get("topic") or ""

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
-from agent_mem.index.rows import PROSE
 from agent_mem.ops.review.page_data import Review, review
 from agent_mem.store import disk
+from agent_mem.store.local.pages_elsewhere import note_page
 from agent_mem.store.local_files import REVIEW_PAGE
+from agent_mem.workspace.sources import readable_personal
 from agent_mem.workspace.workspace import Workspace
 
 
@@ -17,17 +18,24 @@ class Page(NamedTuple):
     entries: int
     needs_attention: int
     size: int
+    # This splits `entries` by state and place, under labels such as "live on main".
+    counts: dict[str, int]
+    inbox: int
 
 
 def write_page(workspace: Workspace, render: Callable[[Review], bytes], output: str | os.PathLike[str] | None) -> Page:
     """Writes the page that `render` makes of the store, by default to `.context/.local/review.html`."""
+    if output and workspace.store.is_personal:
+        raise AmemError("A page written with --output holds no personal entry.", "Leave out --output or --global.")
     path = _page_path(workspace, output)
     workspace.is_for_others = bool(output)
     data = review(workspace)
     page = render(data)
+    with readable_personal(workspace) as personal:
+        if personal:
+            note_page(personal.store, path)
     disk.replace_file(path, page, durable=False)
-    entries = sum(1 for record in data.entries if record.kind != PROSE)
-    return Page(path, entries, len(data.concerns), len(page))
+    return Page(path, sum(data.counts.values()), len(data.concerns), len(page), data.counts, len(data.inbox))
 
 
 def _page_path(workspace: Workspace, output: str | os.PathLike[str] | None) -> str:

@@ -21,13 +21,14 @@ from agent_mem.store.history.head import read_head
 from agent_mem.store.history.repository import History
 from agent_mem.store.history.rewriting import Rewrite, any_object_contains, restart_from
 from agent_mem.store.local.active_branch import choose_branch, chosen_branch
+from agent_mem.store.local.pages_elsewhere import remove_pages
 from agent_mem.store.local.purge_digests import record_purged_text
 from agent_mem.store.local.sharing_state import save_sharing_state, sharing_state
 from agent_mem.store.local_files import GRAPH_DELIVERY, KEPT_BY_PURGE, REPLACED
 from agent_mem.store.personal import has_personal_store
 from agent_mem.store.project.tracked import is_tracked
 from agent_mem.store.store import Store
-from agent_mem.workspace.entry_history import changes_to
+from agent_mem.workspace.history.committed import changes_to
 from agent_mem.workspace.lookup import find_row, rows_with_prefix
 from agent_mem.workspace.needs import needs
 from agent_mem.workspace.personal.holder import are_ids, by_store
@@ -209,6 +210,7 @@ def _erase_history(workspace: Workspace, erasure: Erasure, thorough: bool) -> in
 def _erase_local(store: Store, erasure: Erasure) -> None:
     """Erases from what is never committed: the index, the rest of `.local/`, and editors' leftover files."""
     delete_index(store)
+    remove_pages(store)
     clean_messages = erase_unconfirmed(store, erasure)
     for item in os.scandir(store.local("")):
         # The backups of files that `install` replaced cannot be rebuilt, so they are cleaned instead of deleted.

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.views.page.browser import PATIENCE_SECONDS, Browser
+
 _FLAGS = (
     "--headless",
     "--remote-debugging-pipe",
@@ -25,10 +27,9 @@ _FLAGS = (
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
 _KEY_CODES = {"Enter": 13, "Escape": 27, "Tab": 9, "ArrowUp": 38, "ArrowDown": 40}
-_PATIENCE_SECONDS = 60
 
 
-class Chromium:
+class Chromium(Browser):
     """One tab. `events` has what the browser reported since the last `open`."""
 
     def __init__(self, folder):
@@ -56,12 +57,12 @@ class Chromium:
     def close(self):
         """It exits when its pipe closes."""
         self._process.stdin.close()
-        self._process.wait(_PATIENCE_SECONDS)
+        self._process.wait(PATIENCE_SECONDS)
         self._process.stdout.close()
 
     def _receive(self):
         while b"\0" not in self._unread:
-            assert select.select([self._process.stdout], [], [], _PATIENCE_SECONDS)[0], "Chromium does not answer"
+            assert select.select([self._process.stdout], [], [], PATIENCE_SECONDS)[0], "Chromium does not answer"
             chunk = self._process.stdout.read(1 << 20)
             assert chunk, "Chromium has exited"
             self._unread += chunk
@@ -81,11 +82,12 @@ class Chromium:
     def reported(self, method):
         return [event["params"] for event in self.events if event.get("method") == method]
 
-    def open(self, path, *, width=1100, height=800, scheme="light"):
+    def open(self, path, address="", *, width=1100, height=800, scheme="light"):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
         self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
         self.events.clear()
-        self.call("Page.navigate", url=Path(path).as_uri())
+        # The browser would not load the page again if only its hash changed.
+        self.call("Page.navigate", url=f"{Path(path).as_uri()}?{next(self._numbers)}{address}")
         while not self.reported("Page.loadEventFired"):
             self._receive()
         return self
@@ -95,27 +97,6 @@ class Chromium:
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 
-    def each(self, selector, attribute="textContent"):
-        return self.value(f"[...document.querySelectorAll({json.dumps(selector)})].map(node => node.{attribute})")
-
-    def click(self, selector):
-        assert self.each(selector, "click()"), f"nothing matches {selector}"
-
-    def follow(self, selector):
-        """Click a link, and wait for the page to act on it."""
-        self.value(
-            "new Promise(done => { addEventListener('hashchange', () => done());"
-            f"document.querySelector({json.dumps(selector)}).click() }})"
-        )
-
-    def section(self, name):
-        self.follow(f"nav a[href='#{name}']")
-
-    def choose(self, name, value):
-        self.each(f"#{name}", f"value = {json.dumps(value)}")
-        assert self.each(f"#{name}", "value") == [value]
-        self.each(f"#{name}", "dispatchEvent(new Event('change'))")
-
     def press(self, *keys):
         for key in keys:
             text = {"Enter": "\r"}.get(key, key * (len(key) == 1))
@@ -123,10 +104,11 @@ class Chromium:
                 code = _KEY_CODES.get(key, 0)
                 self.call("Input.dispatchKeyEvent", type=kind, key=key, text=text, windowsVirtualKeyCode=code)
 
-    def search(self, text):
-        self.press("/")
-        self.each("#query", "select()")
+    def type(self, text):
         self.call("Input.insertText", text=text)
+
+    def requested(self):
+        return [sent["request"]["url"].partition("?")[0] for sent in self.reported("Network.requestWillBeSent")]
 
     def problems(self):
         """Exceptions, and what the console was told of, such as a breach of the policy."""

@@ -68,7 +68,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["HOME"] = scratch
         browser = Chromium(Path(scratch, "browser"))
-        browser.open(harbour(Path(scratch, "harbour")).memory.view().path, width=1060, height=800)
+        browser.open(harbour(Path(scratch, "harbour")).memory.view().path, width=1060, height=900)
         browser.click("[data-id=h7q2mw4c]")
         (REPOSITORY / "docs/review-page.png").write_bytes(browser.screenshot())
         browser.close()

@@ -1,4 +1,5 @@
 import os
+import re
 import shlex
 import socket
 import subprocess
@@ -16,25 +17,21 @@ HOSTILE = (
     "one\u2028two\u2029three \u202eright 日本語 🛥",
     "[link](javascript:window.broken=1) <a href='x.html'>link</a>",
 )
+SECTIONS = ("entries", "attention", "inbox", "pinned", "handoffs", "sessions", "activity", "snapshot")
 FOCUSED = "(node => node.dataset.id ?? node.ariaLabel)(document.activeElement)"
 
 
-@pytest.fixture(scope="session")
-def written():
-    return {}
+@pytest.fixture
+def written(made, tmp_path):
+    """The path of the made-up project's page."""
+    if "harbour" not in made:
+        made["harbour"] = harbour(tmp_path / "harbour").memory.view().path
+    return made["harbour"]
 
 
 @pytest.fixture
-def page(chromium, written, tmp_path):
-    """The made-up project's page. It is written by the first test to ask, so under that test's scratch home."""
-    if not written:
-        written["path"] = harbour(tmp_path / "harbour").memory.view().path
-    yield chromium.open(written["path"])
-    assert chromium.problems() == []
-
-
-def listed(page):
-    return page.each("#results summary", "dataset.id")
+def page(browser, written):
+    return browser.open(written)
 
 
 def words_of(line):
@@ -45,38 +42,38 @@ def words_of(line):
 
 def test_search_needs_every_word_whatever_its_case_or_accents(page):
     page.search("TOKENS expire")
-    assert listed(page) == ["v7r3k5hb", "t5w1r7na"]
+    assert page.listed() == ["v7r3k5hb", "t5w1r7na"]
     assert page.each("#results mark") == ["tokens", "expire"] * 2
     for query, found in (("ines staging", "z6g2u9xc"), ("holds.py", "h7q2mw4c"), ("passkeys", "k3f9x2ab")):
         page.search(query)
-        assert listed(page) == [found]
+        assert page.listed() == [found]
     page.search("(.*[")
     assert page.each("#results h2") == ["No entry matches"]
     page.search("not detected")
-    assert page.each("#results .kind") == ["prose"]
+    assert page.each("#results .kind") == ["pinned"]
 
 
 def test_filters_narrow_the_list_together(page):
-    everything = listed(page)
+    everything = page.listed()
     for chosen, found in (
         ({"kind": "mistake"}, ["f4j7s2ky"]),
         ({"tag": "deploy"}, ["z6g2u9xc", "p9b3h6vz"]),
-        ({"tag": "deploy", "author": "sam", "state": ""}, ["q8n5e1wd", "p9b3h6vz"]),
+        ({"tag": "deploy", "author": "sam", "state": "any"}, ["q8n5e1wd", "p9b3h6vz"]),
         ({"branch": "offline"}, ["w5x1m8gu", "w2h9l4ob"]),
         ({"state": "forgotten"}, ["q8n5e1wd"]),
     ):
         for name, value in chosen.items():
             page.choose(name, value)
-        assert listed(page) == found
+        assert page.listed() == found
         assert page.each("#found")[0].startswith(f"{len(found)} entr")
         page.click("#reset")
-        assert listed(page) == everything
+        assert page.listed() == everything
 
 
 def test_an_entry_shows_its_origin_history_and_code(page):
     page.click("[data-id=h7q2mw4c]")
     origin = dict(zip(page.each("[open] dt"), page.each("[open] dd"), strict=True))
-    expected = {"Author": "inès", "Session": "5be1c07a", "Source": "claude-code", "Snapshot": "In the next one"}
+    expected = {"Saved by": "inès", "Session": "5be1c07a", "Source": "claude-code", "Snapshot": "In the next one"}
     assert expected.items() <= origin.items()
     assert page.each("[open] .steps b") == ["created", "update"]
     assert page.each("[open] del") == ["A berth is held for ten minutes at checkout", "normal"]
@@ -89,26 +86,27 @@ def test_the_keyboard_alone_finds_and_opens_an_entry(page):
     assert page.value("getComputedStyle(document.activeElement).outlineStyle") == "solid"
     page.press("j", "j", "Enter")
     assert page.each("[open] summary", "dataset.id") == ["t5w1r7na"]
-    page.press("Tab")
-    assert page.value(FOCUSED) == "Copy: amem forget t5w1r7na --branch main"
+    page.press("Tab", "Tab")
+    assert re.fullmatch(r"Copy: amem -C \S+harbour forget t5w1r7na --branch main", page.value(FOCUSED))
     page.press("Escape")
     assert (page.each("[open]"), page.value(FOCUSED)) == ([], "t5w1r7na")
     page.press("k", "ArrowUp", "j", "k")
     assert page.each("#query", "value") == ["jk"]
     page.press("Escape")
-    assert len(listed(page)) == 14
+    assert len(page.listed()) == 14
     page.section("attention")
     page.press("j", "j")
     assert page.value(FOCUSED) == "Changed code: h7q2mw4c"
     page.press("Enter", "Enter")
-    assert page.value("String(getSelection())") == "amem verify --accept h7q2mw4c --branch main"
+    assert page.value("String(getSelection())").endswith("harbour verify --accept h7q2mw4c --branch main")
     page.press("/")
     assert page.value(FOCUSED) == "Search the entries"
 
 
 def test_the_pictures_account_for_every_entry_and_branch(page):
     page.section("activity")
-    assert sum(int(label.split()[1]) for label in page.each(".bars [role=img]", "ariaLabel")) == 15
+    # Four of the 15 entries were also changed today.
+    assert sum(int(label.split()[1]) for label in page.each(".bars a", "ariaLabel")) == 19
     assert page.each(".lanes b") == ["main", "offline", "try-sse"]
     assert [text.partition(" · ")[0] for text in page.each(".lanes .quiet")[1:]] == [
         "2 entries, 2 to merge",
@@ -119,32 +117,32 @@ def test_the_pictures_account_for_every_entry_and_branch(page):
 
 def test_every_control_and_picture_has_a_name(page):
     page.click("[data-id=h7q2mw4c]")
-    for section in ("entries", "attention", "activity", "snapshot"):
+    for section in SECTIONS:
         page.section(section)
-        nodes = page.call("Accessibility.getFullAXTree")["nodes"]
-        roles = ("searchbox", "combobox", "button", "link", "image", "DisclosureTriangle")
-        names = [node["name"]["value"] for node in nodes if node.get("role", {}).get("value") in roles]
+        controls = ":is(nav, section:not([hidden])) :is(a, button, input, select, summary, svg)"
+        names = page.each(controls, "ariaLabel || (node.labels?.[0] ?? node).textContent.trim()")
         assert len(names) > 4 and all(names)
 
 
-def test_it_follows_the_colour_scheme_and_fits_a_phone(page, written):
+def test_it_follows_the_colour_scheme_and_fits_a_phone(page, dark_browser, written):
     def brightness(node, colour):
         return page.value(f"Number(getComputedStyle(document.{node}).{colour}.match(/[0-9]+/)[0])")
 
     ink, paper = ("body", "color"), ("documentElement", "backgroundColor")
     assert brightness(*ink) < 60 and brightness(*paper) > 200
-    page.open(written["path"], width=320, scheme="dark").click("summary")
+    page = dark_browser.open(written, width=320, scheme="dark")
+    page.click("summary")
     assert brightness(*ink) > 200 and brightness(*paper) < 60
-    for section in ("entries", "attention", "activity", "snapshot"):
+    for section in SECTIONS:
         page.section(section)
         assert page.value("document.documentElement.scrollWidth") <= 320
 
 
-def test_the_policy_stops_a_request_even_from_a_script(chromium, project):
-    chromium.open(project.memory.view().path)
+def test_the_policy_stops_a_request_even_from_a_script(browser, project):
+    browser.open(project.memory.view().path)
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = f"http://127.0.0.1:{server.getsockname()[1]}/"
-        refused = chromium.value(
+        refused = browser.value(
             "new Promise(done => { const seen = [];"
             "addEventListener('securitypolicyviolation', event =>"
             "  seen.push(event.effectiveDirective) > 1 && done(seen));"
@@ -154,10 +152,11 @@ def test_the_policy_stops_a_request_even_from_a_script(chromium, project):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
-    assert chromium.value("try { document.body.innerHTML = '<b>' } catch (error) { error.name }") == "TypeError"
+    assert browser.value("(async () => document.body.innerHTML = '<b>')().catch(error => error.name)") == "TypeError"
+    browser.events.clear()
 
 
-def test_hostile_text_stays_text_and_nothing_is_requested(chromium, tmp_path):
+def test_hostile_text_stays_text_and_nothing_is_requested(browser, tmp_path):
     project = Project(tmp_path / "<img src=x> & co")
     project.ok("init")
     project.ok("branch", "side", HOSTILE[1])
@@ -167,22 +166,23 @@ def test_hostile_text_stays_text_and_nothing_is_requested(chromium, tmp_path):
     project.ok("update", project.remember(HOSTILE[0] + " before"), HOSTILE[1] + " after")
     project.ok("write", "system/pinned.md", "\n\n".join(HOSTILE))
     path = project.memory.view().path
-    page = chromium.open(path)
+    page = browser.open(path)
     page.click("summary")
     assert sorted(page.each(".text")) == project.texts()
     assert HOSTILE[0] + " before" in page.each("del")
     page.search("<img")
     assert set(page.each("mark")) == {"<img"}
-    for section in ("attention", "activity", "snapshot"):
+    for section in SECTIONS[1:]:
         page.section(section)
     assert page.each(".claim") and HOSTILE[0] in page.each("#snapshot-text")[0]
     assert page.value("document.title") == "<img src=x> & co: memory"
     assert page.each("body :is(img, style, a:not([href^='#']))") == []
     assert (len(page.each("script")), page.value("window.broken"), page.problems()) == (2, None, [])
-    assert [sent["request"]["url"] for sent in page.reported("Network.requestWillBeSent")] == [Path(path).as_uri()]
+    # Chromium reports the icon of its own date picker as a request for a data: address.
+    assert {url for url in page.requested() if not url.startswith("data:")} <= {Path(path).as_uri()}
 
 
-def test_the_suggested_commands_settle_everything(chromium, tmp_path, monkeypatch):
+def test_the_suggested_commands_settle_everything(browser, tmp_path, monkeypatch):
     project = harbour(tmp_path / "it's $(a) `harbour`")
     other = Project(tmp_path / "other")
     other.ok("init")
@@ -190,7 +190,7 @@ def test_the_suggested_commands_settle_everything(chromium, tmp_path, monkeypatc
         one.ok("write", "memory/rota.md", f"# Rota\n\nThe crane is serviced each {day}.\n")
     project.ok("import", other.json("share")["path"])
     project.write(".context/memory/fuel.md", "<<<<<<< HEAD\nDiesel\n=======\nDiesel\n>>>>>>> theirs\n")
-    page = chromium.open(project.memory.view().path)
+    page = browser.open(project.memory.view().path)
     page.section("attention")
     assert set(page.each("#attention-view h2", "firstChild.data")) == {
         "Conflict markers",
@@ -205,7 +205,8 @@ def test_the_suggested_commands_settle_everything(chromium, tmp_path, monkeypatc
     project.ok("switch", "offline")
     for program, *arguments in map(words_of, page.each(".command:first-child code")):
         if program == "amem":
-            project.ok(*arguments)
+            # They name their folder too.
+            other.ok(*arguments)
         else:
             assert program == "edit" and os.path.isfile(arguments[0])
             Path(*arguments).write_text("Settled.\n")
@@ -215,7 +216,7 @@ def test_the_suggested_commands_settle_everything(chromium, tmp_path, monkeypatc
     assert page.each("#attention-view h2") == ["Nothing needs attention"]
 
 
-def test_each_copy_of_an_entry_has_the_command_for_its_own_branch(chromium, project):
+def test_each_copy_of_an_entry_has_the_command_for_its_own_branch(browser, project):
     name = project.remember("Berths are numbered from the shore")
     project.ok("branch", "gone")
     lost = project.remember("Buoys are yellow")
@@ -223,20 +224,20 @@ def test_each_copy_of_an_entry_has_the_command_for_its_own_branch(chromium, proj
     project.memory.delete_branch("gone")
     project.ok("branch", "fix/nümbers")
     project.ok("update", name, "Berths are numbered from the sea")
-    page = chromium.open(project.memory.view().path)
-    page.choose("state", "")
+    page = browser.open(project.memory.view().path)
+    page.choose("state", "any")
     page.click("summary")
-    assert sorted(map(shlex.split, page.each(".command code"))) == [
-        ["amem", "forget", name, "--branch", "fix/nümbers"],
-        ["amem", "forget", name, "--branch", "main"],
-        ["amem", "restore", lost, "--branch", "fix/nümbers"],
+    assert sorted(shlex.split(line)[3:] for line in page.each(".command code")) == [
+        ["forget", name, "--branch", "fix/nümbers"],
+        ["forget", name, "--branch", "main"],
+        ["restore", lost, "--branch", "fix/nümbers"],
     ]
     assert page.each("del") == ["Berths are numbered from the shore"]
 
 
-def test_the_snapshot_is_the_commands_own_and_leads_to_its_entries(chromium, project):
+def test_the_snapshot_is_the_commands_own_and_leads_to_its_entries(browser, project):
     project.load([{"id": "k3f9x2ab", "text": "Fenders go on the port side ⚓", "created": "2024-03-01T10:00:00Z"}])
-    page = chromium.open(project.memory.view().path)
+    page = browser.open(project.memory.view().path)
     page.section("snapshot")
     shown, printed = page.each("#snapshot-text")[0], project.ok("snapshot")
     assert shown.partition("PINNED")[2] == printed.partition("PINNED")[2] != ""
@@ -245,22 +246,24 @@ def test_the_snapshot_is_the_commands_own_and_leads_to_its_entries(chromium, pro
     assert (page.each("[open] summary", "dataset.id"), page.value(FOCUSED)) == (["k3f9x2ab"], "k3f9x2ab")
 
 
-def test_a_long_list_is_drawn_a_page_at_a_time(chromium, project):
+def test_a_long_list_is_drawn_a_page_at_a_time(browser, project):
     project.load([{"text": f"Berth {number} is let"} for number in range(120)])
-    page = chromium.open(project.memory.view().path)
-    assert (len(listed(page)), page.each("#found")) == (50, ["120 entries, newest first"])
+    page = browser.open(project.memory.view().path)
+    assert (len(page.listed()), page.each("#found")) == (50, ["120 entries, latest change first"])
     page.each("#results li:last-child summary", "focus()")
     page.press("j")
-    assert (len(listed(page)), page.value(FOCUSED)) == (100, listed(page)[50])
+    assert (len(page.listed()), page.value(FOCUSED)) == (100, page.listed()[50])
     page.click(".more")
-    assert (len(set(listed(page))), page.each(".more")) == (120, [])
+    assert (len(set(page.listed())), page.each(".more")) == (120, [])
+    last = page.listed()[-1]
+    assert page.open(project.store / ".local/review.html", f"#entries/{last}").value(FOCUSED) == last
 
 
-def test_an_empty_store_says_how_to_start(chromium, project):
-    page = chromium.open(project.memory.view().path)
+def test_an_empty_store_says_how_to_start(browser, project):
+    page = browser.open(project.memory.view().path)
     assert page.each("#results h2") == ["Nothing is remembered yet"]
     page.press("j", "Enter", "Escape")
-    for section in ("attention", "activity", "snapshot"):
+    for section in SECTIONS[1:]:
         page.section(section)
     assert page.each("#activity-picture") == ["None yet."]
     assert page.problems() == []
@@ -268,15 +271,16 @@ def test_an_empty_store_says_how_to_start(chromium, project):
 
 def test_a_tag_is_found_as_it_is_shown(page):
     page.search("#deploy")
-    assert listed(page) == ["z6g2u9xc", "p9b3h6vz"]
+    assert page.listed() == ["z6g2u9xc", "p9b3h6vz"]
 
 
-def test_a_link_to_an_entry_can_be_followed_twice(chromium, project):
+def test_a_link_to_an_entry_can_be_followed_twice(browser, project):
     old = project.remember("The port is 8080")
     new = project.remember("It moved to 9090", "--supersedes", old)
-    page = chromium.open(project.memory.view().path)
-    for go in (page.follow, page.click):
-        page.click(f"[data-id='{new}']")
-        go("[open] dd a.id")
+    page = browser.open(project.memory.view().path)
+    page.click(f"[data-id='{new}']")
+    for _ in range(2):
+        page.follow(f"[open] dd a[href$='{old}']")
         assert page.each("[open] > summary", "dataset.id") == [old]
-        page.click("#reset")
+        page.back()
+        assert page.each("[open] > summary", "dataset.id") == [new]

@@ -15,7 +15,10 @@ def test_the_page_goes_where_no_git_sees_it_and_purge_removes_it(git_project):
     before = git_project.files()
     page = git_project.json("view")
     path = git_project.store.resolve() / ".local/review.html"
-    assert page == {"path": str(path), "entries": 1, "needs_attention": 0, "size": path.stat().st_size}
+    assert page == {"path": str(path), "entries": 1, "needs_attention": 0, "size": path.stat().st_size} | {
+        "counts": {"live on main": 1},
+        "inbox": 0,
+    }
     assert b"swordfish" in path.read_bytes()
     assert git_project.files() == before
     assert git_project.git("status", "--porcelain") == ""

@@ -1,6 +1,11 @@
 // The "Needs attention" section. It lists the concerns that a person must judge, with the commands that resolve each.
 
-const forget = (id) => amem(["forget", id], data.branch);
+const MAX_CLAIMS = 12;
+const forget = (...ids) => amem(["forget", ...ids], data.branch);
+const keepOne = (ids, newer, older) => [
+  command(newer, forget(...ids.slice(0, -1))),
+  command(older, forget(...ids.slice(1))),
+];
 
 const CONCERNS = {
   markers: {
@@ -10,11 +15,8 @@ const CONCERNS = {
   },
   contradiction: {
     title: "Likely contradictions",
-    about: "Guessed from the wording: both may be true.",
-    commands: ({ ids: [older, newer] }) => [
-      command("If the newer holds", forget(older)),
-      command("If the older holds", forget(newer)),
-    ],
+    about: "Guessed from the wording: all may be true.",
+    commands: ({ ids }) => keepOne(ids, "If the newest holds", "If the oldest holds"),
   },
   code: {
     title: "Changed code",
@@ -27,64 +29,68 @@ const CONCERNS = {
   prose: {
     title: "Prose that both sides edited",
     about: "A merge kept both versions. Delete or reword one of them.",
-    commands: ({ file }) => [command("Keep one version", `${EDITOR} ${shellQuote(file)}`)],
+    commands: ({ path }) => [command("Keep one version", editorFor(path))],
   },
   duplicate: {
     title: "Likely duplicates",
     about: "Each costs an agent tokens twice.",
-    commands: ({ ids: [older, newer] }) => [
-      command("Keep the newer", forget(older)),
-      command("Keep the older", forget(newer)),
-    ],
+    commands: ({ ids }) => keepOne(ids, "Keep the newest", "Keep the oldest"),
   },
 };
 
-// Returns the text in pieces, with the words that `other` lacks highlighted.
-function highlightDifferences(text, other) {
-  const WORD = /([\p{L}\p{N}]+)/u;
-  const otherWords = new Set(other.toLowerCase().split(WORD));
-  // Splitting on a capturing group puts the words at the odd indexes.
-  const isUnique = (piece, index) => index % 2 && !otherWords.has(piece.toLowerCase());
-  return text.split(WORD).map((piece, index) => (isUnique(piece, index) ? element("mark", {}, piece) : piece));
-}
-
-// Returns an entry's text and origin. If it is one of a pair, its differences from `other` are highlighted.
+// Returns an entry's text and origin. If it is one of several, its differences from `other` are highlighted.
 function claim(entry, label, other) {
-  const whole = displayText(entry);
-  const text = whole.length > 600 ? `${whole.slice(0, 600)}…` : whole;
-  const facts = [label, isDated(entry.created) && entry.created.slice(0, 10), entry.author].filter(Boolean);
-  return element(
-    "div.claim",
-    {},
-    element("p", { dir: "auto" }, other ? highlightDifferences(text, displayText(other)) : text),
-    element("p.facts", {}, facts.map((fact) => element("bdi", {}, fact)), entryLink(entry.id)),
-  );
+  const [text, otherText] = [entry, other].map((one) => one && shortened(displayText(one), 600));
+  const words = other ? markedText(text, comparedWords(text, otherText)[0]) : userText(text);
+  return element("div.claim", {}, words, element("p.facts", {}, fact(label), originFacts(entry), entryLink(entry)));
 }
 
-// Returns what a concern is about: a pair of entries, one entry with its changed code, or a place in a file.
-function evidence({ ids, reason, path, line, excerpt }) {
-  const [first, second] = ids.map(entryWithId);
-  if (second) {
-    const pair = element("div.columns", {}, claim(first, "Older", second), claim(second, "Newer", first));
-    return [element("p", {}, badge(reason, "warning")), pair];
+// Returns what a concern is about: entries that are alike, one entry with its changed code, or a place in a file.
+function evidence({ ids, reason, path, line, excerpt }, total) {
+  const found = ids.map((id) => entryWithId(id)).filter(Boolean);
+  if (found.length > 1) {
+    const labels = { 0: "Oldest", [found.length - 1]: "Newest" };
+    const claims = found.map((entry, at) => claim(entry, labels[at], found[at - 1] ?? found[1]));
+    const size = total > found.length ? `the newest ${found.length} of ${formatNumber(total)}` : total;
+    const about = element("p.facts", {}, badge(reason, "warning"), total > 2 && `${size} entries`);
+    return [about, element("div.columns", {}, claims)];
   }
-  if (first) return [claim(first), refList(first.refs.filter((ref) => ref.status !== "fresh"))];
-  return [element("p", {}, element("code", {}, line ? `${path}:${line}` : path)), excerpt && element("pre", {}, excerpt)];
+  if (ids.length) return found.map((entry) => [claim(entry), refList((entry.refs ?? []).filter(isOutdated))]);
+  const place = element("p", {}, element("code", {}, line ? `${path}:${line}` : path));
+  return [place, excerpt && element("pre", {}, userText(excerpt))];
 }
 
-function concernCard(concern) {
+function concernCard(whole) {
+  // A command must name no entry that the card does not show.
+  const concern = { ...whole, ids: whole.ids.slice(-MAX_CLAIMS) };
   const { title, commands } = CONCERNS[concern.kind];
-  const attributes = { tabindex: -1, role: "group", "aria-label": `${title}: ${concern.path ?? concern.ids.join(", ")}` };
-  const card = element("div.card.concern.stop", attributes, evidence(concern), element("div", {}, commands(concern)));
-  return element("li", {}, card);
+  const name = `${title}: ${concern.path ?? concern.ids.join(", ")}`;
+  return decisionCard(name, evidence(concern, whole.ids.length), commands(concern));
+}
+
+function decisionCard(name, content, commands) {
+  const attributes = { tabindex: -1, role: "group", "aria-label": name };
+  return element("li", {}, element("div.card.concern.stop", attributes, content, element("div", {}, commands)));
+}
+
+// The concerns are those of the current branch, so this points to changed code that only other branches' entries cite.
+function changedCodeElsewhere() {
+  const elsewhere = saved.filter(
+    (entry) => MARKS["changed code"](entry) && entry.state === "live" && !isInForce(entry),
+  );
+  const links = [...groupedBy(elsewhere, (entry) => [entry.branch])].map(([branch, { length }]) => [
+    " ",
+    listLink({ branch, state: "live", mark: "changed code" }, `${formatNumber(length)} on ${branch}`),
+  ]);
+  return links.length > 0 && element("p.quiet.listing", {}, "Entries on other branches cite changed code too:", links);
 }
 
 function drawAttention() {
   const groups = [...groupedBy(data.concerns, (concern) => [concern.kind])].flatMap(([kind, concerns]) => [
-    element("h2", {}, CONCERNS[kind].title, " ", element("span.count", {}, formatNumber(concerns.length))),
-    element("p.quiet", {}, CONCERNS[kind].about),
-    paged("ul.concerns", concerns, concernCard, 10),
+    heading(CONCERNS[kind].title, concerns.length, CONCERNS[kind].about),
+    paged("ul.concerns", concerns, concernCard, { pageSize: 10 }),
   ]);
   const allClear = `On ${data.branch}: no changed code, likely duplicates or contradictions, or prose edited twice.`;
-  byId("attention-view").append(...(groups.length ? groups : [emptyState("Nothing needs attention", allClear)]));
+  const content = groups.length ? groups : emptyState("Nothing needs attention", allClear);
+  fill("attention-view", content, changedCodeElsewhere());
 }
