@@ -6,7 +6,7 @@ This is a database of its own, so that a hook can queue an event without waiting
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -113,7 +113,8 @@ class HookState:
 
     def add_delivery(self, delivery: Delivery) -> None:
         lines = (f"{delivery.checksums.get(item, '')} {item}" for item in delivery.items)
-        with self._database:
+        # The items are claimed by now, so an error here would keep them from the agent for good.
+        with suppress(sqlite3.OperationalError), self._database:
             add = "INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
             self._database.execute(add, [*delivery[:-2], "\n".join(lines)])
 
