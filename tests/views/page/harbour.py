@@ -68,7 +68,10 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["HOME"] = scratch
         browser = Chromium(Path(scratch, "browser"))
-        browser.open(harbour(Path(scratch, "harbour")).memory.view().path, width=1060, height=900)
+        page = Path(harbour(Path(scratch, "harbour")).memory.view().path)
+        # The commands name the project's folder, which should look like a user's.
+        page.write_bytes(page.read_bytes().replace(os.fsencode(os.path.realpath(scratch)), b"/home/robin"))
+        browser.open(page, width=1060, height=1000)
         browser.click("[data-id=h7q2mw4c]")
         (REPOSITORY / "docs/review-page.png").write_bytes(browser.screenshot())
         browser.close()
