@@ -1,11 +1,15 @@
 """The page of a team's memory: who changed what, addresses, branches, the inbox and sessions."""
 
+import os
 import shlex
 from datetime import UTC, datetime
 
 import pytest
 
 from tests.views.page.shop import ARABIC, HEBREW, shop
+
+# These would double the page's share of an ordinary test run. CI runs them in each browser.
+pytestmark = pytest.mark.skipif("AMEM_TEST_BROWSER" not in os.environ, reason="needs AMEM_TEST_BROWSER")
 
 OPEN = "details[open] > summary"
 
