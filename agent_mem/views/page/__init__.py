@@ -13,11 +13,11 @@ from agent_mem.ops.review.page_file import Page
 from agent_mem.views.lines import entry_count
 from agent_mem.views.page.embedded import page_data
 
+_SECTIONS = ("entries", "attention", "inbox", "standing", "sessions", "activity", "branches", "snapshot")
 # The files of `scripts/` are concatenated in this order, and share one scope.
 _SCRIPTS = (
     *("dom", "format", "user_text", "difference", "store", "commands", "address", "search", "filters", "history"),
-    *("entry_details", "entry_row", "merge_preview", "entries", "attention", "inbox", "standing", "sessions"),
-    *("activity", "branches", "snapshot", "keyboard", "page"),
+    *("entry_details", "entry_row", "merge_preview", *(f"sections/{name}" for name in _SECTIONS), "keyboard", "page"),
 )
 # These characters are escaped, so that no text can close the element that holds the data or open a comment in it.
 _ESCAPED = "<>&\u2028\u2029"
