@@ -15,7 +15,7 @@ def main() -> None:
         from agent_mem.hooks import main as hook
 
         hook.run(sys.argv[2:])
-    from agent_mem.cli.app import run
+    from agent_mem.cli.main import run
 
     code = run(sys.argv[1:])
     # Everything is written and closed by now. A normal interpreter shutdown would cost a tenth of a command's time.

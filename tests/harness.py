@@ -20,7 +20,7 @@ from unittest import mock
 import pytest
 
 from agent_mem import Memory
-from agent_mem.cli.app import dispatch
+from agent_mem.cli.main import dispatch
 from tests import wine
 
 REPOSITORY = Path(__file__).parent.parent

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from agent_mem.cli import app
+from agent_mem.cli import app, main
 from tests.harness import Project
 
 PATH = ".context/memory/notes.md"
@@ -89,9 +89,9 @@ def test_help_is_ascii_so_any_console_can_show_it(empty):
 
 def test_an_unexpected_failure_is_one_line_unless_verbose(monkeypatch, capsys):
     monkeypatch.setattr("agent_mem.cli.invocation.existing_folder", lambda folder: 1 / 0)
-    assert app.run(["status", "--json"]) == 1
+    assert main.run(["status", "--json"]) == 1
     out, err = capsys.readouterr()
     assert json.loads(out)["error"] == "Unexpected ZeroDivisionError: division by zero."
     assert ("--verbose" in err, "Traceback" in err) == (True, False)
     with pytest.raises(ZeroDivisionError):
-        app.run(["status", "--verbose"])
+        main.run(["status", "--verbose"])

@@ -1,12 +1,14 @@
-"""The `amem` command. It finds the subcommand, and is the only place where failures become exit codes."""
+"""The `amem` command as click knows it: the list of subcommands, help, and usage errors."""
 
 import os
+from functools import cache
 from importlib import import_module
 
 import click
 
-from agent_mem.cli.invocation import Group, Invocation, echo, global_options
-from agent_mem.errors import AmemError
+from agent_mem.cli.invocation import Invocation, echo
+from agent_mem.cli.plain import HotCommand
+from agent_mem.cli.subcommand import Group, for_click, global_options
 from agent_mem.version import __version__
 
 # Every public command, by group. Each is defined in the module of the same name in `commands/`.
@@ -64,11 +66,12 @@ class Commands(Group):
             formatter.write_dl(rows)
 
 
+@cache
 def _load_command(name: str) -> click.Command:
     # `import` is a Python keyword, so its module needs another name.
     module = "import_" if name == "import" else name.replace("-", "_")
-    command: click.Command = import_module(f"agent_mem.cli.commands.{module}").command
-    return command
+    command: click.Command | HotCommand = import_module(f"agent_mem.cli.commands.{module}").command
+    return for_click(name, command) if isinstance(command, HotCommand) else command
 
 
 @click.group(
@@ -87,48 +90,23 @@ def amem(context: click.Context) -> None:
         echo(context.get_help())
 
 
-def run(arguments: list[str]) -> int:
-    """Runs one command and returns its exit code. An unexpected error is raised only with `--verbose`."""
-    invocation = Invocation()
-    try:
-        return dispatch(arguments, invocation)
-    except BrokenPipeError:
-        # The reader closed the pipe while click was printing, as in `amem --help | head`. That is no failure.
-        return 0
-    except Exception as error:
-        if invocation.verbose:
-            raise
-        cause = f"{type(error).__name__}: {error}".partition("\n")[0][:200].rstrip(":. ")
-        invocation.print_error(f"Unexpected {cause}.", "If it happens again, report it with the output of --verbose.")
-        return 1
-
-
-def dispatch(arguments: list[str], invocation: Invocation | None = None) -> int:
-    """Runs one command and returns its exit code. Expected errors are printed, and unexpected ones are raised."""
+def run_with_click(arguments: list[str], invocation: Invocation) -> None:
+    """Runs one command. Help, completion and usage errors are handled here."""
     if request := os.environ.get("_AMEM_COMPLETE"):
         from agent_mem.cli.completion import print_completions
 
-        return print_completions(amem, request)
-    invocation = invocation or Invocation()
+        invocation.exit_code = print_completions(amem, request)
+        return
     try:
         with amem.make_context("amem", arguments, obj=invocation) as context:
             amem.invoke(context)
     except click.exceptions.Exit as stop:
-        return stop.exit_code
+        invocation.exit_code = stop.exit_code
     except click.UsageError as error:
         invocation.json = invocation.json or "--json" in arguments
         usage = " ".join(error.ctx.get_usage().split()) if error.ctx else ""
         invocation.print_error(error.format_message(), f"{usage} (--help says more).{_usage_advice(error)}")
-        return 2
-    except AmemError as error:
-        if invocation.verbose:
-            raise
-        invocation.print_error(str(error), error.hint)
-        return 1
-    except KeyboardInterrupt:
-        invocation.print_error("Interrupted.", "What was half done, the next command finishes or drops.")
-        return 130
-    return invocation.exit_code
+        invocation.exit_code = 2
 
 
 def _usage_advice(error: click.UsageError) -> str:

@@ -2,19 +2,17 @@
 
 from typing import Any
 
-import click
-
 from agent_mem.cli.invocation import Invocation
-from agent_mem.cli.options import Decorator, stacked
+from agent_mem.cli.option import Option, Options
 from agent_mem.clients import ALIASES, NAMES, client_named
 from agent_mem.store.locate import existing_folder, find_store
 
 
-def client_flags() -> Decorator:
+def client_flags() -> Options:
     """Returns a decorator that adds one flag for each coding agent, and `--all`."""
     titles = {name: client_named(name).title for name in NAMES} | {"all": "all of these"}
     flags = {name: [f"--{word}" for word in (name, *ALIASES) if ALIASES.get(word, word) == name] for name in titles}
-    return stacked(*(click.option(*flags[name], is_flag=True, help=f"For {title}.") for name, title in titles.items()))
+    return Options(Option(*flags[name], is_flag=True, help=f"For {title}.") for name, title in titles.items())
 
 
 def with_clients(params: dict[str, Any]) -> dict[str, Any]:

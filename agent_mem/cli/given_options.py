@@ -25,6 +25,12 @@ def word_positions() -> WordPositions:
     return positions
 
 
+def refuse_unless_literal(message: str) -> None:
+    """Raises a usage error, unless the user has put `--` before the words."""
+    if not word_positions().literal_count:
+        raise click.UsageError(message, click.get_current_context())
+
+
 def check_options(context: click.Context, args: list[str]) -> None:
     """Refuses an option with two different values, and records the word positions.
 

@@ -14,7 +14,7 @@ CRITICAL = "importance < 2 AND importance = 0"
 HIGH = "importance < 2 AND importance = 1"
 HIGH_EXCEPT_TASKS = f"{HIGH} AND NOT is_open"
 TASKS_EXCEPT_CRITICAL = "is_open AND +importance > 0"
-ORDINARY = "+importance = 2 AND NOT is_open AND kind NOT IN ('session', 'task')"
+ORDINARY = "state = 'live' AND +importance = 2 AND NOT is_open AND kind NOT IN ('session', 'task')"
 # The index `rows_instructive` lists the same kinds, in this order.
 INSTRUCTIVE_KINDS = ("lesson", "mistake", "decision", "pattern")
 PREFERENCES = "kind = 'preference' AND +importance = 2"
@@ -27,7 +27,7 @@ def newest_in_group(index: Index, scope: Scope, group: str, limit: int) -> list[
 
 
 def newest_instructive(index: Index, scope: Scope, limit: int) -> list[Row]:
-    return newest_in_group(index, scope, f"kind IN {INSTRUCTIVE_KINDS} AND +importance = 2", limit)
+    return newest_in_group(index, scope, f"kind IN {INSTRUCTIVE_KINDS} AND state = 'live' AND +importance = 2", limit)
 
 
 def count_in_group(sources: Sources, group: str) -> int:

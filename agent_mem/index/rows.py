@@ -47,13 +47,16 @@ CREATE INDEX rows_expiring ON rows (valid_until) WHERE valid_until > 0;
 CREATE INDEX rows_scoped ON rows (scope) WHERE scope != '';
 -- These two hold all that the snapshot's counts ask for, which spares them a visit to each row.
 CREATE INDEX rows_important
-    ON rows (importance, created, shown, layer, state, kind, is_open, path, id, done, valid_until)
+    ON rows (importance, created, num, shown, layer, state, kind, is_open, path, id, done, valid_until)
     WHERE importance < 2;
-CREATE INDEX rows_open ON rows (created, importance, shown, layer, state, kind, is_open, path, id, done, valid_until)
+CREATE INDEX rows_open
+    ON rows (created, num, importance, shown, layer, state, kind, is_open, path, id, done, valid_until)
     WHERE is_open;
 CREATE INDEX rows_of_sessions ON rows (created) WHERE kind = 'session';
 CREATE INDEX rows_of_preferences ON rows (created) WHERE kind = 'preference';
-CREATE INDEX rows_instructive ON rows (created) WHERE kind IN ('lesson', 'mistake', 'decision', 'pattern');
+CREATE INDEX rows_instructive ON rows (created) WHERE kind IN ('lesson', 'mistake', 'decision', 'pattern')
+    AND state = 'live';
+CREATE INDEX rows_live ON rows (created) WHERE state = 'live';
 CREATE VIRTUAL TABLE words USING fts5 (title, body, tags, tokenize = 'porter unicode61 remove_diacritics 2');
 CREATE TABLE marks (mark TEXT, num INT, PRIMARY KEY (mark, num)) WITHOUT ROWID;
 CREATE TABLE tallies (mark TEXT, layer TEXT, total INT, PRIMARY KEY (layer, mark)) WITHOUT ROWID;

@@ -169,7 +169,8 @@ def is_stated_preference(kind: str, source: str) -> bool:
 
 def differences(old: Entry, new: Entry) -> dict[str, Any]:
     """Returns the new value of each field that differs."""
-    return {name: getattr(new, name) for name in FIELDS if getattr(old, name) != getattr(new, name)}
+    pairs = zip(Entry._fields, old, new, strict=True)
+    return {name: value for name, earlier, value in pairs if earlier != value and name in FIELDS}
 
 
 def merge_stamps(ours: Stamps, theirs: Stamps) -> Stamps:

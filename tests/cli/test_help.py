@@ -56,7 +56,7 @@ def test_help_names_every_other_command_once_on_its_groups_line(empty, monkeypat
 
 
 def test_help_imports_only_the_daily_commands(empty):
-    script = "import sys; from agent_mem.cli.app import dispatch; dispatch(['help']); print(*sys.modules)"
+    script = "import sys; from agent_mem.cli.main import dispatch; dispatch(['help']); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", script], cwd=empty.folder, capture_output=True, text=True, check=True)
     loaded = re.findall(r"agent_mem\.cli\.commands\.(\w+)", done.stdout)
     assert sorted(loaded) == sorted([*DAILY_COMMANDS, "help"])

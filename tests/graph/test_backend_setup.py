@@ -15,7 +15,7 @@ from tests.harness import Project
 EVERYDAY_COMMANDS = """
 import sys
 from agent_mem import Memory
-from agent_mem.cli.app import dispatch
+from agent_mem.cli.main import dispatch
 entry = Memory.open().remember("Berths are booked by the hour").id
 for words in ("commit", "recall berths", "help", "install --claude --mcp", "uninstall", f"purge {entry} --yes"):
     assert dispatch(words.split()) == 0

@@ -4,7 +4,8 @@ import click
 
 from agent_mem.cli import guesses
 from agent_mem.cli.branch_words import check_not_a_branch_name
-from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.model.text.command_words import ADDING, DELETING
 from agent_mem.model.text.here_document import with_text
 from agent_mem.ops.branches.manage import branch, branches, delete_branch
@@ -43,5 +44,5 @@ def command(invocation: Invocation, name: str, purpose: tuple[str, ...], no_swit
             guesses.check_name(words, _SUGGESTED_COMMANDS)
         check_not_a_branch_name(invocation, purpose, "amem branch NAME    # a branch always starts from main")
         invocation.print_confirmation(
-            invocation.run(branch, name, text_from(purpose), switch=not no_switch), views.branched
+            invocation.run(branch, name, invocation.text_from(purpose), switch=not no_switch), views.branched
         )

@@ -1,6 +1,7 @@
 """The `amem branches` command."""
 
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.branches.manage import branches
 from agent_mem.views import branches as views
 

@@ -3,7 +3,8 @@
 import click
 
 from agent_mem.cli import guesses
-from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.model.text.here_document import with_text
 from agent_mem.ops.save.commit import commit
 from agent_mem.views import upkeep
@@ -16,9 +17,9 @@ def command(invocation: Invocation, words: tuple[str, ...], messages: tuple[str,
     """Record all changes in the store's own history. A MESSAGE of - is read from stdin."""
     if not messages:
         guesses.check_message(words, "commit")
-        message = text_from(words)
+        message = invocation.text_from(words)
     elif not words:
-        message = "\n\n".join(text_from([paragraph]) for paragraph in messages)
+        message = "\n\n".join(invocation.text_from([paragraph]) for paragraph in messages)
     elif len(messages) == 1 and not any(map(guesses.is_whole_text, (*messages, *words))):
         # The message was not quoted, so -m took only its first word.
         message = " ".join((*messages, *words))

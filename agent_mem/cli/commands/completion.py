@@ -4,7 +4,8 @@ from typing import cast
 
 import click
 
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 
 _EXAMPLES = """\
 eval "$(amem completion bash)"   # in ~/.bashrc

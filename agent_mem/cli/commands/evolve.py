@@ -3,7 +3,8 @@
 import click
 
 from agent_mem.cli import guesses
-from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.model.text.here_document import with_text
 from agent_mem.ops.revise.update import evolve
 from agent_mem.views import revise
@@ -16,4 +17,4 @@ def command(invocation: Invocation, id: str, note: tuple[str, ...]) -> None:
     """Add a dated note to an entry. A NOTE of - is read from stdin."""
     if len(note) == 2 and guesses.is_whole_text(note[1]) and guesses.first_word(note) in ("add", "append", "note"):
         guesses.refuse(note[0], with_text("amem evolve ID -"))
-    invocation.print_confirmation(invocation.run(evolve, id, text_from(note)), revise.evolved)
+    invocation.print_confirmation(invocation.run(evolve, id, invocation.text_from(note)), revise.evolved)

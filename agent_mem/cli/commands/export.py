@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from agent_mem.cli.invocation import Invocation, echo, subcommand
+from agent_mem.cli.invocation import Invocation, echo
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.share.export import export
 from agent_mem.views.data import to_json
 

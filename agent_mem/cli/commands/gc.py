@@ -1,6 +1,7 @@
 """The `amem gc` command."""
 
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.setup.gc import Packed, gc
 
 

@@ -5,9 +5,9 @@ Shell completion loads this module to list the commands, so each command imports
 
 import click
 
-from agent_mem.cli import options
-from agent_mem.cli.invocation import Group, Invocation, global_options, query_from, subcommand
+from agent_mem.cli.invocation import Invocation
 from agent_mem.cli.progress import progress_bar
+from agent_mem.cli.subcommand import Group, global_options, subcommand
 
 
 @subcommand("connect", "amem graph connect http://127.0.0.1:8000/mcp")
@@ -55,13 +55,13 @@ def status(invocation: Invocation) -> None:
 
 @subcommand("nodes", "amem graph nodes billing service")
 @click.argument("query", nargs=-1, required=True)
-@click.option("--limit", type=options.POSITIVE, default=10, metavar="N", help="At most N; 10 by default.")
+@click.option("--limit", type=click.IntRange(min=1), default=10, metavar="N", help="At most N; 10 by default.")
 def nodes(invocation: Invocation, query: tuple[str, ...], limit: int) -> None:
     """Find entities in the graph."""
     from agent_mem.ops.graph.query import graph_nodes
     from agent_mem.views import graph
 
-    invocation.print_result(invocation.run(graph_nodes, query_from(query), limit), graph.nodes)
+    invocation.print_result(invocation.run(graph_nodes, invocation.query_from(query), limit), graph.nodes)
 
 
 command = Group(

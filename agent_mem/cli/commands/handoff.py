@@ -3,7 +3,8 @@
 import click
 
 from agent_mem.cli import guesses
-from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.model.text.command_words import ADDING, CLOSING, DELETING
 from agent_mem.model.text.here_document import with_text
 from agent_mem.ops.session.handoff import handoff
@@ -27,7 +28,7 @@ def command(invocation: Invocation, name: str, text: tuple[str, ...], done: bool
     guesses.check_name([name, *text] if name else [], _RIGHT_FORMS)
     if len(text) == 1 and guesses.first_word(text) in CLOSING and not done:
         guesses.refuse(text[0], "amem handoff NAME --done")
-    result = invocation.run(handoff, name, text_from(text) if text else None, done=done)
+    result = invocation.run(handoff, name, invocation.text_from(text) if text else None, done=done)
     if text or done:
         invocation.print_confirmation(result, learning.handoff_saved)
     else:

@@ -4,7 +4,8 @@ import os
 
 import click
 
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.hooks.main import run
 
 

@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, echo, subcommand
+from agent_mem.cli.invocation import Invocation, echo
 from agent_mem.cli.progress import progress_bar
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.importing.detect_format import FORMATS, import_file
 from agent_mem.store.locate import existing_folder, find_store
 from agent_mem.views import importing, tracking

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, option_text, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.learn.inbox import inbox, inbox_accept, inbox_reject
 from agent_mem.views import learning
 
@@ -31,7 +32,7 @@ def command(
     elif all == bool(ids):
         raise click.UsageError("Give the items' ids, or else --all.", click.get_current_context())
     elif action == "accept":
-        result = invocation.run(inbox_accept, *ids, text=option_text(text), all=all, **params)
+        result = invocation.run(inbox_accept, *ids, text=invocation.option_text(text), all=all, **params)
         invocation.print_confirmation(result, learning.accepted)
     else:
         invocation.print_confirmation(invocation.run(inbox_reject, *ids, all=all), learning.rejected)

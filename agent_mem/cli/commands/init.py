@@ -6,8 +6,9 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.client_flags import client_flags, with_clients
-from agent_mem.cli.invocation import Invocation, echo, subcommand
+from agent_mem.cli.invocation import Invocation, echo
 from agent_mem.cli.progress import progress_bar
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.init import init
 from agent_mem.views import importing, upkeep
 

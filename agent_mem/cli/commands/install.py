@@ -6,7 +6,8 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.client_flags import allow_no_store, client_flags, with_clients
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.install.install import install
 from agent_mem.views.install import installed
 

@@ -4,7 +4,8 @@ import signal
 
 import click
 
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.learn.learn import learn
 from agent_mem.views import learning
 

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from agent_mem.cli import guesses, options
-from agent_mem.cli.invocation import Invocation, option_text, subcommand, text_from
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.model.text.here_document import with_text
 from agent_mem.ops.save.remember import lesson
 from agent_mem.views import entries
@@ -27,6 +28,6 @@ def command(invocation: Invocation, text: tuple[str, ...], **params: Any) -> Non
         guesses.check_fact(text, "lesson", "recall --kind lesson")
     elif len(text) == 1 or any(map(guesses.is_whole_text, text)):
         guesses.check_no_adding_word(text, "lesson")
-    params |= {name: option_text(params[name]) for name in ("problem", "resolution")}
+    params |= {name: invocation.option_text(params[name]) for name in ("problem", "resolution")}
     params["scope"] = params["scope"] or None
-    invocation.print_confirmation(invocation.run(lesson, text_from(text), **params), entries.saved)
+    invocation.print_confirmation(invocation.run(lesson, invocation.text_from(text), **params), entries.saved)

@@ -1,6 +1,7 @@
 """The `amem mcp` command."""
 
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.errors import AmemError
 from agent_mem.store.locate import existing_folder
 

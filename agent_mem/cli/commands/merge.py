@@ -6,7 +6,8 @@ import click
 
 from agent_mem.cli import options
 from agent_mem.cli.branch_words import check_not_a_branch_name
-from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.model.text.here_document import with_text
 from agent_mem.ops.branches.merge import merge
 from agent_mem.views import branches as views
@@ -20,4 +21,4 @@ from agent_mem.views import branches as views
 def command(invocation: Invocation, name: str, summary: tuple[str, ...], **params: Any) -> None:
     """Bring a branch's memory to main, and switch to main. A SUMMARY of - is read from stdin."""
     check_not_a_branch_name(invocation, summary, "amem merge NAME    # one branch, always into main")
-    invocation.print_confirmation(invocation.run(merge, name, text_from(summary), **params), views.merged)
+    invocation.print_confirmation(invocation.run(merge, name, invocation.text_from(summary), **params), views.merged)

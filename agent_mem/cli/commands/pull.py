@@ -2,7 +2,8 @@
 
 import click
 
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.share.pull import pull
 from agent_mem.store.checkout import find_checkout, upwards
 from agent_mem.store.locate import existing_folder, find_store

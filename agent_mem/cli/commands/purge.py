@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.revise.purge import purge
 from agent_mem.views import revise
 
@@ -21,7 +22,7 @@ def command(invocation: Invocation, ids: tuple[str, ...], text: str | None, **pa
 
     With neither an id nor --text, finish a purge that a teammate began.
     """
-    result = invocation.run(purge, *ids, text=text and text_from([text]), **params)
+    result = invocation.run(purge, *ids, text=text and invocation.text_from([text]), **params)
     if result.needs_yes:
         invocation.ask_for_yes(result, revise.purged)
     else:

@@ -2,14 +2,14 @@
 
 import click
 
-from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.save.files import FileText, read
 
 
 @subcommand("read", "amem read memory/decisions.md --last 5")
 @click.argument("path")
-@click.option("--last", type=options.POSITIVE, metavar="N", help="Only the header and the last N entries.")
+@click.option("--last", type=click.IntRange(min=1), metavar="N", help="Only the header and the last N entries.")
 def command(invocation: Invocation, path: str, last: int | None) -> None:
     """Print a file of the store, or list a folder."""
 

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, content_from, echo, subcommand
+from agent_mem.cli.invocation import Invocation, echo
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.model.text.command_words import ADDING, COMMAND_FOR
 from agent_mem.views import reflect as views
 
@@ -30,7 +31,7 @@ def _looks_like_a_subcommand(word: str) -> bool:
 @click.option("--deep", is_flag=True, help="gather: add the lines that changed in memory files.")
 @click.option("--compaction", is_flag=True, help="gather: ask what should outlive a compaction.")
 @click.option("--content", help="save: the reflection. Without it or TEXT, stdin is read.")
-@click.option("--last", type=options.POSITIVE, metavar="N", help="history: the newest N (5).")
+@click.option("--last", type=click.IntRange(min=1), metavar="N", help="history: the newest N (5).")
 @options.dry_run()
 def command(invocation: Invocation, words: tuple[str, ...], **params: Any) -> None:
     """Review memory: gather what changed, then save your conclusions.
@@ -58,7 +59,7 @@ def command(invocation: Invocation, words: tuple[str, ...], **params: Any) -> No
     from agent_mem.ops.review.reflect import defrag, gather, history, save
 
     if action == "save":
-        text = content_from(words[1:], params["content"])
+        text = invocation.content_from(words[1:], params["content"])
         invocation.print_confirmation(invocation.run(save.reflect_save, text, dry_run=params["dry_run"]), views.saved)
     elif action == "history":
         invocation.print_result(invocation.run(history.reflect_history, params["last"] or 5), views.history)

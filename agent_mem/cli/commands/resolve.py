@@ -3,7 +3,8 @@
 from typing import Any
 
 from agent_mem.cli import options
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.share.resolve import resolve
 from agent_mem.views import tracking
 

@@ -2,7 +2,8 @@
 
 import click
 
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.revise.restore import restore
 from agent_mem.views import revise
 

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.find.search import show
 from agent_mem.views import entries
 

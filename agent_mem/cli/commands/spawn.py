@@ -2,8 +2,9 @@
 
 import click
 
-from agent_mem.cli import guesses, options
-from agent_mem.cli.invocation import Invocation, subcommand, text_from
+from agent_mem.cli import guesses
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.model.encoding import plain
 from agent_mem.model.text.command_words import DELETING
 from agent_mem.model.text.here_document import with_text
@@ -26,7 +27,7 @@ _SUGGESTED_COMMANDS = {
 @subcommand("spawn", _EXAMPLE)
 @click.argument("name")
 @click.argument("items", nargs=-1, metavar="[ITEM]...")
-@click.option("--split", type=options.POSITIVE, default=1, metavar="N", help="Split items across N branches.")
+@click.option("--split", type=click.IntRange(min=1), default=1, metavar="N", help="Split items across N branches.")
 @click.option("--resume", is_flag=True, help="Only the items that have no finding yet.")
 def command(invocation: Invocation, name: str, items: tuple[str, ...], split: int, resume: bool) -> None:
     """Make a branch for a sub-agent, and print its prompt. With - or no ITEM, each line of stdin is one."""
@@ -37,5 +38,5 @@ def command(invocation: Invocation, name: str, items: tuple[str, ...], split: in
         message = "Give the items as words, or `-` alone to read them from stdin."
         raise click.UsageError(message, click.get_current_context())
     if items in ((), ("-",)) and not resume:
-        items = tuple(plain(text_from(items, or_stdin=True)).split("\n"))
+        items = tuple(plain(invocation.text_from(items, or_stdin=True)).split("\n"))
     invocation.print_result(invocation.run(spawn, name, *items, split=split, resume=resume), views.spawned)

@@ -1,6 +1,7 @@
 """The `amem status` command."""
 
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.review.status import status
 from agent_mem.views.status import status as view
 

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from agent_mem.cli.client_flags import allow_no_store, client_flags, with_clients
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.install.sync_rules import sync
 from agent_mem.views import install
 

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from agent_mem.cli import guesses, options
-from agent_mem.cli.invocation import Invocation, option_text, subcommand, text_from
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.model.text.here_document import with_text
 from agent_mem.ops.revise.update import update
 from agent_mem.views import revise
@@ -30,7 +31,7 @@ from agent_mem.views import revise
 def command(invocation: Invocation, id: str, text: tuple[str, ...], tags: tuple[str, ...], **params: Any) -> None:
     """Change an entry. Its id stays. A text of - is read from stdin."""
     guesses.check_new_text(text)
-    params |= {name: option_text(params[name]) for name in ("title", "problem", "resolution")}
+    params |= {name: invocation.option_text(params[name]) for name in ("title", "problem", "resolution")}
     params["scope"] = params["scope"] or None
-    record = invocation.run(update, id, text_from(text) if text else None, tags=tags or None, **params)
+    record = invocation.run(update, id, invocation.text_from(text) if text else None, tags=tags or None, **params)
     invocation.print_confirmation(record, revise.updated)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from agent_mem.cli.invocation import Invocation, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.ops.review.page_file import write_page
 from agent_mem.views.page import render, written
 

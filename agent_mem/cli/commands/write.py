@@ -3,7 +3,8 @@
 import click
 
 from agent_mem.cli import guesses
-from agent_mem.cli.invocation import Invocation, content_from, subcommand
+from agent_mem.cli.invocation import Invocation
+from agent_mem.cli.subcommand import subcommand
 from agent_mem.model import limits
 from agent_mem.model.text.command_words import ADDING
 from agent_mem.model.text.here_document import with_text
@@ -19,5 +20,5 @@ def command(invocation: Invocation, path: str, text: tuple[str, ...], content: s
     """Make or replace a file in the store. A TEXT of - is read from stdin."""
     if guesses.first_word((path, *text)) in ADDING:
         guesses.refuse(path, with_text("amem write PATH -"))
-    content = content_from(text, content, limits.FILE_BYTES)
+    content = invocation.content_from(text, content, limits.FILE_BYTES)
     invocation.print_confirmation(invocation.run(write, path, content), upkeep.written)

@@ -1,6 +1,7 @@
 """Edits a Markdown file entry by entry, and leaves all its other bytes as they are."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from agent_mem.model.encoding import BOM, newline_of
@@ -9,6 +10,9 @@ from agent_mem.model.locations import place_of
 from agent_mem.model.markdown.blocks import SEPARATOR, Block, split_blocks
 from agent_mem.model.markdown.entry_syntax import read_entry, write_entry
 from agent_mem.model.markdown.prose import is_content_block, paragraphs
+
+# A merge reads the same text in several versions, one after the other.
+_read_entry = lru_cache(maxsize=8)(read_entry)
 
 
 def appended(entry: Entry, last_line: str, newline: str) -> str:
@@ -46,7 +50,7 @@ class Document:
                 self._twins.setdefault(block.twins, []).append(block)
 
     def read(self, block: Block) -> Entry:
-        return read_entry(block.raw, block.id, self.place)
+        return _read_entry(block.raw, block.id, self.place)
 
     def entries(self) -> Iterator[Entry]:
         return (self.read(block) for block in self.blocks if block.id)

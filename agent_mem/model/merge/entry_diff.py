@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Container, Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from agent_mem.errors import AmemError
@@ -22,33 +23,42 @@ _ENTRY_OPENERS = (b"\n- [2", b"\n### [2")
 class Version:
     """The entries in one version of a set of files. Each is parsed only on demand, since most never change."""
 
-    def __init__(self, files: Mapping[str, bytes | None]) -> None:
+    def __init__(self, files: Mapping[str, bytes | None], *others: "Version") -> None:
+        """A file that one of `others` has too is not parsed again. Neither version may then be edited."""
         self.documents: dict[str, Document] = {}
         self.unreadable: set[str] = set()
-        self._copies: dict[Key, list[tuple[str, Block]]] = {}
+        self._files = files
+        # These are the files of each entry, by layer and id. Most entries of a file share one tuple.
+        self._paths: dict[str, dict[str, tuple[str, ...]]] = {}
         for path, data in files.items():
             place = place_of(path)
             if data is None or not place.holds_entries:
                 continue
+            parsed = (other.documents.get(path) for other in others if other._files.get(path) == data)
             try:
-                self.documents[path] = document = Document(path, decode_markdown(data, path))
+                self.documents[path] = document = next(parsed, None) or Document(path, decode_markdown(data, path))
             except AmemError:
                 self.unreadable.add(path)
                 continue
+            paths, only_here = self._paths.setdefault(place.layer, {}), (path,)
             for block in document.blocks:
                 if block.id:
-                    self._copies.setdefault((place.layer, block.id), []).append((path, block))
+                    paths[block.id] = paths[block.id] + only_here if block.id in paths else only_here
 
     def __iter__(self) -> Iterator[Key]:
-        return iter(self._copies)
+        return ((layer, entry_id) for layer, paths in self._paths.items() for entry_id in paths)
 
     def paths(self, key: Key) -> list[str]:
         """Returns the path of each copy of the entry."""
-        return [path for path, _ in self._copies.get(key, ())]
+        return list(self._paths.get(key[0], {}).get(key[1], ()))
+
+    def _copies(self, key: Key) -> list[tuple[str, Block]]:
+        paths = dict.fromkeys(self.paths(key))
+        return [(path, block) for path in paths for block in self.documents[path].blocks_of(key[1])]
 
     def entry(self, key: Key) -> Entry | None:
         """Returns the entry with all its copies merged, or None if this version lacks it."""
-        if not (copies := self._copies.get(key)):
+        if not (copies := self._copies(key)):
             return None
         live = (block for path, block in copies if len(copies) > 1 and place_of(path).state == "live")
         is_wrapped = any(not block.twins and is_wrapped_entry(block.raw) for block in live)
@@ -58,10 +68,11 @@ class Version:
 
     def differing(self, other: "Version") -> list[Key]:
         """Returns the keys of the entries whose text or file differs. They are in file order, with `other`'s first."""
-        return [key for key in other._copies | self._copies if self._raw_copies(key) != other._raw_copies(key)]
+        keys = chain(other, (key for key in self if not other.paths(key)))
+        return [key for key in keys if self._raw_copies(key) != other._raw_copies(key)]
 
     def _raw_copies(self, key: Key) -> list[tuple[str, str]]:
-        return [(path, block.raw) for path, block in self._copies.get(key, ())]
+        return [(path, block.raw) for path, block in self._copies(key)]
 
 
 class Difference(NamedTuple):

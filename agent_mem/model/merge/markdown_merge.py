@@ -113,6 +113,14 @@ def merge_layout(path: str, base: str | None, ours: str | None, theirs: str | No
         return ours, []
     if ours == base:
         return theirs, []
+    if (
+        base
+        and ours
+        and theirs
+        and 2 * len(theirs) < len(base)
+        and (joined := _with_our_appends(path, base, ours, theirs))
+    ):
+        return joined, []
     if ours is None or theirs is None:
         headings = (
             block.raw for block in pieces_of(path, base or "") if not block.id and not is_content_block(block.raw)
@@ -144,6 +152,22 @@ def merge_layout(path: str, base: str | None, ours: str | None, theirs: str | No
     # If our file already has their version of a block, an earlier merge added it, so it is not a new overlap.
     our_keys = set(_keys(our_blocks))
     return document.render(), list(dict.fromkeys(pair for pair in rewritten if pair.theirs not in our_keys))
+
+
+def _with_our_appends(path: str, base: str, ours: str, theirs: str) -> str:
+    """Returns their file with our new entries, or "" if we did more than append some.
+
+    After their compaction, this spares parsing all the entries that left the file.
+    """
+    if not (ours.startswith(base) and base.endswith("\n")):
+        return ""
+    added = Document(path, ours[len(base) :])
+    if added.prose().strip() or any(block.twins or f"id:{block.id}" in theirs for block in added.blocks if block.id):
+        return ""
+    document = Document(path, theirs)
+    for entry in added.entries():
+        document.put(entry)
+    return document.render()
 
 
 def conflicting_blocks(path: str, ours: bytes, theirs: bytes) -> list[Overlap]:

@@ -19,7 +19,9 @@ class MergeReport:
 
     def __init__(self) -> None:
         self.added: list[Entry] = []
-        self.changed: list[Entry] = []
+        # These are ids, since a compaction changes nearly every entry. `forgotten` counts those that end up so.
+        self.changed: list[str] = []
+        self.forgotten = 0
         # One side edited these entries and the other forgot them. They keep the edit, and are forgotten.
         self.forgotten_with_edit: list[str] = []
         # Both sides changed the same field of these entries, and the value that lost is now a note.
@@ -37,7 +39,8 @@ class MergeReport:
             self.added.append(merged)
             return
         if merged != ours:
-            self.changed.append(merged)
+            self.changed.append(merged.id)
+            self.forgotten += bool(merged.forgotten)
         if set(merged.notes) - {*ours.notes, *theirs.notes}:
             self.noted.append(merged.id)
         if (
@@ -90,11 +93,11 @@ def merge_trees(
     paths = sorted({*theirs, *we_changed})
     trimmed = {path: differing_lines(base.get(path), theirs.get(path)) for path in {**base, **theirs}}
     old, other = (Version({path: pair[side] for path, pair in trimmed.items()}) for side in (0, 1))
-    mine = Version({path: draft.read(path) for path in paths})
+    mine = Version({path: draft.read(path) for path in paths}, old)
     # Hidden files go first, so that the list of overlaps is merged before other files add to it.
     for path in sorted(theirs, key=lambda path: not path.startswith(".")):
         merge_prose(draft, path, base.get(path), theirs[path], report)
-    after_prose = Version({path: draft.read(path) for path in paths})
+    after_prose = Version({path: draft.read(path) for path in paths}, mine, other)
     report.files = [
         path
         for path in theirs
@@ -135,7 +138,7 @@ def _prose(draft: Draft, path: str, version: Version, *, is_original: bool) -> o
 
 def _with_hand_edits_stamped(ancestor: Entry | None, entry: Entry | None) -> Entry | None:
     # The time is 0 and not the clock's, so that every clone gives a hand edit the same stamp.
-    return stamp_edits_since(ancestor, entry, 0) if ancestor and entry else entry
+    return stamp_edits_since(ancestor, entry, 0) if ancestor and entry and entry is not ancestor else entry
 
 
 def _remove_purged(draft: Draft, version: Version, purged: set[str]) -> None:

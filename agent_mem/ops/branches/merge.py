@@ -11,6 +11,7 @@ from agent_mem.model.locations import KIND_FILES, MAIN, place_of
 from agent_mem.model.markdown.branch_files import SUMMARY_ONLY, merge_record_end, merge_record_start
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.markdown.draft import Draft
+from agent_mem.model.merge.entry_diff import Version
 from agent_mem.model.merge.tree_merge import MergeReport
 from agent_mem.ops.branches.manage import leave_branch, purpose_of
 from agent_mem.ops.branches.spawn import parts_of
@@ -79,11 +80,10 @@ class Diff(NamedTuple):
 
 def arrived(report: MergeReport) -> Arrived:
     """Summarises a merge report for the result of `merge`, `pull` or `push`."""
-    forgotten = sum(1 for entry in report.changed if entry.forgotten)
     return Arrived(
         len(report.added),
-        len(report.changed) - forgotten,
-        forgotten,
+        len(report.changed) - report.forgotten,
+        report.forgotten,
         report.authors(),
         report.files,
         report.forgotten_with_edit,
@@ -162,7 +162,8 @@ def diff(workspace: Workspace, name: str) -> Diff:
     draft = Draft(workspace.store.read)
     report = lay_over_main(workspace, draft, *_branches_named(workspace, name))
     entries: dict[str, list[EntryDiff]] = {path: [] for path in report.files}
-    for entry in (*report.added, *report.changed):
+    merged = Version(draft.changes())
+    for entry in (*report.added, *filter(None, (merged.entry((MAIN, name)) for name in report.changed))):
         old = entry_in(workspace, MAIN, entry.id)
         change = _kind_of_change(old, entry)
         entries.setdefault(entry.home, []).append(

@@ -1,12 +1,13 @@
 """Lists what a pull changes in standing memory, and who made each change."""
 
+import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from agent_mem.model.encoding import lenient_text
 from agent_mem.model.entry import Entry
-from agent_mem.model.locations import MAIN, PURGED, is_deleted_branch, layer_folder, split_layer
+from agent_mem.model.locations import HANDOFFS, MAIN, PURGED, is_deleted_branch, layer_folder, split_layer
 from agent_mem.model.markdown.draft import Draft, Files
 from agent_mem.model.merge.entry_diff import Version, compare, differing_lines
 from agent_mem.model.secrets.redaction import masked
@@ -66,7 +67,7 @@ def _entry_changes(draft: Draft, files: Files, hides_old_text: bool) -> list[_Fo
     old_on_main, new_on_main = _reader_of_main(draft.original), _reader_of_main(draft.read)
     critical: list[_Found] = []
     others: list[_Found] = []
-    for layer, before, after in compare(old, new):
+    for layer, before, after in compare(old, new, {*_maybe_standing(old), *_maybe_standing(new)}):
         entry = after or before
         assert entry
         if layer != MAIN:
@@ -89,6 +90,14 @@ def _entry_changes(draft: Draft, files: Files, hides_old_text: bool) -> list[_Fo
         target = (PURGED, "") if hides_old_text and not after else (layer_folder(layer) + entry.home, entry.id)
         group.append(_Found(change, target, is_as_saved))
     return [*critical, *others]
+
+
+def _maybe_standing(version: Version) -> Iterator[str]:
+    """Yields the ids of the standing entries and of a few others, without parsing any."""
+    sign = re.compile(r"importance:(?i:critical|high)|preference")
+    for document in version.documents.values():
+        is_unclear = document.place.layer != MAIN or document.place.home == HANDOFFS
+        yield from (block.id for block in document.blocks if block.id and (is_unclear or sign.search(block.raw)))
 
 
 def _reader_of_main(read: Callable[[str], bytes | None]) -> Callable[[Entry], Entry | None]:

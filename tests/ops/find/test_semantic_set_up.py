@@ -53,7 +53,7 @@ def test_only_a_search_loads_the_libraries(switched_on):
     script = """
 import sys
 from agent_mem import Memory
-from agent_mem.cli.app import dispatch
+from agent_mem.cli.main import dispatch
 from agent_mem.hooks import handlers
 from agent_mem.ops.session.injection import for_prompt
 from agent_mem.workspace.runner import open_workspace, run
