@@ -1,8 +1,10 @@
-"""The entry point of the `amem` program. `amem hook` bypasses click, so that hooks start faster."""
+"""The entry point of the `amem` program. `amem hook` has a path of its own, so that hooks start faster."""
 
 import gc
 import os
 import sys
+
+from agent_mem.own_modules import OwnModules
 
 
 def main() -> None:
@@ -11,6 +13,7 @@ def main() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # A command runs for milliseconds and makes few reference cycles, so garbage collection would only slow it down.
     gc.set_threshold(100_000)
+    sys.meta_path.insert(0, OwnModules)
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"}.intersection(sys.argv):
         from agent_mem.hooks import main as hook
 

@@ -27,6 +27,8 @@ from agent_mem.store.store import Store
 
 _ROWS_AT_ONCE = 2000
 _DIGITS = frozenset("0123456789")
+# This tally counts the rows that have words, since counting them takes too long in a large store.
+_ALL_WORDS = ("", "")
 _RETIRED = ("superseded", "forgotten")
 
 # This is a row's file, its part, its line in that part, and the checksum of its text.
@@ -155,6 +157,7 @@ class RowWriter:
             self._touched.add(entry.id)
         if shown:
             self._words.append((num, *_words_of(entry)))
+            self._tallies[_ALL_WORDS] += 1
             self._marks += [(mark, num) for mark in marks[1:]]
             if state == "live":
                 self._counted += [(mark, layer) for mark in marks if mark[0] in (HOME, TOPIC)]
@@ -171,10 +174,11 @@ class RowWriter:
 
     def delete(self, nums: list[int]) -> None:
         for num in nums:
-            query = "SELECT layer, id, state, marks FROM rows WHERE num = ?"
-            layer, entry_id, state, listed = self._database.execute(query, [num]).fetchone()
+            query = "SELECT layer, id, shown, state, marks FROM rows WHERE num = ?"
+            layer, entry_id, is_shown, state, listed = self._database.execute(query, [num]).fetchone()
             marks = listed.split("\n") if listed else []
             self._touched.add(entry_id)
+            self._tallies[_ALL_WORDS] -= is_shown
             if state == "live":
                 self._tallies.subtract([(mark, layer) for mark in marks if mark[0] in (HOME, TOPIC)])
             self._database.executemany("DELETE FROM marks WHERE mark = ? AND num = ?", [(m, num) for m in marks])

@@ -66,8 +66,8 @@ class Matcher:
 
     @cached_property
     def row_count(self) -> int:
-        """The number of rows in any scope. FTS5 has one row in this table for each of its own."""
-        return self.index.number("SELECT count(*) FROM words_docsize")
+        """The number of rows in any scope."""
+        return self.index.number("SELECT sum(total) FROM tallies WHERE layer = '' AND mark = ''")
 
     @cached_property
     def _last_num(self) -> int:

@@ -1,7 +1,5 @@
 """Formats the status of the store as text."""
 
-import shlex
-
 from agent_mem.model.text.truncate import shortened
 from agent_mem.views.lines import age, counted, entry_count, waiting_notice
 from agent_mem.workspace.overview import Status
@@ -56,10 +54,12 @@ def _remote_line(state: Status) -> str:
 
 
 def _undated_line(undated: dict[str, int]) -> str:
+    from agent_mem.store import shell
+
     place = f".context/{next(iter(undated))}" if len(undated) == 1 else ".context"
     return (
         f"Not entries: {counted(sum(undated.values()), 'undated bullet')} in {shortened(', '.join(undated), 200)}. "
-        f"`search` finds them, but `recall` and `export` do not. `amem import {shlex.quote(place)}` makes them entries."
+        f"`search` finds them, but `recall` and `export` do not. `amem import {shell.quote(place)}` makes them entries."
     )
 
 

@@ -17,7 +17,7 @@ from agent_mem.model.settings import BY_BRANCH_SETTING, REVIEW_SETTING
 from agent_mem.store import disk, recovery
 from agent_mem.store.config import Config, NewerFormatError, load_config, with_local_settings
 from agent_mem.store.git_dirs import git_dir, own_git_dir
-from agent_mem.store.local.hidden import hidden_ids
+from agent_mem.store.local.hidden import hidden_ids, save_hidden_ids
 from agent_mem.store.lock import WAIT_SECONDS, StoreBusyError, hold_lock
 from agent_mem.store.store import Store
 from agent_mem.workspace.branch_choice import BranchChoice
@@ -62,6 +62,7 @@ class Workspace:
         self.held_changes: object = None
         self._other_indexes: list[Index] = []
         self._config: Config | None = None
+        self._hidden_ids: list[str] | None = None
         self._index: Index | None = None
         self._index_is_current = self.is_locked = False
 
@@ -105,7 +106,13 @@ class Workspace:
 
     def hidden_ids(self) -> list[str]:
         """Returns the ids that `forget --local` keeps from this user's agent."""
-        return [] if self.is_for_others else hidden_ids(self.store)
+        if self._hidden_ids is None:
+            self._hidden_ids = hidden_ids(self.store)
+        return [] if self.is_for_others else self._hidden_ids
+
+    def set_hidden_ids(self, ids: set[str]) -> None:
+        save_hidden_ids(self.store, ids)
+        self._hidden_ids = None
 
     def place_for_new(self, path: str) -> str:
         """Returns the file for an entry that is new to `path`. Under `track --by-branch`, that is the git branch's."""
@@ -162,7 +169,7 @@ class Workspace:
         # The file that an open connection reads may have been replaced meanwhile.
         if self._index and self._index_is_current and not self._index.in_memory:
             self._close_index()
-        self.now = disk.now()
+        self.now, self._hidden_ids = disk.now(), None
         if recovery.has_unfinished_change(self.store):
             from agent_mem.store import journal
 

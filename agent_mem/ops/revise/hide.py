@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from agent_mem.errors import AmemError
 from agent_mem.index.rows import Row
 from agent_mem.ops.install.sync_rules import refresh_rules
-from agent_mem.store.local.hidden import save_hidden_ids
 from agent_mem.workspace.lookup import names_a_path, records
 from agent_mem.workspace.personal.holder import visible_row
 from agent_mem.workspace.records import Record
@@ -35,6 +34,6 @@ def _set_hidden(workspace: Workspace, rows: list[Row], *, is_hidden: bool) -> li
         hidden = set(workspace.hidden_ids())
         changed = {row.entry.id: row for row in rows if (row.entry.id in hidden) != is_hidden}
         if changed:
-            save_hidden_ids(workspace.store, hidden ^ changed.keys())
+            workspace.set_hidden_ids(hidden ^ changed.keys())
             refresh_rules(workspace)
     return records(workspace, changed.values())

@@ -20,6 +20,8 @@ _MAX_RECENT = 10
 _PLACES_FOR_NOTES = 3
 _MAX_CANDIDATES = 30
 _STATUS_KINDS = ("outcome", "progress")
+_CUES = ("nothing ", "looks ", "all good", "all fine", "all tests")
+_NOUNS = ("problem", "issue", "findings", "errors", "bugs", "changes")
 _NOTHING_TO_REPORT = (
     r"(?i)(?:^|[.:;,\u2014-] )(?:found )?(?:no (?:\w+ )?(?:problems?|issues?|findings|errors|bugs|changes)"
     r"(?: (?:were )?(?:found|needed|seen|detected))?|nothing (?:found|to report|to change|to do)|looks (?:good|fine)"
@@ -66,5 +68,8 @@ def _is_informative(row: Row) -> bool:
     """Whether the entry says more than that a check found nothing."""
     text = row.entry.text
     # The words are tested first, which usually saves compiling the pattern.
-    may_be_empty = len(text) < 120 and not {"no", "nothing", "looks", "all"}.isdisjoint(text.lower().split())
+    lowered = text.lower() if len(text) < 120 else ""
+    may_be_empty = any(cue in lowered for cue in _CUES) or (
+        "no " in lowered and any(noun in lowered for noun in _NOUNS)
+    )
     return not (may_be_empty and re.search(_NOTHING_TO_REPORT, text))
