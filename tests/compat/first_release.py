@@ -13,6 +13,8 @@ import pytest
 from tests.harness import Project, Result
 
 COMMIT = "5a9a392"
+# This is the Python of an environment in which that release is installed. Without it, its source is run.
+INSTALLED = os.environ.get("AMEM_TEST_FIRST_RELEASE")
 
 
 @cache
@@ -32,11 +34,11 @@ class FirstRelease(Project):
 
     def __init__(self, folder, tmp_path_factory):
         super().__init__(folder)
-        self._source = _unpacked(tmp_path_factory.getbasetemp())
+        self._source = "" if INSTALLED else _unpacked(tmp_path_factory.getbasetemp())
 
     def run(self, *arguments, stdin=""):
         done = subprocess.run(
-            [sys.executable, "-m", "agent_mem", *map(str, arguments)],
+            [INSTALLED or sys.executable, "-m", "agent_mem", *map(str, arguments)],
             cwd=self.folder,
             input=stdin.encode(),
             capture_output=True,

@@ -1,15 +1,16 @@
 """Writes a store that uses every feature, for later releases to open: `python -m tests.compat.make_release_store`.
 
-Run it once for each new `format`. A kept store stands for what users have on disk, so it is never written again.
+Run it once for each release. A kept store stands for what users have on disk, so it is never written again.
 """
 
 import os
 import sys
 import tarfile
 import tempfile
+from copy import copy
 from pathlib import Path
 
-from agent_mem.model.settings import FORMAT
+from agent_mem.version import __version__
 from tests.harness import Project, git
 
 STORES = Path(__file__).parent / "stores"
@@ -93,7 +94,9 @@ def share(project, root):
     project.ok("write", "memory/hours.md", "# Hours\n\nWe open at six.\n")
     project.ok("push", "--remote", root / "remote.git")
     become("Mei Tanaka")
-    teammate = Project(root / "teammate")
+    teammate = copy(project)
+    teammate.folder = root / "teammate"
+    teammate.folder.mkdir()
     teammate.ok("pull", "--remote", root / "remote.git")
     teammate.remember("The ferry has right of way")
     teammate.ok("write", "memory/hours.md", "# Hours\n\nWe open at seven.\n")
@@ -104,6 +107,32 @@ def share(project, root):
     git(project.store, "config", "--remove-section", "remote.origin")
 
 
+def use_what_came_later(project):
+    """Release 1.0 has none of this."""
+    project.remember("Bookings use row locks", "--scope", "src/*.py", "--expires", "2999-01-01")
+    project.ok("handoff", "refunds", "Next: partial refunds")
+    project.remember("--global", "--kind", "preference", "Answer in short sentences")
+    project.remember("--private", "My test harbour is called Skerry")
+    project.ok("config", "set", "--global", "share.review", "off")
+    project.write(".context/memory/by-branch/tides-0a1b2c3d/notes.md", "- [2026-03-07 10:00] Saved on a git branch\n")
+
+
+def fill(project, more=lambda project: None):
+    project.write("src/booking.py", BOOKING)
+    project.git("init", "-q", "-b", "main")
+    project.git("add", ".")
+    project.git("commit", "-qm", "Start")
+    project.ok("init")
+    decision = save_every_kind(project)
+    revise(project, decision)
+    branch(project, decision)
+    share(project, project.folder.parent)
+    more(project)
+    project.ok("gc")
+    project.ok("evolve", decision, "Written after the history was packed")
+    project.remember("Saved and not yet committed")
+
+
 def without_the_machine(member):
     if {".local", "logs"} & set(member.name.split("/")):
         return None
@@ -111,7 +140,7 @@ def without_the_machine(member):
 
 
 def main():
-    archive = STORES / f"format-{FORMAT}.tar.gz"
+    archive = STORES / f"release-{__version__}.tar.gz"
     if archive.exists():
         sys.exit(f"{archive.name} exists, and is the baseline.")
     with tempfile.TemporaryDirectory() as scratch:
@@ -120,22 +149,13 @@ def main():
         os.environ.update(kept)
         become("Robin Lee")
         project = Project(Path(scratch, "harbour"))
-        project.write("src/booking.py", BOOKING)
-        project.git("init", "-q", "-b", "main")
-        project.git("add", ".")
-        project.git("commit", "-qm", "Start")
-        project.ok("init")
-        decision = save_every_kind(project)
-        revise(project, decision)
-        branch(project, decision)
-        share(project, Path(scratch))
-        project.ok("gc")
-        project.ok("evolve", decision, "Written after the history was packed")
-        project.remember("Saved and not yet committed")
+        os.environ["AMEM_HOME"] = str(project.folder / "personal")
+        fill(project, use_what_came_later)
         STORES.mkdir(exist_ok=True)
-        (STORES / f"format-{FORMAT}.jsonl").write_bytes(project.ok("export", "--all").encode())
+        for suffix, flags in (("jsonl", ()), ("personal.jsonl", ("--global",))):
+            (STORES / f"release-{__version__}.{suffix}").write_bytes(project.ok("export", "--all", *flags).encode())
         with tarfile.open(archive, "w:gz") as tar:
-            for name in (".context", "src"):
+            for name in (".context", "src", "personal"):
                 tar.add(project.folder / name, name, filter=without_the_machine)
 
 

@@ -9,14 +9,19 @@ import pytest
 
 from agent_mem import AmemError
 from agent_mem.model.settings import FORMAT
+from agent_mem.version import __version__
 from tests.harness import Project, git
 
 STORES = Path(__file__).parent / "stores"
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=sorted(path.name.removesuffix(".tar.gz") for path in STORES.glob("*.tar.gz")))
 def name(request):
-    return f"format-{request.param}"
+    return request.param
+
+
+def test_this_release_has_its_store():
+    assert (STORES / f"release-{__version__}.tar.gz").exists()
 
 
 @pytest.fixture
@@ -51,6 +56,15 @@ def test_it_opens_whole_and_reading_changes_nothing(released, name):
     assert released.json("log")["total"] == int(git(released.store, "rev-list", "--count", "HEAD"))
     assert "Time handling" in released.ok("read", next(path for path in before if "/reflections/" in path))
     assert released.files() == before
+
+
+@pytest.mark.parametrize("name", ["release-1.1.0"])
+def test_its_personal_store_opens_whole(released, name, monkeypatch):
+    monkeypatch.setenv("AMEM_HOME", str(released.folder / "personal"))
+    expected = [json.loads(line) for line in (STORES / f"{name}.personal.jsonl").read_bytes().splitlines()]
+    found = released.entries("--all", "--global")
+    assert [{field: entry[field] for field in old} for entry, old in zip(found, expected, strict=True)] == expected
+    assert all(text in released.ok("snapshot") for text in ("short sentences", "partial refunds", "only in src/*.py"))
 
 
 def test_work_goes_on_in_it(released, tmp_path):

@@ -1,8 +1,12 @@
 """What release 1.0 installed and stored, as this release finds it."""
 
+import os
+from unittest import mock
+
 import pytest
 
-from tests.compat.first_release import FirstRelease
+from tests.compat import make_release_store
+from tests.compat.first_release import INSTALLED, FirstRelease
 from tests.harness import Project, git
 from tests.hooks.agents import Agent, failures, summaries
 from tests.ops.install.test_install import tree
@@ -12,6 +16,23 @@ from tests.ops.install.test_install import tree
 def old(empty, tmp_path_factory):
     empty.git("init", "-q")
     return FirstRelease(empty.folder, tmp_path_factory)
+
+
+@pytest.mark.skipif(not INSTALLED, reason="takes long, so it runs only with that release installed")
+def test_a_store_that_uses_all_its_features_opens_whole(empty, tmp_path_factory):
+    old = FirstRelease(empty.folder, tmp_path_factory)
+    assert old.ok("--version") == "amem 1.0.0\n"
+    with mock.patch.dict(os.environ):
+        make_release_store.fill(old)
+    expected, files = old.entries("--all"), empty.files()
+    found = empty.entries("--all")
+    assert [{field: entry[field] for field in was} for entry, was in zip(found, expected, strict=True)] == expected
+    assert len(found) > 25 and empty.files() == files
+    # Its own index and caches are still there, and it goes on working after this release has.
+    empty.remember("Written by a later release")
+    empty.ok("commit")
+    assert "Written by a later release" in old.ok("search", "later release")
+    empty.assert_history_is_clean()
 
 
 def test_its_installed_hooks_run_this_release(old, empty):
