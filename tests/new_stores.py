@@ -7,6 +7,7 @@ from pathlib import Path
 
 from agent_mem.store import disk
 from agent_mem.store.config import load_config
+from agent_mem.store.local_files import INDEX
 from agent_mem.store.store import Store
 
 # A store shows its age in minutes, and must still look new.
@@ -49,6 +50,8 @@ def record(project):
     """Returns the path, mode and bytes of all that is in the project. A folder has None for its bytes."""
     # This caches the parsed settings, which every test's first command would otherwise parse.
     load_config(_store_of(project))
+    # The index knows its files by their inodes, so it would be of no use in a copy.
+    (project.store / ".local" / INDEX).unlink()
     return [
         (str(path.relative_to(project.folder)), path.stat().st_mode, None if path.is_dir() else path.read_bytes())
         for path in sorted(project.folder.rglob("*"))

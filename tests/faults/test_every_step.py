@@ -47,7 +47,7 @@ def test_a_torn_append_that_was_edited_since_is_left_alone(tmp_path):
         ("remember in a new file", [(KILL, "replace buoys.md", 0)]),
         ("commit", [(KILL, "replace index", -3), (FULL, "replace index", -2), (KILL, "replace main", 0)]),
         ("init", [(KILL, "replace SKILL.md", 0)]),
-        ("clone", [(KILL, "rename .git", 0), (KILL, "replace index", 0)]),
+        ("clone", [(KILL, "replace .git", 0), (KILL, "replace index", 0)]),
     ],
 )
 def test_nothing_is_left_behind_and_the_command_can_be_run_again(tmp_path, name, points):

@@ -67,8 +67,9 @@ def test_a_hook_reads_fields_of_any_type(project):
     arguments = {"command": "make test", "file_path": "a.py"}
     fields = {"tool_name": "Bash", "tool_input": arguments, "tool_response": {"stdout": "x"}, "tool_use_id": "1"}
     copilot = {"toolName": "bash", "toolArgs": arguments, "toolResult": {"textResultForLlm": "x"}}
-    events = ("PostToolUse", "PostToolUse", "AfterTool", "postToolUse", "postToolUse", "PostToolUse", "PostToolUse")
-    for client, event in zip(SETTINGS, events, strict=True):
+    events = {"gemini": "AfterTool", "copilot": "postToolUse", "cursor": "postToolUse"}
+    for client in SETTINGS:
+        event = events.get(client, "PostToolUse")
         sample = Agent(project, client).payload(event, **(copilot if client == "copilot" else fields))
         for payload in damaged_values(sample | {"cwd": ".", "workspace_roots": ["."], "timestamp": 1}, 8):
             call = _Call([client, event, "-C", str(project.folder)])

@@ -181,7 +181,8 @@ def test_payloads_recorded_from_the_real_clients(project, client):
         "PostToolUse.Edit PostToolUse.Write PostToolUseFailure",
         "codex": "SessionStart SessionStart.compact SessionStart.resume SubagentStart "
         "PostToolUse.apply_patch PostToolUse.failed",
-        "gemini": "AfterTool.replace AfterTool.write_file AfterTool.failed",
+        # These transcripts are not here, so the snapshot does not wait for the first prompt.
+        "gemini": "SessionStart SessionStart.resume AfterTool.replace AfterTool.write_file AfterTool.failed",
         "copilot": "sessionStart subagentStart postToolUse.create postToolUse.failed",
     }
     assert answered == set(expected[client].split())

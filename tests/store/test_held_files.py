@@ -78,8 +78,10 @@ def test_a_plan_that_a_crash_left_and_that_cannot_be_finished_is_dropped(project
     def update(**how):
         return run_forked(project, ("update", entry, "Paint the buoy red"), **how)
 
-    calls = update().calls
-    project.ok("undo")
+    # The first run also brings the index up to date, so only the second makes the same calls as the third.
+    for _ in range(2):
+        calls = update().calls
+        project.ok("undo")
     update(fault=KILL, point=calls.index("replace notes.md") + 1)
     with held(project, NOTES) as run:
         (result,) = run(("remember", "Tides are in UTC", "--decision"))

@@ -114,7 +114,7 @@ def test_claude_reads_agents_md_exactly_if_it_did_before(empty, other, is_import
 
 def test_it_says_what_is_not_possible(empty):
     warnings = repository(empty, TEAMS_FILES).run("install", "--local", "--all", "--mcp").err
-    for advice in ("amem install --global --gemini", "claude mcp add --scope local", "(Windsurf) gets no rule block"):
+    for advice in ("amem install --global --gemini", "claude mcp add --scope local", "Gemini CLI gets no rule block"):
         assert advice in warnings
     assert "AGENTS.override.md" not in empty.files()
 

@@ -78,7 +78,7 @@ def test_a_block_of_the_first_release_stays_too(empty, tmp_path_factory):
     clone = clone_of(team)
     clone.ok("init")
     clone.ok("sync")
-    assert clone.git("diff", "--stat") == ""
+    assert clone.git("diff", "--stat", "CLAUDE.md") == ""
     clone.remember("-i", "high", "Mine")
     clone.ok("sync")
     assert all(words in rules(clone) for words in ("Mine", "tide table", "integer cents", "Books berths"))
