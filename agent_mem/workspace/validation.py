@@ -56,10 +56,15 @@ def listed(given: Tags) -> list[str]:
     return [value for item in items for part in item.split(",") if (value := " ".join(part.split()))]
 
 
+def can_be_tag(text: str) -> bool:
+    # Persian words and some emoji have joiners, which Python does not count as printable.
+    return text.replace("\u200c", "").replace("\u200d", "").isprintable() and "<!--" not in text and len(text) <= 200
+
+
 def tag_list(workspace: Workspace, given: Tags) -> tuple[str, ...]:
     tags: dict[str, str] = {}
     for tag in listed(entry_text(workspace, ",".join(listed(given)), "list of tags", required=False)):
-        if not tag.isprintable() or "<!--" in tag or len(tag) > 200:
+        if not can_be_tag(tag):
             raise AmemError(f"Invalid tag {tag[:40]!r}.", "A tag is a word or a short phrase.")
         if tag := tag.lstrip("# "):
             tags.setdefault(tag.casefold(), tag)

@@ -25,6 +25,7 @@ from agent_mem.model.agent_files.written_dates import ISO_DATE, WrittenDates, fi
 from agent_mem.model.entry import IMPORTANCES
 
 _IMPORTANCES = {name: name for name in IMPORTANCES} | {"medium": "normal", "urgent": "critical"}
+_IMPORTANCES |= {f"p{rank}": name for rank, name in enumerate(IMPORTANCES)}
 _CLOSED = r"(?i)\W*(archived|deprecated|obsolete|rejected|super[sc]eded|won.?t.?fix)"
 
 

@@ -15,8 +15,10 @@ _MONTH = (
 _ORDINAL = "(?:st|nd|rd|th)?"
 WRITTEN_DATE = (
     r"(?<![\w./-])(?:\d{4}[/.-]\d\d?[/.-]\d\d?|\d\d?[/.-]\d\d?[/.-](?:19|20)\d\d|\d\d?/\d\d?/\d\d"
-    rf"|(?i:(?:{_MONTH})\.?\s\d\d?{_ORDINAL},?\s\d{{4}}|\d\d?{_ORDINAL}\.?\s(?:{_MONTH})\.?,?\s\d{{4}}))(?![\d/]|[.-]\d)"
+    rf"|(?i:(?:{_MONTH})\.?\s\d\d?{_ORDINAL},?\s\d{{4}}"
+    rf"|\d\d?{_ORDINAL}\.?[\s-](?:{_MONTH})\.?,?[\s-]\d{{4}}))(?![\d/]|[.-]\d)"
 )
+_MONTH_ALONE = rf"(?i)({_MONTH})\.?,?\s(\d{{4}})"
 
 
 def first_date(text: str) -> str:
@@ -36,13 +38,20 @@ class WrittenDates:
         self._is_day_first = orders.pop() if len(orders) == 1 else None
         # This maps each date whose order had to be guessed to how it was read.
         self.guessed: dict[str, str] = {}
+        self.impossible: list[str] = []
 
     def in_iso(self, text: str) -> str:
         """Returns the text with its first date in the form `2025-02-27`."""
-        return re.sub(WRITTEN_DATE, lambda found: self._iso(found[0]), text, count=1)
+        if alone := re.fullmatch(_MONTH_ALONE, text):
+            text = f"1 {alone[1]} {alone[2]}"
+        return re.sub(WRITTEN_DATE, self._iso, text, count=1)
 
-    def _iso(self, written: str) -> str:
-        numbers, is_guess = _numbers(written), False
+    def _iso(self, found: re.Match[str]) -> str:
+        written, is_guess = found[0], False
+        numbers, follows_word = _numbers(written), re.search(r"\w\s+$", found.string[: found.start()][-40:])
+        if follows_word and re.fullmatch(r"[\d.]+|\d+/\d+/\d\d", written):
+            # This is more likely a version or a ratio, as in "Upgrade to 1.2.2024".
+            return written
         if name := re.search(f"(?i){_MONTH}", written):
             month, (day, year) = _MONTHS.index(name[0][:3].lower()) + 1, numbers
         elif not _has_year_last(written):
@@ -57,6 +66,7 @@ class WrittenDates:
         try:
             iso = date(year + 2000 if year < 100 else year, month, day).isoformat()
         except ValueError:
+            self.impossible += [] if "." in written else [written]
             return written
         if is_guess:
             self.guessed[written] = iso

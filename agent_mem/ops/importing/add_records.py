@@ -1,7 +1,6 @@
 """Adds the records of other memory tools to the store.
 
-Such records have no stamps to merge by, so the text of an entry that the store already has is never replaced. A later
-revision is added to the entry as a note.
+Such records have no stamps to merge by. So a later revision never replaces what someone has edited here.
 """
 
 from collections import Counter
@@ -14,7 +13,7 @@ from agent_mem.errors import AmemError
 from agent_mem.index.lookups import copies_of, rows_from_sources
 from agent_mem.index.scope import ANY_STATE, CURRENT, Scope
 from agent_mem.model.encoding import without_surrogates
-from agent_mem.model.entry import WORDING, Entry, Note, differences
+from agent_mem.model.entry import WORDING, Entry, Note, differences, merge_stamps
 from agent_mem.model.ids import derived_id
 from agent_mem.model.locations import MAIN, is_deleted_branch
 from agent_mem.model.markdown.branch_files import new_branch_files
@@ -29,6 +28,7 @@ from agent_mem.workspace.workspace import Workspace
 
 # A branch's version of a record may override these fields of main's version.
 _REVISABLE = ("text", "kind", "tags", "importance")
+CONTENT = (*WORDING, "tags", "importance", "scope")
 
 
 class ForeignRecord(NamedTuple):
@@ -51,6 +51,8 @@ class ForeignRecord(NamedTuple):
     fragments: Sequence[dict[str, Any]] = ()
     # Every entry with this `source` is a fragment too, even if the file has changed since.
     fragment_source: str = ""
+    # A later import copies the record's changes to these fields.
+    followed: Sequence[str] = ()
 
 
 Reader = Callable[[Workspace, Source], Iterable[ForeignRecord]]
@@ -116,6 +118,11 @@ def import_records(workspace: Workspace, source: Source, records: Iterable[Forei
             counts["unchanged" if was_removed else adder.add(record, entry, pieces)] += 1
             if pieces and (successor := adder.entry(entry.id)):
                 counts["retired"] += fragments.retire(pieces, successor)
+        if left_out := adder.removed_here:
+            workspace.warn(
+                f"{left_out} of the records were forgotten or undone here, and stay so. "
+                "`amem search --all WORDS` finds one, and `amem restore ID` brings it back."
+            )
         counts["retired"] += sum(fragments.retire(fragments.of(record), None) for record in unwanted)
         return counts
 
@@ -169,6 +176,7 @@ class _RecordAdder:
         # This holds the entries imported so far, by id and then by layer.
         self._imported: dict[str, dict[str, Entry]] = {}
         self._branches = {MAIN, change.branch}
+        self.removed_here = 0
 
     def entry(self, entry_id: str) -> Entry | None:
         copies = self._copies(entry_id)
@@ -181,6 +189,7 @@ class _RecordAdder:
         known = copies.get(layer) or copies.get(MAIN)
         deleted_with_branch = layer != MAIN and layer not in copies and any(map(is_deleted_branch, copies))
         if entry.id in self._purged or deleted_with_branch or (known and known.forgotten):
+            self.removed_here += bool(known and known.forgotten)
             return "unchanged"
         if not known:
             scope = Scope(layer, ANY_STATE, except_ids=[fragment.id for fragment in fragments])
@@ -199,6 +208,8 @@ class _RecordAdder:
             # The other tool has retired the record since, and nobody here has decided otherwise.
             names = ("archived",) if entry.state == "archived" else ("superseded", "superseded_by", "valid_until")
             updated = updated.changed(self._workspace.now, **{name: getattr(entry, name) for name in names})
+        if record.followed and entry.id not in self._imported:
+            updated = _following(updated, entry, record.followed, self._workspace.now)
         if record.revised > known.updated:
             if layer not in copies and MAIN in self._imported.get(entry.id, ()):
                 # This is a branch's own version of a record that this import has just added to main.
@@ -227,6 +238,26 @@ class _RecordAdder:
                     self._change.draft.write(path, content)
         self._imported.setdefault(entry.id, {})[layer] = entry
         self._change.put(entry, layer)
+
+
+def _following(known: Entry, entry: Entry, names: Sequence[str], now: int) -> Entry:
+    """Returns the known entry with the record's new values, except for fields that someone has edited here.
+
+    An import also stamps `source`, which is how a later one tells its changes from a person's.
+    """
+    by_imports = {0, *known.stamps_of("source")}
+    edited = {name for name in names if known.stamp_of(name) not in by_imports}
+    if edited & set(WORDING) or known.is_lesson != entry.is_lesson:
+        edited |= set(WORDING)
+    values = {
+        name: getattr(entry, name)
+        for name in names
+        if name not in edited and str(getattr(entry, name)).split() != str(getattr(known, name)).split()
+    }
+    if not values or _file_name(known.source) != _file_name(entry.source):
+        return known
+    changed = known.changed(now, **values)
+    return changed._replace(stamps=merge_stamps(changed.stamps, (("source", changed.stamp_of(next(iter(values)))),)))
 
 
 def _with_revision_stamp(entry: Entry, record: ForeignRecord) -> Entry:

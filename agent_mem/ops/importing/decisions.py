@@ -4,13 +4,13 @@ import os
 
 from agent_mem.model.agent_files.decision_record import DecisionRecord
 from agent_mem.model.agent_files.written_dates import WrittenDates
-from agent_mem.ops.importing.add_records import ForeignRecord, with_successors
+from agent_mem.ops.importing.add_records import CONTENT, ForeignRecord, with_successors
 from agent_mem.ops.importing.markdown_file import (
     defaults_of,
     fragments_of,
     header_in,
     stem_of,
-    warn_of_guessed_dates,
+    warn_of_doubtful_dates,
     written_date,
 )
 from agent_mem.ops.importing.source import Source
@@ -59,8 +59,9 @@ def _record(workspace: Workspace, source: Source, path: str, decision: DecisionR
         "refs": [in_project] if in_project else [],
         "source": f"adr:{file}",
     }
-    warn_of_guessed_dates(workspace, file, dates)
+    warn_of_doubtful_dates(workspace, file, dates)
     key = f"adr {stem_of(path)} {decision.title.casefold()}"
+    fragments = fragments_of(source, path, text)
     return ForeignRecord(
-        file, 1, fields, key, fragments=fragments_of(source, path, text), fragment_source=f"markdown:{file}"
+        file, 1, fields, key, fragments=fragments, fragment_source=f"markdown:{file}", followed=CONTENT
     )

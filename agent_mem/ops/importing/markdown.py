@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from agent_mem.errors import AmemError
-from agent_mem.model.agent_files.decision_record import decision_record
+from agent_mem.model.agent_files.decision_record import decision_record, number_of
 from agent_mem.model.text.truncate import shortened
 from agent_mem.ops.importing.add_records import ForeignRecord
 from agent_mem.ops.importing.decisions import decisions_as_records
@@ -45,6 +45,8 @@ def read(workspace: Workspace, source: Source) -> Iterator[ForeignRecord]:
             yield ForeignRecord("", None, {}, fragments=fragments_of(source, path, files.pop(path)))
     yield from decisions_as_records(workspace, source, decisions, files)
     for path in (path for path in files if path not in decisions):
+        if os.path.dirname(path) in folders and number_of(stem_of(path)) is not None:
+            workspace.warn(f'{source.display_name(path)} has no "Decision" section, so each paragraph became an entry.')
         # `init` may have copied CLAUDE.md into the store, and statements that are in that copy are not imported again.
         copied = _one_line(" ".join(claude_md_copies(workspace))) if path.endswith("CLAUDE.md") else ""
         for record in read_file(workspace, source, path, files[path], "markdown"):

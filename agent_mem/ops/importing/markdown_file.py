@@ -11,13 +11,13 @@ from agent_mem.errors import AmemError
 from agent_mem.model import limits, times
 from agent_mem.model.agent_files.foreign_markdown import Header, Statement, header_of, statements, without_own_rules
 from agent_mem.model.agent_files.log_fields import fields_of
-from agent_mem.model.agent_files.log_records import LogRecord, log_records
+from agent_mem.model.agent_files.log_records import DATE, LogRecord, log_records
 from agent_mem.model.agent_files.written_dates import ISO_DATE, WRITTEN_DATE, WrittenDates, first_date
 from agent_mem.model.entry import IMPORTANCES, KINDS, WORDING, Entry
 from agent_mem.model.locations import KIND_FILES
 from agent_mem.model.markdown.document import Document
 from agent_mem.model.path_scopes import anchored
-from agent_mem.ops.importing.add_records import ForeignRecord
+from agent_mem.ops.importing.add_records import CONTENT, ForeignRecord
 from agent_mem.ops.importing.source import Source
 from agent_mem.store.project.files import relative_to
 from agent_mem.workspace.scope_and_expiry import alternatives, scope_list
@@ -54,6 +54,7 @@ def read_file(
             written_date(workspace, file, header.word("date", "created"), dates) or defaults["created"]
         )
         scope = _scope_of_rule(workspace, header, path)
+        rule_path = (relative_to(workspace.store.project, os.path.realpath(path)) or file) if scope else ""
         entries, prose = _split_off_entries(header.body)
         for line, entry in entries:
             yield ForeignRecord(file, line, defaults | _from_entry(entry))
@@ -70,21 +71,38 @@ def read_file(
                 logged[starts[at]][1].append(as_before)
                 continue
             fields = defaults | fields_of_statement(statement, header, path, dates)
-            record = ForeignRecord(file, statement.line, fields | {"scope": scope})
+            record = ForeignRecord(file, statement.line, _not_after(workspace.now, fields, defaults) | {"scope": scope})
             if scope or fields != as_before:
-                key = " ".join(
-                    (fields["title"], fields["text"], fields["created"] if fields != as_before else "", *scope)
-                )
-                record = record._replace(key=key, fragments=[as_before])
+                # The key has the date as it is written, since a later date in the file can change how it is read.
+                key = " ".join(("rule" if scope else "dated", rule_path, *statement.headings, statement.text))
+                followed = (*CONTENT, *_created_if_written(record.fields, defaults))
+                record = record._replace(key=key, fragments=[as_before], followed=followed)
             yield record
         for log_record, fragments in logged.values():
             own = fields_of(log_record, dates)
             # Later parts of a record change, such as its status, so only its start identifies it.
             start = (own.get("problem") or own["text"]).partition("\n")[0]
-            key = f"log {own['title']} {own.get('created', '')} {start}".casefold()
-            fields = defaults | own | {"tags": [*defaults["tags"], *own.get("tags", ())], "scope": scope}
-            yield ForeignRecord(file, log_record.first, fields, key, fragments=fragments)
-        warn_of_guessed_dates(workspace, file, dates)
+            key = " ".join(("log", own["title"], *_dates_as_written(log_record), start)).casefold()
+            fields = _not_after(workspace.now, defaults | own, defaults)
+            fields |= {"tags": [*defaults["tags"], *own.get("tags", ())], "scope": scope}
+            followed = (*CONTENT, *_created_if_written(fields, defaults))
+            yield ForeignRecord(file, log_record.first, fields, key, fragments=fragments, followed=followed)
+        warn_of_doubtful_dates(workspace, file, dates)
+
+
+def _not_after(now: int, fields: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    """A day that has not come, as in "Sunset on 2999-01-01", is what the note is about, and not when it was written."""
+    is_to_come = times.from_iso(fields["created"]) > now + times.DAY
+    return fields | {"created": defaults["created"]} if is_to_come else fields
+
+
+def _created_if_written(fields: dict[str, Any], defaults: dict[str, Any]) -> list[str]:
+    return ["created"] if fields["created"] != defaults["created"] else []
+
+
+def _dates_as_written(record: LogRecord) -> list[str]:
+    texts = (*record.headings, *(part.text for part in record.parts if part.role == DATE))
+    return re.findall(f"{ISO_DATE}|{WRITTEN_DATE}", "\n".join(texts))
 
 
 def _size(record: LogRecord) -> int:
@@ -109,12 +127,14 @@ def fragments_of(source: Source, path: str, text: str) -> list[dict[str, Any]]:
 def written_date(workspace: Workspace, file: str, written: str, dates: WrittenDates) -> str:
     with suppress(ValueError):
         return times.iso(times.from_iso(written))
-    if not (date := first_date(dates.in_iso(written))) and written:
+    if not (date := first_date(dates.in_iso(written))) and written and not dates.impossible:
         workspace.warn(f'{file}: "{written[:40]}" is not a date such as 2026-03-06, so the file\'s is used.')
     return date
 
 
-def warn_of_guessed_dates(workspace: Workspace, file: str, dates: WrittenDates) -> None:
+def warn_of_doubtful_dates(workspace: Workspace, file: str, dates: WrittenDates) -> None:
+    if dates.impossible:
+        workspace.warn(f"{file}: there is no day {dates.impossible[0]}, so the file's date is used.")
     if dates.guessed:
         (written, read_as), *others = dates.guessed.items()
         more = f", and {len(others)} more like it" if others else ""
@@ -150,6 +170,8 @@ def _scope_of_rule(workspace: Workspace, header: Header, path: str) -> list[str]
     # A rule in `web/.cursor/rules` names its paths from `web`.
     inside = relative_to(workspace.store.project, os.path.realpath(path))
     folder = os.path.join(workspace.store.project, re.split(r"(?:^|/)\.", inside)[0] if "/." in inside else "")
+    # Brackets in an extension, as in `*.[jt]s`, are a choice of letters. Elsewhere they are a name, as in `app/[id]`.
+    listed = re.sub(r"(\*\.\w*)\[(\w{2,4})\]", lambda found: f"{found[1]}{{{','.join(found[2])}}}", listed)
     globs = [glob.strip() for glob in alternatives(listed) if glob.strip()]
     if any(glob.startswith("!") for glob in globs):
         workspace.warn(f"{os.path.basename(path)}: a scope cannot exclude paths, so its globs with `!` are left out.")

@@ -9,6 +9,7 @@ from agent_mem.model import times
 from agent_mem.ops.importing.add_records import ForeignRecord
 from agent_mem.ops.importing.markdown import is_markdown
 from agent_mem.ops.importing.source import Source, first_object
+from agent_mem.workspace.validation import can_be_tag
 from agent_mem.workspace.workspace import Workspace
 
 _MAX_TAG_LENGTH = 50
@@ -51,4 +52,5 @@ def _entries(record: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _tags(*names: str) -> list[str]:
     """A tag makes the entity a topic, which `amem entity` lists. A name that cannot be a tag is only in the text."""
-    return [name for name in names if 0 < len(name.strip()) <= _MAX_TAG_LENGTH and "," not in name]
+    tags = (" ".join(name.replace(",", " ").split()) for name in names)
+    return [tag for tag in tags if 0 < len(tag) <= _MAX_TAG_LENGTH and can_be_tag(tag)]

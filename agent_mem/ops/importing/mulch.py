@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agent_mem.ops.importing import markdown
-from agent_mem.ops.importing.add_records import ForeignRecord, with_successors
+from agent_mem.ops.importing.add_records import CONTENT, ForeignRecord, with_successors
 from agent_mem.ops.importing.source import Source, first_object
 from agent_mem.workspace.workspace import Workspace
 
@@ -14,6 +14,7 @@ _KINDS = {"convention": "pattern", "pattern": "pattern", "decision": "decision",
 _TITLES, _TEXTS = ("title", "name"), ("content", "description", "rationale")
 # A record of a custom type says what it has to say in the other fields.
 _COMMON = ("id", "type", "classification", "recorded_at", "status", "owner", "archived_at", "archive_reason", "date")
+_LISTS = ("tags", "files", "dir_anchors", "supersedes", "relates_to")
 
 
 def recognises(source: Source) -> bool:
@@ -52,7 +53,8 @@ def read(workspace: Workspace, source: Source) -> Iterator[ForeignRecord]:
             positions.setdefault(name, []).append(len(records))
             replaced[len(records)] = [other.lower() for other in _strings(record, "supersedes")]
             key = f"mulch {name} {record.get('recorded_at')}" if name else ""
-            records.append(ForeignRecord(file, line, fields | {"source": f"mulch:{os.path.basename(file)}"}, key))
+            fields["source"] = f"mulch:{os.path.basename(file)}"
+            records.append(ForeignRecord(file, line, fields, key, followed=CONTENT if key else ()))
     links = ((old, new) for new, names in replaced.items() for name in names for old in positions.get(name, ()))
     yield from with_successors(records, {old: new for old, new in links if old != new})
     if source.is_folder:
@@ -68,8 +70,9 @@ def _fields(record: dict[str, Any], domain: str, is_archived: bool) -> dict[str,
     if kind == "failure":
         fields = {"problem": text, "resolution": _text(record, "resolution")}
     elif kind not in _KINDS:
-        others = (name for name in record if name not in (*_COMMON, *_TITLES, *_TEXTS) and _text(record, name))
-        fields["text"] = "\n".join((text, *(f"{name}: {record[name]}" for name in others))).strip()
+        others = {name: _strings(record, name) for name in record if name not in (*_COMMON, *_LISTS, *_TITLES, *_TEXTS)}
+        lines = (f"{name}: {'; '.join(values)}" for name, values in others.items() if values)
+        fields["text"] = "\n".join((text, *lines)).strip()
         labels += filter(None, [kind])
     return fields | {
         "created": record.get("recorded_at"),

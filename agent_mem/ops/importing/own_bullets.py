@@ -106,7 +106,7 @@ def _convert_file(change: Change, source: Source, path: str) -> int:
                     change.draft.placed[document.place.layer, entry.id] = path
                     count += 1
         blocks += [block] if block.id else []
-    markdown_file.warn_of_guessed_dates(workspace, f".context/{path}", dates)
+    markdown_file.warn_of_doubtful_dates(workspace, f".context/{path}", dates)
     document.rearrange([block for block in blocks if block.raw])
     return count
 

@@ -54,7 +54,7 @@ def test_mulch(project, write):
     )
     others = (
         mulch("00000c", "decision", title="Vitest", rationale="Fast"),
-        mulch("00000d", "risk", hazard="Disk fills"),
+        mulch("00000d", "risk", hazard="Disk fills", steps=["prune", "grow"]),
     )
     write(".mulch/expertise/tests.jsonl", lines(failure, *others))
     write(".mulch/archive/db.jsonl", "# ARCHIVED\n" + lines(mulch("00000e", "convention", content="Use MySQL")))
@@ -72,7 +72,7 @@ def test_mulch(project, write):
     assert (new["kind"], new["created"], new["refs"][0]["path"]) == ("pattern", "2026-03-04T18:06:12Z", "db.py")
     assert (old["state"], old["superseded_by"], new["supersedes"]) == ("superseded", new["id"], old["id"])
     assert (found["Use MySQL"]["state"], found["Vitest"]["kind"]) == ("archived", "decision")
-    assert "risk" in found["hazard: Disk fills"]["tags"]
+    assert "risk" in found["hazard: Disk fills\nsteps: prune; grow"]["tags"]
 
 
 def test_a_record_that_mulch_archives_later_is_archived_here_unless_it_was_restored(project):
@@ -105,6 +105,13 @@ def test_the_mcp_memory_server(project, write, name):
         found["Is in Go"] == ("Billing", ["Billing", "service"]) and found["Billing writes to Ledger"][0] == "Billing"
     )
     assert "Is in Go" in project.ok("entity", "Billing")
+
+
+def test_an_entity_may_have_any_name(project):
+    names = ("Acme, Inc.", "کتاب\u200cخانه", "a <!-- b")
+    project.write("memory.jsonl", lines(*({"name": name, "observations": [f"Fact of {name}"]} for name in names)))
+    assert imported(project, "memory.jsonl")["added"] == 3
+    assert [by_title(project)[name]["tags"] for name in names] == [["Acme Inc."], [names[1]], []]
 
 
 @pytest.mark.parametrize("record", [{"id": "bd-a1", "title": "Fix login"}, {"uuid": "1", "memory": "Likes tea"}])
@@ -148,6 +155,69 @@ def test_decision_records(project, write):
     )
     assert [entry["created"][:10] for entry in (old, new, shard)] == ["2016-02-12", "2019-05-01", "2020-03-27"]
     assert (old["superseded_by"], new["supersedes"], shard["state"]) == (new["id"], old["id"], "archived")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "## Status: Rejected\n\n## Date: 2023-12-10",
+        "| Field | Value |\n|---|---|\n| Status | Rejected |\n| Date | 2023-12-10 |",
+        "| **Status** | Rejected |\n|--|--|\n| **Date** | 2023-12-10 |",
+        "| Status | Date | Author |\n|---|:-:|---|\n| Rejected | 2023-12-10 | Ana |",
+        "> Status: Rejected\n> Date: 10-Dec-2023",
+    ],
+)
+def test_a_decisions_status_and_date_in_any_layout(project, write, fields):
+    write("0012-orders.md", f"# ADR-012: Orders\n\n{fields}\n\n## Context\n\nLoad.\n\n## Decision\n\nUse Cassandra.\n")
+    imported(project, "0012-orders.md")
+    (entry,) = project.entries("--all")
+    assert (entry["title"], entry["state"], entry["created"][:10]) == ("Orders (rejected)", "archived", "2023-12-10")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Queue\nDate: 2020-05-01\n## Options\n### Kafka\nThe best.\n## Decision and Rationale\nUse SQS.\n",
+        "# Queue\nDate: 2020-05-01\n## Options\n### Kafka\nThe best.\n## Outcome\nUse SQS.\n",
+        "# Queue\nDate: 2020-05-01\n# Status\nAccepted\n# Decision\nUse SQS.\n",
+        "# Queue\n## Status\nAccepted (2020-05-01)\n## Decision: Use SQS.\nIt is there.\n## Outcome\nIt worked.\n",
+        "# Queue\nDate: 2020-05-01\n## Status\nAccepted. Partially superseded by ADR-2\n## Decision\nUse SQS.\n",
+    ],
+)
+def test_a_decision_in_force_leads_with_its_outcome(project, text):
+    project.write("adr/0001-queue.md", text)
+    project.write("adr/0002-other.md", "# Other\n## Status\nPartly supersedes ADR-1\n## Decision\nWait.\n")
+    assert imported(project, "adr")["added"] == 2
+    entry = by_title(project)["Queue"]
+    assert (entry["state"], entry["created"][:10], entry["text"][:8]) == ("live", "2020-05-01", "Use SQS.")
+    assert "The best" not in entry["text"]
+
+
+def test_a_numbered_file_that_is_no_decision_record_is_named(project):
+    project.write("adr/0001-queue.md", "# Queue\n## Decision\nUse SQS.\n")
+    project.write("adr/0002-cola.md", "# Cola\n## Decisión\nUsar Kafka.\n")
+    assert 'adr/0002-cola.md has no "Decision" section' in project.run("import", "adr").err
+
+
+def test_a_changed_record_changes_its_entry_except_where_that_was_edited(project):
+    def import_as(status, outcome):
+        project.write("0009-files.md", f"# Files\n## Status\n{status}\n## Decision\n{outcome}\n")
+        project.ok("import", "0009-files.md")
+        (entry,) = project.entries("--all")
+        return entry["title"], entry["text"], entry["tags"], entry["state"]
+
+    assert import_as("Proposed", "Use R2") == ("Files (proposed)", "Use R2", ["proposed"], "live")
+    assert import_as("Accepted", "Use R2") == ("Files", "Use R2", [], "live")
+    assert import_as("Accepted", "Use S3") == ("Files", "Use S3", [], "live")
+    project.ok("update", project.entries()[0]["id"], "Use S3 in Ireland")
+    assert import_as("Deprecated", "Use GCS") == ("Files", "Use S3 in Ireland", ["deprecated"], "archived")
+
+
+def test_importing_what_was_undone_says_so(project):
+    project.write("0009-files.md", "# Files\n## Decision\nUse R2\n")
+    project.ok("import", "0009-files.md")
+    project.ok("undo")
+    assert "forgotten or undone here" in project.run("import", "0009-files.md").err and project.entries() == []
 
 
 @pytest.mark.parametrize(
@@ -230,7 +300,11 @@ def test_a_log_keeps_its_fields(project, write):
         ("3/3/2025", "", "2025-03-03"),
         ("2025/3/4", "", "2025-03-04"),
         ("FEB 27th, 2025", "", "2025-02-27"),
+        ("27-Feb-2025", "", "2025-02-27"),
+        ("February 2025", "", "2025-02-01"),
         ("1.2.3", "", "1.2.3"),
+        ("Upgrade to 1.2.2024", "", "Upgrade to 1.2.2024"),
+        ("Set ratio 1/2/10", "", "Set ratio 1/2/10"),
         ("2/30/2025", "", "2/30/2025"),
     ],
 )
@@ -246,6 +320,15 @@ def test_a_date_in_a_heading_counts_and_an_open_one_is_reported(project, write, 
     assert [entry["created"][:10] for entry in project.entries()] == ["2025-02-27"]
     write("other.md", f"## 3/4/2025 - Queue\n{body}\n")
     assert "3/4/2025 is ambiguous" in project.run("import", "other.md").err
+    write("other.md", f"## 3/4/2025 - Queue\n{body}\n## 27/6/2025 - Later\n{body}\n")
+    project.ok("import", "other.md")
+    assert sorted(entry["created"][:10] for entry in project.entries()) == ["2025-02-27", "2025-04-03", "2025-06-27"]
+
+
+def test_a_day_that_does_not_exist_or_is_to_come_dates_no_entry(project):
+    project.write("log.md", "## 2/30/2025\nUse Redis\n## Sunset on 2999-01-01\nLeave the old API\n")
+    assert "there is no day 2/30/2025" in project.run("import", "log.md").err
+    assert len({entry["created"] for entry in project.entries()}) == 1
 
 
 @pytest.mark.parametrize(
@@ -254,6 +337,7 @@ def test_a_date_in_a_heading_counts_and_an_open_one_is_reported(project, write, 
         (".cursor/rules/a.mdc", "globs: src/api/**\nalwaysApply: false", ["src/api"]),
         (".cursor/rules/a.mdc", 'Globs: ["*.{ts,tsx}", "src/api/*.py"]', ["**/*.ts", "**/*.tsx", "src/api/*.py"]),
         (".cursor/rules/a.mdc", "globs: src/api/**\nalwaysApply: true", None),
+        (".cursor/rules/a.mdc", "globs: **/*.[jt]s", ["**/*.js", "**/*.ts"]),
         (".cursor/rules/a.mdc", "globs:", None),
         ("src/.cursor/rules/a.mdc", "globs: api/**", ["src/api"]),
         (".claude/rules/a.md", "paths:\n  - src/api/**", ["src/api"]),
@@ -265,6 +349,13 @@ def test_a_rule_keeps_its_globs(project, write, path, header, scope):
     write(path, f"---\n{header}\n---\n- Validate each input\n")
     imported(project, path)
     assert [entry.get("scope") or None for entry in project.entries()] == [scope]
+
+
+def test_a_rule_follows_its_glob_and_the_same_words_in_another_rule_stay_apart(project):
+    for name, glob in (("a", "*.py"), ("b", "*.go"), ("a", "*.ts")):
+        project.write(f".cursor/rules/{name}.mdc", f"---\nglobs: {glob}\n---\n- Validate each input\n")
+        project.ok("import", ".cursor/rules")
+    assert sorted(entry["scope"] for entry in project.entries()) == [["**/*.go"], ["**/*.ts"]]
 
 
 def test_the_fragments_of_release_1_are_retired_unless_the_user_touched_them(project, tmp_path_factory):
