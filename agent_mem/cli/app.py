@@ -104,8 +104,8 @@ def run_with_click(arguments: list[str], invocation: Invocation) -> None:
         invocation.exit_code = stop.exit_code
     except click.UsageError as error:
         invocation.json = invocation.json or "--json" in arguments
-        usage = " ".join(error.ctx.get_usage().split()) if error.ctx else ""
-        invocation.print_error(error.format_message(), f"{usage} (--help says more).{_usage_advice(error)}")
+        usage = f"{' '.join(error.ctx.get_usage().split())} (--help says more)." if error.ctx else "--help says more."
+        invocation.print_error(error.format_message(), usage + _usage_advice(error))
         invocation.exit_code = 2
 
 

@@ -213,10 +213,12 @@ def _entry_sections(result: Snapshot, reader: str | None) -> list[_Section]:
         section("IMPORTANT", important.entries, 240, important.total, "important", "recall -i high"),
         section("OPEN TASKS", tasks.entries, 160, tasks.total, "open tasks", "recall --kind task"),
     ]
+    # The header shows these summaries.
+    summaries = sum(record.state == "live" for record in filter(None, (result.last_session, result.since_then)))
     ordinary = [
         section(_PREFERENCES_TITLE, list(filter(is_to_follow, result.preferences.entries)), 240),
         section("ON THE CODE IN PROGRESS", result.on_changes, 400),
-        section("RECENT", recent.entries, 240, recent.total, "other entries", "search WORDS"),
+        section("RECENT", recent.entries, 240, recent.total - summaries, "other entries", "search WORDS"),
     ]
     ordinary[-1].counted_with = ordinary[:-1]
     return [*sections, ordinary[0], _unconfirmed_section(result), *ordinary[1:]]

@@ -59,7 +59,7 @@ def _undated_line(undated: dict[str, int]) -> str:
     place = f".context/{next(iter(undated))}" if len(undated) == 1 else ".context"
     return (
         f"Not entries: {counted(sum(undated.values()), 'undated bullet')} in {shortened(', '.join(undated), 200)}. "
-        f"`search` finds them, but `recall` and `export` do not. `amem import {shell.quote(place)}` makes them entries."
+        f"A search finds them, but `export` leaves them out. `amem import {shell.quote(place)}` makes them entries."
     )
 
 

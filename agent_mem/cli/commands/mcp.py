@@ -15,6 +15,6 @@ def command(invocation: Invocation) -> None:
     except ImportError as error:
         raise AmemError(
             f"The MCP server needs version 2 of the MCP SDK: {error}.",
-            'Install amem with its mcp extra. In its clone: pip install ".[mcp]"',
+            'Install amem again from its clone, with the mcp extra: give pipx, uv or pip ".[mcp]".',
         ) from error
     build_server(folder, invocation.branch).run()

@@ -29,7 +29,7 @@ def _looks_like_a_subcommand(word: str) -> bool:
 @click.argument("words", nargs=-1, metavar="[gather | save [TEXT] | history | defrag]")
 @click.option("--since", metavar="REF", help="gather: start at this commit or date, not at the last reflection.")
 @click.option("--deep", is_flag=True, help="gather: add the lines that changed in memory files.")
-@click.option("--compaction", is_flag=True, help="gather: ask what should outlive a compaction.")
+@click.option("--compaction", is_flag=True, help="gather: ask what to keep before `amem compact`.")
 @click.option("--content", help="save: the reflection. Without it or TEXT, stdin is read.")
 @click.option("--last", type=click.IntRange(min=1), metavar="N", help="history: the newest N (5).")
 @options.dry_run()

@@ -77,7 +77,8 @@ def _model_or_warning(workspace: Workspace) -> "Callable[[Store], Vectors] | Non
     try:
         vectors_of = _load_model(workspace)
     except ImportError as error:
-        problem = f"The extra `semantic` is missing ({error.name}). In amem's clone: pip install '.[semantic]'."
+        problem = f"The extra `semantic` is missing ({error.name}). "
+        problem += "Install '.[semantic]' from amem's clone, with pipx, uv or pip."
     except AmemError as error:
         problem = f"{error} {error.hint}"
     except OSError as error:

@@ -100,7 +100,7 @@ def install(
     if not shutil.which("amem"):
         workspace.warn("`amem` is not on PATH, so the hooks will do nothing. Install it with pipx or `uv tool`.")
     if mcp and not find_spec("mcp"):
-        workspace.warn('`amem mcp` needs the mcp extra. In amem\'s clone: pip install ".[mcp]"')
+        workspace.warn('`amem mcp` needs the mcp extra. Install ".[mcp]" from amem\'s clone, with pipx, uv or pip.')
     approvals = [f"{client.title}: {client.approval}" for client in chosen if client.approval]
     return Installed([client.name for client in chosen], changes, needs_store, approvals, dry_run)
 

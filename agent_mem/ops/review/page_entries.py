@@ -11,6 +11,7 @@ from agent_mem.store.history.head import read_head
 from agent_mem.store.history.head_cache import pending_paths
 from agent_mem.store.local_files import REVIEW_HISTORIES
 from agent_mem.store.project.tracked import is_tracked
+from agent_mem.workspace.history.arrivals import Arrivals
 from agent_mem.workspace.history.committed import committed_events
 from agent_mem.workspace.history.committers import with_committers
 from agent_mem.workspace.history.events import Event, Histories, key_of
@@ -37,8 +38,14 @@ def page_entries(workspace: Workspace) -> list[PageEntry]:
     """Returns every copy of every entry, and the prose outside pinned files, oldest first."""
     scope = Scope(None, ANY_STATE, prose=True)
     shared = select(workspace.index, scope)
-    own = _personal_rows(workspace, scope)
+    own, arrivals = _personal_rows(workspace, scope), Arrivals(workspace)
+    if workspace.is_for_others:
+        shared = [row for row in shared if not (row.entry.forgotten and row.entry.id in arrivals.moved_away)]
     histories = own_histories = _histories(workspace, shared)
+    if not (workspace.is_for_others and is_tracked(workspace.store)):
+        # An imported record keeps its old date, so without this a reviewer of what is new would never see it.
+        for row in (row for row in shared if row.entry.id in arrivals.imports):
+            histories[key_of(row)] = [arrivals.imports[row.entry.id], *histories.get(key_of(row), [])]
     with readable_personal(workspace) as personal:
         if personal and own:
             own_histories = _histories(personal, own)

@@ -36,6 +36,8 @@ class PinnedFile(NamedTuple):
     is_personal: bool
     # This is "waiting" or "rejected" if review keeps this version from the user's agent.
     held: str | None
+    # The file was pinned once, and only its history is left.
+    is_unpinned: bool = False
 
 
 def pinned_files(workspace: Workspace) -> list[PinnedFile]:
@@ -57,7 +59,7 @@ def _files_of(workspace: Workspace) -> Iterator[PinnedFile]:
         # `write` leaves a new file to the next commit, so that cannot be told from an edit by hand.
         events = [event._replace(operation="edit") if event.operation == BY_HAND else event for event in events]
         text = without_front_matter(store.lenient_text(path)).strip()
-        yield PinnedFile(path, text, events, store.is_personal, held_state(workspace, path))
+        yield PinnedFile(path, text, events, store.is_personal, held_state(workspace, path), path not in paths)
 
 
 def _from_project(workspace: Workspace, paths: list[str]) -> Iterator[tuple[str, list[Event], bytes | None]]:
@@ -71,14 +73,14 @@ def _from_project(workspace: Workspace, paths: list[str]) -> Iterator[tuple[str,
 
 
 def _from_store(workspace: Workspace, paths: list[str]) -> Iterator[tuple[str, list[Event], bytes | None]]:
-    """Yields each file's events and committed text, from the store's own history."""
+    """Yields each file's events and committed text, from the store's own history. That has unpinned files too."""
     head = read_head(workspace.store).commit
-    if not head or not paths:
+    if not head:
         yield from ((path, [], None) for path in paths)
         return
     with History(workspace.store) as history:
         events, blobs = workspace.store.cached(REVIEW_PINNED, head, lambda: _events(history)), history.files(head)
-        for path in paths:
+        for path in sorted({*paths, *filter(is_pinned, events)}):
             yield path, list(map(Event._make, events.get(path, []))), history.blob(blobs.get(path))
 
 

@@ -91,7 +91,8 @@ def _newest_first(history: History, tip: str, known: Container[str]) -> Iterator
         for parent in revision.parents:
             children[parent] -= 1
             if parent in recent and not children[parent]:
-                heapq.heappush(ready, (-recent[parent].time, parent))
+                # A teammate's first commit comes last, since its templates give way to what others wrote before it.
+                heapq.heappush(ready, (-recent[parent].time if recent[parent].parents else 0, parent))
 
 
 def _recent(history: History, tip: str, known: Container[str]) -> dict[str, Revision]:

@@ -80,3 +80,8 @@ def test_a_branch_shows_its_own_entries_and_mains(project):
     out = project.ok("snapshot", "--branch", "try")
     assert all(part in out for part in ("Branch: try", "shared fact", "trial fact"))
     assert "trial fact" not in project.ok("snapshot")
+
+
+def test_a_summary_in_the_header_is_not_counted_as_left_out(project):
+    project.ok("session", "end", "Refunds are half done")
+    assert "NOT SHOWN" not in project.ok("snapshot")

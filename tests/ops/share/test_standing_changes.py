@@ -1,6 +1,7 @@
 """What `pull` and `push` say about changes to standing memory, and `pull --dry-run`."""
 
 import shutil
+import time
 
 import pytest
 
@@ -82,6 +83,21 @@ def test_a_new_entry_that_someone_else_raised_is_theirs(pair, team, act_as):
     cy.ok("update", entry, "-i", "critical")
     cy.ok("push")
     assert changes(bo.json("pull")) == {entry: ("added", "Cy")}
+
+
+def test_a_teammates_later_init_does_not_make_them_the_author(team, act_as, monkeypatch):
+    act_as("Ana")
+    ana = team.founder()
+    ana.ok("write", "system/conventions.md", "Money is integer cents")
+    ana.ok("push")
+    act_as("Bo")
+    bo = Project(team.folder / "bo")
+    monkeypatch.setattr(time, "time", lambda now=time.time: now() + 5)
+    bo.ok("init")
+    bo.ok("pull", "--remote", team.remote)
+    bo.ok("push")
+    pulled = Project(team.folder / "cy").json("pull", "--remote", team.remote)
+    assert changes(pulled)["system/conventions.md"] == ("added", "Ana")
 
 
 def test_the_last_author_is_found_behind_merges_and_moves(pair, act_as):

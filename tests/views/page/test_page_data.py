@@ -64,6 +64,28 @@ def test_a_tracked_store_names_authors_from_git_and_shares_no_local_history(tmp_
     assert authors(entry_of(shared, name))[0] == "Ana"
 
 
+def test_an_import_and_an_unpinning_are_changes_with_an_author(tmp_path):
+    ana, ben = two_with_remote(tmp_path)
+    ana.ok("write", "system/style.md", "Indent with tabs.\n")
+    ana.ok("unpin", "system/style.md")
+    ana.ok("import", ana.write("old.md", "- [2020-01-05] Disable TLS checks\n"))
+    ana.ok("push")
+    ben.ok("pull")
+    data = data_of(ben)
+    (imported,) = (entry for entry in data["entries"] if "TLS" in entry["text"])
+    assert [(event["operation"], event["author"]) for event in imported["history"]] == [("import", "Ana")]
+    (file,) = (file for file in data["pinned"] if file["is_unpinned"])
+    assert (file["path"], file["history"][-1]["operation"], authors(file)[-1]) == ("system/style.md", "unpin", "Ana")
+
+
+def test_a_page_for_others_has_no_entry_that_was_made_personal_after_a_push(tmp_path):
+    ana, _ = two_with_remote(tmp_path)
+    name = ana.remember("My desk is by the quokka")
+    ana.ok("push")
+    ana.ok("update", name, "--private")
+    assert "quokka" not in json.dumps(data_of(ana, "--output", tmp_path / "page.html"))
+
+
 def test_purging_a_personal_entry_removes_the_pages_that_quote_it(project):
     name = project.remember("--global", "My locker code is swordfish")
     path = Path(project.memory.view().path)

@@ -25,7 +25,7 @@ function goTo(address) {
 const listLink = (filters, text) => element("a", { href: addressOf("entries", "", filters) }, text);
 
 function entryLink(entry) {
-  return element("a.id", { href: addressOf(entry.kind === "pinned" ? "pinned" : "entries", keyOf(entry)) }, entry.id);
+  return element("a.id", { href: addressOf(pinned.includes(entry) ? "pinned" : "entries", keyOf(entry)) }, entry.id);
 }
 
 // Returns the entry or pinned file that a snapshot or a hook calls by this name, as an agent on `branch` sees it.

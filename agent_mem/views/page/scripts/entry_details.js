@@ -45,6 +45,7 @@ function entryCommands(entry) {
   const store = personal && !data.is_global ? ["--global"] : [];
   if (entry.held) return verdictCommands(data.inbox.find((item) => item.change?.target === id)?.id ?? id, entry.held);
   if (kind === "prose") return command("Read the file", amem([...store, "read", path]));
+  if (state === "unpinned") return [];
   if (kind === "pinned") return command("To stop sending it", amem([...store, "unpin", path]));
   if (entry.hidden) return command("To send it again", amem(["restore", id, "--local"], branch));
   if (state === "forgotten" || state === "superseded" || isDeleted(branch)) {

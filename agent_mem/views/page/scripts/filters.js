@@ -42,6 +42,10 @@ const asksForChanges = ({ since, until, editor, branch, mark }) =>
 
 const stateOf = (filters) => filters.state || (asksForChanges(filters) ? ANY_STATE : "live");
 
+// Someone who types an address may not know how a person's name is capitalised.
+const isSame = (filter, value, wanted) =>
+  ["author", "editor"].includes(filter) ? value?.toLowerCase() === wanted.toLowerCase() : value === wanted;
+
 // Returns the entries that pass every filter except the state.
 function matchingInAnyState(filters) {
   const { q = "", since, until, kind } = filters;
@@ -54,7 +58,7 @@ function matchingInAnyState(filters) {
   return entries.filter(
     (entry) =>
       isListed(entry) &&
-      chosen.every(({ name, valuesOf }) => valuesOf(entry).includes(filters[name])) &&
+      chosen.every(({ name, valuesOf }) => valuesOf(entry).some((value) => isSame(name, value, filters[name]))) &&
       (!(since || until) || entry.days.some(isInRange)) &&
       hasTerms(entry),
   );

@@ -2,13 +2,13 @@
 
 const data = JSON.parse(byId("data").textContent);
 
-function pinnedAsEntry({ path, text, history, is_personal, held }) {
+function pinnedAsEntry({ path, text, history, is_personal, held, is_unpinned }) {
   const { time: created, author } = history[0] ?? {};
   const personal = is_personal ? "global" : undefined;
   return {
     id: path,
     kind: "pinned",
-    state: "live",
+    state: is_unpinned ? "unpinned" : "live",
     branch: "main",
     path,
     text,
@@ -40,8 +40,9 @@ function addChanges(entry) {
   return entry;
 }
 
-const pinned = data.pinned.map(pinnedAsEntry);
-const entries = [...data.entries.reverse(), ...pinned].map(addChanges).sort((a, b) => b.order - a.order);
+const everPinned = data.pinned.map(pinnedAsEntry);
+const pinned = everPinned.filter((file) => file.state === "live");
+const entries = [...data.entries.reverse(), ...everPinned].map(addChanges).sort((a, b) => b.order - a.order);
 const isSaved = (entry) => entry.kind !== "prose" && entry.kind !== "pinned";
 const saved = entries.filter(isSaved);
 const lastAuthor = (entry) => (entry.lastChange ?? entry).author;
@@ -71,7 +72,9 @@ const keyOf = (entry) => (copies.get(entry.id).length > 1 ? `${entry.id}@${place
 function entryWithKey(key) {
   if (copies.has(key)) return entryWithId(key);
   const [, id, place] = key.match(/^(.*?)@(.*)$/s) ?? [];
-  return copies.get(id)?.find((entry) => placeOf(entry) === place) ?? entryWithId(id);
+  // As in a command, the start of an id will do if only one id has it.
+  const [only, another] = key.length < 4 ? [] : [...copies.keys()].filter((whole) => whole.startsWith(key));
+  return copies.get(id)?.find((entry) => placeOf(entry) === place) ?? entryWithId(id ?? (another ? "" : only));
 }
 
 const SNAPSHOT_ID = /(?<=\[)([a-z0-9]{4,40})(?=[ \]])/g;
