@@ -64,6 +64,8 @@ def apply(store: Store, files: Files, message: str, author: Identity, parents: S
         if error.errno not in disk.NO_ROOM:
             _roll_back(store, files, replaced, error)
         raise
+    # The old files would add to the commit's peak of memory.
+    replaced.clear()
     return _commit(store, plan)
 
 

@@ -19,7 +19,7 @@ COMMITS = 1300
 _MANY_COMMITS = """
 import json, sys
 from agent_mem import Memory
-memory = Memory()
+memory = Memory.open()
 for text, old_id in json.load(sys.stdin):
     memory.remember(text)
     memory.update(old_id, tags=["checked"]) if old_id else memory.commit()

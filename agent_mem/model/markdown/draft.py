@@ -128,9 +128,9 @@ class Draft:
         versions = [data for data in (ours, *others) if data and len(data) >= MIN_BYTES_TO_CUT]
         if len(versions) <= len(others) or ours is not self.original(path) or not place_of(path).holds_entries:
             return list(others)
-        self._excerpts[path], *excerpts = around_differences(*versions)
+        self._excerpts[path], *excerpts = around_differences(versions[0], *(one for one in versions if one is not ours))
         self._originals[path] = self._excerpts[path].data
-        return [excerpt.data for excerpt in excerpts]
+        return [(self._excerpts[path] if one is ours else excerpts.pop(0)).data for one in others]
 
     def changes(self) -> Files:
         """Returns the files that changed, in the order in which to write them.

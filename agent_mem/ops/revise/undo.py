@@ -10,6 +10,7 @@ from agent_mem.model.markdown.draft import Files
 from agent_mem.model.merge.entry_diff import Difference, Version, compare
 from agent_mem.model.merge.file_merge import merge_file
 from agent_mem.model.merge.join import join
+from agent_mem.store.history.head_cache import pending_paths
 from agent_mem.store.history.repository import History, Revision
 from agent_mem.store.local.sharing_state import sharing_state
 from agent_mem.workspace.lookup import entry_in
@@ -111,8 +112,13 @@ class _Reversal:
         self._move_back(blobs)
         before: Files = {}
         after: Files = {}
-        for path, pair in blobs.items():
-            before[path], after[path] = draft.narrow(path, *map(self.history.blob, pair))
+        head = self.history.read_head()
+        unchanged = head.files.keys() - pending_paths(self.workspace.store, head)
+        for path, (old_blob, new_blob) in blobs.items():
+            # Usually the file is still as the commit left it, which spares reading a large blob.
+            is_current = path in unchanged and head.files[path].blob == new_blob
+            result = draft.original(path) if is_current else self.history.blob(new_blob)
+            before[path], after[path] = draft.narrow(path, self.history.blob(old_blob), result)
         # A three-way merge with the commit's result as the merge base reverts the prose and keeps later edits.
         for path in blobs:
             draft.write(path, merge_file(path, after[path], draft.read(path), before[path]).content)
