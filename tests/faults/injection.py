@@ -1,6 +1,7 @@
 """One command in a forked child, in which the Nth write, rename, removal or fsync goes wrong.
 
-SQLite writes from C, out of reach here. Random kills and a real full disk cover it.
+SQLite writes from C, out of reach here. Random kills and a real full disk cover it. The approvals cannot be built
+again, so each of their commits is a step too.
 """
 
 import builtins
@@ -11,17 +12,23 @@ import json
 import os
 import pkgutil
 import signal
+import sqlite3
 import sys
 import traceback
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
 import agent_mem
 from agent_mem.hooks import main as hook
+from agent_mem.ops.share import auto_transfer
+from agent_mem.store.local_files import APPROVALS
 
 KILL, FULL, INTERRUPT = FAULTS = ("kill", "full disk", "Ctrl-C")
 KILLED, CRASHED = 137, 70
+# These two are no commands of the command line. The second is the process that a hook starts for `share.auto`.
+HOOK, TRANSFER = UNATTENDED = ("hook", "transfer")
 
 
 class Outcome(NamedTuple):
@@ -80,6 +87,26 @@ class Saboteur:
         os.write = write
         for name in ("replace", "rename", "remove", "unlink", "fsync"):
             setattr(os, name, self._guarded(name, getattr(os, name)))
+        self._guard_approvals()
+
+    def _guard_approvals(self):
+        reach, real_connect = self.reach, sqlite3.connect
+
+        class Database(sqlite3.Connection):
+            def __exit__(self, *failure):
+                try:
+                    if self.total_changes and not any(failure):
+                        reach("commit approvals")
+                except OSError:
+                    full = sqlite3.OperationalError("database or disk is full")
+                    full.sqlite_errorcode = sqlite3.SQLITE_FULL
+                    raise full from None
+                return super().__exit__(*failure)
+
+        def connect(path, **options):
+            return real_connect(path, **options | ({"factory": Database} if str(path).endswith(APPROVALS) else {}))
+
+        sqlite3.connect = connect
 
     def _guarded(self, name, function):
         def guarded(*arguments, **options):
@@ -121,8 +148,15 @@ def _be_the_child(project, arguments, stdin, fault, point, prepare, writer, real
         # A collection would copy every page that the child shares with its parent.
         gc.freeze()
         prepare()
+        sys.stdout = io.TextIOWrapper(io.FileIO(os.devnull, "w"))
         Saboteur(fault, point, report).install()
-        if arguments[0] == "hook":
+        if arguments[0] == TRANSFER:
+            sys.argv = [*arguments, str(project.store), str(project.folder)]
+            # Nobody reads this process's errors or its exit code.
+            with suppress(OSError, KeyboardInterrupt):
+                auto_transfer.main()
+            os._exit(0)
+        if arguments[0] == HOOK:
             os.chdir(project.folder)
             sys.stdin = io.TextIOWrapper(io.BytesIO(stdin.encode()))
             hook.run(list(arguments[1:]))
