@@ -119,7 +119,7 @@ def commit_message(subject: str, operation: str, branch: str, ids: set[str] | No
 def _apply(workspace: Workspace, operation: str, files: Files, message: str, parents: Sequence[str] = ()) -> str:
     if any(path.startswith(layer_folder(workspace.branch)) and data for path, data in files.items()):
         files = workspace.branches.missing_files(workspace.now) | files
-    with under_review(workspace, operation):
+    with under_review(workspace, operation, files=files):
         had_written = workspace.has_written
         workspace.files_changed([path for path, data in files.items() if data and not workspace.store.exists(path)])
         try:

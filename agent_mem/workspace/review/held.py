@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from agent_mem.index.approvals import Approvals, changing_approvals, reading_approvals
 from agent_mem.index.index import Index
@@ -19,6 +19,7 @@ from agent_mem.store.lock import StoreBusyError
 from agent_mem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from agent_mem.model.markdown.draft import Files
     from agent_mem.workspace.review.compare import Comparison
 
 # These operations bring in what others wrote.
@@ -137,9 +138,27 @@ def _compare(workspace: Workspace, approvals: Approvals, *, starts_now: bool = F
         comparison.start(basis, approves_all=starts_now)
     if basis != state.get("basis"):
         targets = comparison.targets_in(_differing(state.get("basis", {}), basis))
-        comparison.take_other_changes(targets, state.get("route", ""))
-    approvals.set_state(basis=basis, route="", version=state.get("version", ""))
+        if operation := _interrupted_operation(workspace, state, basis):
+            comparison.take_own_change(targets, replaces_files=operation == "write")
+        else:
+            comparison.take_other_changes(targets, state.get("route", ""))
+    approvals.set_state(basis=basis, route="", own=None, version=state.get("version", ""))
     return Comparison(workspace, approvals)
+
+
+def _interrupted_operation(workspace: Workspace, state: dict[str, Any], basis: dict[str, str]) -> str:
+    """Returns the user's own operation that was cut short, if the files differ by exactly what it meant to write."""
+    if not state.get("own") or state["route"] or state["basis"][""] != basis[""]:
+        return ""
+    operation, digests = state["own"]
+    written = _digests({path: workspace.store.read(path) for path in digests})
+    return str(operation) if written == digests and {*_differing(state["basis"], basis)} <= {*digests} else ""
+
+
+def _digests(files: "Files") -> dict[str, str]:
+    from hashlib import sha256
+
+    return {path: "" if data is None else sha256(data).hexdigest() for path, data in files.items()}
 
 
 @contextmanager
@@ -158,10 +177,12 @@ def _differing(old: dict[str, str], new: dict[str, str]) -> list[str]:
 
 
 @contextmanager
-def reviewing(workspace: Workspace, operation: str, only: Collection[str] = ()) -> Iterator[None]:
+def reviewing(
+    workspace: Workspace, operation: str, only: Collection[str] = (), files: "Files | None" = None
+) -> Iterator[None]:
     """Surrounds a write by amem, and then approves or holds what it changed. The caller holds the lock.
 
-    `only` names the targets that the write can change, if they are known.
+    `only` names the targets that the write can change, if they are known. `files` is what a rewrite will leave.
     """
     held_changes(workspace)
     if operation in _FROM_OTHERS:
@@ -172,6 +193,10 @@ def reviewing(workspace: Workspace, operation: str, only: Collection[str] = ()) 
         yield
         workspace.read_index(lambda: held_changes(workspace))
         return
+    if files:
+        # Without this record, a crash would leave a committed change that looks like someone else's.
+        with changing_approvals(workspace.store) as approvals:
+            approvals.set_state(own=(operation, _digests(files)))
     yield
     workspace.read_index(lambda: _take_own_change(workspace, operation, only))
 
@@ -183,4 +208,4 @@ def _take_own_change(workspace: Workspace, operation: str, only: Collection[str]
         basis, comparison = _basis(workspace), Comparison(workspace, approvals)
         targets = only or comparison.targets_in(_differing(approvals.state()["basis"], basis))
         comparison.take_own_change(targets, replaces_files=operation == "write")
-        approvals.set_state(basis=basis)
+        approvals.set_state(basis=basis, own=None)

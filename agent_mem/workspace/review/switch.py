@@ -10,6 +10,7 @@ from agent_mem.store.local_files import APPROVALS
 from agent_mem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from agent_mem.model.markdown.draft import Files
     from agent_mem.workspace.review.held import HeldChanges
 
 
@@ -31,7 +32,9 @@ def refuse_if_held(workspace: Workspace, targets: Collection[str], *, rejected_t
             raise AmemError(f"{target} has a change by someone else that is not approved.", hint)
 
 
-def under_review(workspace: Workspace, operation: str, only: Collection[str] = ()) -> AbstractContextManager[None]:
+def under_review(
+    workspace: Workspace, operation: str, only: Collection[str] = (), files: "Files | None" = None
+) -> AbstractContextManager[None]:
     """Returns the context for a write by amem, as `held.reviewing` describes it."""
     if not workspace.is_reviewed:
         # Approvals from before review was turned off would be out of date when it is turned on again.
@@ -39,4 +42,4 @@ def under_review(workspace: Workspace, operation: str, only: Collection[str] = (
         return nullcontext()
     from agent_mem.workspace.review.held import reviewing
 
-    return reviewing(workspace, operation, only)
+    return reviewing(workspace, operation, only, files)
