@@ -6,8 +6,9 @@ import random
 import pytest
 
 from tests.faults.injection import FAULTS, FULL, INTERRUPT, KILL
-from tests.faults.scenarios import SCENARIOS
+from tests.faults.scenarios import ERASED, NEW, REMOTE, SCENARIOS
 from tests.faults.trial import Trial
+from tests.harness import git
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
@@ -47,7 +48,11 @@ def test_a_torn_append_that_was_edited_since_is_left_alone(tmp_path):
         ("remember in a new file", [(KILL, "replace buoys.md", 0)]),
         ("commit", [(KILL, "replace index", -3), (FULL, "replace index", -2), (KILL, "replace main", 0)]),
         ("init", [(KILL, "replace SKILL.md", 0)]),
-        ("clone", [(KILL, "rename .git", 0), (KILL, "replace index", 0)]),
+        ("forget --local", [(KILL, "replace CLAUDE.md", 0)]),
+        ("update under review", [(KILL, "replace notes.md", 0), (FULL, "commit approvals", 0)]),
+        ("move to --global", [(KILL, "remove move-unfinished", 0)]),
+        ("move to --shared", [(KILL, "replace plan", 0)]),
+        ("clone", [(KILL, "replace .git", 0), (KILL, "replace index", 0)]),
     ],
 )
 def test_nothing_is_left_behind_and_the_command_can_be_run_again(tmp_path, name, points):
@@ -73,6 +78,26 @@ def test_a_change_that_missed_its_commit_can_still_be_undone(tmp_path):
         assert trial.project.json("log")["commits"][0]["operation"] == "forget"
     trial.project.ok("undo")
     assert "Berths are numbered from the north" in trial.project.texts()
+
+
+def test_an_interrupted_change_of_ones_own_approves_nothing_that_came_after_it(tmp_path):
+    trial = Trial("update under review", tmp_path)
+    trial.reset()
+    trial.run(fault=KILL, point=point_of(trial, "commit approvals"))
+    notes = trial.project.store / "memory/notes.md"
+    notes.write_bytes(notes.read_bytes().replace(b"Boje", b"Tonne"))
+    git(trial.project.store, "commit", "-qam", "Arrived by plain git")
+    assert "Tonne" not in trial.project.ok("snapshot")
+    assert NEW.replace("Boje", "Tonne") in [item["text"] for item in trial.project.json("inbox")["items"]]
+
+
+def test_an_entry_that_is_moved_back_after_an_interrupted_move_survives_the_next_push(tmp_path):
+    trial = Trial("move to --global", tmp_path)
+    trial.reset()
+    trial.run(fault=KILL, point=point_of(trial, "replace move-unfinished", 1))
+    trial.project.ok("update", "cccc3333", "--shared")
+    trial.project.ok("push", "--remote", REMOTE)
+    assert ERASED in trial.project.ok("export")
 
 
 def test_a_purge_that_was_cut_short_says_so_until_it_is_run_again(tmp_path):

@@ -35,5 +35,7 @@ def _set_hidden(workspace: Workspace, rows: list[Row], *, is_hidden: bool) -> li
         changed = {row.entry.id: row for row in rows if (row.entry.id in hidden) != is_hidden}
         if changed:
             workspace.set_hidden_ids(hidden ^ changed.keys())
+        if rows:
+            # An earlier run may have been cut short between the two writes.
             refresh_rules(workspace)
     return records(workspace, changed.values())

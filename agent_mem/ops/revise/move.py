@@ -5,6 +5,7 @@ from agent_mem.model.entry import Entry, differences
 from agent_mem.model.ids import is_derived
 from agent_mem.model.locations import KIND_FILES, category_of, plain_home
 from agent_mem.model.secrets.purge_text import Erasure
+from agent_mem.model.standing import is_in_force
 from agent_mem.ops.install.sync_rules import refresh_rules
 from agent_mem.ops.revise.purge import erase_from_files
 from agent_mem.ops.save.personal import placed, save_later
@@ -13,6 +14,7 @@ from agent_mem.store.history.repository import History
 from agent_mem.store.history.rewriting import Rewrite
 from agent_mem.store.local.sharing_state import sharing_state
 from agent_mem.store.local_files import MOVING
+from agent_mem.store.personal import has_personal_store
 from agent_mem.store.project.shared_files import was_committed
 from agent_mem.store.project.tracked import is_tracked
 from agent_mem.store.team_hint import RULE_FILES
@@ -33,7 +35,10 @@ def make_personal(workspace: Workspace, holder: Workspace, entry: Entry, *, is_p
     if any(not ref.loose for ref in entry.refs) and not is_private:
         workspace.warn("A global entry cites no project's code, so its refs are dropped.")
     if holder is personal:
-        return _put(personal, moved)._replace(was_shared=False)
+        record = _put(personal, moved)
+        # A move that was cut short may have left the entry in a rule file.
+        refresh_rules(workspace)
+        return record._replace(was_shared=False)
     cause = why_not_writable(personal)
     record = save_later(workspace, _without_past(moved), cause) if cause else _put(personal, _without_past(moved))
     was_shared = _has_left_this_clone(workspace, entry.id)
@@ -64,6 +69,16 @@ def make_shared(workspace: Workspace, entry: Entry) -> Record:
     record = _put(workspace, moved)
     _forget(personal_workspace(workspace), entry.id)
     return record._replace(was_shared=False)
+
+
+def forget_personal_copy(workspace: Workspace, entry_id: str) -> None:
+    """Finishes a move to the project's store that was cut short, and so left the entry in force in both stores."""
+    if not has_personal_store():
+        return
+    personal = personal_workspace(workspace)
+    copies = (entry_in(holder, holder.branch, entry_id) for holder in (personal, workspace))
+    if all(entry and is_in_force(entry) for entry in copies):
+        _forget(personal, entry_id)
 
 
 def _without_past(entry: Entry) -> Entry:
@@ -124,6 +139,9 @@ def _erase(workspace: Workspace, entry_id: str) -> None:
 
 
 def finish_move(workspace: Workspace) -> None:
-    """Finishes erasing an entry whose move to the personal store was cut short. Call this before anything is sent."""
+    """Finishes erasing an entry whose move to the personal store was cut short.
+
+    Call this before anything is sent, and before another move, which would replace or contradict the note.
+    """
     if entry_id := workspace.store.load_sealed(MOVING).get("id"):
         _erase(workspace, entry_id)

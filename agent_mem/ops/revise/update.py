@@ -61,11 +61,16 @@ def update(
     reach, has_edit = reach_named(globally=globally, private=private, shared=shared), edit != _Edit()
     if not has_edit and not reach:
         raise AmemError("Nothing to change.", "Usage: amem update ID [-] [-i LEVEL] [-t TAGS] [--done]; - reads stdin")
-    holder = holder_of(workspace, id)
-    if not reach or (reach == SHARED and not holder.store.is_personal):
-        return run_in(holder, workspace, lambda chosen: _update(chosen, id, edit, merge))
-    from agent_mem.ops.revise.move import make_personal, make_shared
+    if not reach:
+        return run_in(holder_of(workspace, id), workspace, lambda chosen: _update(chosen, id, edit, merge))
+    from agent_mem.ops.revise.move import finish_move, forget_personal_copy, make_personal, make_shared
 
+    finish_move(workspace)
+    holder = holder_of(workspace, id)
+    if reach == SHARED and not holder.store.is_personal:
+        record = _update(workspace, id, edit, merge)
+        forget_personal_copy(workspace, record.id)
+        return record
     # The edit is made while the entry is personal, so that the project gets neither the new words nor the old.
     if reach == SHARED:
         return make_shared(workspace, find_row(holder, _update(holder, id, edit, merge).id).entry)
