@@ -19,6 +19,7 @@ def sources_for(
     workspace: Workspace, scope: Scope, *, with_personal: bool = True, with_hidden: bool = False
 ) -> Sources:
     """Returns the indexes to read, each with its part of `scope`. A held change is replaced by the approved version."""
+    _deliver_once(workspace)
     held = held_by_review(workspace)
     hidden = [] if with_hidden else workspace.hidden_ids()
     own = scope._replace(withheld_ids=hidden)
@@ -35,12 +36,22 @@ def sources_for(
     return Sources(parts)
 
 
+def _deliver_once(workspace: Workspace) -> None:
+    """Delivers the waiting personal entries. That takes the locks, which closes any index that was handed out."""
+    if workspace.has_tried_delivery or workspace.store.is_personal or workspace.is_for_others:
+        return
+    workspace.has_tried_delivery = True
+    if os.path.exists(workspace.store.local(PERSONAL_OUTBOX)):
+        from agent_mem.workspace.personal.outbox import deliver
+
+        deliver(workspace)
+
+
 def _personal_parts(workspace: Workspace, scope: Scope) -> list[tuple[Index, Scope]]:
     parts = []
     if os.path.exists(workspace.store.local(PERSONAL_OUTBOX)):
-        from agent_mem.workspace.personal.outbox import deliver, waiting_entries, waiting_index
+        from agent_mem.workspace.personal.outbox import waiting_entries, waiting_index
 
-        deliver(workspace)
         if entries := waiting_entries(workspace):
             parts.append((waiting_index(workspace, entries), scope))
             replaced = filter(None, (entry.supersedes for entry in entries))

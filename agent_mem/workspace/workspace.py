@@ -60,6 +60,8 @@ class Workspace:
         # `personal.opening` and `review.held` keep these here, for the length of the operation.
         self.personal: Workspace | None = None
         self.held_changes: object = None
+        # Whether a read has tried to move the waiting personal entries to their store.
+        self.has_tried_delivery = False
         self._other_indexes: list[Index] = []
         self._config: Config | None = None
         self._hidden_ids: list[str] | None = None

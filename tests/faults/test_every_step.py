@@ -100,6 +100,12 @@ def test_an_entry_that_is_moved_back_after_an_interrupted_move_survives_the_next
     assert ERASED in trial.project.ok("export")
 
 
+def test_a_read_that_delivers_personal_entries_keeps_its_index_open(tmp_path):
+    trial = Trial("deliver from a sandbox", tmp_path)
+    assert "remove index.sqlite" not in trial.calls
+    trial.check(FULL, point_of(trial, "replace notes.md"))
+
+
 def test_a_purge_that_was_cut_short_says_so_until_it_is_run_again(tmp_path):
     trial = Trial("purge", tmp_path)
     trial.reset()
