@@ -58,7 +58,10 @@ def is_lost_race(reason: str) -> bool:
 
 def update_refused(url: str, head: RemoteHead, reason: str) -> AmemError:
     hint = "Ask whoever runs the remote to allow it, or use another remote."
-    if not head.is_branch:
+    # Git names no cause when it cannot write a ref.
+    if re.search("couldn't write|No space left", reason):
+        hint = "The remote's disk may be full. Free some space there, and try again."
+    elif not head.is_branch:
         hint = (
             "Some hosts accept only branches and tags. Give memory a repository of its own with "
             "`amem push --remote URL`, or commit it with the code after `amem track --enable`."

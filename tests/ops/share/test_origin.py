@@ -5,6 +5,8 @@ import shutil
 import pytest
 
 from agent_mem import AmemError, Memory
+from agent_mem.store.remote.failures import update_refused
+from agent_mem.store.remote.heads import RemoteHead
 from agent_mem.store.store import Store
 from tests.compat.first_release import FirstRelease
 from tests.harness import Project, git
@@ -61,6 +63,11 @@ def test_memory_travels_and_no_branch_changes(either_client, remote):
     assert ana.texts() == bo.texts() == ["Buoys are green", "Tides are hourly"]
     assert refs(remote) == before | {REF: git(bo.store, "rev-parse", "HEAD")}
     git(remote.folder, "fsck", "--strict")
+
+
+def test_a_remote_that_cannot_write_the_ref_may_have_a_full_disk():
+    reason = f"failed to update ref: error: cannot update ref '{REF}': couldn't write '{REF}.lock'"
+    assert "Free some space" in update_refused("/origin.git", RemoteHead(branch=REF, commit=""), reason).hint
 
 
 def test_without_yes_it_says_what_it_would_send_and_saves_nothing(over_path):
