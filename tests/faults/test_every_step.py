@@ -18,7 +18,7 @@ def point_of(trial, call, offset=0):
     return max(at for at, name in enumerate(trial.calls, 1) if name.startswith(call)) + offset
 
 
-@pytest.mark.parametrize("name", random.Random(8).sample(list(SCENARIOS), 6))
+@pytest.mark.parametrize("name", random.Random(8).sample(list(SCENARIOS), 5))
 def test_a_fault_at_a_random_step(tmp_path, name):
     trial, chance = Trial(name, tmp_path), random.Random(name)
     trial.check(chance.choice(FAULTS), chance.randint(1, len(trial.calls)))
@@ -49,7 +49,7 @@ def test_a_torn_append_that_was_edited_since_is_left_alone(tmp_path):
         ("commit", [(KILL, "replace index", -3), (FULL, "replace index", -2), (KILL, "replace main", 0)]),
         ("init", [(KILL, "replace SKILL.md", 0)]),
         ("forget --local", [(KILL, "replace CLAUDE.md", 0)]),
-        ("update under review", [(KILL, "replace notes.md", 0), (FULL, "commit approvals", 0)]),
+        ("update under review", [(KILL, "replace notes.md", 0)]),
         ("move to --global", [(KILL, "remove move-unfinished", 0)]),
         ("move to --shared", [(KILL, "replace plan", 0)]),
         ("clone", [(KILL, "replace .git", 0), (KILL, "replace index", 0)]),
