@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from agent_mem.store import disk
-from tests.faults.injection import KILL, run_forked
+from agent_mem.store import disk, journal
+from tests.faults.injection import KILLED, run_forked
 from tests.harness import in_processes, run_without_privileges
 
 on_windows = pytest.mark.skipif(os.name != "nt", reason="only Windows protects a file that is open")
@@ -75,14 +75,11 @@ def test_a_change_that_fails_is_taken_back_and_stops_no_other(project, entry, im
 
 @as_root
 def test_a_plan_that_a_crash_left_and_that_cannot_be_finished_is_dropped(project, entry):
-    def update(**how):
-        return run_forked(project, ("update", entry, "Paint the buoy red"), **how)
+    def die_once_the_plan_is_written():
+        journal._move_files = lambda *_: os._exit(KILLED)
 
-    # The first run also brings the index up to date, so only the second makes the same calls as the third.
-    for _ in range(2):
-        calls = update().calls
-        project.ok("undo")
-    update(fault=KILL, point=calls.index("replace notes.md") + 1)
+    update = ("update", entry, "Paint the buoy red")
+    assert run_forked(project, update, prepare=die_once_the_plan_is_written).code == KILLED
     with held(project, NOTES) as run:
         (result,) = run(("remember", "Tides are in UTC", "--decision"))
     assert result.code == 0 and "could not be finished" in result.err
