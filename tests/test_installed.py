@@ -44,6 +44,7 @@ def git_files(project):
     return {path: path.read_bytes() for path in (project.folder / ".git").rglob("*") if path.is_file()}
 
 
+@pytest.mark.thorough
 def test_what_one_session_saves_the_next_finds_with_no_git_program(scripts, empty, tmp_path):
     empty.write("pyproject.toml", '[project]\nname = "harbour"\ndescription = "Books berths for boats"\n')
     empty.git("init", "-q", "-b", "main")

@@ -30,6 +30,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: pip install -e ".[test]"
       - run: pytest -n auto
+      - run: pytest -n auto -m thorough
 
   checks:
     runs-on: ubuntu-latest

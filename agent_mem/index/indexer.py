@@ -50,7 +50,8 @@ class Indexer:
         except (AmemError, OSError) as error:
             self.drop(known.path)
             problem = f"{error} {getattr(error, 'hint', '')}".strip()
-            self.save(IndexedFile(known.path, signature, problem=problem))
+            # A file can become readable without changing, as when another program closes it, so it is tried again.
+            self.save(IndexedFile(known.path, "" if isinstance(error, OSError) else signature, problem=problem))
 
     def _update(self, known: IndexedFile, signature: str, data: bytes, modified: int) -> None:
         may_have_grown = known.size and known.size <= len(data) < known.size + MIN_BYTES_TO_CUT

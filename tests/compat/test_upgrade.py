@@ -18,6 +18,7 @@ def old(empty, tmp_path_factory):
     return FirstRelease(empty.folder, tmp_path_factory)
 
 
+@pytest.mark.thorough
 @pytest.mark.skipif(not INSTALLED, reason="takes long, so it runs only with that release installed")
 def test_a_store_that_uses_all_its_features_opens_whole(empty, tmp_path_factory):
     old = FirstRelease(empty.folder, tmp_path_factory)

@@ -18,6 +18,7 @@ def point_of(trial, call, offset=0):
     return max(at for at, name in enumerate(trial.calls, 1) if name.startswith(call)) + offset
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", random.Random(8).sample(list(SCENARIOS), 5))
 def test_a_fault_at_a_random_step(tmp_path, name):
     trial, chance = Trial(name, tmp_path), random.Random(name)

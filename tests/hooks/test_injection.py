@@ -9,6 +9,7 @@ DEPLOY, QUESTION = "Deploy to staging with make ship", "how do we deploy to stag
 PORT_TAKEN = "Error: listen EADDRINUSE: address already in use :::3000"
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("client", SETTINGS)
 def test_a_session_through_the_installed_commands(project, client):
     project.ok("install", f"--{client}")
@@ -158,6 +159,7 @@ def test_gemini_echoing_the_snapshot_is_no_question(project):
     assert Agent(project, "gemini").ask(f"<hook_context>{DEPLOY}</hook_context>\n\nhello") == ""
 
 
+@pytest.mark.thorough
 @needs_shared
 @pytest.mark.parametrize("client", ["claude", "codex", "gemini", "copilot"])
 def test_payloads_recorded_from_the_real_clients(project, client):

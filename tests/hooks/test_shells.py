@@ -47,6 +47,7 @@ WAYS = [
 ]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("client", "way"), WAYS)
 def test_the_command_gets_its_payload_and_is_harmless_without_amem(project, tmp_path, client, way):
     project.ok("install", f"--{client}")
@@ -76,6 +77,7 @@ def test_the_command_gets_its_payload_and_is_harmless_without_amem(project, tmp_
         assert without_amem.stderr == b""
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("client", ["claude", "codex", "gemini", "copilot", "cursor"])
 def test_install_updates_only_the_old_commands_that_need_it(project, client):
     project.ok("install", f"--{client}")

@@ -2,6 +2,8 @@ import io
 import os
 from contextlib import redirect_stderr
 
+import pytest
+
 from tests import wine
 from tests.harness import git, in_processes
 
@@ -21,6 +23,7 @@ def write(project, name):
     return printed.getvalue()
 
 
+@pytest.mark.thorough
 def test_many_writers_on_a_large_store_lose_nothing(project):
     present = [f"Berth {number} is free" for number in range(PRESENT)]
     lines = (f"- [2026-03-06 09:45] {text} <!-- id:old{number} -->\n" for number, text in enumerate(present))

@@ -112,6 +112,7 @@ def test_what_a_later_pull_brings_is_not_used_either(hostile, outside):
     assert contents(outside) == before
 
 
+@pytest.mark.thorough
 @arrivals
 @pytest.mark.parametrize("links", ["files", "folders", ".local"])
 def test_no_link_in_local_is_followed(hostile, outside, arrive, links):

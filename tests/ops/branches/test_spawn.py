@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.harness import in_processes, run_each, typed_commands
 from tests.ops.share.team import active_branch
 
@@ -72,6 +74,7 @@ def test_a_finding_without_the_title_counts_if_it_names_its_item(project):
     assert waiting(project, "audit") == ["src/a.py", "src/b.py"]
 
 
+@pytest.mark.thorough
 def test_sixteen_sub_agents_at_once(project):
     project.remember("Known before")
     assignments = project.json("spawn", "audit", "--split", 16, *(f"module{n}.py" for n in range(32)))["assignments"]

@@ -49,6 +49,7 @@ def work(project):
     project.ok("sync", "--check")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("files", [{}, TEAMS_FILES])
 @pytest.mark.parametrize("name", [*NAMES, "all"])
 def test_git_sees_nothing_and_uninstall_takes_it_all_back(empty, name, files):
@@ -65,6 +66,7 @@ def test_git_sees_nothing_and_uninstall_takes_it_all_back(empty, name, files):
     assert exclude.read_bytes() == b"# mine\r\n*.log\r\n/.context"
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("files", [{}, TEAMS_FILES, {".gitignore": "!*.md\n"}])
 def test_later_commands_leave_no_trace_either(empty, files):
     repository(empty, files).ok("install", "--local", "--all", "--mcp")

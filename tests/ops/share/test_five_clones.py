@@ -5,6 +5,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
+import pytest
+
 from agent_mem.store import disk
 from agent_mem.workspace import workspace
 from tests.harness import git
@@ -43,6 +45,7 @@ class Teammate:
             self.archived |= {entry.id for entry in live} - {entry.id for entry in self.memory.export()}
 
 
+@pytest.mark.thorough
 def test_they_converge_with_nothing_lost_doubled_or_revived(tmp_path, monkeypatch):
     team = Team(tmp_path)
     projects = [team.founder("clone0"), *(team.clone(f"clone{number}") for number in range(1, 5))]

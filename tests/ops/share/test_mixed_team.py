@@ -88,6 +88,7 @@ class Member:
             assert marks_in(str(before)) <= self.let_in
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", SEEDS)
 def test_they_converge_and_each_agent_gets_only_what_its_user_let_in(tmp_path, tmp_path_factory, seed):
     chance, remote = random.Random(seed), tmp_path / "memory.git"

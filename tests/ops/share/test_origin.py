@@ -50,6 +50,7 @@ def ana(over_path):
     return project
 
 
+@pytest.mark.thorough
 def test_memory_travels_and_no_branch_changes(either_client, remote):
     ana = founder(remote)
     before = refs(remote)

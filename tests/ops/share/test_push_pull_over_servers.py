@@ -23,6 +23,7 @@ def refused_without_a_trace(project, *arguments):
     return error
 
 
+@pytest.mark.thorough
 @over_both
 def test_teammates_end_with_the_same_memory(remote, project, tmp_path):
     project.remember("Berths are booked by the hour")

@@ -115,6 +115,7 @@ def test_the_remote_is_gits_origin(project):
     assert remote_url(store) == git(project.store, "remote", "get-url", "origin") == url
 
 
+@pytest.mark.thorough
 @with_either_client
 def test_commits_travel_and_the_branch_moves_only_from_where_it_was(remote, ours, theirs, capfd):
     git(remote.folder, "symbolic-ref", "HEAD", "refs/heads/team/trunk")
