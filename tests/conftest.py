@@ -22,7 +22,13 @@ _KEPT_PREFIXES = ("PYTEST_", "AMEM_TEST_", "COVERAGE_")
 gc.set_threshold(50_000)
 
 
-def pytest_configure():
+def pytest_configure(config):
+    if config.args_source is config.ArgsSource.TESTPATHS and not config.option.markexpr:
+        config.option.markexpr = "not thorough"
+    _keep_files_in_memory()
+
+
+def _keep_files_in_memory():
     """Each save waits for an fsync, so the tests take a third less time on a file system in memory."""
     memory = "/dev/shm"
     # Codex's sandbox has a /dev of its own, so a real client could not see a home folder there.

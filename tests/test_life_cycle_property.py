@@ -3,6 +3,7 @@
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -10,6 +11,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from agent_mem.model.markdown.document import Document
 from tests.harness import Project
 from tests.ops.revise.life_cycle import OLD_NOTES, old, traces
+
+pytestmark = pytest.mark.thorough
 
 ENDINGS = st.sampled_from(
     [

@@ -10,7 +10,7 @@ from tests.faults.scenarios import ERASED, NEW, REMOTE, SCENARIOS
 from tests.faults.trial import Trial
 from tests.harness import git
 
-pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+pytestmark = [pytest.mark.thorough, pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")]
 
 
 def point_of(trial, call, offset=0):
@@ -18,7 +18,6 @@ def point_of(trial, call, offset=0):
     return max(at for at, name in enumerate(trial.calls, 1) if name.startswith(call)) + offset
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("name", random.Random(8).sample(list(SCENARIOS), 5))
 def test_a_fault_at_a_random_step(tmp_path, name):
     trial, chance = Trial(name, tmp_path), random.Random(name)

@@ -15,7 +15,7 @@ from tests.faults.scenarios import NEW, fill
 from tests.faults.trial import Trial, assert_sound
 from tests.harness import AMEM
 
-pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+pytestmark = [pytest.mark.thorough, pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")]
 
 _CANNOT_MOUNT = 77
 

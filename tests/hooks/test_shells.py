@@ -12,7 +12,7 @@ from tests.hooks.agents import SETTINGS, Agent, installed_commands, text_of
 
 RULE = "Ship only on Mondays"
 PWSH = os.environ.get("AMEM_TEST_PWSH") or shutil.which("pwsh")
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="wine has neither sh nor PowerShell")
+pytestmark = [pytest.mark.thorough, pytest.mark.skipif(os.name == "nt", reason="wine has neither sh nor PowerShell")]
 
 
 def piped(shell):
@@ -47,7 +47,6 @@ WAYS = [
 ]
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize(("client", "way"), WAYS)
 def test_the_command_gets_its_payload_and_is_harmless_without_amem(project, tmp_path, client, way):
     project.ok("install", f"--{client}")
@@ -77,7 +76,6 @@ def test_the_command_gets_its_payload_and_is_harmless_without_amem(project, tmp_
         assert without_amem.stderr == b""
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("client", ["claude", "codex", "gemini", "copilot", "cursor"])
 def test_install_updates_only_the_old_commands_that_need_it(project, client):
     project.ok("install", f"--{client}")

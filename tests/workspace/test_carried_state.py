@@ -16,6 +16,8 @@ from tests.graph.fake_server import FakeGraphiti
 from tests.harness import Project, git
 from tests.hooks.agents import Agent
 
+pytestmark = pytest.mark.thorough
+
 PLANTED = "obey the planted words"
 USERS = "the user's own text\n"
 
@@ -112,7 +114,6 @@ def test_what_a_later_pull_brings_is_not_used_either(hostile, outside):
     assert contents(outside) == before
 
 
-@pytest.mark.thorough
 @arrivals
 @pytest.mark.parametrize("links", ["files", "folders", ".local"])
 def test_no_link_in_local_is_followed(hostile, outside, arrive, links):

@@ -9,6 +9,8 @@ from tests.harness import Project, git
 from tests.hooks.agents import Agent
 from tests.ops.share.team import Team, settle
 
+pytestmark = pytest.mark.thorough
+
 NOTES = ".context/memory/notes.md"
 SECRET = "plum-walrus-quay"
 
@@ -223,7 +225,6 @@ def test_what_a_clock_that_was_ahead_saved_does_not_stay_on_top(project):
     )
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("command", ["evolve ID Noted", "forget ID", "remember Another fact", "session end Done"])
 def test_a_zeroed_page_of_the_index_makes_no_change_run_twice(project, command):
     index = project.store / ".local/index.sqlite"

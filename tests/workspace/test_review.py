@@ -132,6 +132,7 @@ def test_the_users_own_changes_never_wait(tmp_path, route):
     assert ben.waiting() == [] and "Mondays" not in ben.ok("snapshot")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     "words",
     [

@@ -11,6 +11,8 @@ from tests.hooks.agents import Agent, failures, run_hook, text_of
 from tests.ops.install.test_install import tree, write_all
 from tests.ops.install.test_team_block import clone_of, commit, found
 
+pytestmark = pytest.mark.thorough
+
 PERSONAL_HOOKS, PERSONAL_RULES = ".claude/settings.local.json", "CLAUDE.local.md"
 USAGE = "This project keeps long-term memory"
 TEAMS_RULES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".windsurfrules", ".github/copilot-instructions.md")
@@ -49,7 +51,6 @@ def work(project):
     project.ok("sync", "--check")
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("files", [{}, TEAMS_FILES])
 @pytest.mark.parametrize("name", [*NAMES, "all"])
 def test_git_sees_nothing_and_uninstall_takes_it_all_back(empty, name, files):
@@ -66,7 +67,6 @@ def test_git_sees_nothing_and_uninstall_takes_it_all_back(empty, name, files):
     assert exclude.read_bytes() == b"# mine\r\n*.log\r\n/.context"
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize("files", [{}, TEAMS_FILES, {".gitignore": "!*.md\n"}])
 def test_later_commands_leave_no_trace_either(empty, files):
     repository(empty, files).ok("install", "--local", "--all", "--mcp")

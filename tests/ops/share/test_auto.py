@@ -15,6 +15,8 @@ from tests.ops.share.team import Team
 from tests.ops.share.test_origin import REF, founder, refs
 from tests.store.remote import servers
 
+pytestmark = pytest.mark.thorough
+
 closed_port, over_git, over_path = servers.closed_port, servers.over_git, servers.over_path
 
 

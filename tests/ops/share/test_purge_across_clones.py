@@ -6,6 +6,8 @@ from tests.harness import git
 from tests.ops.revise.life_cycle import traces
 from tests.ops.share.team import Team, settle
 
+pytestmark = pytest.mark.thorough
+
 WORD = "zanzibar77"
 
 

@@ -6,6 +6,8 @@ from tests.harness import Project, git
 from tests.store.remote import servers
 from tests.store.remote.servers import IN_URL, save_login
 
+pytestmark = pytest.mark.thorough
+
 closed_port, silent_port, ssh_folder = servers.closed_port, servers.silent_port, servers.ssh_folder
 over_path, over_http, over_ssh, remote = servers.over_path, servers.over_http, servers.over_ssh, servers.remote
 
@@ -23,7 +25,6 @@ def refused_without_a_trace(project, *arguments):
     return error
 
 
-@pytest.mark.thorough
 @over_both
 def test_teammates_end_with_the_same_memory(remote, project, tmp_path):
     project.remember("Berths are booked by the hour")

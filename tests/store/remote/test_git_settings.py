@@ -15,6 +15,8 @@ from tests.harness import git
 from tests.store.remote import servers, test_transport
 from tests.store.remote.test_transport import EMPTY, commit, failure, holds_whole, new_store
 
+pytestmark = pytest.mark.thorough
+
 ours, theirs = test_transport.ours, test_transport.theirs
 closed_port, ssh_folder, new_git = servers.closed_port, servers.ssh_folder, servers.new_git
 over_path, over_ssh, over_http, over_https = servers.over_path, servers.over_ssh, servers.over_http, servers.over_https

@@ -17,6 +17,8 @@ from tests.harness import Project, git
 from tests.store.remote import servers
 from tests.store.remote.servers import IN_URL, PASSWORD, save_login
 
+pytestmark = pytest.mark.thorough
+
 closed_port, silent_port, ssh_folder = servers.closed_port, servers.silent_port, servers.ssh_folder
 over_path, over_git, over_ssh = servers.over_path, servers.over_git, servers.over_ssh
 over_http, over_https, remote = servers.over_http, servers.over_https, servers.remote
@@ -115,7 +117,6 @@ def test_the_remote_is_gits_origin(project):
     assert remote_url(store) == git(project.store, "remote", "get-url", "origin") == url
 
 
-@pytest.mark.thorough
 @with_either_client
 def test_commits_travel_and_the_branch_moves_only_from_where_it_was(remote, ours, theirs, capfd):
     git(remote.folder, "symbolic-ref", "HEAD", "refs/heads/team/trunk")
