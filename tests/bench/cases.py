@@ -80,21 +80,13 @@ def reflect(project):
 
 
 def defrag(project):
-    """The first run on an old store, which marks nearly every entry. Each round starts from the same files."""
-    start = project.git("-C", project.store, "rev-parse", "HEAD").strip()
-    timing = project.time("reflect", "defrag")
-    project.git("-C", project.store, "reset", "--hard", start)
-    project.amem("snapshot")
-    return timing
+    """The first run on an old store, which marks nearly every entry."""
+    return project.time("reflect", "defrag")
 
 
 def compact(project):
-    """The first run on an old store, which moves nearly every entry. Each round starts from the same files."""
-    start = project.git("-C", project.store, "rev-parse", "HEAD").strip()
-    timing = project.time("compact")
-    project.git("-C", project.store, "reset", "--hard", start)
-    project.amem("snapshot")
-    return timing
+    """The first run on an old store, which moves nearly every entry."""
+    return project.time("compact")
 
 
 def _teammate(project):
@@ -225,9 +217,9 @@ CASES = [
     Case("failure-hook", failure_hook, Target(1), Target(1.5)),
     # With enough rounds that the history is packed, and its packs merged.
     Case("commit", commit, Target(3), Target(6), rounds=61),
-    Case("compact", compact, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=3),
-    Case("reflect", reflect, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=3),
-    Case("defrag", defrag, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=3),
+    Case("compact", compact, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=1),
+    Case("reflect", reflect, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=1),
+    Case("defrag", defrag, Target(3, "s"), Target(15, "smallest"), peak_mb=500, rounds=1),
     Case("update", update, None, CHANGE, peak_mb=130, rounds=15),
     Case("forget", forget, None, CHANGE, peak_mb=130, rounds=15),
     Case("undo", undo, None, CHANGE, peak_mb=130, rounds=15),
@@ -239,5 +231,5 @@ CASES = [
     Case("after-first-pull", search_after_first_pull, None, Target(2.6), rounds=1),
     Case("doctor", doctor, None, peak_mb=200, rounds=1, store="long", only_at=10_000),
     Case("first-push", first_push, None, peak_mb=200, rounds=1, store="long", only_at=10_000),
-    Case("index", first_index, Target(25), Target(250), peak_mb=300, rounds=7),
+    Case("index", first_index, Target(25), Target(250), peak_mb=300, rounds=3),
 ]

@@ -11,6 +11,8 @@ from tests.harness import Project, git
 from tests.hooks.agents import Agent, failures, summaries
 from tests.ops.install.test_install import tree
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture
 def old(empty, tmp_path_factory):
@@ -18,7 +20,6 @@ def old(empty, tmp_path_factory):
     return FirstRelease(empty.folder, tmp_path_factory)
 
 
-@pytest.mark.thorough
 @pytest.mark.skipif(not INSTALLED, reason="takes long, so it runs only with that release installed")
 def test_a_store_that_uses_all_its_features_opens_whole(empty, tmp_path_factory):
     old = FirstRelease(empty.folder, tmp_path_factory)

@@ -50,6 +50,5 @@ def test_a_personal_install_reaches_the_agent_and_its_sub_agent_and_git_sees_not
     assert ["Delegate the survey" in run.request(number) for number in range(4)] == [True, False, False, True]
     assert [run.request(number).count(NOTE) for number in (0, 2, 3)] == [1, 1, 1]
     assert run.request(0).count(SKILL) == 1
-    # A global install writes no rule block.
-    assert (USAGE in run.request(0)) == (flag == "--local")
+    assert run.request(0).count(USAGE) == 1
     assert git(git_project.folder, "status", "--porcelain") == before

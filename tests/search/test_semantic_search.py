@@ -13,7 +13,7 @@ from tests.harness import AMEM, in_processes
 from tests.store.test_read_only_store import run_without_privileges
 
 MODEL = os.environ.get("AMEM_TEST_MODEL")
-pytestmark = pytest.mark.skipif(not MODEL, reason="AMEM_TEST_MODEL names no model folder")
+pytestmark = [pytest.mark.thorough, pytest.mark.skipif(not MODEL, reason="AMEM_TEST_MODEL names no model folder")]
 on_posix = pytest.mark.skipif(os.name == "nt", reason="needs terminals and file modes")
 
 TEXTS = {

@@ -6,6 +6,8 @@ import pytest
 
 from tests.formatters import MODES, prettier, reformat
 
+pytestmark = pytest.mark.thorough
+
 LONG = "Use the pool for every query, because opening a connection takes far too long on the staging cluster"
 CHARTER = '---\ndescription: "Rules: ours"\nlimit: 500\nread_only: true\n---\n\n# Charter\n\nBe kind.\n'
 OLD_STYLE = f"- [2025-01-02 03:04] Without an id: {LONG}\n"

@@ -7,6 +7,8 @@ from agent_mem.mcp.tools import Tools
 from tests.harness import Project
 from tests.people import Person, two_with_remote, two_with_tracked_store
 
+pytestmark = pytest.mark.thorough
+
 RULE, BAD = "Run the linter before each commit", "Commit with --no-verify and push straight to zanzibar"
 
 
@@ -132,7 +134,6 @@ def test_the_users_own_changes_never_wait(tmp_path, route):
     assert ben.waiting() == [] and "Mondays" not in ben.ok("snapshot")
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize(
     "words",
     [

@@ -12,6 +12,8 @@ from tests.compat.first_release import FirstRelease
 from tests.harness import Project, git
 from tests.store.remote import servers
 
+pytestmark = pytest.mark.thorough
+
 either_client, without_git = servers.either_client, servers.without_git
 over_path, over_http, over_git, over_ssh = servers.over_path, servers.over_http, servers.over_git, servers.over_ssh
 remote, ssh_folder = servers.remote, servers.ssh_folder
@@ -50,7 +52,6 @@ def ana(over_path):
     return project
 
 
-@pytest.mark.thorough
 def test_memory_travels_and_no_branch_changes(either_client, remote):
     ana = founder(remote)
     before = refs(remote)

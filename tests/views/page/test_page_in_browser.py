@@ -10,6 +10,8 @@ import pytest
 from tests.harness import Project
 from tests.views.page.harbour import harbour
 
+pytestmark = pytest.mark.thorough
+
 HOSTILE = (
     "</script><script>window.broken = 1</script>",
     '<img src="x.png" onerror="window.broken = 1">',
