@@ -177,8 +177,9 @@ def _merge_files(
     they_changed = _changed_paths(base, theirs)
     deleted_layers = {place_of(path).layer for path in base} - {place_of(path).layer for path in theirs} - {MAIN}
     we_changed = [*_changed_paths(base, history.files(history.head())), *uncommitted]
-    old: Files = {}
-    new: Files = {}
+    old: Files = dict.fromkeys(they_changed)
+    new: Files = dict.fromkeys(they_changed)
+    sizes = {path: stat.st_size for path, stat in history.store.scan().items()}
     with draft.with_excerpts():
         # An open overlap is recognised by its text, which an excerpt might lack.
         narrow = (
@@ -186,7 +187,8 @@ def _merge_files(
             if draft.exists(OVERLAPS) and any(open_overlaps(draft.read))
             else draft.narrow
         )
-        for path in they_changed:
+        # Loading a blob takes several times its size, so the largest goes first, while little else is held.
+        for path in sorted(they_changed, key=lambda path: -sizes.get(path, 0)):
             old[path], new[path] = narrow(path, history.blob(base.get(path)), history.blob(theirs.get(path)))
         for path in {*we_changed} - {*they_changed}:
             narrow(path, history.blob(base.get(path)))
