@@ -155,10 +155,11 @@ class Index:
             self._open()
         found = self._indexable()
         outdated = self._outdated(found)
-        is_outdated = not (self._is_usable or self._is_unfinished) or (
-            PURGED in outdated and self._purged_ids_changed()
+        can_continue = self._is_usable or self._is_unfinished
+        starts_anew = (
+            not can_continue or (PURGED in outdated and self._purged_ids_changed()) or self._has_lost_most(found)
         )
-        if starts_anew := is_outdated or self._has_lost_most(found):
+        if starts_anew:
             self._start_empty()
             outdated = list(found)
         if outdated or self._is_unfinished:

@@ -113,7 +113,7 @@ def append(workspace: Workspace, entry: Entry) -> None:
 
 def _append(workspace: Workspace, entry: Entry) -> None:
     store, index = workspace.store, workspace.index
-    entry = workspace.with_roomy_home(entry, workspace.branch)
+    entry = workspace.with_home_not_full(entry, workspace.branch)
     path = store.writable(workspace.place_for_new(path_for(entry, workspace.branch)))
     known = index.files.get(path)
     if known and known.problem:

@@ -55,7 +55,7 @@ class Change:
         if found_in or (layer, entry.id) in self.draft.placed or index.has_id(entry.id):
             self.draft.put(entry, layer, found_in)
             return
-        self.draft.put(self.workspace.with_roomy_home(entry, layer, self._added_bytes.__getitem__), layer)
+        self.draft.put(self.workspace.with_home_not_full(entry, layer, self._added_bytes.__getitem__), layer)
         self._added_bytes[self.draft.placed[layer, entry.id]] += len(entry.wording.encode()) + _COMMENT_BYTES
 
     def message(self) -> str:

@@ -120,7 +120,7 @@ class Workspace:
         """Returns the file for an entry that is new to `path`. Under `track --by-branch`, that is the git branch's."""
         return path_by_branch(path, self.own_files_name) if self.own_files_name else path
 
-    def with_roomy_home(self, entry: Entry, layer: str, added: Callable[[str], int] = lambda path: 0) -> Entry:
+    def with_home_not_full(self, entry: Entry, layer: str, added: Callable[[str], int] = lambda path: 0) -> Entry:
         """Returns a new entry with a home that is not full. `added` gives the bytes that are about to join a file."""
         for home in homes_after(entry.home):
             path = self.place_for_new(path_for(entry._replace(home=home), layer))

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from agent_mem.model.agent_files.foreign_markdown import Header, split_sections
-from agent_mem.model.agent_files.log_records import DATE, STATUS, TAGS, labelled_parts, role_of
+from agent_mem.model.agent_files.log_records import DATE, STATUS, TAGS, labelled_parts, plain_label, role_of
 from agent_mem.model.agent_files.written_dates import WRITTEN_DATE
 
 _NUMBER = r"(?i)(?:adr[-_ ]?)?(\d{1,5})(?!\d|-\d\d-\d\d)"
@@ -48,7 +48,7 @@ def decision_record(name: str, header: Header) -> DecisionRecord | None:
         sections = _under_a_title(sections)
         outcomes = _outcomes(sections)
     level = len(outcomes[0])
-    names = [_plain(headings[-1]) for headings, _ in sections if len(headings) == level]
+    names = [plain_label(headings[-1]) for headings, _ in sections if len(headings) == level]
     titles = [headings[-1] for headings, _ in sections if 0 < len(headings) < level]
     is_known_shape = number_of(name) is not None or any(heading.startswith(_OTHER_SECTIONS) for heading in names)
     if sum(len(headings) == level for headings in outcomes) != 1 or len(titles) > 1 or not is_known_shape:
@@ -84,14 +84,15 @@ def decision_record(name: str, header: Header) -> DecisionRecord | None:
 def _section(headings: tuple[str, ...], lines: list[str]) -> _Section:
     """A heading such as `Status: Rejected` becomes a plain one, with its value as the first line."""
     label, _, value = headings[-1].partition(":") if len(headings) > 1 else ("", "", "")
-    if value and (role_of(label) in (STATUS, DATE) or _plain(label) == "decision"):
+    if value and (role_of(label) in (STATUS, DATE) or plain_label(label) == "decision"):
         headings, lines = (*headings[:-1], label), [value.strip("*_ "), *lines]
     return headings, "\n".join(lines).strip()
 
 
 def _outcomes(sections: list[_Section]) -> list[tuple[str, ...]]:
     for pattern in _OUTCOMES:
-        if found := [headings for headings, _ in sections if headings and re.fullmatch(pattern, _plain(headings[-1]))]:
+        found = [titles for titles, _ in sections if titles and re.fullmatch(pattern, plain_label(titles[-1]))]
+        if found:
             return found
     return []
 
@@ -99,7 +100,7 @@ def _outcomes(sections: list[_Section]) -> list[tuple[str, ...]]:
 def _under_a_title(sections: list[_Section]) -> list[_Section]:
     """Where every heading is a top one, the first is the title, unless it names a section."""
     before, (first, opening), *rest = sections
-    if _outcomes([(first, "")]) or _plain(first[-1]).startswith(_OTHER_SECTIONS):
+    if _outcomes([(first, "")]) or plain_label(first[-1]).startswith(_OTHER_SECTIONS):
         return sections
     return [before, (first[-1:], opening), *(((first[-1], *headings), text) for headings, text in rest)]
 
@@ -109,7 +110,7 @@ def _texts_by_heading(sections: list[_Section], level: int) -> dict[str, str]:
     texts: dict[str, str] = {}
     for headings, text in sections:
         top = headings[level - 1] if len(headings) >= level else ""
-        if len(headings) > level and re.match(_OPTIONS, _plain(top)):
+        if len(headings) > level and re.match(_OPTIONS, plain_label(top)):
             # The arguments for the options that lost would be found, and read, as if they were the decision.
             text = f"- {headings[-1]}" if len(headings) == level + 1 else ""
         elif len(headings) > level and text:
@@ -144,12 +145,8 @@ def _date_in(name: str, status: str) -> str:
     return in_status[0] if in_status else ""
 
 
-def _plain(heading: str) -> str:
-    return " ".join(re.findall(r"[^\W\d_]+", heading.casefold()))
-
-
 def _is_left_out(heading: str) -> bool:
-    return role_of(heading) in (STATUS, DATE) or _plain(heading).startswith("pros and cons")
+    return role_of(heading) in (STATUS, DATE) or plain_label(heading).startswith("pros and cons")
 
 
 def _linked(text: str, phrase: str) -> list[int | str]:

@@ -60,9 +60,13 @@ class _Section(NamedTuple):
     lines: list[str]
 
 
+def plain_label(label: str) -> str:
+    """Returns the words of a label or heading in lower case, without its emphasis, number or emoji."""
+    return " ".join(re.findall(r"[^\W\d_]+", label.casefold()))
+
+
 def role_of(label: str) -> str:
-    """Returns the role of a label or heading, whatever its case, emphasis, number or emoji."""
-    return _ROLES.get(" ".join(re.findall(r"[^\W\d_]+", label.casefold())).removeprefix("the "), "")
+    return _ROLES.get(plain_label(label).removeprefix("the "), "")
 
 
 def labelled_parts(lines: list[str], label: str = "") -> list[Part]:

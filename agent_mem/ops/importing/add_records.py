@@ -28,6 +28,7 @@ from agent_mem.workspace.workspace import Workspace
 
 # A branch's version of a record may override these fields of main's version.
 _REVISABLE = ("text", "kind", "tags", "importance")
+# These fields of an entry usually change when its record does.
 CONTENT = (*WORDING, "tags", "importance", "scope")
 
 
@@ -209,7 +210,7 @@ class _RecordAdder:
             names = ("archived",) if entry.state == "archived" else ("superseded", "superseded_by", "valid_until")
             updated = updated.changed(self._workspace.now, **{name: getattr(entry, name) for name in names})
         if record.followed and entry.id not in self._imported:
-            updated = _following(updated, entry, record.followed, self._workspace.now)
+            updated = _with_record_changes(updated, entry, record.followed, self._workspace.now)
         if record.revised > known.updated:
             if layer not in copies and MAIN in self._imported.get(entry.id, ()):
                 # This is a branch's own version of a record that this import has just added to main.
@@ -240,7 +241,7 @@ class _RecordAdder:
         self._change.put(entry, layer)
 
 
-def _following(known: Entry, entry: Entry, names: Sequence[str], now: int) -> Entry:
+def _with_record_changes(known: Entry, entry: Entry, names: Sequence[str], now: int) -> Entry:
     """Returns the known entry with the record's new values, except for fields that someone has edited here.
 
     An import also stamps `source`, which is how a later one tells its changes from a person's.
@@ -257,7 +258,8 @@ def _following(known: Entry, entry: Entry, names: Sequence[str], now: int) -> En
     if not values or _file_name(known.source) != _file_name(entry.source):
         return known
     changed = known.changed(now, **values)
-    return changed._replace(stamps=merge_stamps(changed.stamps, (("source", changed.stamp_of(next(iter(values)))),)))
+    stamp = max(map(changed.stamp_of, values))
+    return changed._replace(stamps=merge_stamps(changed.stamps, (("source", stamp),)))
 
 
 def _with_revision_stamp(entry: Entry, record: ForeignRecord) -> Entry:

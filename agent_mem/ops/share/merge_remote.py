@@ -180,13 +180,13 @@ def _merge_files(
     old: Files = dict.fromkeys(they_changed)
     new: Files = dict.fromkeys(they_changed)
     sizes = {path: stat.st_size for path, stat in history.store.scan().items()}
+    # An open overlap is recognised by its text, which an excerpt might lack.
+    needs_whole_files = draft.exists(OVERLAPS) and any(open_overlaps(draft.read))
+
+    def narrow(path: str, *others: bytes | None) -> Sequence[bytes | None]:
+        return others if needs_whole_files else draft.narrow(path, *others)
+
     with draft.with_excerpts():
-        # An open overlap is recognised by its text, which an excerpt might lack.
-        narrow = (
-            (lambda path, *others: others)
-            if draft.exists(OVERLAPS) and any(open_overlaps(draft.read))
-            else draft.narrow
-        )
         # Loading a blob takes several times its size, so the largest goes first, while little else is held.
         for path in sorted(they_changed, key=lambda path: -sizes.get(path, 0)):
             old[path], new[path] = narrow(path, history.blob(base.get(path)), history.blob(theirs.get(path)))
