@@ -1,8 +1,8 @@
 """The personal store's list of the projects' review pages that quote it, so that a purge can reach them."""
 
 import os
-from contextlib import suppress
 
+from agent_mem.store import disk
 from agent_mem.store.local_files import PAGES_ELSEWHERE
 from agent_mem.store.store import Store
 
@@ -15,8 +15,7 @@ def note_page(personal: Store, path: str) -> None:
 
 def remove_pages(store: Store) -> None:
     for path in _pages(store):
-        with suppress(OSError):
-            os.remove(path)
+        disk.discard(path)
 
 
 def _pages(store: Store) -> list[str]:

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from agent_mem.model.paths import STORE_FOLDER
+from agent_mem.store import disk
 from agent_mem.store.git_program import ask_git
 from agent_mem.store.store import Store
 
@@ -28,7 +29,7 @@ class StoreCommit(NamedTuple):
 def store_commits(store: Store, path: str = "") -> list[StoreCommit]:
     """Returns the recent commits that changed the store, or its file at `path`, oldest first."""
     log = ask_git(os.path.dirname(store.root), *_LOG, "HEAD", "--", f":(literal){STORE_FOLDER}/{path}") or ""
-    records = os.fsencode(log).decode(errors="replace").split("\0")
+    records = disk.os_bytes(log).decode(errors="replace").split("\0")
     return [commit for commit in map(_parsed, reversed(records)) if commit]
 
 
